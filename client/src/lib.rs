@@ -1,0 +1,1 @@
+//! A typed async client for a flockd server

@@ -1,0 +1,155 @@
+//! The people in a room, and what they may do.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// What a connection may do.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// Has the server's key, and may do everything.
+    Host,
+    /// May do what the policy allows.
+    Guest,
+}
+
+/// What guests may do in a room. None of it binds the host.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Policy {
+    /// Refuse all of guests' changes. The world runs on.
+    pub frozen: bool,
+    /// Refuse newcomers, and changes from guests who have not joined.
+    pub closed: bool,
+    /// Guests may move food.
+    pub move_food: bool,
+    /// Guests may spawn predators.
+    pub spawn: bool,
+    /// Guests may change steering values.
+    pub set: bool,
+    /// How long each guest waits between actions.
+    pub cooldowns: Cooldowns,
+    /// The most predators that guests may have in the world at once.
+    #[schemars(range(max = 200), extend("x-usual" = [0, 50]))]
+    pub predator_quota: u32,
+    /// Seconds of world time that a guest's predator stays. 0 is for good.
+    #[schemars(range(max = 3600), extend("x-unit" = "seconds", "x-usual" = [0, 120]))]
+    pub predator_seconds: u32,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        let cooldowns = Cooldowns::default();
+        let (move_food, spawn, set) = (true, true, true);
+        Self {
+            frozen: false,
+            closed: false,
+            move_food,
+            spawn,
+            set,
+            cooldowns,
+            predator_quota: 100,
+            predator_seconds: 0,
+        }
+    }
+}
+
+/// Seconds that each guest waits between actions of one kind. A whole drag of one food or slider is one action.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Cooldowns {
+    /// Between drags of food.
+    #[schemars(range(min = 0, max = 3600), extend("x-unit" = "seconds", "x-usual" = [0, 60]))]
+    pub move_food: f64,
+    /// Between predators.
+    #[schemars(range(min = 0, max = 3600), extend("x-unit" = "seconds", "x-usual" = [0, 60]))]
+    pub spawn: f64,
+    /// Between changes of steering values.
+    #[schemars(range(min = 0, max = 3600), extend("x-unit" = "seconds", "x-usual" = [0, 60]))]
+    pub set: f64,
+}
+
+/// A guest who has joined.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Participant {
+    /// Unique in the room.
+    pub id: u32,
+    /// Generated, and unique in the room.
+    pub name: String,
+    /// Generated: `#rrggbb`.
+    pub color: String,
+}
+
+/// The answer to a join.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Joined {
+    /// To send as `Authorization: Bearer TOKEN`, or in an `auth` message. Joining with it gives the same participant.
+    pub token: String,
+    /// Who the guest is.
+    #[serde(flatten)]
+    pub participant: Participant,
+}
+
+/// A participant as the host sees one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RosterEntry {
+    /// Who it is.
+    #[serde(flatten)]
+    pub participant: Participant,
+    /// Whether they have a stream open.
+    pub present: bool,
+    /// Whether the host has removed them.
+    pub removed: bool,
+}
+
+/// A food in someone's hand.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Hold {
+    /// The food's id.
+    pub food: u32,
+    /// Who has it.
+    pub by: Participant,
+}
+
+/// Something that someone did. A whole drag is one event.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Event {
+    /// Ticks completed when it began.
+    pub tick: u64,
+    /// A participant's name, `The host` or `A guest`.
+    pub who: String,
+    /// The participant's color.
+    pub color: Option<String>,
+    /// The `type` of the command.
+    pub kind: String,
+    /// The rest of the sentence, such as `moved the food`.
+    pub what: String,
+}
+
+/// The server, as far as a page needs to know it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ServerInfo {
+    /// The version of flockd.
+    pub version: String,
+    /// Whether other devices can join.
+    pub shared: bool,
+    /// Where they may reach it, the likeliest first. Empty if they cannot.
+    pub addresses: Vec<Address>,
+    /// Whether any request has come from another device yet.
+    pub reached: bool,
+    /// Whether rooms survive a restart.
+    pub saved: bool,
+    /// What the asker's `Authorization` makes them.
+    pub role: Role,
+}
+
+/// An address at which other devices may reach the server.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Address {
+    /// Ends in a slash. A room's `code` after it opens that room.
+    pub url: String,
+    /// The network in words, such as `Wi-Fi (wlan0)`.
+    pub network: String,
+}

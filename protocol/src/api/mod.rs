@@ -1,0 +1,155 @@
+//! The bodies and replies of the REST API.
+
+mod class;
+mod history;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use class::{Address, Cooldowns, Event, Hold, Joined, Participant, Policy, Role, RosterEntry, ServerInfo};
+pub use history::{Bookmark, Fork, Moment, NewBookmark, Rewind, Run, Timeline};
+
+use crate::metrics::Sample;
+use crate::{Command, limits};
+
+/// What is true of a room apart from its world.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct RoomStatus {
+    /// Its name in addresses.
+    pub name: String,
+    /// Its join code: the server's address followed by this opens the room.
+    pub code: String,
+    /// New after each reset, load or rewind.
+    pub run: u32,
+    /// The seed of this run.
+    pub seed: u64,
+    /// The built-in name or file name of the scenario, or `custom`.
+    pub scenario_name: String,
+    /// The scenario's description.
+    pub description: String,
+    /// Whether the clock stands.
+    pub paused: bool,
+    /// The pace asked of the clock: 1 is 60 ticks a second.
+    pub speed: f64,
+    /// When the world is too heavy for that pace: the ticks a second that it reaches.
+    pub slowed: Option<f64>,
+    /// Open streams.
+    pub viewers: u32,
+    /// Participants who are connected: the head count.
+    pub present: u32,
+    /// What guests may do.
+    pub policy: Policy,
+    /// Who is holding which food.
+    pub holds: Vec<Hold>,
+    /// The boid that the host has marked on every screen.
+    pub spotlight: Option<u32>,
+    /// Predators that guests have spawned.
+    pub guest_predators: u32,
+    /// The ids of the participants whom the host has removed.
+    pub removed: Vec<u32>,
+    /// Something that everyone should know, such as a fault in the watched file or a full disk.
+    pub notice: Option<String>,
+}
+
+/// A room at a glance.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RoomSummary {
+    /// Its settings.
+    #[serde(flatten)]
+    pub status: RoomStatus,
+    /// Ticks completed.
+    pub tick: u64,
+    /// Boids alive.
+    pub boids: u32,
+}
+
+/// Every room.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Rooms {
+    /// In name order.
+    pub rooms: Vec<RoomSummary>,
+}
+
+/// A room to create.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct NewRoom {
+    /// Letters, digits, `_` and `-`.
+    pub name: String,
+    /// A built-in name or a whole scenario. `meadow` if left out.
+    #[serde(default)]
+    pub scenario: Value,
+    /// Random if left out.
+    #[serde(default)]
+    #[schemars(range(max = limits::WHOLE))]
+    pub seed: Option<u64>,
+    /// Whether it starts with its clock standing.
+    #[serde(default)]
+    pub paused: bool,
+}
+
+/// A built-in scenario in a menu.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ScenarioEntry {
+    /// What to load it by.
+    pub name: String,
+    /// One line about it.
+    pub description: String,
+}
+
+/// Several commands that apply whole or not at all.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Batch {
+    /// In the order in which they apply.
+    #[schemars(length(min = 1, max = limits::BATCH))]
+    pub commands: Vec<Command>,
+    /// The tick of this run at which to apply them. Now, if left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(max = limits::WHOLE))]
+    pub at_tick: Option<u64>,
+}
+
+/// A batch that waits for its tick.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Scheduled {
+    /// What to cancel it by.
+    pub id: u32,
+    /// When it applies.
+    pub at_tick: u64,
+    /// What it does.
+    pub commands: Vec<Command>,
+}
+
+/// The answer to a change.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Applied {
+    /// The run in which it applied.
+    pub run: u32,
+    /// Ticks completed when it applied.
+    pub tick: u64,
+    /// The ids of the boids, food and obstacles that it added.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ids: Vec<u32>,
+    /// What the sender should know, such as that a value shows only after a reset.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// For a batch with a future `at_tick`, which has not applied yet: what to cancel it by.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scheduled: Option<u32>,
+}
+
+/// A room's measurements now, and their history in this run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct MetricsReport {
+    /// The present run.
+    pub run: u32,
+    /// The measurements at the present tick.
+    #[serde(flatten)]
+    pub now: Sample,
+    /// Earlier measurements, oldest first.
+    pub history: Vec<Sample>,
+    /// Who changed what and when, oldest first.
+    pub changes: Vec<Event>,
+}

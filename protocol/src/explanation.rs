@@ -1,0 +1,109 @@
+//! Why a boid steers as it does.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Ids in one list of neighbors. `neighbor_count` is exact past it.
+pub const LISTED_NEIGHBORS: usize = 2_000;
+
+/// A boid now, and what it will do in the coming tick if nothing is changed first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Explanation {
+    pub tick: u64,
+    pub id: u32,
+    pub species: String,
+    pub x: f32,
+    pub y: f32,
+    pub vx: f32,
+    pub vy: f32,
+    pub hunger: Option<f32>,
+    pub sight: f32,
+    /// Degrees to each side of its heading.
+    pub view_angle: f32,
+    /// The rule that it follows in the coming tick: null if none holds.
+    pub rule: Option<String>,
+    /// The rule that it followed in the last tick.
+    pub last_rule: Option<String>,
+    /// Every rule of its species, in order. The first that holds is `rule`.
+    pub conditions: Vec<RuleCheck>,
+    /// The ids that any of its flocking behaviors uses.
+    pub neighbors: Vec<u32>,
+    /// Each behavior of `rule`, in order.
+    pub forces: Vec<Force>,
+    /// The weighted forces added up.
+    pub sum: [f32; 2],
+    /// That sum, limited to `max_force`.
+    pub force: [f32; 2],
+    /// Its velocity after that force, the turn limit, noise and the speed limits, and before any bounce.
+    pub next_velocity: [f32; 2],
+}
+
+/// One rule, as it stands for one boid.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct RuleCheck {
+    pub rule: String,
+    pub when: Option<String>,
+    pub holds: bool,
+    /// Each test in `when`, from left to right.
+    pub sensors: Vec<Reading>,
+}
+
+/// One test in a condition.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Reading {
+    /// Such as `distance(predator)`.
+    pub sensor: String,
+    /// A number, true or false. Null for the distance to something of which there is none.
+    pub value: serde_json::Value,
+    /// Whether this test holds, before any `not` around it.
+    pub holds: bool,
+    /// Such as `distance(predator) = 312, not under 250`.
+    pub text: String,
+}
+
+/// What one behavior contributes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Force {
+    pub behavior: String,
+    pub kind: String,
+    pub weight: f32,
+    /// Its force times its weight.
+    pub force: [f32; 2],
+    /// For separation, alignment and cohesion: whom it uses.
+    #[serde(default, flatten)]
+    pub zone: Option<Zone>,
+    /// What it heads for, flees or swerves from.
+    pub target: Option<Target>,
+}
+
+/// Where a flocking behavior looks, and whom it finds.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Zone {
+    pub radius: f32,
+    pub inner_radius: f32,
+    pub view_angle: f32,
+    pub neighbor_count: u32,
+    /// In id order, 2,000 at most.
+    pub neighbors: Vec<u32>,
+}
+
+/// A boid, food or obstacle that a behavior reacts to.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Target {
+    /// `boid`, `food` or `obstacle`.
+    pub kind: String,
+    pub id: u32,
+    /// The shortest way from the boid to it.
+    pub offset: [f32; 2],
+}

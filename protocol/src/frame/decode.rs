@@ -1,0 +1,117 @@
+use std::collections::BTreeMap;
+
+use super::bits::{CUT_OFF, Reader};
+use super::boids::HUNGER_STEP;
+use super::encode::SpeciesNames;
+use super::{BOIDS, Chain, FOOD, FORMAT, Frame, FrameError, LEGEND, Legend, OBSTACLES, SeenBoid, checksum};
+use crate::state::{Food, Obstacle};
+
+/// Sections of boids in one frame.
+const CHANNELS: usize = 1_024;
+
+/// Follows a stream of binary frames.
+#[derive(Clone, Debug, Default)]
+pub struct Decoder {
+    tick: u64,
+    legend: Legend,
+    food: BTreeMap<u32, [f32; 3]>,
+    obstacles: BTreeMap<u32, [f32; 3]>,
+    chains: Vec<Chain>,
+}
+
+impl Decoder {
+    /// Takes in the next frame. After an error it holds nothing, until a keyframe comes.
+    pub fn read(&mut self, frame: &[u8]) -> Result<(), FrameError> {
+        self.read_sections(frame).inspect_err(|_| *self = Self::default())
+    }
+
+    /// The tick of the last frame.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The world after the last frame.
+    pub fn frame(&self) -> Frame {
+        let mut boids = Vec::new();
+        for chain in &self.chains {
+            let species = &self.legend.species[usize::from(chain.channel().species)];
+            boids.extend(chain.boids.iter().map(|boid| {
+                let [x, y] = boid.square.map(|square| (square as f32 + 0.5) / chain.scale());
+                SeenBoid {
+                    id: boid.id,
+                    species: species.name.clone(),
+                    x,
+                    y,
+                    heading: f32::from(boid.heading) * (360.0 / 256.0),
+                    hunger: species.feeds.then_some(boid.hunger as f32 * HUNGER_STEP),
+                    rule: boid.rule.checked_sub(1).map(|index| species.rules[usize::from(index)].clone()),
+                }
+            }));
+        }
+        boids.sort_by_key(|boid| boid.id);
+        Frame {
+            tick: self.tick,
+            run: self.legend.run,
+            food: self.food.iter().map(|(&id, &[x, y, amount])| Food { id, x, y, amount }).collect(),
+            obstacles: self.obstacles.iter().map(|(&id, &[x, y, radius])| Obstacle { id, x, y, radius }).collect(),
+            boids,
+        }
+    }
+
+    fn read_sections(&mut self, frame: &[u8]) -> Result<(), FrameError> {
+        let (body, sum) = frame.split_last_chunk().ok_or(CUT_OFF)?;
+        if checksum(body) != u32::from_le_bytes(*sum) {
+            return Err(FrameError("its checksum does not match"));
+        }
+        let mut input = Reader::new(body);
+        if input.bits(8)? != u32::from(FORMAT) {
+            return Err(FrameError("its format is unknown"));
+        }
+        self.tick = input.varint()?;
+        let mut known = std::mem::take(&mut self.chains);
+        while input.bytes_left() > 0 {
+            let kind = input.bits(8)? as u8;
+            let section = &mut Reader::new(input.block()?);
+            match kind {
+                LEGEND => {
+                    *self = Self { tick: self.tick, legend: read_legend(section)?, ..Self::default() };
+                    known.clear();
+                }
+                FOOD => read_props(section, &mut self.food)?,
+                OBSTACLES => read_props(section, &mut self.obstacles)?,
+                BOIDS if self.chains.len() == CHANNELS => return Err(FrameError("it has too many sections")),
+                BOIDS => self.chains.push(Chain::read(section, &self.legend, &mut known)?),
+                _ => {}
+            }
+        }
+        if self.legend.size[0] > 0.0 { Ok(()) } else { Err(FrameError("a delta has no keyframe before it")) }
+    }
+}
+
+fn read_legend(input: &mut Reader) -> Result<Legend, FrameError> {
+    let (run, size) = (input.count(u32::MAX as usize)? as u32, [input.float()?, input.float()?]);
+    let mut legend = Legend { run, size, wrap: input.bits(8)? & 1 == 1, species: Vec::new() };
+    // Each boid gets a copy of its names, so their length must be bounded.
+    let name = |input: &mut Reader| {
+        Some(input.text()?).filter(|name| name.len() <= 256).ok_or(FrameError("a name is too long"))
+    };
+    for _ in 0..input.count(255)? {
+        let (species, feeds) = (name(input)?, input.bits(8)? & 1 == 1);
+        let rules = (0..input.count(255)?).map(|_| name(input)).collect::<Result<_, _>>()?;
+        legend.species.push(SpeciesNames { name: species, feeds, rules });
+    }
+    Ok(legend)
+}
+
+fn read_props(input: &mut Reader, props: &mut BTreeMap<u32, [f32; 3]>) -> Result<(), FrameError> {
+    if input.bits(8)? & 1 == 1 {
+        props.clear();
+    }
+    for _ in 0..input.varint()? {
+        props.remove(&(input.count(u32::MAX as usize)? as u32));
+    }
+    for _ in 0..input.varint()? {
+        props.insert(input.count(u32::MAX as usize)? as u32, [input.float()?, input.float()?, input.float()?]);
+    }
+    Ok(())
+}

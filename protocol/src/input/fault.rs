@@ -1,0 +1,133 @@
+use std::fmt;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Mistakes reported at once. More would bury the first.
+pub(super) const REPORTED: usize = 20;
+
+/// One mistake in something that a person wrote.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The value at fault, such as `species.prey.max_speed`. Empty for the whole document.
+    pub path: String,
+    /// What is wrong and how to fix it.
+    pub message: String,
+    /// The line in the file, from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    /// The character in that line, from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub column: Option<usize>,
+    /// Inside a condition: the UTF-8 bytes at fault, as `[start, end]`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<[usize; 2]>,
+    /// Whether the key is at fault rather than its value.
+    #[serde(skip)]
+    pub(crate) on_key: bool,
+    /// The bytes at fault in the file.
+    #[serde(skip)]
+    pub(super) span: Option<Range<usize>>,
+}
+
+impl Fault {
+    /// A mistake in the value at `path`.
+    pub fn new(path: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { path: path.into(), message: message.into(), ..Self::default() }
+    }
+
+    pub(crate) fn key(path: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { on_key: true, ..Self::new(path, message) }
+    }
+
+    pub(crate) fn within(self, span: Range<usize>) -> Self {
+        Self { within: Some([span.start, span.end]), ..self }
+    }
+
+    pub(super) fn at(mut self, text: &str, span: Range<usize>) -> Self {
+        let boundary = |at: usize| (0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
+        let (start, end) = (boundary(span.start), boundary(span.end));
+        let before = &text[..start];
+        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |length| start + length);
+        self.line = Some(before.matches('\n').count() + 1);
+        self.column = Some(before.rsplit('\n').next().unwrap_or("").chars().count() + 1);
+        self.span = Some(start..end.clamp(start, line_end));
+        self
+    }
+
+    /// The message, with the line at fault quoted and underlined if its place is known.
+    fn render(&self, level: Level, source: Option<&(String, String)>) -> String {
+        let mut group = Group::with_title(level.primary_title(self.to_string()));
+        if let (Some((name, text)), Some(span), Some(line)) = (source, &self.span, self.line) {
+            let start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);
+            let end = text[span.end..].find(['\r', '\n']).map_or(text.len(), |length| span.end + length);
+            let mark = AnnotationKind::Primary.span(span.start - start..span.end - start);
+            group = group.element(Snippet::source(&text[start..end]).line_start(line).path(name).annotation(mark));
+        }
+        Renderer::plain().render(&[group])
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if !self.path.is_empty() {
+            write!(f, "{}: ", self.path)?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+/// The mistakes in one document. Displays as a report that quotes the file, where there is one.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Faults {
+    list: Vec<Fault>,
+    /// The file's name and text.
+    source: Option<(String, String)>,
+}
+
+impl Faults {
+    pub(super) fn in_file(list: Vec<Fault>, name: &str, text: &str) -> Self {
+        Self { list, source: Some((name.into(), text.into())) }
+    }
+
+    /// Each mistake.
+    pub fn list(&self) -> &[Fault] {
+        &self.list
+    }
+
+    /// Each mistake as a paragraph that begins `warning:`.
+    pub fn as_warnings(&self) -> Vec<String> {
+        self.list.iter().map(|fault| fault.render(Level::WARNING, self.source.as_ref())).collect()
+    }
+}
+
+impl From<Vec<Fault>> for Faults {
+    fn from(mut list: Vec<Fault>) -> Self {
+        list.truncate(REPORTED);
+        Self { list, source: None }
+    }
+}
+
+impl From<Fault> for Faults {
+    fn from(fault: Fault) -> Self {
+        vec![fault].into()
+    }
+}
+
+impl fmt::Display for Faults {
+    /// Leaves out the first `error: `, which is the caller's to print.
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let report = match &self.source {
+            None => self.list.iter().map(Fault::to_string).collect::<Vec<_>>().join("\n"),
+            source => {
+                self.list.iter().map(|x| x.render(Level::ERROR, source.as_ref())).collect::<Vec<_>>().join("\n\n")
+            }
+        };
+        f.write_str(report.strip_prefix("error: ").unwrap_or(&report))
+    }
+}
+
+impl std::error::Error for Faults {}

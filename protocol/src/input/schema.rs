@@ -1,0 +1,243 @@
+//! Holding a value against the JSON Schema of a Rust type.
+//!
+//! A general validator says only that something fails. This walk knows the few shapes that our types derive,
+//! so it can mend what is harmless (`100.0` for `100`, British keys) and say how to fix the rest.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::fault::REPORTED;
+use super::{Fault, Faults, american, excerpt, suggest};
+
+/// Checks `value` against the schema of `T`, and converts it if nothing is wrong.
+pub fn conform<T: JsonSchema + DeserializeOwned + 'static>(mut value: Value) -> Result<T, Faults> {
+    let mut faults = Vec::new();
+    Schema::of::<T>().check(&mut value, "", &mut faults);
+    if !faults.is_empty() {
+        return Err(faults.into());
+    }
+    serde_json::from_value(value).map_err(|error| Fault::new("", error.to_string()).into())
+}
+
+/// A part of a derived schema, in which nothing is a reference.
+#[derive(Clone, Copy)]
+pub(crate) struct Schema(pub &'static Value);
+
+impl Schema {
+    pub fn of<T: JsonSchema + 'static>() -> Self {
+        static DERIVED: Mutex<BTreeMap<TypeId, &'static Value>> = Mutex::new(BTreeMap::new());
+        let mut derived = DERIVED.lock().unwrap_or_else(PoisonError::into_inner);
+        Self(derived.entry(TypeId::of::<T>()).or_insert_with(|| {
+            let generator = SchemaSettings::draft2020_12().with(|s| s.inline_subschemas = true).into_generator();
+            Box::leak(Box::new(generator.into_root_schema_for::<T>().to_value()))
+        }))
+    }
+
+    pub fn allows(self, kind: &str) -> bool {
+        let kinds = &self.0["type"];
+        kinds == kind || kinds.as_array().is_some_and(|kinds| kinds.iter().any(|k| k == kind))
+    }
+
+    fn list(self, keyword: &str) -> impl Iterator<Item = &'static Value> {
+        self.0[keyword].as_array().into_iter().flatten()
+    }
+
+    /// The key that tells the variants of an enum apart.
+    fn tag(self) -> Option<&'static str> {
+        ["type", "kind"].into_iter().find(|tag| self.0["oneOf"][0]["properties"][tag]["const"].is_string())
+    }
+
+    /// The schema without its `null` alternative, and of an enum the variant that `value` names.
+    fn narrowed(self, value: &Value) -> Self {
+        let variant = |tag| self.list("oneOf").find(|variant| variant["properties"][tag]["const"] == value[tag]);
+        self.list("anyOf").next().or_else(|| variant(self.tag()?)).map_or(self, Self)
+    }
+
+    /// The keys that `value` may have, if they are fixed.
+    pub fn keys(self, value: &Value) -> Option<impl Iterator<Item = &'static String>> {
+        Some(self.narrowed(value).0["properties"].as_object()?.keys())
+    }
+
+    /// The schema of the entry or item `step` of `value`.
+    pub fn child(self, value: &Value, step: &str) -> Option<Self> {
+        let schema = self.narrowed(value).0;
+        [&schema["properties"][step], &schema["additionalProperties"], &schema["items"]]
+            .into_iter()
+            .find(|child| child.is_object() || **child == true)
+            .map(Self)
+    }
+
+    pub fn check(self, value: &mut Value, path: &str, faults: &mut Vec<Fault>) {
+        let optional = self.allows("null") || self.list("anyOf").any(|choice| choice["type"] == "null");
+        if faults.len() >= REPORTED || value.is_null() && optional {
+            return;
+        }
+        let outcome = if let Some(inner) = self.list("anyOf").next() {
+            return Self(inner).check(value, path, faults);
+        } else if let Some(tag) = self.tag() {
+            self.check_variant(tag, value, path, faults)
+        } else if self.0["enum"].is_array() || self.0["oneOf"].is_array() {
+            self.check_word(value)
+        } else if self.allows("object") {
+            self.check_table(value, path, faults)
+        } else if self.allows("array") {
+            self.check_list(value, path, faults)
+        } else if self.allows("number") || self.allows("integer") {
+            self.check_number(value)
+        } else if self.allows("string") {
+            self.check_text(value)
+        } else if self.allows("boolean") && !value.is_boolean() {
+            Err(format!("{} is not allowed here. Write true or false, without quotes.", shown(value)))
+        } else {
+            Ok(())
+        };
+        faults.extend(outcome.err().map(|message| Fault::new(path, message)));
+    }
+
+    fn check_variant(self, tag: &str, value: &mut Value, path: &str, faults: &mut Vec<Fault>) -> Result<(), String> {
+        let table = table(value)?;
+        let known = || self.list("oneOf").filter_map(|variant| variant["properties"][tag]["const"].as_str());
+        // A behavior's kind defaults to its own name.
+        let name = path.rsplit('.').next().unwrap_or(path);
+        match table.get(tag) {
+            Some(Value::String(word)) if known().any(|k| k == word) => {}
+            Some(other) => {
+                let hint = suggest(other.as_str().unwrap_or_default(), known());
+                faults.push(Fault::new(join(path, tag), format!("{} is not a known {tag}. {hint}", shown(other))));
+                return Ok(());
+            }
+            None if tag != "kind" => return Err(format!("`{tag}` is missing. {}", suggest("", known()))),
+            None if known().any(|k| k == name) => drop(table.insert(tag.into(), name.into())),
+            None => {
+                let hint = suggest(name, known());
+                return Err(format!("`{name}` is not a kind of behavior, so rename it or give it a `kind`. {hint}"));
+            }
+        }
+        self.narrowed(value).check_table(value, path, faults)
+    }
+
+    fn check_word(self, value: &Value) -> Result<(), String> {
+        let words = || self.list("enum").chain(self.list("oneOf").map(|choice| &choice["const"]));
+        if words().any(|word| word == value) {
+            return Ok(());
+        }
+        let hint = suggest(value.as_str().unwrap_or_default(), words().filter_map(Value::as_str));
+        Err(format!("{} is not allowed here. {hint}", shown(value)))
+    }
+
+    fn check_table(self, value: &mut Value, path: &str, faults: &mut Vec<Fault>) -> Result<(), String> {
+        let table = table(value)?;
+        if let Some(most) = self.0["maxProperties"].as_u64().filter(|&most| table.len() as u64 > most) {
+            return Err(format!("{} entries are over the limit of {most}. Remove some.", table.len()));
+        }
+        let fields = self.0["properties"].as_object();
+        let mut misspelled = String::new();
+        for (written, mut entry) in std::mem::take(table) {
+            let key = if fields.is_some() { american(&written) } else { written };
+            let path = join(path, &key);
+            if table.contains_key(&key) {
+                faults.push(Fault::key(path, "this key is given in two spellings. Keep one."));
+                continue;
+            }
+            match (self.child(&Value::Null, &key), fields) {
+                (Some(schema), _) => schema.check(&mut entry, &path, faults),
+                (None, Some(fields)) if faults.len() < REPORTED => {
+                    let hint = suggest(&key, fields.keys());
+                    misspelled += &hint;
+                    faults.push(Fault::key(path, format!("`{}` is not a known key. {hint}", excerpt(&key))));
+                }
+                _ => {}
+            }
+            table.insert(key, entry);
+        }
+        for key in self.list("required").filter_map(Value::as_str) {
+            if !table.contains_key(key) && !misspelled.contains(&format!("`{key}`")) {
+                let help = self.0["properties"][key]["description"].as_str().unwrap_or_default();
+                faults.push(Fault::key(path, format!("`{key}` is missing; add it. {help}").trim_end()));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_list(self, value: &mut Value, path: &str, faults: &mut Vec<Fault>) -> Result<(), String> {
+        let Value::Array(items) = value else {
+            let key = path.rsplit('.').next().unwrap_or(path);
+            let header =
+                if value.is_object() { format!(" In TOML, each item is headed [[{key}]].") } else { "".into() };
+            return Err(format!("{} is not a list. Put it in square brackets.{header}", shown(value)));
+        };
+        let (count, fewest) = (items.len() as u64, self.0["minItems"].as_u64().unwrap_or(0));
+        match self.0["maxItems"].as_u64() {
+            Some(most) if most == fewest && count != most => {
+                return Err(format!("{count} items are given. Give {most}, with decimal points, not decimal commas."));
+            }
+            Some(most) if count > most => return Err(format!("{count} items are over the limit of {most}.")),
+            _ if count < fewest => return Err(format!("the list is too short. Give at least {fewest}.")),
+            _ => {}
+        }
+        for (index, item) in items.iter_mut().enumerate() {
+            let name = item["name"].as_str().filter(|name| !name.is_empty() && !name.contains('.'));
+            let path = join(path, &name.map_or_else(|| index.to_string(), String::from));
+            Self(&self.0["items"]).check(item, &path, faults);
+        }
+        Ok(())
+    }
+
+    pub fn check_number(self, value: &mut Value) -> Result<(), String> {
+        let whole = self.allows("integer");
+        let low = self.0["minimum"].as_f64().unwrap_or(f64::MIN);
+        let widest = if self.0["format"] == "uint32" { u32::MAX.into() } else { f64::MAX };
+        let high = self.0["maximum"].as_f64().unwrap_or(widest);
+        let kind = if whole { "a whole number" } else { "a number" };
+        let wanted = if high == f64::MAX { kind.into() } else { format!("{kind} from {low} to {high}") };
+        let Some(number) = value.as_f64() else {
+            let cause = match value.as_str().map(|text| (text.contains(','), text.replace(',', ".").parse::<f64>())) {
+                Some((true, Ok(_))) => ", with a decimal point in place of the decimal comma, and no quotes",
+                Some((false, Ok(number))) if number.is_finite() => ", without quotes",
+                _ => "",
+            };
+            return Err(format!("{} is not a finite number. Give {wanted}{cause}.", shown(value)));
+        };
+        if !(low..=high).contains(&number) || whole && number.fract() != 0.0 {
+            return Err(format!("{value} is not allowed. Give {wanted}."));
+        }
+        if whole && value.is_f64() {
+            *value = (number as i64).into();
+        }
+        Ok(())
+    }
+
+    fn check_text(self, value: &Value) -> Result<(), String> {
+        let Some(text) = value.as_str() else {
+            return Err(format!("{} is not text. Write it in quotes.", shown(value)));
+        };
+        let length = text.chars().count() as u64;
+        match (self.0["minLength"].as_u64(), self.0["maxLength"].as_u64()) {
+            (Some(_), _) if text.trim().is_empty() => Err("it is empty. Write something.".into()),
+            (_, Some(most)) if length > most => Err(format!("{length} characters are over the limit of {most}.")),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn table(value: &mut Value) -> Result<&mut Map<String, Value>, String> {
+    match value {
+        Value::Object(table) => Ok(table),
+        other => Err(format!("{} is not a table. Give keys and values in braces, or {{}} for none.", shown(other))),
+    }
+}
+
+fn join(path: &str, step: &str) -> String {
+    if path.is_empty() { excerpt(step) } else { format!("{path}.{}", excerpt(step)) }
+}
+
+/// A value as a message quotes it.
+fn shown(value: &Value) -> String {
+    excerpt(&value.to_string())
+}

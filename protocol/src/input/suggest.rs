@@ -1,0 +1,33 @@
+/// Names listed in one hint.
+const LISTED: usize = 30;
+
+/// The end of a message about an unknown name: the nearest known one, if any is near, and the choices.
+pub fn suggest<S: AsRef<str>>(written: &str, known: impl IntoIterator<Item = S>) -> String {
+    let known: Vec<S> = known.into_iter().collect();
+    let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
+    if known.is_empty() {
+        return "There are none to choose from.".into();
+    }
+    let more = if known.len() > LISTED { ", …" } else { "." };
+    let choices = format!("Choose from: {}{more}", known[..known.len().min(LISTED)].join(", "));
+    match nearest(written, &known) {
+        Some(name) => format!("Did you mean `{name}`? {choices}"),
+        None => choices,
+    }
+}
+
+fn nearest<'a>(written: &str, known: &[&'a str]) -> Option<&'a str> {
+    let written = american(&super::excerpt(written).to_lowercase());
+    let likeness = |name: &str| {
+        let name = name.to_lowercase();
+        let part = written.len() > 2 && (name.contains(&written) || written.contains(&name) && name.len() > 2);
+        strsim::normalized_damerau_levenshtein(&written, &name).max(if part { 0.6 } else { 0.0 })
+    };
+    let scored = known.iter().rev().map(|name| (likeness(name), *name));
+    scored.filter(|(score, _)| *score >= 0.55).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}
+
+/// The American spelling of a key or sensor.
+pub(crate) fn american(word: &str) -> String {
+    word.replace("colour", "color").replace("behaviour", "behavior").replace("neighbour", "neighbor")
+}

@@ -1,0 +1,57 @@
+//! From a file's bytes to text, and the usual reasons why that text does not parse.
+
+use super::Fault;
+use crate::limits;
+
+/// Decodes UTF-8 or UTF-16, with or without a byte-order mark, and old Mac line endings.
+pub(super) fn decode(bytes: &[u8]) -> Result<String, Fault> {
+    if bytes.len() > limits::DOCUMENT_BYTES {
+        let limit = limits::DOCUMENT_BYTES >> 20;
+        return Err(Fault::new("", format!("the text is over the limit of {limit} MiB. Make it shorter.")));
+    }
+    let text = match bytes {
+        [0xff, 0xfe, ..] | [1..=0xff, 0, ..] => utf16(bytes, u16::from_le_bytes)?,
+        [0xfe, 0xff, ..] | [0, 1..=0xff, ..] => utf16(bytes, u16::from_be_bytes)?,
+        _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
+            let line = bytes[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count();
+            let message = format!("line {line} is not UTF-8 text. Save the file with the encoding UTF-8.");
+            Fault { line: Some(line), ..Fault::new("", message) }
+        })?,
+    };
+    // DOS tools end a file with Ctrl-Z.
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
+    Ok(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Fault> {
+    let (pairs, rest) = bytes.as_chunks::<2>();
+    let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>().ok();
+    let broken = || Fault::new("", "the file looks like UTF-16 but is cut off or damaged. Save it again as UTF-8.");
+    text.filter(|_| rest.is_empty()).ok_or_else(broken)
+}
+
+/// Names the likely cause of a syntax error at byte `at`, if it is one that word processors or locales bring in.
+pub(super) fn likely_cause(text: &str, at: usize) -> Option<&'static str> {
+    let at = (0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at))?;
+    let (before, after) = (text[..at].rsplit('\n').next()?, text[at..].split('\n').next()?);
+    let line = format!("{before}{after}");
+    let mut near: Vec<char> = before.chars().rev().take(12).collect();
+    near.reverse();
+    near.extend(after.chars().take(4));
+    let word = after.trim_start_matches(['-', '+']).to_lowercase();
+    if text.starts_with("{\\rtf") {
+        Some("This is a rich text file. Save it as plain text.")
+    } else if line.contains(['“', '”', '‘', '’', '„', '«', '»']) {
+        Some("This line has curly quotes. Type straight ones (\"), in a plain text editor.")
+    } else if line.contains(['\u{a0}', '\u{202f}', '\u{200b}', '\u{3000}', '\u{feff}']) {
+        Some("This line has a non-breaking or invisible space. Type it again with plain spaces.")
+    } else if line.contains(['−', '–']) {
+        Some("This line has a dash for a minus sign. Type a hyphen (-).")
+    } else if near.windows(3).any(|w| w[0].is_ascii_digit() && w[1] == ',' && w[2].is_ascii_digit()) {
+        Some("This looks like a decimal comma. Write 0.5 for 0,5, and 1000 for 1,000.")
+    } else if word.starts_with("nan") || word.starts_with("inf") {
+        Some("Numbers must be finite.")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,27 @@
+//! What crosses a wire in flockd: scenarios, commands, messages and frames.
+//!
+//! This crate opens no file or socket and reads no clock. Everything that people write enters through
+//! [`input`], which holds it against the JSON Schema of the type that it is meant to be.
+
+pub mod api;
+mod command;
+pub mod condition;
+pub mod explanation;
+pub mod frame;
+pub mod input;
+pub mod limits;
+pub mod merge_patch;
+pub mod message;
+pub mod metrics;
+mod problem;
+pub mod scenario;
+pub mod state;
+
+pub use command::Command;
+pub use problem::Problem;
+pub use scenario::Scenario;
+
+/// Ticks in a second of world time.
+pub const TICKS_PER_SECOND: u32 = 60;
+/// Frames that a running room streams in a second.
+pub const FRAMES_PER_SECOND: u32 = 20;

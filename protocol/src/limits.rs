@@ -1,0 +1,44 @@
+//! The bounds on what people may write. `docs/limits.md` lists them for users.
+
+/// Bytes in a scenario file, or in the body of a host's request.
+pub const DOCUMENT_BYTES: usize = 4 << 20;
+/// Levels of lists and tables inside one another.
+pub const DOCUMENT_DEPTH: usize = 16;
+/// Boids in one world.
+pub const BOIDS: u32 = 2_000_000;
+/// Boids that one species places by hand.
+pub const PLACED_BOIDS: usize = 10_000;
+/// Species in a scenario.
+pub const SPECIES: usize = 32;
+/// Rules of a species.
+pub const RULES: usize = 32;
+/// Behaviors of a species.
+pub const BEHAVIORS: usize = 32;
+/// Foods in a world.
+pub const FOOD: usize = 10_000;
+/// Obstacles in a world.
+pub const OBSTACLES: usize = 10_000;
+/// Sliders in a scenario, and also its named parameters.
+pub const SLIDERS: usize = 64;
+/// Characters in a name.
+pub const NAME_LENGTH: usize = 64;
+/// Characters in a description.
+pub const DESCRIPTION_LENGTH: usize = 500;
+/// Characters in a condition.
+pub const CONDITION_LENGTH: usize = 1_000;
+/// Parentheses and `not`s inside one another in a condition.
+pub const CONDITION_DEPTH: usize = 32;
+/// The longest side of a world, in world units.
+pub const SIDE: f64 = 1e6;
+/// The largest radius, speed, force or amount. Sums of their squares stay finite in 32 bits.
+pub const MAGNITUDE: f64 = 1e7;
+/// The largest weight or factor.
+pub const WEIGHT: f64 = 1e3;
+/// The largest seed or tick: JavaScript reads every whole number up to this one exactly.
+pub const WHOLE: u64 = (1 << 53) - 1;
+/// Commands in one change.
+pub const BATCH: usize = 1_000;
+/// Ticks in one `step`.
+pub const STEP: u32 = 1_000_000;
+/// Boids in one `spawn`. A species' `count` adds more at once.
+pub const SPAWN: u32 = 100_000;

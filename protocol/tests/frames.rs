@@ -1,0 +1,177 @@
+//! The frame codec, against streams whose bytes are pinned for the JavaScript decoder too.
+
+use flockd_protocol::Scenario;
+use flockd_protocol::frame::{Chain, Channel, Decoder, Frame, Legend, Props, Sighting, assemble};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, json};
+
+fn legend(width: f64, edges: &str) -> Legend {
+    let rules = json!([{ "name": "flee", "do": [] }, { "name": "散歩", "do": [] }]);
+    let species = json!({ "hawk": { "max_speed": 1 }, "möwe": { "max_speed": 1, "feeding": {}, "rules": rules } });
+    let world = json!({ "width": width, "height": 600, "edges": edges });
+    Legend::new(7, &Scenario::from_value(json!({ "world": world, "species": species })).unwrap())
+}
+
+const GULLS: Channel = Channel { species: 1, part: 0, thinning: 0 };
+
+/// Boids on zigzag paths, of which some are at rest, some crawl, some come and go and some cross the edge.
+fn gulls(tick: u64, width: f32) -> Vec<Sighting> {
+    let present = (0..14_u32).filter(|id| !(tick / 6 + u64::from(*id)).is_multiple_of(7));
+    let gull = |id: u32| {
+        let (speed, bend) = ([0.0, 0.01, 2.9, -3.3][id as usize % 4], (tick / 5 % 3) as f32 - 1.0);
+        let x = (width - 20.0 + speed * tick as f32 + 4.0 * id as f32).rem_euclid(width);
+        Sighting {
+            id: id * id * id + u32::from(id == 13) * 4_000_000_000,
+            position: [x, 300.0 + speed * bend * id as f32],
+            velocity: [speed, speed * bend],
+            hunger: 20.0 * id as f32 - 1.5 * tick as f32,
+            rule: [None, Some(0), Some(1)][(tick as usize / 4 + id as usize) % 3],
+        }
+    };
+    present.map(gull).collect()
+}
+
+/// Each frame of a stream, with the keyframe of the same moment and the truth.
+fn stream(width: f64, edges: &str, population: usize) -> Vec<(Vec<u8>, Vec<u8>, Vec<Sighting>)> {
+    let legend = legend(width, edges);
+    let (mut frames, mut last) = (Vec::new(), None::<(u64, Chain, Vec<_>)>);
+    for tick in [0, 3, 6, 9, 9, 10, 12, 18, 21, 24] {
+        let mut boids = gulls(tick, width as f32);
+        let still = last.as_ref().is_some_and(|last| last.0 == tick);
+        boids[2].position[1] += f32::from(still) * 200.0;
+        let food: Vec<_> =
+            (0..3).filter(|id| *id != tick / 9).map(|id| (id as u32, [1.5, 2.5, (id * tick) as f32])).collect();
+        let (chain, delta) = match &last {
+            None => (Chain::start(&legend, GULLS, population, &boids), None),
+            Some((then, chain, eaten)) => {
+                let (chain, section) = chain.advance(&legend, population, &boids, tick - then, still).unwrap();
+                let from_the_future = [99, 2, 0xff, 0xff];
+                (
+                    chain,
+                    Some(assemble(tick, [&Props::Food.section(Some(eaten), &food)[..], &from_the_future, &section])),
+                )
+            }
+        };
+        let rocks = Props::Obstacles.section(None, &[(4, [100.0, 200.0, 30.5])]);
+        let key = assemble(tick, [&legend.section()[..], &Props::Food.section(None, &food), &rocks, &chain.keyframe()]);
+        frames.push((delta.unwrap_or(key.clone()), key, boids));
+        last = Some((tick, chain, food));
+    }
+    frames
+}
+
+fn streams() -> [(&'static str, Vec<(Vec<u8>, Vec<u8>, Vec<Sighting>)>); 3] {
+    [("few", stream(800.0, "wrap", 14)), ("crowd", stream(1e6, "wrap", 9_999)), ("walls", stream(801.3, "bounce", 400))]
+}
+
+fn decode(decoder: &mut Decoder, bytes: &[u8]) -> Frame {
+    decoder.read(bytes).unwrap();
+    decoder.frame()
+}
+
+#[test]
+fn a_decoded_boid_is_as_near_the_truth_as_promised() {
+    for (_, frames) in streams() {
+        let mut decoder = Decoder::default();
+        for (index, (bytes, _, truth)) in frames.iter().enumerate() {
+            let frame = decode(&mut decoder, bytes);
+            assert_eq!(frame.boids.len(), truth.len());
+            for (seen, truth) in frame.boids.iter().zip(truth) {
+                assert_eq!((seen.id, seen.species.as_str()), (truth.id, "möwe"));
+                assert!((seen.x - truth.position[0]).abs() <= 0.25 && (seen.y - truth.position[1]).abs() <= 0.25);
+                assert!((0.0..4.0).contains(&(seen.hunger.unwrap() - truth.hunger)));
+                assert_eq!(seen.rule.as_deref(), truth.rule.map(|rule| ["flee", "散歩"][rule as usize]));
+                let turn = (seen.heading - truth.velocity[1].atan2(truth.velocity[0]).to_degrees()).rem_euclid(360.0);
+                let allowed = if index == 4 { 1.0 } else { 13.0 };
+                assert!(truth.velocity == [0.0; 2] || turn.min(360.0 - turn) <= allowed, "{seen:?} {truth:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_viewer_who_joins_at_any_keyframe_sees_what_the_others_see() {
+    for (_, frames) in streams() {
+        for join in 0..frames.len() {
+            let (mut early, mut late) = (Decoder::default(), Decoder::default());
+            frames[..join].iter().for_each(|frame| early.read(&frame.0).unwrap());
+            for (index, (delta, key, _)) in frames.iter().enumerate().skip(join) {
+                assert_eq!(decode(&mut early, delta), decode(&mut late, if index == join { key } else { delta }));
+            }
+        }
+    }
+}
+
+#[test]
+fn every_cut_and_every_flipped_bit_is_an_error() {
+    let frames = stream(800.0, "wrap", 14);
+    let mut joined = Decoder::default();
+    joined.read(&frames[0].0).unwrap();
+    for bytes in [&frames[0].0, &frames[1].0] {
+        for at in 0..bytes.len() * 8 {
+            let mut flipped = bytes.clone();
+            flipped[at / 8] ^= 1 << (at % 8);
+            assert!(joined.clone().read(&flipped).is_err());
+            assert!(joined.clone().read(&bytes[..at / 8]).is_err());
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 4_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn damage_under_a_valid_checksum_never_panics_or_conjures_boids(
+        which in 0..2_usize,
+        damage in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4),
+    ) {
+        let frames = stream(800.0, "wrap", 14);
+        let mut decoder = Decoder::default();
+        decoder.read(&frames[0].0).unwrap();
+        let mut sections = frames[which].0[2..frames[which].0.len() - 4].to_vec();
+        for (at, byte) in damage {
+            *at.get_mut(&mut sections) = byte;
+        }
+        let most = if decoder.read(&assemble(3, [&sections[..]])).is_ok() { 14 + sections.len() } else { 0 };
+        prop_assert!(decoder.frame().boids.len() <= most);
+    }
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Run with `UPDATE_GOLDEN=1` to write the file again after a deliberate change.
+#[test]
+fn the_golden_frames_are_what_the_codec_makes() {
+    let good = streams().map(|(name, frames)| {
+        let mut decoder = Decoder::default();
+        let frames =
+            frames.iter().map(|(bytes, ..)| json!({ "hex": hex(bytes), "frame": decode(&mut decoder, bytes) }));
+        json!({ "name": name, "frames": frames.collect::<Value>() })
+    });
+    let (frames, legend) = (stream(800.0, "wrap", 14), legend(800.0, "wrap").section());
+    let bad = [
+        ("a delta first", frames[1].0.clone()),
+        ("cut off", frames[0].0[..60].to_vec()),
+        ("empty", Vec::new()),
+        ("a section longer than the frame", assemble(0, [&legend[..], &[4, 100, 1]])),
+        (
+            "four billion boids",
+            assemble(0, [&legend[..], &[4, 12, 1, 0, 0, 0, 1, 3, 0xff, 0xff, 0xff, 0xff, 0x0f, 31]]),
+        ),
+        ("an unknown species", assemble(0, [&legend[..], &[4, 7, 1, 2, 0, 0, 1, 3, 0]])),
+        ("a delta of an unknown channel", assemble(0, [&legend[..], &[4, 11, 0, 0, 0, 0, 1, 3, 0, 0, 0, 0, 0]])),
+    ];
+    let refused = bad.map(|(name, bytes)| {
+        assert!(Decoder::default().read(&bytes).is_err(), "{name}");
+        json!({ "name": name, "hex": hex(&bytes) })
+    });
+    let golden = json!({ "streams": good, "refused": refused }).to_string().replace("{\"hex\"", "\n{\"hex\"") + "\n";
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden_frames.json");
+    if std::env::var_os("UPDATE_GOLDEN").is_some() {
+        std::fs::write(path, &golden).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == golden, "the codec no longer makes {path}");
+}

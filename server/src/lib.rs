@@ -1,0 +1,1 @@
+//! The flockd server: rooms, HTTP, WebSocket and the page

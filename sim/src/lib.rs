@@ -1,0 +1,1 @@
+//! The exact, repeatable flocking engine of flockd
