@@ -26,7 +26,7 @@ pub struct Metrics {
     /// Mean number of the same species within `sight`, all round.
     pub neighbors: Option<f64>,
     /// Groups of two or more, linked by distances under `sight`.
-    pub flocks: Option<u32>,
+    pub flocks: u32,
     /// The share with `hunger <= 0`.
     pub hungry: Option<f64>,
     /// The share that followed each rule in the last tick.
@@ -78,7 +78,7 @@ impl Columns {
 
     /// The value in each column.
     pub fn values(&self, m: &Metrics) -> Vec<Option<f64>> {
-        let (population, flocks) = (Some(m.population.into()), m.flocks.map(f64::from));
+        let (population, flocks) = (Some(m.population.into()), Some(m.flocks.into()));
         let first = [population, m.speed, m.polarization, m.milling, m.nearest, m.neighbors, flocks, m.hungry];
         let rules = self.rules.iter().map(|rule| m.rules.get(rule).copied().flatten());
         first.into_iter().chain(rules).chain([Some(m.bites as f64), Some(m.catches as f64)]).collect()

@@ -18,10 +18,10 @@ pub struct Fault {
     pub message: String,
     /// The line in the file, from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub line: Option<usize>,
+    pub line: Option<u32>,
     /// The character in that line, from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub column: Option<usize>,
+    pub column: Option<u32>,
     /// Inside a condition: the UTF-8 bytes at fault, as `[start, end]`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub within: Option<[usize; 2]>,
@@ -52,8 +52,8 @@ impl Fault {
         let (start, end) = (boundary(span.start), boundary(span.end));
         let before = &text[..start];
         let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |length| start + length);
-        self.line = Some(before.matches('\n').count() + 1);
-        self.column = Some(before.rsplit('\n').next().unwrap_or("").chars().count() + 1);
+        self.line = Some(before.matches('\n').count() as u32 + 1);
+        self.column = Some(before.rsplit('\n').next().unwrap_or("").chars().count() as u32 + 1);
         self.span = Some(start..end.clamp(start, line_end));
         self
     }
@@ -65,7 +65,8 @@ impl Fault {
             let start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);
             let end = text[span.end..].find(['\r', '\n']).map_or(text.len(), |length| span.end + length);
             let mark = AnnotationKind::Primary.span(span.start - start..span.end - start);
-            group = group.element(Snippet::source(&text[start..end]).line_start(line).path(name).annotation(mark));
+            group =
+                group.element(Snippet::source(&text[start..end]).line_start(line as usize).path(name).annotation(mark));
         }
         Renderer::plain().render(&[group])
     }

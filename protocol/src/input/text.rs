@@ -13,7 +13,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, Fault> {
         [0xff, 0xfe, ..] | [1..=0xff, 0, ..] => utf16(bytes, u16::from_le_bytes)?,
         [0xfe, 0xff, ..] | [0, 1..=0xff, ..] => utf16(bytes, u16::from_be_bytes)?,
         _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
-            let line = bytes[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count();
+            let line = bytes[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count() as u32;
             let message = format!("line {line} is not UTF-8 text. Save the file with the encoding UTF-8.");
             Fault { line: Some(line), ..Fault::new("", message) }
         })?,

@@ -1,0 +1,88 @@
+//! Random numbers as a pure function of the seed, the tick, an id and what the draw is for.
+
+use fearless_simd::prelude::*;
+
+use crate::lanes::{Floats, Ints, Pair};
+
+/// What a draw is for. The numbers are part of every run's outcome.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Place = 1,
+    Velocity = 2,
+    Hunger = 3,
+    Heading = 4,
+    Noise = 5,
+    Wander = 6,
+    Parting = 7,
+    Food = 8,
+}
+
+/// The draws of one tick.
+#[derive(Clone, Copy)]
+pub struct Chance(u64);
+
+/// One draw for each id.
+#[derive(Clone, Copy)]
+pub struct Draws([u32; 2]);
+
+/// The finalizer of SplitMix64: every bit of the input moves every bit of the output.
+pub fn mix(mut x: u64) -> u64 {
+    x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    x = (x ^ x >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    x ^ x >> 31
+}
+
+impl Chance {
+    pub fn new(seed: u64, tick: u64) -> Self {
+        Self(mix(mix(seed ^ 0x9e37_79b9_7f4a_7c15).wrapping_add(tick)))
+    }
+
+    /// The `nth` draw for a purpose.
+    #[inline(always)]
+    pub fn draws(self, purpose: Purpose, nth: u32) -> Draws {
+        let key = mix(self.0 ^ ((purpose as u64) << 32 | u64::from(nth)));
+        Draws([key as u32, (key >> 32) as u32])
+    }
+}
+
+/// Multipliers of a 32-bit mixer, which vectors can run.
+const ROUNDS: [u32; 2] = [0x21f0_aaad, 0x735a_2d97];
+const TO_UNIT: f32 = 1.0 / (1 << 24) as f32;
+
+impl Draws {
+    /// Uniform from 0 up to 1.
+    pub fn uniform(self, id: u32) -> f32 {
+        let mut x = id;
+        for key in self.0 {
+            x ^= key;
+            x = (x ^ x >> 16).wrapping_mul(ROUNDS[0]);
+            x = (x ^ x >> 15).wrapping_mul(ROUNDS[1]);
+        }
+        (x >> 8) as f32 * TO_UNIT
+    }
+
+    /// A unit vector.
+    pub fn direction(self, id: u32) -> [f32; 2] {
+        let (sine, cosine) = libm::sincosf(self.uniform(id) * std::f32::consts::TAU);
+        [cosine, sine]
+    }
+
+    /// Uniform from −0.5 up to 0.5, in each lane.
+    #[inline(always)]
+    pub fn centered<S: Simd>(self, ids: Ints<S>) -> Floats<S> {
+        let mut x = ids;
+        for key in self.0 {
+            x ^= key;
+            x = (x ^ (x >> 16)) * ROUNDS[0];
+            x = (x ^ (x >> 15)) * ROUNDS[1];
+        }
+        let whole: S::i32s = (x >> 8).bitcast();
+        whole.to_float::<Floats<S>>() * TO_UNIT - 0.5
+    }
+
+    /// A unit vector in each lane.
+    #[inline(always)]
+    pub fn directions<S: Simd>(self, ids: Ints<S>) -> Pair<S> {
+        Pair::at_angle(self.centered::<S>(ids))
+    }
+}

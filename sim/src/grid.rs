@@ -1,0 +1,80 @@
+//! The cells of a spatial index, and which of them lie near an area.
+
+use std::ops::Range;
+
+use crate::space::Space;
+
+/// A row holds about this many things at least, so that few vectors are left half empty at its end.
+const PER_ROW: usize = 32;
+/// Cells for each thing at most, which bounds memory in a huge world with a tiny radius.
+const CELLS_EACH: usize = 2;
+/// Cells across a radius at most. Narrow cells make the candidates of a row one tight slice.
+const COLUMNS_PER_RADIUS: f32 = 8.0;
+
+/// A rectangle: its lowest and its highest x and y.
+pub type Area = [[f32; 2]; 2];
+
+/// Cells laid over the area that some things take up, numbered row by row.
+#[derive(Clone, Default)]
+pub struct Grid {
+    pub area: Area,
+    /// Columns and rows.
+    pub shape: [usize; 2],
+    /// Cells to a world unit.
+    pub scale: [f32; 2],
+    space: Space,
+    /// More than any rounding error in an offset.
+    margin: f32,
+}
+
+/// Neighboring columns or rows, and whether they are reached across an edge of the world.
+type Stretch = (Range<usize>, bool);
+
+impl Grid {
+    /// A grid for `count` things in `area`, to be searched with about this `radius`.
+    pub fn new(area: Area, count: usize, radius: f32, space: Space) -> Self {
+        let margin = space.size[0].max(space.size[1]) * 1e-6;
+        let [width, height] = [0, 1].map(|axis| (area[1][axis] - area[0][axis]).max(margin));
+        let spacing = (width * height / count.max(1) as f32).sqrt();
+        let rows = ((height / (radius * 1.001 + 2.0 * margin).max(spacing)) as usize).clamp(1, count / PER_ROW + 1);
+        let columns =
+            ((width * COLUMNS_PER_RADIUS / radius.max(margin)) as usize).clamp(1, CELLS_EACH * count / rows + 1);
+        Self { area, shape: [columns, rows], scale: [columns as f32 / width, rows as f32 / height], space, margin }
+    }
+
+    pub fn cells(&self) -> usize {
+        self.shape[0] * self.shape[1]
+    }
+
+    /// The column or row of a coordinate. It never falls as the coordinate rises.
+    #[inline(always)]
+    fn cell(&self, axis: usize, at: f32) -> usize {
+        (((at - self.area[0][axis]) * self.scale[axis]) as i32).clamp(0, self.shape[axis] as i32 - 1) as usize
+    }
+
+    #[inline(always)]
+    fn between(&self, axis: usize, low: f32, high: f32) -> Range<usize> {
+        if high < self.area[0][axis] || low > self.area[1][axis] {
+            return 0..0;
+        }
+        self.cell(axis, low)..self.cell(axis, high) + 1
+    }
+
+    /// The columns or rows within `radius` of `area`, each once, in rising order.
+    #[inline(always)]
+    pub fn near(&self, axis: usize, area: &Area, radius: f32) -> [Stretch; 2] {
+        let (reach, side) = (radius * 1.0001 + self.margin, self.space.size[axis]);
+        let (low, high) = (area[0][axis] - reach, area[1][axis] + reach);
+        let direct = (self.between(axis, low, high), false);
+        let [first, second] = match (self.space.wrap && low < 0.0, self.space.wrap && high >= side) {
+            (false, false) => return [direct, (0..0, false)],
+            (true, false) => [direct, (self.between(axis, low + side, side), true)],
+            (false, true) => [(self.between(axis, 0.0, high - side), true), direct],
+            (true, true) => return [(0..self.shape[axis], true), (0..0, false)],
+        };
+        if !second.0.is_empty() && first.0.end > second.0.start {
+            return [(0..self.shape[axis], true), (0..0, false)];
+        }
+        [first, second]
+    }
+}

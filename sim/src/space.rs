@@ -1,0 +1,77 @@
+//! The shape of the world: offsets across its edges, and what happens at them.
+
+use fearless_simd::prelude::*;
+use flockd_protocol::scenario::{Edges, Terrain};
+
+use crate::lanes::{Floats, Mask, Pair};
+
+#[derive(Clone, Copy, Default)]
+pub struct Space {
+    pub size: [f32; 2],
+    pub wrap: bool,
+    /// An offset longer than this has a shorter way round. Infinite between walls.
+    half: [f32; 2],
+}
+
+impl Space {
+    pub fn new(terrain: &Terrain) -> Self {
+        let (size, wrap) = ([terrain.width as f32, terrain.height as f32], terrain.edges == Edges::Wrap);
+        Self { size, wrap, half: size.map(|side| if wrap { side / 2.0 } else { f32::INFINITY }) }
+    }
+
+    /// The shortest offset from one spot in the world to another.
+    pub fn offset(&self, from: [f32; 2], to: [f32; 2]) -> [f32; 2] {
+        [0, 1].map(|axis| {
+            let d = to[axis] - from[axis];
+            if d.abs() > self.half[axis] { d - self.size[axis].copysign(d) } else { d }
+        })
+    }
+
+    /// Each difference of two spots in the world, taken the short way round.
+    #[inline(always)]
+    pub fn fold<S: Simd>(&self, d: Pair<S>) -> Pair<S> {
+        let sides = Pair::<S>::splat(d.x.token(), self.size[0], self.size[1]);
+        Pair {
+            x: d.x.abs().simd_gt(self.half[0]).select(d.x - sides.x.copysign(d.x), d.x),
+            y: d.y.abs().simd_gt(self.half[1]).select(d.y - sides.y.copysign(d.y), d.y),
+        }
+    }
+
+    /// The spot in the world that stands for `spot`: wrapped, or moved to the nearest wall.
+    #[inline(always)]
+    pub fn inside(&self, spot: [f32; 2]) -> [f32; 2] {
+        [0, 1].map(|axis| {
+            let (x, side) = (spot[axis], self.size[axis]);
+            let x = if self.wrap && !(0.0..side).contains(&x) { x - (x / side).floor() * side } else { x };
+            if x > 0.0 { x.min(side.next_down()) } else { 0.0 }
+        })
+    }
+
+    /// Brings boids back in over the edges, however far out they are. Gives their positions and velocities.
+    #[inline(always)]
+    pub fn confine<S: Simd>(&self, p: Pair<S>, v: Pair<S>) -> (Pair<S>, Pair<S>) {
+        let (x, flip_x) = confine_axis::<S>(p.x, self.size[0], self.wrap);
+        let (y, flip_y) = confine_axis::<S>(p.y, self.size[1], self.wrap);
+        (Pair { x, y }, Pair { x: flip_x.select(-v.x, v.x), y: flip_y.select(-v.y, v.y) })
+    }
+}
+
+/// The coordinate inside, and whether it was mirrored an odd number of times.
+#[inline(always)]
+fn confine_axis<S: Simd>(x: Floats<S>, side: f32, wrap: bool) -> (Floats<S>, Mask<S>) {
+    let simd = x.token();
+    let outside = x.simd_lt(0.0) | x.simd_ge(side);
+    let (mut back, mut flipped) = (x, Mask::<S>::splat(simd, false));
+    if outside.any_true() {
+        if wrap {
+            back = x - (x / side).floor() * side;
+        } else {
+            let trip = x.abs() - (x.abs() / (2.0 * side)).floor() * (2.0 * side);
+            back = trip.simd_ge(side).select(-trip + 2.0 * side, trip);
+            flipped = outside & (x.simd_lt(0.0) ^ trip.simd_ge(side));
+        }
+        back = outside.select(back.min(side.next_down()), x);
+    }
+    // This also turns −0 into 0.
+    (back.simd_gt(0.0).select(back, Floats::<S>::splat(simd, 0.0)), flipped)
+}

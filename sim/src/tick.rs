@@ -1,0 +1,186 @@
+//! One tick, from start to end.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use rayon::prelude::*;
+
+use crate::World;
+use crate::catching::Catch;
+use crate::columns::{Columns, Row};
+use crate::index::Index;
+use crate::lanes::{Floats, store};
+use crate::steer::{self, Block, Memo, Scene};
+
+/// Boids in one job. A flock of no more than this stays on the calling thread.
+const CHUNK: usize = 1_024;
+
+/// A part of a tick, for those who time it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Building the spatial indexes, mostly in parallel.
+    Sorting,
+    /// Feeding, steering and moving, in parallel.
+    Steering,
+    /// Catching, and refilling food, on one thread.
+    Settling,
+}
+
+/// The working memory of a tick, kept so that the next one allocates nothing. It is no part of the state.
+#[derive(Default)]
+pub struct Scratch {
+    pub flocks: Vec<Index>,
+    fastest: Vec<f32>,
+    /// How far any boid of each hunted species moved in this tick.
+    pub strides: Vec<f32>,
+    food: Index,
+    obstacles: Index,
+    largest_obstacle: f32,
+    /// Whether `food` and `obstacles` show the world as it is.
+    pub props_indexed: bool,
+    unsorted: Columns,
+    /// For each food, by one species in this tick.
+    bites: Vec<AtomicU32>,
+    pub catches: Vec<Catch>,
+}
+
+impl Clone for Scratch {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Scratch {
+    /// Sorts the world into its indexes.
+    pub fn index(&mut self, world: &World) {
+        let (kinds, space, level) = (&world.model.kinds, world.model.space, world.vectors.0);
+        self.flocks.resize_with(kinds.len(), Index::default);
+        self.fastest.resize(kinds.len(), 0.0);
+        self.strides.resize(kinds.len(), 0.0);
+        let anticipated = kinds.iter().any(|kind| kind.anticipation > 0.0);
+        for (species, flock) in world.flocks.iter().enumerate() {
+            self.flocks[species].rebuild(&flock.boids, kinds[species].usual_radius, space, level);
+            if anticipated {
+                let squares = flock.boids.vx.iter().zip(&flock.boids.vy).map(|(vx, vy)| vx * vx + vy * vy);
+                self.fastest[species] = squares.fold(0.0, f32::max).sqrt();
+            }
+        }
+        if !std::mem::replace(&mut self.props_indexed, true) {
+            let mut rebuild = |index: &mut Index, props: &mut dyn Iterator<Item = [f32; 3]>| {
+                self.unsorted.resize(0);
+                for ([x, y, size], id) in props.zip(0..) {
+                    self.unsorted.push(Row { id, position: [x, y], velocity: [0.0; 2], level: size });
+                }
+                index.rebuild(&self.unsorted, 0.0, space, level);
+            };
+            rebuild(&mut self.food, &mut world.food.iter().map(|food| [food.x, food.y, 0.0]));
+            rebuild(&mut self.obstacles, &mut world.obstacles.iter().map(|rock| [rock.x, rock.y, rock.radius]));
+            self.largest_obstacle = world.obstacles.iter().map(|rock| rock.radius).fold(0.0, f32::max);
+            self.bites.resize_with(world.food.len(), AtomicU32::default);
+        }
+    }
+
+    /// What boids see, once [`Scratch::index`] has run.
+    pub fn scene<'a>(&'a self, model: &'a crate::model::Model, chance: crate::chance::Chance) -> Scene<'a> {
+        let Self { flocks, fastest, food, obstacles, largest_obstacle, .. } = self;
+        Scene { model, chance, flocks, fastest, food, obstacles, largest_obstacle: *largest_obstacle }
+    }
+}
+
+/// Where one chunk of a flock's next state goes: id, x, y, vx, vy, hunger and rule.
+type Output<'a> =
+    (&'a mut [u32], &'a mut [f32], &'a mut [f32], &'a mut [f32], &'a mut [f32], &'a mut [f32], &'a mut [u8]);
+
+impl World {
+    /// Runs `ticks` ticks.
+    pub fn advance(&mut self, ticks: u64) {
+        self.advance_watched(ticks, |_| {});
+    }
+
+    /// Runs `ticks` ticks, and calls `finished` at the end of each phase of each.
+    pub fn advance_watched(&mut self, ticks: u64, mut finished: impl FnMut(Phase) + Send) {
+        let parallel = self.flocks.iter().any(|flock| flock.len() > CHUNK);
+        let mut run = || (0..ticks).for_each(|_| self.run_tick(&mut finished));
+        // Entering the pool once saves a handover between threads at every parallel step.
+        if parallel && rayon::current_thread_index().is_none() { rayon::scope(|_| run()) } else { run() }
+    }
+
+    fn run_tick(&mut self, finished: &mut dyn FnMut(Phase)) {
+        let mut scratch = std::mem::take(&mut self.scratch);
+        scratch.index(self);
+        finished(Phase::Sorting);
+        for species in 0..self.flocks.len() {
+            scratch.strides[species] = self.steer(species, &scratch);
+            self.take_bites(species, &mut scratch);
+        }
+        finished(Phase::Steering);
+        self.tick += 1;
+        self.catch(&mut scratch);
+        scratch.props_indexed &= !self.refill_food();
+        self.end_visits();
+        self.scratch = scratch;
+        finished(Phase::Settling);
+    }
+
+    /// Steps 1 to 3 for one species, which is left in the order of its index. Gives its longest stride.
+    fn steer(&mut self, species: usize, scratch: &Scratch) -> f32 {
+        let (scene, level) = (scratch.scene(&self.model, self.chance()), self.vectors.0);
+        let flock = &mut self.flocks[species];
+        let Columns { id, x, y, vx, vy, level: hunger } = &mut flock.boids;
+        let [x, y, vx, vy, hunger] = [x, y, vx, vy, hunger].map(|column| column.par_chunks_mut(CHUNK));
+        (id.par_chunks_mut(CHUNK), x, y, vx, vy, hunger, flock.rule.par_chunks_mut(CHUNK))
+            .into_par_iter()
+            .enumerate()
+            .map(|(chunk, out)| dispatch!(level, simd => steer_chunk(simd, &scene, &scratch.bites, species, chunk * CHUNK, out)))
+            .reduce(|| 0.0, f32::max)
+    }
+
+    fn take_bites(&mut self, species: usize, scratch: &mut Scratch) {
+        let Some(feeding) = &self.model.kinds[species].feeding else { return };
+        for (food, bites) in self.food.iter_mut().zip(&mut scratch.bites) {
+            let bites = std::mem::take(bites.get_mut());
+            food.amount -= feeding.bite * bites as f32;
+            self.flocks[species].bites += u64::from(bites);
+        }
+    }
+}
+
+#[simd]
+fn steer_chunk<S: Simd>(simd: S, scene: &Scene, bites: &[AtomicU32], species: usize, first: usize, out: Output) -> f32 {
+    let (id, x, y, vx, vy, hunger, rules) = out;
+    let (index, end) = (&scene.flocks[species], first + id.len());
+    let mut memo = Memo::new(&Block::load(simd, scene, species, first, 1));
+    let mut stride = Floats::<S>::splat(simd, 0.0);
+    let (mut at, mut row_end) = (first, first);
+    while at < end {
+        if at == row_end {
+            row_end = index.row_of(at).end.min(end);
+        }
+        let count = Floats::<S>::LEN.min(row_end - at);
+        let mut block = Block::load(simd, scene, species, at, count);
+        memo.forget();
+        steer::feed(&mut block, |food| _ = bites[food].fetch_add(1, Ordering::Relaxed));
+        let (rule, sum) = steer::choose(&block, &mut memo);
+        let (p, v) = steer::moved(&block, steer::new_velocity(&block, sum.limit(block.kind.max_force)));
+        if block.kind.hunted {
+            stride = block.live.select(stride.max(scene.model.space.fold(p - block.p).square()), stride);
+        }
+        // Lanes without a boid spill into the next block, which overwrites them.
+        let place = at - first;
+        store(block.id, id, place);
+        store(p.x, x, place);
+        store(p.y, y, place);
+        store(v.x, vx, place);
+        store(v.y, vy, place);
+        store(block.hunger, hunger, place);
+        match rules.get_mut(place..place + Floats::<S>::LEN) {
+            Some(whole) => whole.iter_mut().zip(rule.as_slice()).for_each(|(slot, rule)| *slot = *rule as u8),
+            None => rules[place..].iter_mut().zip(rule.as_slice()).for_each(|(slot, rule)| *slot = *rule as u8),
+        }
+        at += count;
+    }
+    stride.reduce_max().sqrt()
+}

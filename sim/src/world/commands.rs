@@ -1,0 +1,175 @@
+//! The one way to change a world between ticks.
+
+use flockd_protocol::input::{Fault, excerpt, suggest};
+use flockd_protocol::scenario::PlacedFood;
+use flockd_protocol::{Command, Problem, limits};
+
+use super::{Visit, World};
+
+/// What a command did.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The ids of what it added.
+    pub ids: Vec<u32>,
+    /// What shows only after a reset.
+    pub notes: Vec<String>,
+}
+
+impl World {
+    /// Applies a command that [changes the world](Command::changes_world). A refused one changes nothing.
+    pub fn apply(&mut self, command: &Command) -> Result<Outcome, Problem> {
+        let mut outcome = Outcome::default();
+        match *command {
+            Command::MoveFood { id, x, y } => {
+                let (at, spot) = (self.food_at(id)?, self.spot(x, y)?);
+                [self.food[at].x, self.food[at].y] = spot;
+            }
+            Command::AddFood { x, y, amount } => {
+                self.spot(x.unwrap_or(0.0), y.unwrap_or(0.0))?;
+                self.check_props(1, 0)?;
+                let amount = within("amount", amount.unwrap_or(PlacedFood::default().amount), limits::MAGNITUDE)?;
+                outcome.ids.push(self.add_food([x, y], amount, None));
+            }
+            Command::RemoveFood { id } => _ = self.food.remove(self.food_at(id)?),
+            Command::AddObstacle { x, y, radius } => {
+                self.check_props(0, 1)?;
+                outcome.ids.push(self.add_obstacle(self.spot(x, y)?, within("radius", radius, limits::SIDE)?, None));
+            }
+            Command::MoveObstacle { id, x, y, radius } => {
+                let (at, spot) = (self.obstacle_at(id)?, self.spot(x, y)?);
+                let rock = &mut self.obstacles[at];
+                rock.radius = within("radius", radius.unwrap_or(rock.radius.into()), limits::SIDE)?;
+                [rock.x, rock.y] = spot;
+            }
+            Command::RemoveObstacle { id } => _ = self.obstacles.remove(self.obstacle_at(id)?),
+            Command::Spawn { ref species, x, y, count, visit } => {
+                outcome.ids = self.spawn(species, [x, y], count, visit)?
+            }
+            Command::MoveBoid { id, x, y } => {
+                let ((species, at), spot) = (self.boid_at(id)?, self.spot(x, y)?);
+                let boids = &mut self.flocks[species].boids;
+                [boids.x[at], boids.y[at]] = spot;
+            }
+            Command::RemoveBoid { id } => {
+                let (species, _) = self.boid_at(id)?;
+                self.flocks[species].retain(|other| other != id);
+                self.pass_on_visit(id, None);
+            }
+            Command::ClearPredators {} => self.send_away(u64::MAX),
+            Command::Set { ref path, ref value } => {
+                let new = self.scenario.set(path, value.clone())?;
+                outcome.notes = self.change_scenario(new, |name| *path == format!("species.{name}.count"))?;
+            }
+            Command::Patch { ref patch } => {
+                let patch = patch.clone().into();
+                let new = self.scenario.patch(&patch)?;
+                outcome.notes = self.change_scenario(new, |name| patch["species"][name].get("count").is_some())?;
+            }
+            _ => return Err(Problem::invalid(format!("`{}` acts on a room, not on its world.", command.kind()))),
+        }
+        self.scratch.props_indexed = false;
+        Ok(outcome)
+    }
+
+    fn spawn(
+        &mut self,
+        name: &str,
+        spot: [Option<f64>; 2],
+        count: Option<u32>,
+        visit: Option<u32>,
+    ) -> Result<Vec<u32>, Problem> {
+        let species = self.species_at(name)?;
+        let given = self.spot(spot[0].unwrap_or(0.0), spot[1].unwrap_or(0.0))?;
+        let count = count.unwrap_or(1) as usize;
+        self.check_room_for(self.population() + count, count)?;
+        let spawn = |_| {
+            let mut boid = self.newborn(species, false);
+            boid.position = [0, 1].map(|axis| if spot[axis].is_some() { given[axis] } else { boid.position[axis] });
+            self.flocks[species].push(boid);
+            let until = |ticks| if ticks == 0 { u64::MAX } else { self.tick + u64::from(ticks) };
+            self.visits.extend(visit.map(|ticks| Visit { id: boid.id, until: until(ticks) }));
+            boid.id
+        };
+        Ok((0..count).map(spawn).collect())
+    }
+
+    /// The place of a species in name order.
+    pub fn species_at(&self, name: &str) -> Result<usize, Problem> {
+        let species = &self.scenario.species;
+        species.keys().position(|known| known == name).ok_or_else(|| {
+            let none = if species.values().any(|it| it.predator) { "" } else { " This scenario has no predator." };
+            Problem::not_found(format!(
+                "species: there is no `{}`.{none} {}",
+                excerpt(name),
+                suggest(name, species.keys())
+            ))
+        })
+    }
+
+    fn spot(&self, x: f64, y: f64) -> Result<[f32; 2], Problem> {
+        let world = &self.scenario.world;
+        Ok(self.model.space.inside([within("x", x, world.width)?, within("y", y, world.height)?]))
+    }
+
+    fn food_at(&self, id: u32) -> Result<usize, Problem> {
+        place_of("food", id, self.food.iter().map(|food| food.id))
+    }
+
+    fn obstacle_at(&self, id: u32) -> Result<usize, Problem> {
+        place_of("obstacle", id, self.obstacles.iter().map(|rock| rock.id))
+    }
+
+    pub(crate) fn boid_at(&self, id: u32) -> Result<(usize, usize), Problem> {
+        self.locate(id).ok_or_else(|| {
+            let why = if id < self.next_boid { "it was caught or removed" } else { "no boid has had that id yet" };
+            Problem::not_found(format!("id: there is no boid {id}: {why}. The state lists those alive."))
+        })
+    }
+
+    /// Whether the world may hold `total` boids, of which `born` are new.
+    pub(super) fn check_room_for(&self, total: usize, born: usize) -> Result<(), Problem> {
+        if total > self.capacity && (born > 0 || total > limits::BOIDS as usize) {
+            let message = format!("that makes {total} boids, over the limit of {}. Ask for fewer.", self.capacity);
+            return Err(Fault::new("count", message).into());
+        }
+        if born as u64 > u64::from(u32::MAX - self.next_boid) {
+            return Err(Problem::conflict("This run has used up its boid ids. Reset it."));
+        }
+        Ok(())
+    }
+
+    /// Whether the world may hold this much more food and this many more obstacles.
+    pub(super) fn check_props(&self, food: usize, obstacles: usize) -> Result<(), Problem> {
+        let kinds = [
+            ("foods", self.food.len(), self.next_food, food, limits::FOOD),
+            ("obstacles", self.obstacles.len(), self.next_obstacle, obstacles, limits::OBSTACLES),
+        ];
+        match kinds
+            .into_iter()
+            .find(|&(_, held, next, more, most)| held + more > most || next.checked_add(more as u32).is_none())
+        {
+            Some((name, .., most)) => {
+                Err(Problem::conflict(format!("A world holds {most} {name} at most. Remove some first.")))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn within(field: &str, value: f64, most: f64) -> Result<f32, Problem> {
+    if (0.0..=most).contains(&value) {
+        return Ok(value as f32);
+    }
+    Err(Fault::new(field, format!("{value:?} is not allowed. Give a number from 0 to {most}.")).into())
+}
+
+fn place_of(kind: &str, id: u32, ids: impl Iterator<Item = u32> + Clone) -> Result<usize, Problem> {
+    ids.clone().position(|known| known == id).ok_or_else(|| {
+        let known: Vec<_> = ids.take(20).map(|id| id.to_string()).collect();
+        Problem::not_found(match known.is_empty() {
+            true => format!("id: there is no {kind} {id}. This world has no {kind} at all; the host can add one."),
+            false => format!("id: there is no {kind} {id}. Choose from: {}.", known.join(", ")),
+        })
+    })
+}
