@@ -1,0 +1,107 @@
+// The boids of one frame, laid out as the GPU reads them. The canvas painter and the pointer read the same records.
+
+import { HUNGER_STEP } from "../stream/chain.js";
+import { GOLDEN_STEP } from "./palette.js";
+
+/** @import { Chain } from "../stream/chain.js" */
+/** @import { Decoder } from "../stream/decoder.js" */
+/** @import { Look } from "./looks.js" */
+
+/** The 32-bit words of a boid's record. Velocity is in units a tick. `POSE` is heading, last heading and style. */
+export const [X, Y, VX, VY, SIZE, TRAIL_TICKS, COLOR, POSE, WORDS] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
+
+let lastSerial = 0;
+
+export class Snapshot {
+  tick = 0;
+  /** The ticks over which its velocities were measured, and so how far back it can place a boid. */
+  span = 1;
+  count = 0;
+  /** New with each filling, so that a painter knows when its copy is old. */
+  serial = 0;
+  floats = new Float32Array(0);
+  words = new Uint32Array(0);
+  ids = new Uint32Array(0);
+  /** Where each stretch of rising ids ends. @type {number[]} */
+  #stretches = [];
+
+  /**
+   * @param {Decoder} world
+   * @param {Look[]} looks
+   */
+  fill(world, looks) {
+    // Predators come last, so that they are drawn on top.
+    const rank = (/** @type {Chain} */ chain) => Number(looks[chain.species].predator);
+    const chains = [...world.chains.values()].sort((a, b) => rank(a) - rank(b));
+    const count = chains.reduce((sum, chain) => sum + chain.count, 0);
+    if (count > this.ids.length || count < this.ids.length / 4) {
+      this.ids = new Uint32Array(Math.ceil(count * 1.1));
+      this.words = new Uint32Array(this.ids.length * WORDS);
+      this.floats = new Float32Array(this.words.buffer);
+    }
+    this.tick = world.tick;
+    this.span = Math.max(1, ...chains.map((chain) => chain.span));
+    this.serial = ++lastSerial;
+    this.count = 0;
+    this.#stretches = chains.map((chain) => this.#append(chain, looks[chain.species]));
+    return this;
+  }
+
+  /**
+   * The index of a boid, or -1.
+   * @param {number} id
+   */
+  find(id) {
+    let low = 0;
+    for (const end of this.#stretches) {
+      for (let high = end; low < high; ) {
+        const middle = (low + high) >>> 1;
+        if (this.ids[middle] === id) return middle;
+        if (this.ids[middle] < id) low = middle + 1;
+        else high = middle;
+      }
+      low = end;
+    }
+    return -1;
+  }
+
+  /**
+   * @param {Chain} chain
+   * @param {Look} look
+   */
+  #append(chain, { color, colors, styles, size, trail }) {
+    const { floats, words } = this;
+    const { count, x, y, motionX, motionY, heading, lastHeading } = chain;
+    const unit = 1 / chain.scale;
+    const pace = unit / chain.span;
+    const levels = levelsOf(chain, color);
+    for (let i = 0, at = this.count * WORDS; i < count; i++, at += WORDS) {
+      floats[at + X] = (x[i] + 0.5) * unit;
+      floats[at + Y] = (y[i] + 0.5) * unit;
+      floats[at + VX] = motionX[i] * pace;
+      floats[at + VY] = motionY[i] * pace;
+      floats[at + SIZE] = size;
+      floats[at + TRAIL_TICKS] = trail;
+      words[at + COLOR] = colors[levels[i]];
+      words[at + POSE] = heading[i] | (lastHeading[i] << 8) | (styles[levels[i]] << 16);
+    }
+    this.ids.set(chain.id.subarray(0, count), this.count);
+    this.count += count;
+    return this.count;
+  }
+}
+
+let levelScratch = new Uint8ClampedArray(0);
+
+/**
+ * Each boid's place in its species' tables of colors and styles.
+ * @param {Chain} chain
+ * @param {string} color
+ */
+function levelsOf({ count, id, hunger, heading, rule }, color) {
+  if (color !== "hunger" && color !== "rainbow") return color === "rule" ? rule : heading;
+  if (levelScratch.length < count) levelScratch = new Uint8ClampedArray(id.length);
+  if (color === "hunger") for (let i = 0; i < count; i++) levelScratch[i] = hunger[i] * HUNGER_STEP;
+  else for (let i = 0; i < count; i++) levelScratch[i] = Math.imul(id[i], GOLDEN_STEP) >>> 24;
+  return levelScratch;
+}

@@ -1,0 +1,87 @@
+// Picks a view from the address. docs/page.md lists the addresses.
+
+import { asRefusal, pageUrl, request } from "./net/api.js";
+import { sleep } from "./net/pacing.js";
+import { recall, remember } from "./net/storage.js";
+import { showNotice } from "./ui/notice-page.js";
+import { toast } from "./ui/toast.js";
+import "./ui/preferences.js";
+
+/** @import { RoomSummary } from "./net/types.js" */
+
+/** These are for other people's eyes, so they never read the host's key. */
+const PUBLIC_VIEWS = ["projector", "wall", "student"];
+
+const query = new URLSearchParams(location.search);
+const view = query.get("view") ?? "";
+
+/** Takes the key out of a host's link, so that it is not left on show in the address bar. */
+function takeKeyFromAddress() {
+  const written = /^#key=(.+)/.exec(location.hash)?.[1];
+  if (!written) return null;
+  history.replaceState(history.state, "", location.pathname + location.search);
+  try {
+    return decodeURIComponent(written);
+  } catch {
+    return written;
+  }
+}
+
+/**
+ * The host's key, if this browser has one that the server takes.
+ * @param {string | null} offered the one in the address
+ */
+async function hostKey(offered) {
+  for (const key of new Set([offered, recall("key")])) {
+    if (!key) continue;
+    try {
+      if ((await request("GET", "server", { secret: key })).role === "host") {
+        remember("key", key);
+        return key;
+      }
+    } catch (error) {
+      if (asRefusal(error).code !== "bad_credentials") throw error;
+    }
+    if (key === recall("key")) remember("key", null);
+    toast("That host’s link is not this server’s. Run “flockd host” for the present one.");
+  }
+  return null;
+}
+
+/** @param {string | null} offeredKey */
+async function start(offeredKey) {
+  const key = PUBLIC_VIEWS.includes(view) ? null : await hostKey(offeredKey);
+  let name = query.get("room");
+  if (!name && view !== "rooms") {
+    /** @type {{ rooms: RoomSummary[] }} */
+    const { rooms } = await request("GET", "rooms");
+    name = rooms.length === 1 ? rooms[0].name : null;
+    // A reload must come back to this room, also once there are others.
+    if (name) history.replaceState(history.state, "", pageUrl({ room: name, ...Object.fromEntries(query) }));
+  }
+  if (!name) return (await import("./views/lobby.js")).showLobby(key, PUBLIC_VIEWS.includes(view) ? view : "");
+  switch (view) {
+    case "projector":
+      return (await import("./views/projector.js")).showProjector(name, query);
+    case "wall":
+      return (await import("./views/wall.js")).showWall(name, query);
+    case "compare":
+      return (await import("./views/compare.js")).showComparison([name, query.get("with") ?? name], key);
+    default:
+      return (await import("./views/room.js")).showRoom(name, { key, joins: !key && view !== "student" });
+  }
+}
+
+// Pasting the host's link over a guest's page changes only the fragment, which loads nothing.
+addEventListener("hashchange", () => location.hash.startsWith("#key=") && location.reload());
+
+const offeredKey = takeKeyFromAddress();
+for (;;) {
+  try {
+    await start(offeredKey);
+    break;
+  } catch (error) {
+    showNotice("Waiting for the server", `${asRefusal(error).message} This page keeps trying.`);
+    await sleep(2000);
+  }
+}

@@ -1,0 +1,271 @@
+// A room as this page knows it: its settings, its world, and the link that keeps both current.
+
+import { FrameError } from "../stream/bits.js";
+import { Decoder } from "../stream/decoder.js";
+import { asRefusal, Refusal, request, roomPath } from "./api.js";
+import { Emitter } from "./emitter.js";
+import { recall, remember } from "./storage.js";
+import { PollTransport, SocketTransport } from "./transport.js";
+
+/** @import { Credentials, Listener, Transport } from "./transport.js" */
+/** @import { Command, Deed, GuestAction, Participant, RoomView, RosterEntry, View } from "./types.js" */
+
+/** Milliseconds of silence after which the picture is called stale: where frames flow, and where only heartbeats do. */
+const STALE_MS = { flowing: 1500, quiet: 3500 };
+/** Milliseconds of silence after which the link is given up and made again. */
+const DEAD_MS = 12_000;
+const LONGEST_RETRY_MS = 4000;
+
+/** @type {Record<GuestAction, string>} */
+const TURNED_OFF = {
+  move_food: "The host has turned off moving food.",
+  spawn: "The host has turned off predators.",
+  set: "The host has turned off the sliders.",
+};
+
+/** @extends {Emitter<"status" | "frame" | "link" | "activity" | "roster">} */
+export class Room extends Emitter {
+  /** Empty until `ready`. */
+  status = /** @type {RoomView} */ ({});
+  world = new Decoder();
+  /** @type {"lost" | "live" | "stale" | "gone"} */
+  link = "lost";
+  /** @type {Participant | null} */
+  participant = null;
+  /** @type {Deed[]} */
+  activity = [];
+  /** @type {RosterEntry[]} */
+  roster = [];
+  /** @type {Transport | null} */
+  transport = null;
+
+  /** @type {Credentials} */
+  #credentials;
+  #joins;
+  #view;
+  #heardAt = 0;
+  #failures = 0;
+  #retry = 0;
+  #connecting = false;
+  #closed = false;
+  #watchdog = setInterval(() => this.#watch(), 250);
+
+  /**
+   * @param {string} name
+   * @param {object} [options]
+   * @param {string | null} [options.key] the host's
+   * @param {boolean} [options.joins] whether to take a seat as a participant
+   * @param {View} [options.view]
+   */
+  constructor(name, { key = null, joins = false, view = {} } = {}) {
+    super();
+    this.name = name;
+    this.path = roomPath(name);
+    this.#credentials = key ? { key } : {};
+    this.#joins = joins;
+    this.#view = { ...view, hidden: document.hidden };
+    /** Resolves once `status` is filled, or the room turns out not to exist. @type {Promise<void>} */
+    this.ready = new Promise((resolve) => {
+      this.on("status", resolve);
+      this.on("link", () => this.link === "gone" && resolve());
+    });
+    document.addEventListener("visibilitychange", this.#visibilityChanged);
+    addEventListener("online", this.#connect);
+    this.#connect();
+  }
+
+  get isHost() {
+    return this.#credentials.key !== undefined;
+  }
+
+  /** The ticks a second at which the world is advancing. */
+  get rate() {
+    return this.status.paused ? 0 : (this.status.slowed ?? 60 * this.status.speed);
+  }
+
+  /**
+   * Why this viewer may not act just now, or with no `action` why they may not act at all. The server has the last word.
+   * @param {GuestAction} [action]
+   */
+  barred(action) {
+    const { policy, removed } = this.status;
+    if (this.isHost) return null;
+    if (this.participant && removed.includes(this.participant.id)) return "The host has removed you. You can watch.";
+    if (policy.closed && this.#joins && !this.participant) return "The room is closed to newcomers. You can watch.";
+    if (policy.frozen) return "The host has frozen the controls.";
+    return action && !policy[action] ? TURNED_OFF[action] : null;
+  }
+
+  /** @param {Command} command */
+  command(command) {
+    return this.transport?.command(command) ?? Promise.reject(Refusal.offline());
+  }
+
+  /**
+   * @param {string} method
+   * @param {string} route under the room's own path
+   * @param {unknown} [body]
+   */
+  request(method, route, body) {
+    return request(method, `${this.path}/${route}`, { secret: this.#credentials.key ?? this.#credentials.token, body });
+  }
+
+  /** @param {View} changes */
+  setView(changes) {
+    const view = { ...this.#view, ...changes };
+    if (JSON.stringify(view) === JSON.stringify(this.#view)) return;
+    this.#view = /** @type {View & { hidden: boolean }} */ (view);
+    this.transport?.view(view);
+  }
+
+  close() {
+    this.#closed = true;
+    clearInterval(this.#watchdog);
+    document.removeEventListener("visibilitychange", this.#visibilityChanged);
+    removeEventListener("online", this.#connect);
+    this.transport?.close();
+  }
+
+  #visibilityChanged = () => {
+    this.#heardAt = performance.now();
+    this.setView({ hidden: document.hidden });
+    if (!document.hidden) this.#connect();
+  };
+
+  #connect = async () => {
+    if (this.transport || this.#connecting || this.#closed) return;
+    clearTimeout(this.#retry);
+    this.#connecting = true;
+    try {
+      // Plain HTTP goes first. If it works and the socket then fails, sockets are blocked; the server is not away.
+      await this.#introduce();
+      const socket = await SocketTransport.dial(this.path).catch(() => null);
+      this.#heardAt = performance.now();
+      this.transport = socket
+        ? new SocketTransport(socket, this.#credentials, this.#view, this.#listener)
+        : new PollTransport(this.path, this.#credentials, this.#view, this.#listener);
+      if (this.#closed) this.transport.close();
+    } catch (error) {
+      const { code } = asRefusal(error);
+      // The server has a new key. Starting over makes this page a guest's, and says why.
+      if (code === "bad_credentials" && this.isHost) location.reload();
+      this.#lose(code === "not_found" ? "gone" : "lost");
+    } finally {
+      this.#connecting = false;
+    }
+  };
+
+  async #introduce() {
+    const patience = 5000;
+    if (!this.#joins) return request("GET", this.path, { secret: this.#credentials.key, patience });
+    const seat = `token ${this.name}`;
+    try {
+      const { token, ...participant } = await request("POST", `${this.path}/join`, { secret: recall(seat), patience });
+      remember(seat, token);
+      [this.#credentials, this.participant] = [{ token }, participant];
+    } catch (error) {
+      // Someone who gets no seat may still watch.
+      if (!["closed", "full"].includes(asRefusal(error).code)) throw error;
+      [this.#credentials, this.participant] = [{}, null];
+    }
+  }
+
+  /** @type {Listener} */
+  #listener = {
+    message: (message) => {
+      this.#heard();
+      this.#receive(message);
+    },
+    frame: (bytes) => {
+      try {
+        this.world.read(bytes);
+      } catch (error) {
+        if (!(error instanceof FrameError)) throw error;
+        console.warn(`Reconnecting, because a frame was refused: ${error.message}.`);
+        return this.transport?.close();
+      }
+      this.#failures = 0;
+      this.#heard();
+      this.emit("frame");
+    },
+    closed: () => this.#lose("lost"),
+  };
+
+  /** @param {any} message */
+  #receive(message) {
+    switch (message.type) {
+      case "hello":
+        return reloadIfOutdated(message.page);
+      case "room":
+        this.status = message.room;
+        return this.emit("status");
+      case "room_patch": {
+        this.status = mergePatch(this.status, message.patch);
+        this.emit("status");
+        const mayJoinNow = this.#joins && !this.participant && message.patch.policy?.closed === false;
+        return mayJoinNow ? this.transport?.close() : undefined;
+      }
+      case "activity":
+        this.activity = message.events;
+        return this.emit("activity");
+      case "roster":
+        this.roster = message.participants;
+        return this.emit("roster");
+    }
+  }
+
+  #heard() {
+    this.#heardAt = performance.now();
+    this.#setLink("live");
+  }
+
+  #watch() {
+    if (!this.transport || document.hidden) return;
+    const silence = performance.now() - this.#heardAt;
+    const flowing = this.rate >= 10 && !this.#view.controls_only;
+    if (silence > DEAD_MS) this.transport.close();
+    else if (silence > (flowing ? STALE_MS.flowing : STALE_MS.quiet)) this.#setLink("stale");
+  }
+
+  /** @param {"lost" | "gone"} link */
+  #lose(link) {
+    this.transport = null;
+    if (this.#closed) return;
+    this.#setLink(link);
+    // The random part keeps a whole class from coming back in the same instant.
+    const wait = Math.min(250 * 2 ** this.#failures++, LONGEST_RETRY_MS) * (0.5 + Math.random() / 2);
+    this.#retry = setTimeout(() => document.hidden || this.#connect(), wait);
+  }
+
+  /** @param {Room["link"]} link */
+  #setLink(link) {
+    if (link === this.link) return;
+    this.link = link;
+    this.emit("link");
+  }
+}
+
+/**
+ * RFC 7396, without changing `target`: what the patch leaves alone keeps its identity.
+ * @type {(target: any, patch: any) => any}
+ */
+function mergePatch(target, patch) {
+  const isTable = (/** @type {unknown} */ value) => typeof value === "object" && value && !Array.isArray(value);
+  if (!isTable(patch)) return patch;
+  // A map, since a species may be called `__proto__`.
+  const merged = new Map(isTable(target) ? Object.entries(target) : []);
+  for (const [key, change] of Object.entries(patch)) {
+    if (change === null) merged.delete(key);
+    else merged.set(key, mergePatch(merged.get(key), change));
+  }
+  return Object.fromEntries(merged);
+}
+
+/** @param {string} page the version of the page that the server holds */
+function reloadIfOutdated(page) {
+  if (page === document.querySelector("meta[name=flockd-page]")?.getAttribute("content")) return;
+  // A stubborn cache must not cause a loop. The tab's history entry outlives a reload, even with storage blocked.
+  if (history.state?.reloadedFor === page) return;
+  history.replaceState({ reloadedFor: page }, "");
+  location.reload();
+}

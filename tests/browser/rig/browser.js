@@ -1,0 +1,143 @@
+// Real Chromium, and the ways in which a person uses the page.
+
+import assert from "node:assert/strict";
+import { after } from "node:test";
+import { chromium } from "playwright-core";
+import { atEnd, findProgram, PATIENCE_MS, until } from "./programs.js";
+import { HOST } from "./server.js";
+
+export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+export const LAPTOP = { viewport: { width: 1100, height: 700 }, hasTouch: true };
+export const PROJECTOR = { viewport: { width: 1280, height: 720 } };
+
+export function launchChromium(...flags) {
+  return chromium.launch({
+    executablePath: findProgram("chromium", "chromium-browser", "google-chrome"),
+    args: [`--host-resolver-rules=MAP ${HOST} 127.0.0.1`, "--no-proxy-server", "--enable-unsafe-swiftshader", ...flags],
+  });
+}
+
+/** Gives `device(t, kind)`, which makes a device with storage of its own in a browser that the whole file shares. */
+export function sharedBrowser(...flags) {
+  const launched = launchChromium(...flags);
+  after(async () => (await launched).close());
+  return async (t, kind) => newDevice(t, await launched, kind);
+}
+
+/** A script error or a breach of the Content-Security-Policy on any of its pages fails the test. */
+export async function newDevice(t, browser, kind) {
+  const context = await browser.newContext(kind);
+  context.setDefaultTimeout(PATIENCE_MS);
+  const errors = [];
+  context.on("weberror", (report) => errors.push(report.error().stack));
+  context.on(
+    "console",
+    (message) => /Content.Security.Policy|a frame was refused/.test(message.text()) && errors.push(message.text()),
+  );
+  atEnd(t, async () => {
+    await context.close();
+    assert.deepEqual(errors, []);
+  });
+  context.visit = async (url, prepare) => {
+    const page = await context.newPage();
+    await prepare?.(page);
+    await page.goto(url);
+    if (!url.includes("view=rooms")) await worldShown(page);
+    return page;
+  };
+  return context;
+}
+
+export const worldShown = (page) => page.waitForFunction(() => document.querySelector("flock-stage")?.playback?.newest);
+
+/** Runs `read(stage, argument)` in the page. */
+export const onStage = (page, read, argument) => page.locator("flock-stage").first().evaluate(read, argument);
+
+/** The world that the page holds: its tick, its food, and how many boids of each species it draws. */
+export const seenBy = (page) =>
+  onStage(page, ({ room: { world }, playback }) => {
+    const counts = {};
+    for (const { species, count } of world.chains.values()) {
+      const { name } = world.legend.species[species];
+      counts[name] = (counts[name] ?? 0) + count;
+    }
+    return {
+      run: world.legend?.run,
+      tick: playback.shown,
+      food: [...world.food.values()],
+      rocks: [...world.obstacles.values()],
+      counts,
+    };
+  });
+
+export const untilSeen = (page, what, holds) =>
+  until(`the page to show ${what}`, async () => holds(await seenBy(page)));
+
+export const isNear = (a, b, tolerance = 3) => Math.hypot(a.x - b.x, a.y - b.y) <= tolerance;
+
+/** Waits until the page has drawn whatever it has been told. */
+export const drawn = (page) =>
+  page.evaluate(async () => {
+    for (let frames = 0; frames < 3; frames++) await new Promise(requestAnimationFrame);
+  });
+
+/** Where a point of the world is in the window. */
+export async function onScreen(page, { x, y }) {
+  await drawn(page);
+  return onStage(
+    page,
+    (stage, point) => {
+      const [{ left, top }, { x, y }] = [stage.getBoundingClientRect(), stage.camera.toScreen(point)];
+      return { x: left + x, y: top + y };
+    },
+    { x, y },
+  );
+}
+
+export async function tapWorld(page, point) {
+  const { x, y } = await onScreen(page, point);
+  await page.touchscreen.tap(x, y);
+}
+
+const between = (from, to, share) => ({ x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share });
+
+/** Puts fingers down at window points and moves each, as `[from, to]`. Gives the function that lifts them. */
+export async function touchAndMove(page, ...strokes) {
+  const session = await page.context().newCDPSession(page);
+  const touch = (type, touchPoints) => session.send("Input.dispatchTouchEvent", { type, touchPoints });
+  const at = (share) => strokes.map(([from, to], id) => ({ id, ...between(from, to, share) }));
+  await touch("touchStart", at(0));
+  for (let step = 1; step <= 6; step++) await touch("touchMove", at(step / 6));
+  return () => touch("touchEnd", []);
+}
+
+export async function swipe(page, ...strokes) {
+  await (await touchAndMove(page, ...strokes))();
+}
+
+export async function dragInWorld(page, from, to) {
+  await swipe(page, [await onScreen(page, from), await onScreen(page, to)]);
+}
+
+export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+
+export const pickTool = (page, name) => page.getByRole("radio", { name }).check();
+
+export async function openTab(page, name) {
+  if (await page.locator(".panel").isHidden()) await press(page, "Controls");
+  await page.getByRole("tab", { name }).click();
+  const tab = page.getByRole("tabpanel", { name });
+  await tab.locator(".section").first().waitFor();
+  return tab;
+}
+
+export const slider = (page, name) => page.getByRole("slider", { name, exact: true });
+
+export const sees = (place, text) => place.getByText(text).filter({ visible: true }).first().waitFor();
+
+/** The name and bytes of the file that pressing `control` downloads. */
+export async function download(page, control) {
+  const [file] = await Promise.all([page.waitForEvent("download"), control.click()]);
+  const chunks = await (await file.createReadStream()).toArray();
+  return { name: file.suggestedFilename(), bytes: Buffer.concat(chunks) };
+}

@@ -1,0 +1,96 @@
+// Bad networks and school proxies, between the browser and the server on loopback.
+
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { connect, createServer } from "node:net";
+import { join } from "node:path";
+import { atEnd, findProgram, startProgram, temporaryFolder } from "./programs.js";
+import { HOST } from "./server.js";
+
+async function listen(server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return server.address().port;
+}
+
+/** A relay that can delay what the server sends, hold it back, or drop off the air. It counts the bytes too. */
+export async function startRelay(t, port) {
+  const sockets = new Set();
+  const held = [];
+  let [isStalled, isCut] = [false, false];
+  const relay = {
+    delayMs: 0,
+    bytesDown: 0,
+    stall: () => (isStalled = true),
+    cut() {
+      isCut = true;
+      for (const socket of sockets) socket.destroy();
+    },
+    mend() {
+      isStalled = isCut = false;
+      for (const deliver of held.splice(0)) deliver();
+    },
+  };
+  const server = createServer((near) => {
+    if (isCut) return near.destroy();
+    const far = connect(port, "127.0.0.1");
+    const pass = (deliver) => setTimeout(() => (isStalled ? held.push(deliver) : deliver()), relay.delayMs);
+    for (const socket of [near, far]) {
+      sockets.add(socket.setNoDelay());
+      socket.on("error", () => {});
+    }
+    near.pipe(far);
+    near.on("close", () => far.destroy());
+    far.on("close", () => pass(() => near.end()));
+    far.on("data", (bytes) => {
+      relay.bytesDown += bytes.length;
+      pass(() => near.write(bytes));
+    });
+  });
+  relay.url = `http://${HOST}:${await listen(server)}/`;
+  atEnd(t, () => {
+    relay.cut();
+    server.close();
+  });
+  return relay;
+}
+
+/** A real nginx that serves the server at `port` under `/flock/`. Gives that address. */
+export async function startNginx(t, port, { https, upgrades }) {
+  const folder = temporaryFolder(t);
+  const probe = createServer();
+  const front = await listen(probe);
+  await once(probe.close(), "close");
+  if (https) {
+    const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -subj /CN=${HOST}`;
+    execFileSync(findProgram("openssl"), `${request} -keyout key.pem -out cert.pem`.split(" "), {
+      cwd: folder,
+      stdio: "pipe",
+    });
+  }
+  const scratch = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((use) => `${use}_temp_path ${use};`);
+  writeFileSync(
+    join(folder, "nginx.conf"),
+    `daemon off; master_process off; pid nginx.pid; error_log stderr; events {}
+    http {
+      access_log off; ${scratch.join(" ")}
+      server {
+        listen 127.0.0.1:${front} ${https ? "ssl; ssl_certificate cert.pem; ssl_certificate_key key.pem" : ""};
+        location /flock/ {
+          proxy_pass http://127.0.0.1:${port}/;
+          proxy_set_header Host $http_host;
+          ${upgrades ? "proxy_http_version 1.1; proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection $http_connection;" : ""}
+        }
+      }
+    }`,
+  );
+  const { ready } = startProgram(t, findProgram("nginx"), ["-p", folder, "-c", "nginx.conf", "-e", "stderr"]);
+  await ready(async () => {
+    const socket = connect(front, "127.0.0.1");
+    return once(socket, "connect").then(
+      () => socket.destroy(),
+      () => false,
+    );
+  });
+  return `${https ? "https" : "http"}://${HOST}:${front}/flock/`;
+}
