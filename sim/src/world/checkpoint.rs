@@ -50,6 +50,7 @@ impl World {
             flock.boids.floats().into_iter().for_each(|column| out.floats(column));
             out.0.extend(&flock.rule);
         }
+        out.words([checksum(&out.0)]);
         out.0
     }
 
@@ -59,6 +60,10 @@ impl World {
         match input.word()? {
             FORMAT => {}
             format => return Err(CheckpointError(format!("has format {format}, which needs a newer flockd"))),
+        }
+        let sum = input.0.split_off(input.0.len().saturating_sub(4)..).ok_or_else(damaged)?;
+        if sum != checksum(&bytes[..bytes.len() - 4]).to_le_bytes() {
+            return Err(damaged());
         }
         let length = input.word()? as usize;
         let value = serde_json::from_slice(input.bytes(length)?).map_err(|_| damaged())?;
@@ -120,6 +125,13 @@ impl World {
             && rising(self.obstacles.iter().map(|rock| rock.id).collect(), self.next_obstacle)
             && rising(self.visits.iter().map(|visit| visit.id).collect(), self.next_boid)
     }
+}
+
+/// The CRC-32 that ends a checkpoint. It covers what the state's hash does not, such as the scenario and the seed.
+fn checksum(bytes: &[u8]) -> u32 {
+    let mut crc = flate2::Crc::new();
+    crc.update(bytes);
+    crc.sum()
 }
 
 struct Output(Vec<u8>);
