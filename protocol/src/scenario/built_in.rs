@@ -17,7 +17,8 @@ const BUILT_IN: &[(&str, &str)] = files![
     "vicsek",
     "mill",
     "leaders",
-    "benchmark"
+    "benchmark",
+    "million"
 ];
 
 /// The names of the built-in scenarios.
