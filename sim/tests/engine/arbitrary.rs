@@ -1,0 +1,277 @@
+//! Random scenarios and commands that reach every part of the model.
+
+use flockd_protocol::{Command, Scenario};
+use flockd_sim::World;
+use rand::prelude::*;
+use serde_json::{Value, json};
+
+pub const KINDS: [&str; 13] = [
+    "separation",
+    "alignment",
+    "cohesion",
+    "seek",
+    "flee",
+    "pursue",
+    "evade",
+    "arrive",
+    "wander",
+    "avoid_collision",
+    "avoid_obstacles",
+    "stay_inside",
+    "drift",
+];
+const SPECIES: [&str; 3] = ["a", "b", "c"];
+
+/// The sort of numbers to draw.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Numbers {
+    /// As people write them, with boids spread out or in clumps.
+    Usual,
+    /// Boids and radii on a coarse lattice: ties everywhere, and nothing to round.
+    Lattice,
+    /// Often the least or the most that is legal.
+    Extreme,
+}
+
+pub struct Arbitrary {
+    rng: StdRng,
+    numbers: Numbers,
+    size: [f64; 2],
+    species: usize,
+}
+
+impl Arbitrary {
+    pub fn new(seed: u64, numbers: Numbers) -> Self {
+        Self { rng: StdRng::seed_from_u64(seed), numbers, size: [0.0; 2], species: 1 }
+    }
+
+    /// A scenario with up to `most` boids of each species.
+    pub fn scenario(&mut self, most: usize) -> Scenario {
+        let sides: &[f64] = match self.numbers {
+            Numbers::Extreme => &[1.0, 1.5, 800.0, 999_999.9, 1e6],
+            _ => &[100.0, 320.0, 500.0, 800.0, 1500.0],
+        };
+        (self.size, self.species) = ([self.pick(sides), self.pick(sides)], self.rng.random_range(1..=3));
+        let species: Value = SPECIES[..self.species].iter().map(|name| (*name, self.one_species(most))).collect();
+        let food = self.several(&[0, 1, 3, 40], |it| {
+            let [x, y] = it.spot();
+            json!({ "x": x, "y": y, "amount": it.number(20.0, 1e7) })
+        });
+        let obstacles = self.several(&[0, 0, 2, 30], |it| {
+            let [x, y] = it.spot();
+            json!({ "x": x, "y": y, "radius": it.number(40.0, 1e6) })
+        });
+        crate::scenario(json!({
+            "world": { "width": self.size[0], "height": self.size[1], "edges": self.pick(&["wrap", "bounce"]) },
+            "parameters": { "near": self.radius() }, "food": food, "obstacles": obstacles, "species": species,
+        }))
+    }
+
+    /// A command for a world that began as the last scenario. Most are accepted.
+    pub fn command(&mut self, world: &World) -> Command {
+        let ([x, y], id, species) = (self.spot(), self.rng.random_range(0..4), self.name());
+        let boid = self.rng.random_range(0..=world.population() as u32);
+        let set = |path: &str, value: Value| json!({ "type": "set", "path": path, "value": value });
+        let command = match self.rng.random_range(0..18) {
+            0 => json!({ "type": "move_food", "id": id, "x": x, "y": y }),
+            1 => json!({ "type": "add_food", "amount": self.number(9.0, 1e7) }),
+            2 => json!({ "type": "add_obstacle", "x": x, "y": y, "radius": self.number(50.0, 1e6) }),
+            3 => json!({ "type": "move_obstacle", "id": id, "x": x, "y": y }),
+            4 => json!({ "type": self.pick(&["remove_food", "remove_obstacle"]), "id": id }),
+            5 => json!({ "type": "spawn", "species": species, "x": x, "y": y, "count": id * 5 + 1 }),
+            6 => json!({ "type": "spawn", "species": species, "visit": id * 3 }),
+            7 => json!({ "type": self.pick(&["move_boid", "remove_boid"]), "id": boid, "x": x, "y": y }),
+            8 => json!({ "type": "clear_predators" }),
+            9 => set(&format!("species.{species}"), self.one_species(30)),
+            10 => set(&format!("species.{}", self.pick(&["b", "c", "A"])), Value::Null),
+            11 => set("species.A", self.one_species(30)),
+            12 => set(&format!("species.{species}.count"), self.rng.random_range(0..80).into()),
+            13 => set("world.edges", self.pick(&["wrap", "bounce"]).into()),
+            14 => set(self.pick(&["food", "obstacles"]), self.several(&[0, 2], |_| json!({})).into()),
+            15 => {
+                let unplaced: Value = world.scenario().species.keys().map(|it| (it, json!({ "boids": [] }))).collect();
+                let terrain = json!({ "width": self.number(900.0, 1e6).max(1.0) });
+                let patch = json!({ "world": terrain, "food": [{}], "obstacles": [], "species": unplaced });
+                json!({ "type": "patch", "patch": patch })
+            }
+            _ => {
+                let other = self.one_species(0);
+                let (key, value) = other.as_object().unwrap().iter().choose(&mut self.rng).unwrap();
+                set(&format!("species.{species}.{key}"), value.clone())
+            }
+        };
+        serde_json::from_value(command).unwrap()
+    }
+
+    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices.choose(&mut self.rng).unwrap().clone()
+    }
+
+    fn several<T>(&mut self, counts: &[usize], mut make: impl FnMut(&mut Self) -> T) -> Vec<T> {
+        (0..self.pick(counts)).map(|_| make(self)).collect()
+    }
+
+    /// Now and then, gives `table` one more key.
+    fn maybe<T: Into<Value>>(&mut self, table: &mut Value, key: &str, make: impl FnOnce(&mut Self) -> T) {
+        if self.rng.random_bool(0.4) {
+            table[key] = make(self).into();
+        }
+    }
+
+    /// From 0 to `usual`, or as an extreme up to `legal`.
+    fn number(&mut self, usual: f64, legal: f64) -> f64 {
+        let plain = self.rng.random_range(0.0..usual);
+        match self.numbers {
+            Numbers::Extreme => self.pick(&[0.0, 1e-44, 1e-20, 3e-15, 1e-7, plain, plain, legal, legal]),
+            _ => plain,
+        }
+    }
+
+    fn signed(&mut self, usual: f64, legal: f64) -> f64 {
+        self.number(usual, legal) * self.pick(&[1.0, -1.0])
+    }
+
+    fn radius(&mut self) -> f64 {
+        let widest = self.pick(&[30.0, 80.0, 80.0, 200.0, 1.2 * self.size[0].min(2000.0)]);
+        let radius = self.number(widest, 1e7);
+        if self.numbers == Numbers::Lattice { (radius / 10.0).round() * 10.0 } else { radius }
+    }
+
+    fn spot(&mut self) -> [f64; 2] {
+        self.size.map(|side| match self.numbers {
+            Numbers::Lattice => f64::from(self.rng.random_range(0..side as u32 / 10)) * 10.0,
+            _ => self.number(side, side).min(side),
+        })
+    }
+
+    fn name(&mut self) -> &'static str {
+        self.pick(&SPECIES[..self.species])
+    }
+
+    fn target(&mut self) -> &'static str {
+        if self.rng.random_bool(0.3) { "food" } else { self.name() }
+    }
+
+    fn placed(&mut self, count: usize) -> Vec<Value> {
+        let clumps = [self.spot(), self.spot(), [0.0; 2]];
+        let boid = |_| {
+            let (mut spot, mut velocity) = (self.spot(), [self.signed(4.0, 1e7), self.signed(4.0, 1e7)]);
+            match self.numbers {
+                Numbers::Usual => {
+                    let center = self.pick(&clumps);
+                    spot = [0, 1].map(|axis| (center[axis] + self.signed(40.0, 0.0)).rem_euclid(self.size[axis]));
+                }
+                Numbers::Lattice => velocity = velocity.map(f64::round),
+                Numbers::Extreme => {}
+            }
+            let [vx, vy] = if self.rng.random_bool(0.1) { [0.0; 2] } else { velocity };
+            json!({ "x": spot[0], "y": spot[1], "vx": vx, "vy": vy })
+        };
+        (0..count).map(boid).collect()
+    }
+
+    fn one_species(&mut self, most: usize) -> Value {
+        let count = self.pick(&[0, 1, 9, most / 3, most, most]).min(most);
+        let placed = if self.numbers == Numbers::Lattice { count } else { self.pick(&[0, count / 2, count]).min(500) };
+        let mut species = json!({ "count": count, "boids": self.placed(placed), "sight": self.radius() });
+        species["max_speed"] = self.number(8.0, 1e7).into();
+        let numbers = [
+            ("min_speed", 3.0, 1e7),
+            ("max_force", 2.0, 1e7),
+            ("max_turn", 180.0, 180.0),
+            ("noise", 90.0, 360.0),
+            ("view_angle", 180.0, 180.0),
+            ("anticipation", 6.0, 1e3),
+            ("lookahead", 90.0, 1e7),
+            ("clearance", 40.0, 1e7),
+            ("start_radius", 300.0, 1e7),
+            ("start_speed", 9.0, 1e7),
+        ];
+        for (key, usual, legal) in numbers {
+            self.maybe(&mut species, key, |it| it.number(usual, legal));
+        }
+        self.maybe(&mut species, "feeding", |it| {
+            let [full, gain, bite, decay] = [50.0, 30.0, 3.0, 3.0].map(|usual| it.number(usual, 1e7));
+            json!({ "start": [-40, 60], "reach": it.radius(), "full": full, "gain": gain, "bite": bite, "decay": decay })
+        });
+        self.maybe(
+            &mut species,
+            "catching",
+            |it| json!({ "target": it.name(), "reach": it.number(25.0, 1e7), "respawn": it.rng.random_bool(0.7) }),
+        );
+        let names = ["one", "two", "three", "four", "five", "six"];
+        species["behaviors"] = names.iter().map(|name| (*name, self.behavior())).collect();
+        let feeds = species["feeding"].is_object();
+        let rule = |(nth, name): (usize, &str)| {
+            let count = self.rng.random_range(0..=5);
+            let mut rule =
+                json!({ "name": name, "do": names.choose_multiple(&mut self.rng, count).collect::<Vec<_>>() });
+            if nth < 2 || self.rng.random_bool(0.3) {
+                rule["when"] = self.condition(2, feeds).into();
+            }
+            rule
+        };
+        let rules: Value = ["first", "second", "third"].into_iter().enumerate().map(rule).collect();
+        if self.rng.random_bool(0.7) {
+            species["rules"] = rules;
+        }
+        species
+    }
+
+    fn behavior(&mut self) -> Value {
+        let kinds = self.pick(&[&KINDS[..3], &KINDS]);
+        let kind = self.pick(kinds);
+        let mut behavior = json!({ "kind": kind, "weight": self.signed(2.0, 1e3) });
+        let table = &mut behavior;
+        match kind {
+            "separation" | "alignment" | "cohesion" => {
+                self.maybe(table, "radius", Self::radius);
+                self.maybe(table, "include_self", |_| true);
+                self.maybe(table, "response", |it| it.pick(&["raw", "direction"]));
+                self.maybe(table, "with", |it| {
+                    SPECIES[..it.species].choose_multiple(&mut it.rng, 2).copied().collect::<Vec<_>>()
+                });
+                // The others keep to the settings that the engine has a short loop for.
+                if self.rng.random_bool(0.4) {
+                    self.maybe(table, "inner_radius", |it| it.radius() / 2.0);
+                    self.maybe(table, "view_angle", |it| it.number(180.0, 180.0));
+                    table["falloff"] = self.pick(&["linear", "unit", "inverse"]).into();
+                }
+            }
+            "wander" => {
+                self.maybe(table, "ahead", |it| it.number(40.0, 1e3));
+                self.maybe(table, "radius", Self::radius);
+            }
+            "avoid_collision" | "avoid_obstacles" => self.maybe(table, "brake", |it| it.number(1.0, 1e3)),
+            "stay_inside" => self.maybe(table, "margin", Self::radius),
+            "drift" => ["x", "y"].into_iter().for_each(|axis| table[axis] = self.signed(1.0, 1e7).into()),
+            _ => {
+                table["target"] = self.target().into();
+                self.maybe(table, "in_sight", |_| true);
+                if kind == "arrive" {
+                    self.maybe(table, "slowing_radius", Self::radius);
+                }
+            }
+        }
+        behavior
+    }
+
+    fn condition(&mut self, depth: u32, feeds: bool) -> String {
+        let than = self.pick(&["<", "<=", ">", ">="]);
+        match self.rng.random_range(0..if depth == 0 { 8 } else { 13 }) {
+            0 => format!("distance({}) {than} {:e}", self.target(), self.radius()),
+            1 => format!("distance({}) {than} near", self.target()),
+            2 => format!("sees({})", self.target()),
+            3 if feeds => format!("hunger {than} {:e}", self.signed(30.0, 1e30)),
+            3 | 4 => format!("speed {than} {:e}", self.number(4.0, 1e30)),
+            5 => format!("neighbors {than} {}", self.rng.random_range(0..9)),
+            6 => "collision_ahead".into(),
+            7 => "obstacle_ahead".into(),
+            8 => format!("not {}", self.condition(depth - 1, feeds)),
+            _ => {
+                let [left, right] = [(); 2].map(|()| self.condition(depth - 1, feeds));
+                format!("({left} {} {right})", self.pick(&["and", "or"]))
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The engine, held to the manual: by a plain twin, by hard cases, and by published results.
+//!
+//! Random cases come from fixed seeds. `FLOCKD_EFFORT=50 cargo test -p flockd-sim` tries 50 times as many.
+
+// Tests compare within margins, so they may use the standard library's trigonometry.
+#![allow(clippy::disallowed_methods)]
+
+mod agreement;
+mod arbitrary;
+mod corners;
+mod metrics;
+mod persistence;
+mod pitfalls;
+mod plane;
+mod repeatability;
+mod twin;
+
+use flockd_protocol::Scenario;
+use flockd_protocol::state::Boid;
+use flockd_sim::World;
+use serde_json::{Value, json};
+
+/// The seeds of a test that usually tries `usual` cases.
+fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..usual * std::env::var("FLOCKD_EFFORT").map_or(1, |effort| effort.parse().expect("a whole number"))
+}
+
+/// A scenario from JSON. Unless it says otherwise, its world is 800 by 800 and wraps.
+fn scenario(mut value: Value) -> Scenario {
+    if value["world"].is_null() {
+        value["world"] = json!({ "width": 800, "height": 800 });
+    }
+    Scenario::from_value(value).unwrap_or_else(|faults| panic!("{faults}"))
+}
+
+fn world(value: Value) -> World {
+    World::new(scenario(value), 1)
+}
+
+/// A world whose one species is `birds`.
+fn birds(species: Value) -> World {
+    world(json!({ "species": { "birds": species } }))
+}
+
+fn built_in(name: &str) -> Scenario {
+    Scenario::built_in(name).unwrap()
+}
+
+/// The boids after `ticks` more ticks.
+fn after(world: &mut World, ticks: u64) -> Vec<Boid> {
+    world.advance(ticks);
+    world.state().boids
+}
+
+#[track_caller]
+fn assert_near(found: [f32; 2], expected: [f32; 2]) {
+    let gap = (found[0] - expected[0]).hypot(found[1] - expected[1]);
+    assert!(gap < 1e-3, "found {found:?}, expected {expected:?}");
+}
+
+/// Every number is finite, and every boid and food is inside the world.
+#[track_caller]
+fn assert_sound(world: &World) {
+    let (state, terrain) = (world.state(), &world.scenario().world);
+    let inside = |x, y| (0.0..terrain.width as f32).contains(&x) && (0.0..terrain.height as f32).contains(&y);
+    for boid in &state.boids {
+        let finite = [boid.vx, boid.vy, boid.hunger.unwrap_or(0.0)].iter().all(|value| value.is_finite());
+        assert!(finite && inside(boid.x, boid.y), "{boid:?} in {}", world.scenario().to_value());
+    }
+    for food in &state.food {
+        assert!(food.amount >= 0.0 && inside(food.x, food.y), "{food:?} in {}", world.scenario().to_value());
+    }
+}
