@@ -9,6 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::Scenario;
 
+/// The columns before those of the rules, and after them.
+const MOMENTARY: [&str; 8] =
+    ["population", "speed", "polarization", "milling", "nearest", "neighbors", "flocks", "hungry"];
+const TOTALS: [&str; 2] = ["bites", "catches"];
+
 /// The measurements of one species. A value that is undefined is null.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -47,7 +52,7 @@ pub struct Sample {
 }
 
 /// The metrics of a table, in order: one `rules.NAME` for every rule of any species.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Columns {
     rules: Vec<String>,
 }
@@ -55,11 +60,16 @@ pub struct Columns {
 impl Columns {
     /// The columns for a scenario.
     pub fn of(scenario: &Scenario) -> Self {
-        let mut columns = Self { rules: Vec::new() };
-        for species in scenario.species.values() {
-            species.rules().iter().for_each(|rule| columns.add_rule(&rule.name));
-        }
+        let mut columns = Self::default();
+        columns.add_rules(scenario);
         columns
+    }
+
+    /// Adds a column for each rule of a scenario that has none.
+    pub fn add_rules(&mut self, scenario: &Scenario) {
+        for species in scenario.species.values() {
+            species.rules().iter().for_each(|rule| self.add_rule(&rule.name));
+        }
     }
 
     /// Adds a column for a rule, unless it has one.
@@ -71,9 +81,13 @@ impl Columns {
 
     /// The name of each column.
     pub fn names(&self) -> Vec<String> {
-        let first = ["population", "speed", "polarization", "milling", "nearest", "neighbors", "flocks", "hungry"];
         let rules = self.rules.iter().map(|rule| format!("rules.{rule}"));
-        first.map(String::from).into_iter().chain(rules).chain(["bites".into(), "catches".into()]).collect()
+        MOMENTARY.map(String::from).into_iter().chain(rules).chain(TOTALS.map(String::from)).collect()
+    }
+
+    /// Whether the column at this place is a running total.
+    pub fn is_total(&self, column: usize) -> bool {
+        column >= MOMENTARY.len() + self.rules.len()
     }
 
     /// The value in each column.
@@ -94,6 +108,14 @@ pub fn number_cell(value: Option<f64>) -> String {
 pub fn text_cell(text: &str) -> Cow<'_, str> {
     let risky = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
     if risky && !text.parse::<f64>().is_ok_and(f64::is_finite) { format!("'{text}").into() } else { text.into() }
+}
+
+/// The cause of a failed write, with its kind intact: a closed pipe is not a full disk.
+pub fn csv_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
 }
 
 /// Writes samples as CSV: a row for each tick and species.
@@ -117,10 +139,7 @@ impl<W: io::Write> Table<W> {
             let mut row = vec![sample.tick.to_string(), text_cell(species).into()];
             row.extend(self.columns.values(metrics).into_iter().map(number_cell));
             row.extend(extra.iter().map(|text| text_cell(text).into()));
-            self.writer.write_record(row).map_err(|error| match error.into_kind() {
-                csv::ErrorKind::Io(error) => error,
-                other => io::Error::other(format!("{other:?}")),
-            })?;
+            self.writer.write_record(row).map_err(csv_error)?;
         }
         Ok(())
     }

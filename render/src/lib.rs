@@ -1,1 +1,29 @@
-//! Pictures.
+//! Pictures, animations and plots of flockd worlds, with no browser and no system fonts.
+//!
+//! This crate only reads worlds, so how a run is drawn never changes it. It writes to whatever it is handed, and
+//! opens no file itself.
+//!
+//! ```
+//! use flockd_protocol::Scenario;
+//! use flockd_render::{Picture, Style, Timing};
+//! use flockd_sim::World;
+//!
+//! let mut world = World::new(Scenario::built_in("canvas")?, 1);
+//! let mut picture = Picture::new(Style::default(), [640, 360], Timing::still(0..=100), &["canvas".into()]);
+//! while world.tick() < 100 {
+//!     world.advance(1);
+//!     picture.cells()[0].follow(&world);
+//! }
+//! picture.write_png(std::io::sink(), &[&world], None, |_rows| {})?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod color;
+mod file;
+mod marks;
+mod picture;
+pub mod plot;
+
+pub use file::{Gif, recipe_in};
+pub use marks::Drawing;
+pub use picture::{Cell, Picture, Style, Timing};

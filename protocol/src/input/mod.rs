@@ -5,14 +5,15 @@
 
 mod document;
 mod fault;
+mod salvage;
 mod schema;
 mod suggest;
 mod text;
 
 pub use document::{Document, Format};
 pub use fault::{Fault, Faults};
-pub(crate) use schema::Schema;
 pub use schema::conform;
+pub(crate) use schema::{Schema, conform_and};
 pub(crate) use suggest::american;
 pub use suggest::suggest;
 

@@ -13,16 +13,34 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::fault::REPORTED;
+use super::salvage::salvage;
 use super::{Fault, Faults, american, excerpt, suggest};
 
 /// Checks `value` against the schema of `T`, and converts it if nothing is wrong.
-pub fn conform<T: JsonSchema + DeserializeOwned + 'static>(mut value: Value) -> Result<T, Faults> {
-    let mut faults = Vec::new();
-    Schema::of::<T>().check(&mut value, "", &mut faults);
-    if !faults.is_empty() {
+pub fn conform<T: JsonSchema + DeserializeOwned + 'static>(value: Value) -> Result<T, Faults> {
+    conform_and(value, |_| Vec::new())
+}
+
+/// Like [`conform`], with a further `check` of what a schema cannot state. The faults of both come together.
+pub(crate) fn conform_and<T: JsonSchema + DeserializeOwned + 'static>(
+    mut value: Value,
+    check: impl FnOnce(&T) -> Vec<Fault>,
+) -> Result<T, Faults> {
+    let (schema, mut faults, mut guessed) = (Schema::of::<T>(), Vec::new(), Vec::new());
+    schema.check(&mut value, "", &mut faults);
+    if faults.len() >= REPORTED || !faults.is_empty() && salvage(schema, &mut value, "", &mut guessed).is_none() {
         return Err(faults.into());
     }
-    serde_json::from_value(value).map_err(|error| Fault::new("", error.to_string()).into())
+    match serde_json::from_value(value) {
+        Ok(converted) => {
+            let within = |outer: &str, inner: &str| format!("{inner}.").starts_with(&format!("{outer}."));
+            let stands = |fault: &Fault| !guessed.iter().any(|it| within(it, &fault.path) || within(&fault.path, it));
+            faults.extend(check(&converted).into_iter().filter(stands));
+            if faults.is_empty() { Ok(converted) } else { Err(faults.into()) }
+        }
+        Err(error) if faults.is_empty() => Err(Fault::new("", error.to_string()).into()),
+        Err(_) => Err(faults.into()),
+    }
 }
 
 /// A part of a derived schema, in which nothing is a reference.
@@ -44,7 +62,7 @@ impl Schema {
         kinds == kind || kinds.as_array().is_some_and(|kinds| kinds.iter().any(|k| k == kind))
     }
 
-    fn list(self, keyword: &str) -> impl Iterator<Item = &'static Value> {
+    pub(super) fn list(self, keyword: &str) -> impl Iterator<Item = &'static Value> {
         self.0[keyword].as_array().into_iter().flatten()
     }
 
@@ -54,7 +72,7 @@ impl Schema {
     }
 
     /// The schema without its `null` alternative, and of an enum the variant that `value` names.
-    fn narrowed(self, value: &Value) -> Self {
+    pub(super) fn narrowed(self, value: &Value) -> Self {
         let variant = |tag| self.list("oneOf").find(|variant| variant["properties"][tag]["const"] == value[tag]);
         self.list("anyOf").next().or_else(|| variant(self.tag()?)).map_or(self, Self)
     }
@@ -182,8 +200,7 @@ impl Schema {
             _ => {}
         }
         for (index, item) in items.iter_mut().enumerate() {
-            let name = item["name"].as_str().filter(|name| !name.is_empty() && !name.contains('.'));
-            let path = join(path, &name.map_or_else(|| index.to_string(), String::from));
+            let path = item_path(path, index, item);
             Self(&self.0["items"]).check(item, &path, faults);
         }
         Ok(())
@@ -233,8 +250,14 @@ fn table(value: &mut Value) -> Result<&mut Map<String, Value>, String> {
     }
 }
 
-fn join(path: &str, step: &str) -> String {
+pub(super) fn join(path: &str, step: &str) -> String {
     if path.is_empty() { excerpt(step) } else { format!("{path}.{}", excerpt(step)) }
+}
+
+/// An item goes by its name if it has one.
+pub(super) fn item_path(path: &str, index: usize, item: &Value) -> String {
+    let name = item["name"].as_str().filter(|name| !name.is_empty() && !name.contains('.'));
+    join(path, &name.map_or_else(|| index.to_string(), String::from))
 }
 
 /// A value as a message quotes it.

@@ -5,15 +5,15 @@ use std::ops::Range;
 use super::species::COLOR_MODES;
 use super::{FOOD, Rule, Scenario, Species};
 use crate::condition::{Condition, Operand, Sensor, is_name_character};
-use crate::input::{Fault, Faults, excerpt, suggest};
+use crate::input::{Fault, excerpt, suggest};
 use crate::limits;
 
 impl Scenario {
-    /// Checks a scenario that fits its schema.
-    pub(super) fn check(&self) -> Result<(), Faults> {
+    /// What is wrong with a scenario that fits its schema.
+    pub(super) fn faults(&self) -> Vec<Fault> {
         let mut checker = Checker { scenario: self, faults: Vec::new() };
         checker.all();
-        if checker.faults.is_empty() { Ok(()) } else { Err(checker.faults.into()) }
+        checker.faults
     }
 }
 

@@ -50,10 +50,31 @@ impl Scenario {
             }
             // Only a table can be a new species or behavior: anything else under a new name is a typo.
             let may_add = new.is_object() || new.is_null();
-            *find(&mut value, path, may_add)?.0 = new;
+            *find(&mut value, path, may_add).map_err(|fault| self.with_whole_paths(fault))?.0 = new;
         }
         remove_nulls(&mut value);
         self.edited(value)
+    }
+
+    /// If the path at fault is only the end of some that exist, a fault that names those.
+    fn with_whole_paths(&self, fault: Fault) -> Fault {
+        let (mut open, mut whole) = (vec![(String::new(), self.with_rules_written())], Vec::new());
+        let end = format!(".{}", american(&fault.path));
+        while let Some((path, value)) = open.pop() {
+            let inner: Vec<(String, Value)> = match value {
+                Value::Object(table) => table.into_iter().collect(),
+                Value::Array(items) => {
+                    items.into_iter().filter_map(|item| Some((item["name"].as_str()?.into(), item))).collect()
+                }
+                _ => Vec::new(),
+            };
+            open.extend(inner.into_iter().rev().map(|(step, value)| (format!("{path}.{step}"), value)));
+            whole.extend(path.ends_with(&end).then(|| format!("`{}`", &path[1..])));
+        }
+        match &whole[..whole.len().min(4)] {
+            [] => fault,
+            some => Fault::new(fault.path, format!("give the whole path. Did you mean {}?", some.join(" or "))),
+        }
     }
 
     /// This scenario with a JSON merge patch laid over it.

@@ -163,8 +163,7 @@ impl Scenario {
         if let Some(table) = value.as_object_mut() {
             table.shift_remove("$schema");
         }
-        let scenario: Self = input::conform(value)?;
-        scenario.check().map(|()| scenario)
+        input::conform_and(value, Self::faults)
     }
 
     /// The scenario as JSON, with each default written out unless it follows another value.

@@ -1,0 +1,131 @@
+//! One world's part of a picture, and the trails that it leaves there.
+
+use std::collections::{HashMap, VecDeque};
+
+use flockd_protocol::scenario::Species;
+use flockd_sim::World;
+
+use super::plate::Plate;
+use super::strokes::Strokes;
+use super::style::Inks;
+use super::view::{Area, View};
+use super::{Look, Style, Timing, live};
+use crate::color::{BLACK, Color};
+use crate::marks::{Mark, Point};
+
+/// Steps in which a trail fades on paper. Each one lifts the pen.
+const PEN_FADE_STEPS: f32 = 8.0;
+
+/// A straight stretch of a trail, in pixels.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub boid: u32,
+    pub ends: [Point; 2],
+    pub color: Color,
+    pub width: f32,
+    /// Ticks that it takes to fade away: infinite if it stays.
+    lifetime: f32,
+}
+
+/// The part of a [`Picture`](super::Picture) that shows one world.
+pub struct Cell {
+    style: Style,
+    inks: Inks,
+    area: Area,
+    timing: Timing,
+    /// Where each boid with a trail was a tick ago.
+    spots: HashMap<u32, Point>,
+    /// In an animation, the pieces that are still fading, by the tick that they were made in.
+    fading: VecDeque<(u64, Vec<Piece>)>,
+    pub(super) plate: Option<Plate>,
+    pub(super) strokes: Strokes,
+}
+
+impl Cell {
+    pub(super) fn new(style: Style, area: Area, timing: Timing) -> Self {
+        let (mut inks, (spots, fading, strokes)) = (style.inks(), Default::default());
+        inks.pens = timing.pens && style.look == Look::Exposure;
+        Self { style, inks, area, timing, spots, fading, plate: None, strokes }
+    }
+
+    /// Takes in the world as it is now. Call it after every tick.
+    pub fn follow(&mut self, world: &World) {
+        let (tick, view, before) = (world.tick(), self.view(world), std::mem::take(&mut self.spots));
+        let mut pieces = Vec::new();
+        for (nth, species) in world.scenario().species.values().enumerate() {
+            let lifetime = self.style.lifetime(species);
+            let first_seen = if self.timing.animated { self.timing.ticks.start() } else { self.timing.ticks.end() };
+            let begun = self.style.look == Look::Live || tick >= *self.timing.ticks.start();
+            if lifetime == 0.0 || !begun || first_seen.saturating_sub(tick) as f32 > lifetime {
+                continue;
+            }
+            let (coloring, (width, opacity)) = (self.inks.of(nth, species), self.line(world, species, &view));
+            for boid in world.boids(nth) {
+                self.spots.insert(boid.id, boid.position);
+                let Some(&from) = before.get(&boid.id) else { continue };
+                // An obstacle lengthens a step by less than the step itself.
+                let longest = 2.0 * boid.velocity[0].hypot(boid.velocity[1]) + 0.1;
+                let shade = if self.style.look == Look::Live { self.inks.theme.rim / 2.0 } else { 0.0 };
+                let color = coloring.color(&boid).mix(BLACK, shade).with_opacity(opacity);
+                let piece = |ends| pieces.push(Piece { boid: boid.id, ends, color, width, lifetime });
+                view.pieces(from, boid.position, longest, piece);
+            }
+        }
+        if self.timing.animated && pieces.iter().any(|piece| piece.lifetime.is_finite()) {
+            self.fading.push_back((tick, pieces));
+        } else {
+            self.lay_down(&pieces, self.timing.ticks.end().saturating_sub(tick));
+        }
+    }
+
+    /// Brings the trails up to date, and gives what lies over them.
+    pub(super) fn finish(&mut self, world: &World) -> Vec<Mark> {
+        let mut fading = std::mem::take(&mut self.fading);
+        if !fading.is_empty() {
+            self.plate.iter_mut().for_each(Plate::wipe);
+        }
+        fading.retain(|(tick, pieces)| self.lay_down(pieces, world.tick() - tick));
+        self.fading = fading;
+        if self.style.look == Look::Live { live::marks(world, &self.view(world), &self.inks) } else { Vec::new() }
+    }
+
+    fn view(&self, world: &World) -> View {
+        View::new(&world.scenario().world, self.area, self.style.fit)
+    }
+
+    /// The width in pixels and the opacity of a new piece of trail.
+    fn line(&self, world: &World, species: &Species, view: &View) -> (f32, f32) {
+        let (scenario, chosen) = (world.scenario(), self.style.line_width);
+        let (width, opacity) = if self.style.look == Look::Live {
+            let length = (species.size as f32 * view.scale).max(live::least_length(world, view));
+            (chosen.map_or(0.2 * length, |width| width as f32 * view.scale), 0.5)
+        } else {
+            // As faint as it takes for the whole exposure to leave some of the ground showing.
+            let area = scenario.world.width * scenario.world.height;
+            let width = chosen.unwrap_or(area.sqrt() / 1_200.0);
+            let ticks = (self.timing.ticks.end() - self.timing.ticks.start()) as f64;
+            let pace: f64 = scenario.species.values().map(|it| f64::from(it.population()) * it.max_speed).sum();
+            let coats = pace * ticks.min(f64::from(self.style.lifetime(species)) / 2.0) * width / area;
+            (width as f32 * view.scale, (0.5 / coats).clamp(0.005, 0.6))
+        };
+        (width, self.style.opacity.unwrap_or(opacity) as f32)
+    }
+
+    /// Draws pieces as they look after `age` ticks. Tells whether any is left.
+    fn lay_down(&mut self, pieces: &[Piece], age: u64) -> bool {
+        let mut any = false;
+        for piece in pieces.iter().filter(|piece| (age as f32) < piece.lifetime) {
+            let life = 1.0 - age as f32 / piece.lifetime;
+            let life = if self.timing.pens { (life * PEN_FADE_STEPS).ceil() / PEN_FADE_STEPS } else { life };
+            let taper = if self.style.look == Look::Live { 0.4 + 0.6 * life } else { 1.0 };
+            let color = piece.color.with_opacity(piece.color.opacity() * life);
+            let faded = Piece { color, width: piece.width * taper, ..*piece };
+            match self.timing.pens {
+                true => self.strokes.add(&faded),
+                false => self.plate.get_or_insert_with(|| Plate::new(self.area)).expose(&faded),
+            }
+            any = true;
+        }
+        any
+    }
+}

@@ -1,0 +1,104 @@
+//! Where a world lies in its part of a picture.
+
+use flockd_protocol::scenario::{Edges, Terrain};
+
+use super::Fit;
+use crate::marks::Point;
+
+/// A rectangle's top left and bottom right corner.
+pub type Area = [Point; 2];
+
+#[derive(Clone, Copy)]
+pub struct View {
+    /// Pixels to a world unit.
+    pub scale: f32,
+    /// The pixel at the world's top left corner.
+    origin: Point,
+    /// The pixels that show some of the world.
+    pub window: Area,
+    size: Point,
+    wraps: bool,
+}
+
+impl View {
+    pub fn new(terrain: &Terrain, [low, high]: Area, fit: Fit) -> Self {
+        let size = [terrain.width as f32, terrain.height as f32];
+        let [across, down] = [0, 1].map(|axis| (high[axis] - low[axis]) / size[axis]);
+        let scale = if fit == Fit::Cover { across.max(down) } else { across.min(down) };
+        let origin = [0, 1].map(|axis| (low[axis] + high[axis] - size[axis] * scale) / 2.0);
+        let window = [
+            [0, 1].map(|axis| origin[axis].max(low[axis])),
+            [0, 1].map(|axis| (origin[axis] + size[axis] * scale).min(high[axis])),
+        ];
+        Self { scale, origin, window, size, wraps: terrain.edges == Edges::Wrap }
+    }
+
+    pub fn pixel(&self, spot: Point) -> Point {
+        [0, 1].map(|axis| self.origin[axis] + spot[axis] * self.scale)
+    }
+
+    /// Whether a pixel is in the window, or within `slack` of it.
+    pub fn shows(&self, pixel: Point, slack: f32) -> bool {
+        (0..2).all(|axis| (self.window[0][axis] - slack..=self.window[1][axis] + slack).contains(&pixel[axis]))
+    }
+
+    /// Visits the visible pieces of one step, in pixels. A step across an edge comes in two pieces, or through a corner
+    /// in three. A step longer than `longest` is a jump and not a flight, and has none.
+    pub fn pieces(&self, from: Point, to: Point, longest: f32, mut visit: impl FnMut([Point; 2])) {
+        let lap = [0, 1].map(|axis| {
+            let step = to[axis] - from[axis];
+            if self.wraps && step.abs() > self.size[axis] / 2.0 { self.size[axis].copysign(step) } else { 0.0 }
+        });
+        if (to[0] - lap[0] - from[0]).hypot(to[1] - lap[1] - from[1]) > longest {
+            return;
+        }
+        let laps = |axis: usize| [0.0, lap[axis]].into_iter().take(1 + usize::from(lap[axis] != 0.0));
+        for (x, y) in laps(0).flat_map(|x| laps(1).map(move |y| (x, y))) {
+            let ends = [[from[0] + x, from[1] + y], [to[0] + (x - lap[0]), to[1] + (y - lap[1])]];
+            if let Some(piece) = self.clipped(ends.map(|spot| self.pixel(spot))) {
+                visit(piece);
+            }
+        }
+    }
+
+    fn clipped(&self, [from, to]: [Point; 2]) -> Option<[Point; 2]> {
+        if self.shows(from, 0.0) && self.shows(to, 0.0) {
+            return (from != to).then_some([from, to]);
+        }
+        let (mut enters, mut leaves) = (0.0_f32, 1.0_f32);
+        for axis in 0..2 {
+            let [a, b] = self.window.map(|corner| (corner[axis] - from[axis]) / (to[axis] - from[axis]));
+            (enters, leaves) = (enters.max(a.min(b)), leaves.min(a.max(b)));
+        }
+        let at = |share: f32| [0, 1].map(|axis| from[axis] * (1.0 - share) + to[axis] * share);
+        (enters < leaves).then(|| [at(enters), at(leaves)])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pieces(from: Point, to: Point) -> Vec<[Point; 2]> {
+        let terrain = serde_json::from_str(r#"{"width": 800, "height": 800}"#).unwrap();
+        let mut pieces = Vec::new();
+        View::new(&terrain, [[0.0; 2], [800.0; 2]], Fit::Contain).pieces(from, to, 20.0, |piece| pieces.push(piece));
+        pieces.into_iter().map(|piece| piece.map(|end| end.map(f32::round))).collect()
+    }
+
+    #[test]
+    fn a_step_across_an_edge_is_two_short_pieces() {
+        assert_eq!(pieces([799.0, 9.0], [2.0, 9.0]), [[[799.0, 9.0], [800.0, 9.0]], [[0.0, 9.0], [2.0, 9.0]]]);
+    }
+
+    #[test]
+    fn a_step_through_a_corner_is_three() {
+        let expected = [[[798.0, 795.0], [800.0, 797.0]], [[0.0, 797.0], [3.0, 800.0]], [[3.0, 0.0], [8.0, 5.0]]];
+        assert_eq!(pieces([798.0, 795.0], [8.0, 5.0]), expected);
+    }
+
+    #[test]
+    fn a_jump_draws_nothing() {
+        assert!(pieces([100.0, 100.0], [300.0, 100.0]).is_empty());
+    }
+}

@@ -1,0 +1,120 @@
+//! Values along one axis: over time, or over a parameter.
+
+use super::Estimate;
+use super::axis::Axis;
+use super::frame::{FOOT, Frame, HEAD, INK, MARGIN, SMALL, WIDTH, heading};
+use crate::Drawing;
+use crate::color::{Color, LIGHT};
+use crate::marks::{Mark, Outline, Point, Text};
+
+/// With more points than this, a series is a bare line.
+const DOTTED: usize = 60;
+
+/// One or more panels over a shared horizontal axis.
+pub struct Lines {
+    /// The headline.
+    pub title: String,
+    /// How the data was made.
+    pub note: String,
+    /// The name of the horizontal axis.
+    pub across: String,
+    /// The names of the places 0, 1, 2 and so on, if that axis is not one of numbers.
+    pub categories: Option<Vec<String>>,
+    /// Each panel's name and series, from top to bottom.
+    pub panels: Vec<(String, Vec<Series>)>,
+}
+
+/// One line.
+pub struct Series {
+    /// Its name in the legend.
+    pub name: String,
+    /// From left to right. The line breaks at a place with no value.
+    pub points: Vec<(f64, Option<Estimate>)>,
+}
+
+impl Lines {
+    /// Lays the plot out.
+    pub fn draw(&self) -> Drawing {
+        let all = || self.panels.iter().flat_map(|(_, series)| series);
+        let mut names: Vec<&str> = all().map(|series| &*series.name).collect();
+        names.sort_unstable();
+        names.dedup();
+        let mut marks = heading(&self.title, &self.note);
+        let mut top = legend(&mut marks, &names);
+
+        let y_axis = |series: &[Series]| {
+            let estimates = series.iter().flat_map(|series| &series.points).flat_map(|(_, estimate)| estimate);
+            Axis::of_numbers(estimates.flat_map(Estimate::interval), true)
+        };
+        let left = self.panels.iter().map(|(_, series)| Frame::left_of(&y_axis(series))).fold(0.0, f32::max);
+        let height = if self.panels.len() == 1 { 320.0 } else { 170.0 };
+        for (nth, (name, panel)) in self.panels.iter().enumerate() {
+            let places = all().flat_map(|series| &series.points).map(|&(x, _)| x);
+            let x = self.categories.as_deref().map_or_else(|| Axis::of_numbers(places, false).padded(), Axis::of_names);
+            let frame = Frame { x, y: y_axis(panel), corners: [[left, top], [WIDTH - 1.5 * MARGIN, top + height]] };
+            let last = nth + 1 == self.panels.len();
+            marks.extend(frame.grid().chain(frame.axes(last.then_some(&self.across), name)));
+            for series in panel {
+                let color = color(names.partition_point(|name| **name < *series.name));
+                series.draw(&mut marks, &frame, color, self.categories.is_none());
+            }
+            top += height + if last { FOOT } else { 40.0 };
+        }
+        Drawing { size: [WIDTH as u32, top as u32], marks }
+    }
+}
+
+/// Blue comes first.
+fn color(nth: usize) -> Color {
+    LIGHT.series(nth ^ usize::from(nth < 2))
+}
+
+/// Names the series under the title. Gives the height at which the plot can begin.
+fn legend(marks: &mut Vec<Mark>, names: &[&str]) -> f32 {
+    let [mut x, mut y] = [MARGIN, HEAD + 4.0];
+    for (nth, name) in names.iter().enumerate() {
+        let length = 40.0 + Text::new(*name, [0.0; 2], SMALL, INK).length();
+        if x > MARGIN && x + length > WIDTH {
+            [x, y] = [MARGIN, y + 18.0];
+        }
+        marks.push(Mark::Stroke(Outline::Line(vec![[x, y - 4.0], [x + 18.0, y - 4.0]]), color(nth), 2.5));
+        marks.push(Mark::Text(Text::new(*name, [x + 24.0, y], SMALL, INK)));
+        x += length;
+    }
+    y + 20.0
+}
+
+impl Series {
+    fn draw(&self, marks: &mut Vec<Mark>, frame: &Frame, color: Color, joined: bool) {
+        let dotted = self.points.len() <= DOTTED || !joined;
+        for stretch in self.points.split(|(_, estimate)| estimate.is_none()) {
+            let trace = |height: fn(&Estimate) -> f64| -> Vec<Point> {
+                stretch.iter().filter_map(|(x, estimate)| Some(frame.point(*x, height(estimate.as_ref()?)))).collect()
+            };
+            let [means, lows, highs] =
+                [trace(|it| it.mean), trace(|it| it.interval()[0]), trace(|it| it.interval()[1])];
+            if joined && lows != highs {
+                let band = lows.iter().chain(highs.iter().rev()).copied().collect();
+                marks.push(Mark::Fill(Outline::Polygon(band), color.with_opacity(0.16)));
+            }
+            if dotted || means.len() == 1 {
+                let bars = lows.into_iter().zip(highs).filter(|(low, high)| low != high);
+                marks.extend(bars.map(|(low, high)| Mark::Stroke(Outline::Line(vec![low, high]), color, 1.2)));
+                marks.extend(means.iter().map(|&mean| Mark::Fill(Outline::Circle(mean, 3.0), color)));
+            }
+            if joined && means.len() > 1 {
+                marks.push(Mark::Stroke(Outline::Line(thinned(&means)), color, if dotted { 1.8 } else { 1.3 }));
+            }
+        }
+    }
+}
+
+/// The line with only the highest and lowest of the points in each half pixel across, which looks the same.
+fn thinned(points: &[Point]) -> Vec<Point> {
+    let columns = points.chunk_by(|a, b| (a[0] * 2.0) as u32 == (b[0] * 2.0) as u32);
+    let extremes = columns.flat_map(|column| {
+        let by_height = |a: &&Point, b: &&Point| a[1].total_cmp(&b[1]);
+        column.iter().min_by(by_height).into_iter().chain(column.iter().max_by(by_height).filter(|_| column.len() > 1))
+    });
+    extremes.copied().collect()
+}

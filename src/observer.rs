@@ -1,0 +1,130 @@
+//! What `run` and `replay` write about a world as it goes.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::value_parser;
+use flockd_protocol::limits;
+use flockd_protocol::metrics::{Columns, Sample, Table, csv_error, text_cell};
+use flockd_render::plot::{Estimate, Lines, Series};
+use flockd_sim::World;
+
+use crate::figure;
+use crate::output::{self, Writer};
+
+#[derive(clap::Args)]
+#[group(id = "observer")]
+pub struct Args {
+    /// Write the final state, as JSON. Any FILE may be - for standard output
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
+    /// Write the metrics of each species over time, as CSV
+    #[arg(long, value_name = "FILE")]
+    metrics: Option<PathBuf>,
+    /// Write each boid's position and velocity over time, as CSV
+    #[arg(long, value_name = "FILE")]
+    trajectories: Option<PathBuf>,
+    /// Sample at each multiple of this many ticks
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u64).range(1..=limits::WHOLE))]
+    pub every: u64,
+    #[command(flatten)]
+    figure: figure::Args,
+}
+
+impl Args {
+    fn files(&self) -> [(&str, &Option<PathBuf>); 4] {
+        let Self { state, metrics, trajectories, figure, .. } = self;
+        [("--state", state), ("--metrics", metrics), ("--trajectories", trajectories), ("--plot", &figure.plot)]
+    }
+
+    /// Checks that the files can be made, and that none of them is `input`.
+    pub fn check(&self, input: &str) -> Result<()> {
+        output::check(input, self.files())
+    }
+
+    /// Whether anything but the final state is asked for.
+    pub fn samples(&self) -> bool {
+        self.files()[1..].iter().any(|(_, path)| path.is_some())
+    }
+
+    /// Where words for people go: to standard output, unless a file does.
+    pub fn console(&self) -> Box<dyn Write> {
+        let taken = self.files().iter().any(|(_, path)| path.as_deref().is_some_and(output::is_standard));
+        if taken { Box::new(io::stderr()) } else { Box::new(io::stdout()) }
+    }
+}
+
+pub struct Observer<'a> {
+    args: &'a Args,
+    columns: Columns,
+    table: Option<Table<Writer>>,
+    trajectories: Option<csv::Writer<Writer>>,
+    /// For each metric to plot, its column and its series by species.
+    curves: Vec<(usize, BTreeMap<String, Series>)>,
+}
+
+impl<'a> Observer<'a> {
+    /// Opens the files, for a run that has these metrics and species.
+    pub fn new(args: &'a Args, columns: Columns, species: &[String]) -> Result<Self> {
+        let curves = args.figure.check(&columns.names(), species)?.into_iter().map(|at| (at, BTreeMap::new()));
+        let open = |path: &Option<PathBuf>| path.as_deref().map(output::create).transpose();
+        let table = open(&args.metrics)?.map(|file| Table::new(file, columns.clone(), &[])).transpose()?;
+        let mut trajectories = open(&args.trajectories)?.map(csv::Writer::from_writer);
+        if let Some(writer) = &mut trajectories {
+            writer.write_record(["tick", "id", "species", "x", "y", "vx", "vy", "hunger", "rule"])?;
+        }
+        Ok(Self { args, columns, table, trajectories, curves: curves.collect() })
+    }
+
+    /// Samples the world, if its tick is one to sample.
+    pub fn observe(&mut self, world: &World) -> Result<()> {
+        if !world.tick().is_multiple_of(self.args.every) {
+            return Ok(());
+        }
+        if self.table.is_some() || !self.curves.is_empty() {
+            let sample = world.measure();
+            self.table.iter_mut().try_for_each(|table| table.add(&sample, &[]))?;
+            self.trace(&sample);
+        }
+        let Some(writer) = &mut self.trajectories else { return Ok(()) };
+        for boid in world.state().boids {
+            let (species, rule) = (text_cell(&boid.species), boid.rule.as_deref().map(text_cell));
+            let row = (world.tick(), boid.id, species, boid.x, boid.y, boid.vx, boid.vy, boid.hunger, rule);
+            writer.serialize(row).map_err(csv_error)?;
+        }
+        Ok(())
+    }
+
+    fn trace(&mut self, sample: &Sample) {
+        for (name, metrics) in &sample.species {
+            let values = self.columns.values(metrics);
+            for (column, curves) in &mut self.curves {
+                let series = curves.entry(name.clone()).or_insert(Series { name: name.clone(), points: Vec::new() });
+                series.points.push((sample.tick as f64, Estimate::of(values[*column].as_slice())));
+            }
+        }
+    }
+
+    /// Completes the files. `name` is that of the scenario or recording.
+    pub fn finish(self, world: &World, name: &str) -> Result<()> {
+        let Args { state, every, figure, .. } = self.args;
+        self.table.map_or(Ok(()), |table| table.finish()?.flush())?;
+        self.trajectories.map_or(Ok(()), |mut writer| writer.flush())?;
+        if let Some(path) = state {
+            let mut file = output::create(path)?;
+            serde_json::to_writer(&mut file, &world.state()).map_err(io::Error::from)?;
+            writeln!(file).and_then(|()| file.flush())?;
+        }
+        let panels = self.curves.into_iter().map(|(_, curves)| figure.chosen(curves.into_values().collect()));
+        let plot = Lines {
+            title: format!("{name}: {} over time", figure.metric.join(", ")),
+            note: format!("Seed {}, {} ticks, sampled every {every}", world.seed(), world.tick()),
+            across: "tick".into(),
+            categories: None,
+            panels: figure.metric.iter().cloned().zip(panels).collect(),
+        };
+        figure.write(&plot.draw())
+    }
+}

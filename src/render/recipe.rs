@@ -1,0 +1,167 @@
+//! All that a picture is made from. It is stored in the file, so that the picture can be made again.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+
+use anyhow::Result;
+use base64::prelude::*;
+use flockd_protocol::Scenario;
+use flockd_protocol::input::{Faults, conform};
+use flockd_protocol::{limits, merge_patch};
+use flockd_render::Style;
+use flockd_sim::ENGINE;
+use flockd_sim::recording::Recording;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::failure::bad_input;
+use crate::source::{self, Changes};
+use crate::{output, replay};
+
+/// The flags that say which part of which runs to show.
+#[derive(clap::Args, Default, Serialize, Deserialize, JsonSchema)]
+#[command(next_help_heading = "What to show")]
+#[serde(default)]
+pub struct Shot {
+    /// The last tick [default: 600, or the end of a recording]
+    #[arg(long, value_name = "N")]
+    #[schemars(range(max = limits::WHOLE))]
+    pub ticks: Option<u64>,
+    /// The tick at which an exposure or an animation begins [default: the first]
+    #[arg(long, value_name = "N", alias = "skip")]
+    #[schemars(range(max = limits::WHOLE))]
+    pub from: Option<u64>,
+    /// What chance depends on [default: 1]
+    #[arg(long, value_parser = source::seed)]
+    #[schemars(range(max = limits::WHOLE))]
+    pub seed: Option<u64>,
+    /// Make a contact sheet of this many seeds, from --seed up
+    #[arg(long, value_name = "N")]
+    #[schemars(range(min = 1, max = 100))]
+    pub seeds: Option<u64>,
+    /// In pixels. A width alone keeps the world's shape [default: 1920 on the long side, 960 for a GIF]
+    #[arg(long, value_name = "WxH")]
+    pub size: Option<String>,
+}
+
+/// The flags of a [`Style`], which checks them.
+#[derive(clap::Args, Serialize)]
+#[command(next_help_heading = "How to draw it")]
+pub struct StyleFlags {
+    /// live: as on the page. exposure: trails that build up [default: live, but exposure for an SVG]
+    #[arg(long)]
+    look: Option<String>,
+    /// page, aurora, ember, ocean, dusk, ink, indigo, moss, or colors such as ff8800,0044cc
+    #[arg(long)]
+    palette: Option<String>,
+    /// identity, heading, speed, species, rule or hunger [default: as the scenario says]
+    #[arg(long, value_name = "WHAT", alias = "colour-by")]
+    color_by: Option<String>,
+    /// dark, light, black, white, a color such as 102030, or none for transparent [default: the palette's]
+    #[arg(long, value_name = "COLOR")]
+    background: Option<String>,
+    /// The width of a trail, in world units
+    #[arg(long, value_name = "UNITS", value_parser = finite)]
+    line_width: Option<f64>,
+    /// The opacity of a trail, up to 1 [default: fainter the more trails there are]
+    #[arg(long, value_parser = finite)]
+    opacity: Option<f64>,
+    /// Ticks in which a trail fades away [default: the species' trail, or in an exposure never]
+    #[arg(long, value_name = "TICKS")]
+    fade: Option<u64>,
+    /// contain: the whole world, with margins. cover: cropped to fill the picture [default: contain]
+    #[arg(long)]
+    fit: Option<String>,
+}
+
+fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("give a number, with a decimal point: 0.5")
+}
+
+pub enum Subject {
+    Scenario(Scenario),
+    Recording(Recording),
+}
+
+pub struct Recipe {
+    pub subject: Subject,
+    pub shot: Shot,
+    pub style: Style,
+    /// The style as it was given.
+    choices: Value,
+}
+
+impl Recipe {
+    /// The recipe of a scenario, a recording or an earlier picture, with the flags laid over it.
+    pub fn new(source: &str, changes: &Changes, shot: &Shot, style: &StyleFlags, usual_look: &str) -> Result<Self> {
+        let (subject, mut stored) = if ["png", "svg"].contains(&&*output::extension(Path::new(source))) {
+            stored_in(source)?
+        } else if source::is_recording(source) {
+            (Subject::Recording(source::recording(source)?), json!({ "style": { "look": usual_look } }))
+        } else {
+            let scenario = (*source::scenario(source, &Changes::default())?.scenario).clone();
+            (Subject::Scenario(scenario), json!({ "style": { "look": usual_look } }))
+        };
+        // A picture that is remade for one seed is no longer a contact sheet.
+        if shot.seed.is_some() {
+            merge_patch::apply(&mut stored, &json!({ "shot": { "seeds": null } }));
+        }
+        merge_patch::apply(&mut stored, &json!({ "shot": given(shot), "style": given(style) }));
+        let (shot, choices): (Shot, _) = (conform(stored["shot"].take()).map_err(as_flags)?, stored["style"].take());
+        let subject = match subject {
+            Subject::Scenario(scenario) => Subject::Scenario(changes.apply(scenario)?),
+            _ if shot.seed.or(shot.seeds).is_some() || !changes.set.is_empty() => {
+                return Err(bad_input("a recording is drawn as it ran. Leave out --seed, --seeds and --set."));
+            }
+            recording => recording,
+        };
+        Ok(Self { subject, shot, style: Style::from_value(choices.clone()).map_err(as_flags)?, choices })
+    }
+
+    /// The JSON to store.
+    pub fn text(&self) -> String {
+        let mut stored = json!({ "engine": ENGINE, "shot": given(&self.shot), "style": self.choices });
+        match &self.subject {
+            Subject::Scenario(scenario) => stored["scenario"] = scenario.to_value(),
+            Subject::Recording(recording) => stored["recording"] = BASE64_STANDARD.encode(recording.write()).into(),
+        }
+        stored.to_string()
+    }
+}
+
+/// The flags that were given.
+fn given(flags: &impl Serialize) -> Value {
+    let mut table = json!({});
+    merge_patch::apply(&mut table, &json!(flags));
+    table
+}
+
+fn as_flags(faults: Faults) -> anyhow::Error {
+    let lines = faults.list().iter().map(|fault| format!("--{}: {}", fault.path.replace('_', "-"), fault.message));
+    bad_input(lines.collect::<Vec<_>>().join("\n"))
+}
+
+fn stored_in(path: &str) -> Result<(Subject, Value)> {
+    let refuse = |why: &dyn std::fmt::Display| bad_input(format!("cannot remake {path}: {why}"));
+    let text = File::open(path).and_then(|file| flockd_render::recipe_in(BufReader::new(file)));
+    let text = text.map_err(|error| refuse(&format!("{error}.")))?.ok_or_else(|| {
+        refuse(
+            &"it holds no recipe. Editors and chat apps strip it, so start from the file that `flockd render` wrote.",
+        )
+    })?;
+    let damaged = || refuse(&"its recipe is damaged.");
+    let mut stored: Value = serde_json::from_str(&text).ok().filter(Value::is_object).ok_or_else(damaged)?;
+    let subject = if let Some(packed) = stored["recording"].as_str() {
+        let bytes = BASE64_STANDARD.decode(packed).map_err(|_| damaged())?;
+        Subject::Recording(Recording::read(&bytes).map_err(|error| replay::failure(path, error))?)
+    } else {
+        if stored["engine"] != ENGINE {
+            let other = &stored["engine"];
+            eprintln!("warning: engine {other} made {path}, and this is engine {ENGINE}. The boids may fly otherwise.");
+        }
+        Subject::Scenario(Scenario::from_value(stored["scenario"].take()).map_err(|faults| refuse(&faults))?)
+    };
+    Ok((subject, stored))
+}

@@ -1,0 +1,85 @@
+//! `flockd replay`: reruns a recording and checks its hashes.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, anyhow};
+use clap::value_parser;
+use flockd_protocol::metrics::Columns;
+use flockd_sim::recording::{Error, Player, Recording};
+use flockd_sim::{ENGINE, World};
+
+use crate::failure::bad_input;
+use crate::observer::{self, Observer};
+use crate::{output, source};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .flock file
+    recording: String,
+    /// Threads to run on [default: all cores]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    #[command(flatten)]
+    observer: observer::Args,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let (name, recording) = (&args.recording, source::recording(&args.recording)?);
+    args.observer.check(name)?;
+    source::on_threads(args.threads, || {
+        // Nothing is written until the whole recording has held up. That pass also finds the rules and species that
+        // were added on the way, which the header of a table must know.
+        let (mut columns, mut species) = (Columns::default(), BTreeSet::new());
+        let player = play(name, &recording, "Checking", |world| {
+            columns.add_rules(world.scenario());
+            species.extend(world.scenario().species.keys().cloned());
+            Ok(())
+        })?;
+        let mut observer = Observer::new(&args.observer, columns, &Vec::from_iter(species))?;
+        if args.observer.samples() {
+            play(name, &recording, "Sampling", |world| observer.observe(world))?;
+        }
+        let (world, checked) = (player.world(), player.checked());
+        observer.finish(world, name)?;
+        warn_of_other_engine(&player);
+        let verdict = match checked {
+            0 => "no hash could be compared".into(),
+            1 => "the 1 hash compared matches".into(),
+            _ => format!("all {checked} hashes compared match"),
+        };
+        Ok(writeln!(args.observer.console(), "tick {}, hash {:016x}: {verdict}", world.tick(), world.hash())?)
+    })
+}
+
+/// Plays a recording to its end, and shows `visit` the world at each tick.
+fn play(
+    name: &str,
+    recording: &Recording,
+    label: &'static str,
+    mut visit: impl FnMut(&World) -> Result<()>,
+) -> Result<Player> {
+    let mut player = Player::new(recording.records.clone()).map_err(|error| failure(name, error))?;
+    let ticks = player.world().tick()..=player.last_tick();
+    for tick in output::progress(label, ticks.end() - ticks.start() + 1).wrap_iter(ticks) {
+        player.play_to(tick).map_err(|error| failure(name, error))?;
+        visit(player.world())?;
+    }
+    Ok(player)
+}
+
+/// A damaged file is bad input. A sound one that comes out differently is not.
+pub fn failure(name: &str, error: Error) -> anyhow::Error {
+    match error {
+        Error::Diverged { .. } => anyhow!("{name} does not replay exactly: {error}."),
+        _ => bad_input(format!("cannot play the recording {name}: {error}.")),
+    }
+}
+
+pub fn warn_of_other_engine(player: &Player) {
+    if let Some(other) = player.other_engine() {
+        eprintln!(
+            "warning: engine {other} made this recording, and this flockd has engine {ENGINE}. Its checkpoints are \
+             exact, but the ticks between them may differ from what was seen, so their hashes are not compared."
+        );
+    }
+}

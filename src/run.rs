@@ -1,0 +1,68 @@
+//! `flockd run`: runs a scenario with no server.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use clap::value_parser;
+use flockd_protocol::limits;
+use flockd_protocol::metrics::Columns;
+use flockd_sim::World;
+
+use crate::observer::{self, Observer};
+use crate::output;
+use crate::source::{self, Changes};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A built-in name, or a .toml or .json file
+    scenario: String,
+    /// Ticks to run. 60 are a second
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=limits::WHOLE))]
+    ticks: u64,
+    /// What chance depends on
+    #[arg(long, default_value_t = 1, value_parser = source::seed)]
+    seed: u64,
+    #[command(flatten)]
+    changes: Changes,
+    /// Threads to run on [default: all cores]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    #[command(flatten)]
+    observer: observer::Args,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let origin = source::scenario(&args.scenario, &args.changes)?;
+    let (columns, species) = (Columns::of(&origin.scenario), Vec::from_iter(origin.scenario.species.keys().cloned()));
+    args.observer.check(&args.scenario)?;
+    let mut observer = Observer::new(&args.observer, columns, &species)?;
+    source::on_threads(args.threads, || {
+        let mut world = World::new(origin.scenario, args.seed);
+        observer.observe(&world)?;
+        let progress = output::progress("Running", args.ticks);
+        for _ in progress.wrap_iter(0..args.ticks) {
+            world.advance(1);
+            observer.observe(&world)?;
+        }
+        observer.finish(&world, &origin.name)?;
+        Ok(args.observer.console().write_all(summary(&world)?.as_bytes())?)
+    })
+}
+
+/// The tick and the hash, and a table of the metrics with a column for each species.
+fn summary(world: &World) -> Result<String> {
+    let (sample, columns) = (world.measure(), Columns::of(world.scenario()));
+    let mut text = format!("tick {}, hash {:016x}\n", world.tick(), world.hash());
+    let mut rows: Vec<_> = [String::new()].into_iter().chain(columns.names()).map(|name| vec![name]).collect();
+    for (name, metrics) in sample.species {
+        let cell = |value: Option<f64>| value.map_or("-".into(), |value| ((value * 1e3).round() / 1e3).to_string());
+        let cells = [name].into_iter().chain(columns.values(&metrics).into_iter().map(cell));
+        rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+    }
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    for row in &rows {
+        write!(text, "\n{:1$}", row[0], width(0))?;
+        (1..row.len()).try_for_each(|column| write!(text, "  {:>1$}", row[column], width(column)))?;
+    }
+    Ok(text + "\n")
+}
