@@ -14,6 +14,7 @@ mod pitfalls;
 mod plane;
 mod repeatability;
 mod twin;
+mod validation;
 
 use flockd_protocol::Scenario;
 use flockd_protocol::state::Boid;

@@ -198,10 +198,10 @@ fn changes(path: &str, value: &Value) -> Vec<(String, Value)> {
     }
 }
 
-/// The hashes after the first tick and after 200.
+/// The hashes at the start and after 200 ticks.
 fn outcome(scenario: Scenario) -> [u64; 2] {
     let mut world = World::new(scenario, 1);
-    [1, 199].map(|ticks| {
+    [0, 200].map(|ticks| {
         world.advance(ticks);
         world.hash()
     })
