@@ -182,6 +182,7 @@ impl<'a> Parser<'a> {
         let found = &rest[..word.len().max(rest.chars().next().map_or(0, char::len_utf8))];
         let cause = match found {
             "," => " For a decimal comma, write a point: 0.5.",
+            "<" | ">" if what.starts_with("`and`") => " Join two comparisons with `and`: speed > 1 and speed < 2.",
             "=" | "!" => " Compare with <, <=, > or >=; there is no test for equality.",
             "\"" | "'" | "“" | "”" | "‘" | "’" => " Names take no quotes here.",
             _ => "",

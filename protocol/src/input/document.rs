@@ -49,14 +49,15 @@ impl Document {
     pub fn parse(name: &str, bytes: &[u8], format: Option<Format>) -> Result<Self, Faults> {
         let text = text::decode(bytes).map_err(|fault| Fault { path: name.into(), ..fault })?;
         let guess = if text.trim_start().starts_with('{') { Format::Json } else { Format::Toml };
-        let (language, root) = match format.unwrap_or(guess) {
+        let format = format.unwrap_or(guess);
+        let (language, root) = match format {
             Format::Json => ("JSON", read_json(&text)),
             Format::Toml => ("TOML", read_toml(&text)),
         };
         match root {
             Ok(root) => Ok(Self { name: name.into(), text, root }),
             Err((error, span)) => {
-                let message = match text::likely_cause(&text, span.start) {
+                let message = match text::likely_cause(&text, span.start, format) {
                     Some(cause) => format!("not valid {language}: {error}. {cause}"),
                     None => format!("not valid {language}: {error}."),
                 };
@@ -146,8 +147,10 @@ fn read_toml(text: &str) -> Result<Node, Unreadable> {
         let span = error.span().unwrap_or(0..0);
         let key = text.get(span.start..).and_then(|rest| rest.split(['=', '.', ']', '\n']).next()).unwrap_or("");
         let mut message = error.message().trim_end().replace('\n', ", ");
-        if message.contains("unquoted key") && !key.is_ascii() {
+        if message.contains("unquoted key") && key.contains(|c: char| c.is_alphabetic() && !c.is_ascii()) {
             message += ". Put a name with letters beyond A to Z in quotes, as in [species.\"鳥\"]";
+        } else if message.contains("duplicate key") {
+            message += ". Keep one of the two";
         }
         (message, span)
     })?;

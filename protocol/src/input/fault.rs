@@ -28,6 +28,9 @@ pub struct Fault {
     /// Whether the key is at fault rather than its value.
     #[serde(skip)]
     pub(crate) on_key: bool,
+    /// Whether the key means nothing where it stands, and so may belong to a table farther out.
+    #[serde(skip)]
+    pub(super) stray: bool,
     /// The bytes at fault in the file.
     #[serde(skip)]
     pub(super) span: Option<Range<usize>>,

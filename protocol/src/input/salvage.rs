@@ -52,7 +52,8 @@ pub(super) fn salvage(schema: Schema, value: &mut Value, path: &str, guessed: &m
 /// A legal value that gives the other checks the least to object to: a side of the world is as long as can be.
 fn stand_in(schema: Schema) -> Option<Value> {
     if schema.allows("object") || schema.allows("array") {
-        return None;
+        // A list of names defines nothing that another part could refer to.
+        return (schema.0["items"]["type"] == "string").then(|| Value::Array(Vec::new()));
     }
     let legal = [&schema.0["default"], &schema.0["maximum"], &schema.0["oneOf"][0]["const"]];
     legal.into_iter().find(|value| !value.is_null()).cloned().or(schema.allows("string").then(|| "?".into()))

@@ -119,7 +119,13 @@ impl Schema {
     }
 
     fn check_variant(self, tag: &str, value: &mut Value, path: &str, faults: &mut Vec<Fault>) -> Result<(), String> {
-        let table = table(value)?;
+        let table = match table(value) {
+            Ok(table) => table,
+            Err(message) => {
+                faults.push(Fault { stray: true, ..Fault::new(path, message) });
+                return Ok(());
+            }
+        };
         let known = || self.list("oneOf").filter_map(|variant| variant["properties"][tag]["const"].as_str());
         // A behavior's kind defaults to its own name.
         let name = path.rsplit('.').next().unwrap_or(path);
@@ -154,7 +160,7 @@ impl Schema {
         if let Some(most) = self.0["maxProperties"].as_u64().filter(|&most| table.len() as u64 > most) {
             return Err(format!("{} entries are over the limit of {most}. Remove some.", table.len()));
         }
-        let fields = self.0["properties"].as_object();
+        let (fields, first) = (self.0["properties"].as_object(), faults.len());
         let mut misspelled = String::new();
         for (written, mut entry) in std::mem::take(table) {
             let key = if fields.is_some() { american(&written) } else { written };
@@ -168,11 +174,15 @@ impl Schema {
                 (None, Some(fields)) if faults.len() < REPORTED => {
                     let hint = suggest(&key, fields.keys());
                     misspelled += &hint;
-                    faults.push(Fault::key(path, format!("`{}` is not a known key. {hint}", excerpt(&key))));
+                    let message = format!("`{}` is not a known key. {hint}", excerpt(&key));
+                    faults.push(Fault { stray: true, ..Fault::key(path, message) });
                 }
                 _ => {}
             }
             table.insert(key, entry);
+        }
+        for fault in &mut faults[first..] {
+            self.point_out_misplaced(fault, path);
         }
         for key in self.list("required").filter_map(Value::as_str) {
             if !table.contains_key(key) && !misspelled.contains(&format!("`{key}`")) {
@@ -181,6 +191,16 @@ impl Schema {
             }
         }
         Ok(())
+    }
+
+    /// In TOML a key falls under whichever header stands above it, so it easily lands a level too deep.
+    fn point_out_misplaced(self, fault: &mut Fault, path: &str) {
+        let key = fault.path.rsplit('.').next().unwrap_or_default();
+        if fault.stray && self.0["properties"][key].is_object() && fault.path != join(path, key) {
+            let place = if path.is_empty() { "at the top of the file".into() } else { format!("right under [{path}]") };
+            fault.message = format!("`{key}` does not belong here. Move it up, {place}, above any other header.");
+            (fault.stray, fault.on_key) = (false, true);
+        }
     }
 
     fn check_list(self, value: &mut Value, path: &str, faults: &mut Vec<Fault>) -> Result<(), String> {

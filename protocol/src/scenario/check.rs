@@ -160,7 +160,9 @@ impl Checker<'_> {
             if let Some((_, Operand::Parameter(word))) = &test.comparison
                 && !self.scenario.parameters.contains_key(&word.text)
             {
-                let (name, hint) = (excerpt(&word.text), suggest(&word.text, self.scenario.parameters.keys()));
+                let (name, known) = (excerpt(&word.text), &self.scenario.parameters);
+                let hint =
+                    if known.is_empty() { "Add it under [parameters].".into() } else { suggest(&name, known.keys()) };
                 found.push((format!("`{name}` is not a number or one of the `parameters`. {hint}"), word.span.clone()));
             }
         }
