@@ -12,23 +12,24 @@ use crate::output;
 
 #[derive(clap::Args)]
 #[group(id = "figure")]
+#[command(group(clap::ArgGroup::new("shown").multiple(true)))]
 pub struct Args {
     /// Draw a figure, as .svg or .png
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", group = "shown")]
     pub plot: Option<PathBuf>,
-    /// The metrics to plot, a panel for each
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "polarization", requires = "plot")]
+    /// The metrics to show
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "polarization", requires = "shown")]
     pub metric: Vec<String>,
-    /// The species to plot [default: those whose metric varies]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "plot")]
+    /// The species to show [default: those whose metric varies]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "shown")]
     pub species: Vec<String>,
 }
 
 impl Args {
-    /// Checks the flags against the `metrics` and `species` that there are. Gives the place of each metric to plot.
+    /// Checks the flags against the `metrics` and `species` that there are. Gives the place of each metric to show.
     pub fn check(&self, metrics: &[String], species: &[String]) -> Result<Vec<usize>> {
-        let Some(path) = &self.plot else { return Ok(Vec::new()) };
-        if !output::is_standard(path) && !["svg", "png"].contains(&&*output::extension(path)) {
+        let is_picture = |path: &PathBuf| ["svg", "png"].contains(&&*output::extension(path));
+        if let Some(path) = self.plot.as_ref().filter(|path| !output::is_standard(path) && !is_picture(path)) {
             return Err(bad_input(format!("--plot {}: end the name in .svg or .png.", path.display())));
         }
         let place = |flag: &str, name: &str, known: &[String]| {

@@ -68,7 +68,8 @@ pub struct Observer<'a> {
 impl<'a> Observer<'a> {
     /// Opens the files, for a run that has these metrics and species.
     pub fn new(args: &'a Args, columns: Columns, species: &[String]) -> Result<Self> {
-        let curves = args.figure.check(&columns.names(), species)?.into_iter().map(|at| (at, BTreeMap::new()));
+        let shown = args.figure.check(&columns.names(), species)?;
+        let curves = shown.into_iter().filter(|_| args.figure.plot.is_some()).map(|at| (at, BTreeMap::new()));
         let open = |path: &Option<PathBuf>| path.as_deref().map(output::create).transpose();
         let table = open(&args.metrics)?.map(|file| Table::new(file, columns.clone(), &[])).transpose()?;
         let mut trajectories = open(&args.trajectories)?.map(csv::Writer::from_writer);

@@ -1,1 +1,7 @@
 //! End to end: the real binary, and real servers.
+
+mod drawing;
+mod folder;
+mod replaying;
+mod running;
+mod sweeping;

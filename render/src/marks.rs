@@ -71,7 +71,7 @@ impl Drawing {
     /// Writes it as PNG.
     pub fn write_png(&self, output: impl Write) -> io::Result<()> {
         let scale = Self::SHARPNESS as f32;
-        file::write_png(output, self.size.map(|side| side * Self::SHARPNESS), None, |band, top| {
+        file::write_png(output, self.size.map(|side| side * Self::SHARPNESS), true, None, |band, top| {
             band.fill(raster::color(WHITE));
             raster::paint(band, &self.marks, Transform::from_scale(scale, scale).post_translate(0.0, -(top as f32)));
         })

@@ -49,9 +49,12 @@ pub struct Args {
     /// Threads to run on [default: all cores]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Write the table here, as CSV. The same command resumes an interrupted one
-    #[arg(long, value_name = "FILE", default_value = "-")]
-    out: PathBuf,
+    /// Write a row for each run and species, as CSV. The same command resumes it [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Write each --metric's mean over the seeds, and its 95% interval, as CSV
+    #[arg(long, value_name = "FILE", group = "shown")]
+    means: Option<PathBuf>,
     /// Start over, in place of resuming or refusing a table that exists
     #[arg(long)]
     force: bool,
@@ -66,17 +69,21 @@ pub fn run(args: Args) -> Result<()> {
     }
     let plan = Plan::new((*origin.scenario).clone(), args.vary.clone(), args.seeds, sampling(&args)?)?;
     let mut summary = Summary::new(&plan, &args.figure)?;
-    output::check(&args.scenario, [("--out", &Some(args.out.clone())), ("--plot", &args.figure.plot)])?;
+    let printing = [&args.means, &args.figure.plot].into_iter().flatten().any(|path| output::is_standard(path));
+    let out = args.out.clone().or((!printing).then(|| "-".into()));
+    output::check(&args.scenario, [("--out", &out), ("--means", &args.means), ("--plot", &args.figure.plot)])?;
 
-    let (mut table, earlier) = Table::open(&args.out, &plan, args.force)?;
+    let (mut table, earlier) =
+        out.map_or_else(|| Ok(Table::nowhere()), |path| Table::open(&path, &plan, args.force))?;
     (0..).zip(&earlier).for_each(|(run, rows)| summary.add(run, rows));
     let done = earlier.len() as u64;
-    report_resuming(&args.out, done, plan.runs());
+    args.out.iter().for_each(|path| report_resuming(path, done, plan.runs()));
     perform(&plan, done, args.threads, |run, rows| {
         summary.add(run, &rows);
         table.add(&rows)
     })?;
-    summary.finish(&origin.name)
+    args.means.iter().try_for_each(|path| summary.write_means(path))?;
+    summary.write_plot(&origin.name)
 }
 
 fn sampling(&Args { ticks, skip, every, .. }: &Args) -> Result<Sampling> {

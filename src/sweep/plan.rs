@@ -86,7 +86,7 @@ impl Plan {
     }
 
     /// The value of each varied path.
-    fn values(&self, mut combination: usize) -> Vec<&str> {
+    pub fn values(&self, mut combination: usize) -> Vec<&str> {
         let mut values = Vec::new();
         for vary in self.varied.iter().rev() {
             values.insert(0, &*vary.values[combination % vary.values.len()]);

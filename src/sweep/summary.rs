@@ -1,20 +1,24 @@
-//! A sweep's figure. It is made from the table's own cells, so a sweep that was resumed draws the same one.
+//! A sweep's means and its figure. They come from the table's own cells, so resuming does not change them.
 
 use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
 
 use anyhow::Result;
+use flockd_protocol::metrics::{number_cell, text_cell};
 use flockd_render::Drawing;
 use flockd_render::plot::{Estimate, HeatMap, Lines, Series};
 
 use super::plan::{Plan, Row, Sampling};
+use super::table::encoded;
 use super::vary::Vary;
 use crate::failure::bad_input;
-use crate::figure;
+use crate::{figure, output};
 
 pub struct Summary<'a> {
     plan: &'a Plan,
     figure: &'a figure::Args,
-    /// For each metric to plot: its column, and by species and combination its value for each seed.
+    /// For each metric to show: its column, and by species and combination its value for each seed.
     metrics: Vec<(usize, BTreeMap<String, Vec<Vec<f64>>>)>,
 }
 
@@ -23,7 +27,7 @@ impl<'a> Summary<'a> {
         let columns = figure.check(&plan.columns.names(), &plan.species())?;
         if figure.plot.is_some() && plan.varied.len() > 2 {
             return Err(bad_input("--plot shows one or two --vary paths. Fix the others with --set, or leave it out."));
-        } else if plan.varied.len() == 2 && figure.metric.len().max(figure.species.len()) > 1 {
+        } else if figure.plot.is_some() && plan.varied.len() == 2 && figure.metric.len().max(figure.species.len()) > 1 {
             return Err(bad_input("--plot: a heat map shows one --metric of one --species. Give one of each."));
         }
         let empty = || plan.species().into_iter().map(|name| (name, vec![Vec::new(); plan.combinations()])).collect();
@@ -44,10 +48,28 @@ impl<'a> Summary<'a> {
         }
     }
 
+    /// Writes a row for each metric, species and combination.
+    pub fn write_means(&self, path: &Path) -> Result<()> {
+        let paths = self.plan.varied.iter().map(|vary| &*vary.path);
+        let mut rows = vec![paths.chain(["species", "metric", "mean", "low", "high"]).map(String::from).collect()];
+        for (nth, metric) in self.figure.metric.iter().enumerate() {
+            for Series { name, points } in self.series(nth, |at| at as f64) {
+                rows.extend(points.iter().enumerate().map(|(combination, (_, estimate))| {
+                    let keys = self.plan.values(combination).into_iter().chain([&*name, metric]);
+                    let interval = estimate.filter(|_| self.plan.seeds > 1).map(|it| it.interval());
+                    let numbers = [estimate.map(|it| it.mean), interval.map(|it| it[0]), interval.map(|it| it[1])];
+                    keys.map(|text| text_cell(text).into()).chain(numbers.map(number_cell)).collect::<Row>()
+                }));
+            }
+        }
+        let mut file = output::create(path)?;
+        Ok(file.write_all(&encoded(&rows)?).and_then(|()| file.flush())?)
+    }
+
     /// Writes the figure, if one was asked for. `name` is the scenario's.
-    pub fn finish(self, name: &str) -> Result<()> {
+    pub fn write_plot(&self, name: &str) -> Result<()> {
         match &self.plan.varied[..] {
-            _ if self.metrics.is_empty() => Ok(()),
+            _ if self.figure.plot.is_none() => Ok(()),
             [across, up] => self.figure.write(&self.heat_map(name, across, up)),
             varied => self.figure.write(&self.lines(name, &varied[0])),
         }

@@ -53,6 +53,11 @@ impl Table {
         Ok((Self(BufWriter::new(Box::new(file))), runs))
     }
 
+    /// A table that keeps nothing, and so has no earlier runs.
+    pub fn nowhere() -> (Self, Vec<Vec<Row>>) {
+        (Self(BufWriter::new(Box::new(std::io::sink()))), Vec::new())
+    }
+
     /// Adds the rows of one run in one write, so that an interruption leaves no half of them.
     pub fn add(&mut self, rows: &[Row]) -> Result<()> {
         self.write(&encoded(rows)?)
@@ -63,7 +68,7 @@ impl Table {
     }
 }
 
-fn encoded(rows: &[Row]) -> Result<Vec<u8>> {
+pub fn encoded(rows: &[Row]) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     rows.iter().try_for_each(|row| writer.write_record(row))?;
     Ok(writer.into_inner()?)

@@ -21,11 +21,12 @@ const RECIPE_BYTES: usize = 768 << 20;
 pub fn write_png(
     output: impl Write,
     [width, height]: [u32; 2],
+    opaque: bool,
     recipe: Option<&str>,
     mut paint: impl FnMut(&mut Pixmap, u32),
 ) -> io::Result<()> {
     let mut encoder = png::Encoder::new(output, width, height);
-    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_color(if opaque { png::ColorType::Rgb } else { png::ColorType::Rgba });
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     if let Some(recipe) = recipe {
         encoder.add_itxt_chunk(KEYWORD.into(), recipe.into())?;
@@ -36,7 +37,11 @@ pub fn write_png(
     for top in (0..height).step_by(step as usize) {
         let mut band = raster::clear([width, step.min(height - top)]);
         paint(&mut band, top);
-        rows.write_all(&band.take_demultiplied())?;
+        let bytes = match opaque {
+            true => band.pixels().iter().flat_map(|pixel| [pixel.red(), pixel.green(), pixel.blue()]).collect(),
+            false => band.take_demultiplied(),
+        };
+        rows.write_all(&bytes)?;
     }
     rows.finish()?;
     Ok(writer.finish()?)

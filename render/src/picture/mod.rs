@@ -121,7 +121,7 @@ impl Picture {
         mut painted: impl FnMut(u32),
     ) -> io::Result<()> {
         let marks = self.finish(worlds);
-        file::write_png(output, self.size, recipe, |band, top| {
+        file::write_png(output, self.size, self.style.background().is_some(), recipe, |band, top| {
             self.paint(band, top, &marks);
             painted(band.height());
         })

@@ -26,7 +26,8 @@ impl Estimate {
         Some(Self { mean, margin: critical_t(freedom) * (variance / count).sqrt() })
     }
 
-    fn interval(&self) -> [f64; 2] {
+    /// The low and the high end of the interval.
+    pub fn interval(&self) -> [f64; 2] {
         [self.mean - self.margin, self.mean + self.margin]
     }
 }
