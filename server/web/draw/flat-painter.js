@@ -83,7 +83,7 @@ export class FlatPainter {
       if (!(life > 0)) continue;
       pen.globalAlpha = TRAIL.opacity * life;
       pen.strokeStyle = cssColor(words[at + COLOR], (1 + rimShade) / 2);
-      pen.lineWidth = Math.max(floats[at + SIZE], leastLength / camera.scale) * TRAIL.width * (0.4 + 0.6 * life);
+      pen.lineWidth = Math.max(floats[at + SIZE], leastLength / camera.scale) * TRAIL.width * life;
       strokePiece(pen, floats, at, span, Math.max(ahead, 0));
     }
   }

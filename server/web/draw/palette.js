@@ -60,8 +60,8 @@ export const NOSE = 0.55;
 export const PREDATOR_SHAPE = 3;
 /** A boid is never drawn shorter than this many CSS pixels: in a flock, and in a crowd that would blot the screen. */
 export const LEAST_LENGTH = { flock: 7, crowd: 2 };
-/** A trail's width as a share of its boid's length, and its opacity where it starts. */
-export const TRAIL = { width: 0.2, opacity: 0.5 };
+/** Where a trail starts: its width as a share of its boid's length, and its opacity. Both fall evenly to 0. */
+export const TRAIL = { width: 0.42, opacity: 0.3 };
 
 /**
  * The shape for the nth species or rule: each kite filled, and then each one hollow.

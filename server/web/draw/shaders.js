@@ -78,7 +78,7 @@ void main() {
   float back = side.x > 0.0 ? max(moment.x, 0.0) : moment.y;
   back = min(back, max(build.y + moment.x, 0.0));
   float life = build.y > 0.0 ? max(1.0 - (back - moment.x) / build.y, 0.0) : 0.0;
-  float halfWidth = max(build.x * camera.z, leastLength) * ${TRAIL.width / 2} * (0.4 + 0.6 * life);
+  float halfWidth = max(build.x * camera.z, leastLength) * ${TRAIL.width / 2} * life;
   vec2 normal = vec2(-motion.w, motion.z) / max(length(motion.zw), 1e-6);
   across = vec2(side.y * (halfWidth + 0.5), halfWidth);
   ink = vec4(color * mix(rimShade, 1.0, 0.5), 1) * ${TRAIL.opacity} * life;

@@ -6,7 +6,6 @@ import { fill, h, onChange, setText, uniqueId } from "../ui/dom.js";
 import { button, fold, form, iconButton, labeled, note, row, setChoices, submitButton } from "../ui/widgets.js";
 
 /** @import { Room } from "../net/room.js" */
-/** @import { Rule } from "../net/types.js" */
 /** @import { Schema } from "../room/scenario.js" */
 
 const SENSORS =
@@ -53,10 +52,10 @@ async function set(room, path, value, place, text) {
 /**
  * @param {Room} room
  * @param {string} species
- * @param {Rule} rule
+ * @param {string} name the rule's
  * @param {number} index
  */
-function ruleCard(room, species, { name, when, do: uses }, index) {
+function ruleCard(room, species, name, index) {
   const path = `species.${species}.rules`;
   const fault = faultLine();
   // Read when used: a card may be older than the list, as when two buttons are pressed in quick succession.
@@ -72,7 +71,6 @@ function ruleCard(room, species, { name, when, do: uses }, index) {
 
   const condition = h("input", {
     type: "text",
-    value: when ?? "",
     placeholder: "always",
     spellcheck: "false",
     autocapitalize: "off",
@@ -89,23 +87,31 @@ function ruleCard(room, species, { name, when, do: uses }, index) {
   });
 
   const behaviors = Object.keys(room.status.scenario.species[species].behaviors);
-  let chosen = uses;
-  const chips = behaviors.map((behavior) => {
-    const box = h("input", {
-      type: "checkbox",
-      checked: uses.includes(behavior),
-      "data-key": `${name} does ${behavior}`,
-    });
+  const rule = () => latest().find((other) => other.name === name);
+  /** Ahead of the server while a click is on its way. @type {string[]} */
+  let chosen = [];
+  const showChosen = (uses = rule()?.do ?? []) => {
+    chosen = uses;
+    for (const [at, box] of boxes.entries()) box.checked = uses.includes(behaviors[at]);
+  };
+  const boxes = behaviors.map((behavior) => {
+    const box = h("input", { type: "checkbox", "data-key": `${name} does ${behavior}` });
     box.addEventListener("change", async () => {
-      const before = chosen;
       chosen = chosen.filter((other) => other !== behavior).concat(box.checked ? [behavior] : []);
-      if (await set(room, `${path}.${name}.do`, chosen, fault)) return;
-      [chosen, box.checked] = [before, before.includes(behavior)];
+      if (!(await set(room, `${path}.${name}.do`, chosen, fault))) showChosen();
     });
-    return h("label", { class: "chip" }, box, behavior);
+    return box;
   });
+  const chips = behaviors.map((behavior, at) => h("label", { class: "chip" }, boxes[at], behavior));
+  const updates = [
+    onChange(
+      () => rule()?.when ?? "",
+      (value) => Object.assign(condition, { value }),
+    ),
+    onChange(() => rule()?.do, showChosen),
+  ];
 
-  return h(
+  const element = h(
     "li",
     { class: "rule-card" },
     h(
@@ -126,6 +132,7 @@ function ruleCard(room, species, { name, when, do: uses }, index) {
     fault,
     h("fieldset", { class: "chips" }, h("legend", { class: "unseen" }, `Behaviors of ${name}`), chips),
   );
+  return { element, updates };
 }
 
 /**
@@ -231,26 +238,34 @@ export async function rulesSection(room) {
   const list = h("ol", { class: "rule-cards" });
   const behaviors = behaviorsForm(room, schema, species);
 
-  // Students' sliders change the scenario all the time. Only a change to what is listed may disturb the host's typing.
-  const update = onChange(
+  /** @type {ReturnType<typeof ruleCard>[]} */
+  let cards = [];
+  // Students' sliders change the scenario all the time. Cards are made anew only when the list itself changes, so
+  // that nothing disturbs the host's typing or swallows a click.
+  const layOut = onChange(
     () => {
       const all = room.status.scenario.species;
       return {
         names: Object.keys(all),
         name: species(),
-        rules: rulesOf(all[species()]),
+        rules: rulesOf(all[species()]).map(({ name }) => name),
         uses: Object.keys(all[species()]?.behaviors ?? {}),
       };
     },
     ({ names, name, rules }) => {
       setChoices(picker, names).value = name;
+      cards = rules.map((rule, index) => ruleCard(room, name, rule, index));
       fill(
         list,
-        rules.map((rule, index) => ruleCard(room, name, rule, index)),
+        cards.map(({ element }) => element),
       );
       behaviors.update();
     },
   );
+  const update = () => {
+    layOut();
+    for (const show of cards.flatMap(({ updates }) => updates)) show();
+  };
   room.on("status", update);
   update();
   return h(

@@ -70,7 +70,7 @@ export async function tuningSection(room) {
   let fields = new Fields(room, schema);
 
   const rebuild = onChange(
-    () => layoutOf(room.status.scenario),
+    () => [room.status.scenario_name, layoutOf(room.status.scenario)],
     () => {
       fields = new Fields(room, schema);
       const { sliders, parameters = {} } = room.status.scenario;

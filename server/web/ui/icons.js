@@ -9,7 +9,7 @@ const ring = (x, y, radius) =>
 const PATHS = {
   predator: "M20 4 15 21 12.5 11.5 3 9Z",
   food: `${ring(12, 12, 3)}M12 4a8 8 0 1 1-8 8`,
-  why: `${ring(10.5, 10.5, 6.5)}M15.5 15.5 21 21`,
+  why: `${ring(12, 12, 9)}M9.3 9.5a2.7 2.7 0 1 1 4.2 2.3q-1.5.9-1.5 2M12 16.8v.1`,
   rock: `${ring(12, 12, 8.5)}${ring(10.5, 10.5, 4)}`,
   erase: "M5 7h14M9 7V4h6v3M7 7l1 13h8l1-13",
   play: "M7 4.5v15L19.5 12Z",
@@ -27,7 +27,7 @@ const PATHS = {
   screen: "M3 4h18v12H3ZM8 20h8M12 16v4",
   phone: "M7 3h10v18H7ZM11 17.5h2",
   expand: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
-  fit: "M3 6h18v12H3ZM9 12h6",
+  fit: `${ring(10.5, 10.5, 6.5)}M15.5 15.5 21 21M7.5 10.5h6`,
   grid: "M4 4h6v6H4ZM14 4h6v6h-6ZM4 14h6v6H4ZM14 14h6v6h-6Z",
   plus: "M12 5v14M5 12h14",
   minus: "M5 12h14",

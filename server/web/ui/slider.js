@@ -62,7 +62,7 @@ export function slider({ label, context, unit, help, unset, span, whole, read, w
     if (isPressed || throttle.busy || settling) return;
     const value = read();
     // A weight of 0.005 would have no place on a slider from 0 to 10, so a tiny value gets a shorter scale.
-    const isTiny = !whole && span[0] === 0 && !!value && value > 0 && value < span[1] / 100;
+    const isTiny = !whole && span[0] === 0 && !!value && value > 0 && value < stepFor(span[1]);
     const [low, high] = isTiny ? [0, 10 ** Math.ceil(Math.log10(value * 4))] : span;
     if (!range.max || document.activeElement !== range) {
       Object.assign(range, { min: low, max: high, step: whole ? 1 : stepFor(high - low) });

@@ -38,6 +38,8 @@ function thumbnail(name) {
     element.replaceChildren();
     const opened = entries.at(-1)?.isIntersecting ? new Room(name) : null;
     room = opened;
+    // A browser makes only six requests at a time, so where the stream is long polls a still picture must do.
+    opened?.on("frame", () => opened.transport?.kind === "poll" && opened.close());
     await opened?.ready;
     if (opened && room === opened && opened.link !== "gone") element.append(new Stage(opened, { flat: true }));
   }).observe(element);

@@ -51,6 +51,13 @@ function nameplate(room) {
   return element;
 }
 
+/** @param {Stage} stage */
+function zoomOutButton({ camera, signals }) {
+  const element = iconButton("fit", "Show the whole world", () => camera.frame("whole"), { hidden: true });
+  signals.on("painted", () => element.toggleAttribute("hidden", camera.scale <= camera.wholeScale));
+  return element;
+}
+
 /**
  * A way to the boid that the host is pointing at.
  * @param {Follower} follower
@@ -108,7 +115,7 @@ export async function showRoom(name, identity) {
     "div",
     { class: "corner floating" },
     host?.invite,
-    iconButton("fit", "Show the whole world", () => stage.camera.frame("whole")),
+    zoomOutButton(stage),
     iconButton("expand", "Full screen", goFullScreen),
   );
   const main = h(

@@ -13,14 +13,15 @@ async function listen(server) {
   return server.address().port;
 }
 
-/** A relay that can delay what the server sends, hold it back, or drop off the air. It counts the bytes too. */
+/** A relay that can delay what the server sends, hold it back, swallow upgrades, or drop off the air. */
 export async function startRelay(t, port) {
   const sockets = new Set();
   const held = [];
   let [isStalled, isCut] = [false, false];
   const relay = {
     delayMs: 0,
-    bytesDown: 0,
+    swallowsUpgrades: false,
+    swallowed: 0,
     stall: () => (isStalled = true),
     cut() {
       isCut = true;
@@ -39,13 +40,13 @@ export async function startRelay(t, port) {
       sockets.add(socket.setNoDelay());
       socket.on("error", () => {});
     }
-    near.pipe(far);
+    near.on("data", (bytes) => {
+      if (relay.swallowsUpgrades && bytes.includes("Upgrade: websocket")) relay.swallowed++;
+      else far.write(bytes);
+    });
     near.on("close", () => far.destroy());
     far.on("close", () => pass(() => near.end()));
-    far.on("data", (bytes) => {
-      relay.bytesDown += bytes.length;
-      pass(() => near.write(bytes));
-    });
+    far.on("data", (bytes) => pass(() => near.write(bytes)));
   });
   relay.url = `http://${HOST}:${await listen(server)}/`;
   atEnd(t, () => {

@@ -1,0 +1,190 @@
+// For everyone: axe-core on every view, the keyboard, screen readers, reduced motion and browser zoom.
+
+import assert from "node:assert/strict";
+import test from "node:test";
+import axe from "axe-core";
+import {
+  isNear,
+  LAPTOP,
+  onStage,
+  openTab,
+  PHONE,
+  PROJECTOR,
+  press,
+  seenBy,
+  sees,
+  sharedBrowser,
+  slider,
+  untilSeen,
+} from "./rig/browser.js";
+import { until } from "./rig/programs.js";
+import { startServer, straightFlight } from "./rig/server.js";
+
+const device = sharedBrowser();
+
+async function assertNoViolation(page, view) {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const options = { iframes: false, resultTypes: ["violations"], rules: { "target-size": { enabled: true } } };
+  const { violations } = await page.evaluate((options) => window.axe.run(options), options);
+  const found = violations.flatMap(({ id, nodes }) =>
+    nodes.map((node) => `${view}: ${id}: ${node.html} ${node.failureSummary}`),
+  );
+  assert.deepEqual(found, []);
+}
+
+/** A world with a past, a spotlight and a second room, so that every view has something in it. */
+async function busyServer(t) {
+  const server = await startServer(t, "worksheet");
+  await server.room("POST", "step", { ticks: 120 });
+  await server.room("POST", "species/predator/boids", {});
+  await server.room("PUT", "spotlight", { id: 5 });
+  await server.room("POST", "bookmarks", { name: "Before" });
+  await server.room("POST", "fork", { name: "other" });
+  return server;
+}
+
+const TABS = {
+  Tune: "Max speed",
+  Why: "The first rule that holds",
+  Charts: "Rule shares",
+  World: "Switch scenario",
+  Rules: "1. escape",
+  Class: "Roster",
+  History: "Latest changes",
+  View: "Color by rule",
+};
+
+async function checkTabs(page, who, names) {
+  await assertNoViolation(page, who);
+  await press(page, "Follow the spotlight");
+  for (const name of names) {
+    const tab = await openTab(page, name);
+    await sees(tab, TABS[name]);
+    // One of each kind of fold is enough, and axe takes seconds over a hundred sliders.
+    await tab.evaluate((tab) =>
+      [...tab.querySelectorAll("details")].slice(0, 4).map((fold) => fold.toggleAttribute("open", true)),
+    );
+    await assertNoViolation(page, `${who}, ${name}`);
+  }
+}
+
+test("axe finds no violation in the student's view or the host's console", async (t) => {
+  const server = await busyServer(t);
+  const phone = await (await device(t, PHONE)).visit(`${server.url}?room=main`);
+  await checkTabs(phone, "student", ["Tune", "Why", "Charts", "View"]);
+  await phone.getByRole("switch", { name: "Light theme" }).check();
+  await phone.getByRole("switch", { name: "Color by rule" }).check();
+  await server.room("PATCH", "policy", { frozen: true });
+  await sees(await openTab(phone, "Tune"), "frozen");
+  await assertNoViolation(phone, "student, light and frozen");
+
+  const host = await (await device(t, LAPTOP)).visit(server.hostUrl.replace("#", "?room=main#"));
+  await checkTabs(host, "host", Object.keys(TABS));
+  await host.getByRole("switch", { name: "Light theme" }).check();
+  await openTab(host, "Rules");
+  await assertNoViolation(host, "host, light");
+  await press(host, "Invite the class");
+  await host.getByRole("dialog").getByRole("img").waitFor();
+  await assertNoViolation(host, "invitation");
+});
+
+test("axe finds no violation in the other views", async (t) => {
+  const server = await busyServer(t);
+  const laptop = await device(t, PROJECTOR);
+  const page = await laptop.newPage();
+  for (const [address, text] of [
+    ["?view=rooms", "code "],
+    [server.hostUrl.slice(server.url.length), "A room for each group"],
+    ["?room=main&view=projector", "Which rule"],
+    ["?room=other&view=projector&theme=light", "people here"],
+    ["?room=main&view=compare&with=other", "Rule shares"],
+    ["?room=main&view=wall", "main"],
+    ["?room=nowhere", "No such room"],
+  ]) {
+    await page.goto(server.url + address);
+    await sees(page, text);
+    await assertNoViolation(page, address);
+  }
+});
+
+test("the keyboard alone spawns, drags food, follows a boid, moves a slider and runs the clock", async (t) => {
+  const server = await startServer(t, "worksheet");
+  await server.room("PUT", "food/0", { x: 400, y: 400 });
+  const page = await (await device(t, LAPTOP)).visit(server.hostUrl);
+  const keys = async (...names) => {
+    for (const name of names) await page.keyboard.press(name);
+  };
+  const tabTo = (target) =>
+    until(
+      "the focus",
+      async () => (await keys("Tab")) ?? target.evaluate((element) => element === document.activeElement),
+    );
+
+  await tabTo(page.getByRole("application"));
+  await page.keyboard.down("Shift");
+  await keys("ArrowRight", "ArrowRight", "ArrowRight");
+  await page.keyboard.up("Shift");
+  const stride = 20 / (await onStage(page, ({ camera }) => camera.scale));
+  await untilSeen(page, "the food moved", ({ food }) => isNear(food[0], { x: 400 + 3 * stride, y: 400 }));
+  await keys("ArrowUp", "ArrowUp", "ArrowUp", "Enter");
+  await untilSeen(page, "the predator", ({ counts }) => counts.predator === 2);
+  await keys(".");
+  await untilSeen(page, "a step", ({ tick }) => tick === 1);
+  await keys("n");
+  await sees(page, "Boid 101");
+
+  await tabTo(page.getByRole("tab", { name: "Why" }));
+  await keys("ArrowLeft");
+  await tabTo(slider(page, "Max speed, prey"));
+  await keys("ArrowRight");
+  await until("the speed", async () => (await server.room("GET", "scenario")).species.prey.max_speed === 3.1);
+  await keys("Escape");
+  assert.equal(await page.evaluate(() => document.activeElement.textContent), "Controls");
+});
+
+test("a screen reader is told what the flock does", async (t) => {
+  const boids = [100, 200, 300].map((x) => ({ x, y: 100, vx: -2 }));
+  const server = await startServer(t, straightFlight(boids, {}, { food: [{ x: 700, y: 700 }] }));
+  const page = await (await device(t, PHONE)).visit(server.url);
+  const flock = page.getByRole("status", { name: "The flock" });
+  await until(
+    "a description",
+    async () => (await flock.textContent()) === "Paused. 3 birds, heading left. Food at the bottom right.",
+  );
+  await server.room("DELETE", "boids/0");
+  await until("a new one", async () => (await flock.textContent()).includes("2 birds"));
+});
+
+test("reduced motion gives still pictures without trails, until the viewer says otherwise", async (t) => {
+  const server = await startServer(t, straightFlight([{ x: 1, y: 1, vx: 1 }], { trail: 50 }), { paused: false });
+  const page = await (await device(t, { ...PHONE, reducedMotion: "reduce" })).visit(server.url);
+  await sees(page, "Still pictures");
+  assert.equal(await onStage(page, ({ looks }) => looks[0].trail), 0);
+  const ticks = new Set();
+  await until("four pictures", async () => ticks.add((await seenBy(page)).tick).size === 4);
+  const [, second, third, fourth] = ticks;
+  assert.ok(third - second > 15 && fourth - third > 15, [...ticks].join());
+  await openTab(page, "View");
+  await page.getByRole("switch", { name: "Still pictures" }).uncheck();
+  await page.locator(".notices").getByText("Still pictures").waitFor({ state: "detached" });
+});
+
+test("on a narrow or zoomed screen nothing overflows, and tap targets are large", async (t) => {
+  const server = await startServer(t, "worksheet");
+  // 320 pixels is also a laptop at 400% zoom.
+  const page = await (await device(t, { ...PHONE, viewport: { width: 320, height: 600 } })).visit(server.url);
+  assert.doesNotMatch(await page.locator("meta[name=viewport]").getAttribute("content"), /user-scalable|maximum-scale/);
+  for (const name of [null, "Tune", "Why", "Charts", "View"]) {
+    if (name) await openTab(page, name);
+    const faults = await page
+      .locator("a, button, select, summary, .tool, .toggle label, [type=range]")
+      .evaluateAll((targets) =>
+        targets.flatMap((target) => {
+          const { width, height, left, right } = target.getBoundingClientRect();
+          const isFine = !target.checkVisibility() || (Math.min(width, height) >= 44 && left >= 0 && right <= 320);
+          return isFine ? [] : [`${target.outerHTML.slice(0, 80)} is ${width} by ${height} at ${left}`];
+        }),
+      );
+    assert.deepEqual(faults, []);
+  }
+});

@@ -1,0 +1,149 @@
+// The host changes a world by hand, and anyone asks a boid why.
+
+import assert from "node:assert/strict";
+import test from "node:test";
+import {
+  download,
+  dragInWorld,
+  isNear,
+  LAPTOP,
+  onScreen,
+  openTab,
+  PHONE,
+  pickTool,
+  press,
+  sees,
+  sharedBrowser,
+  slider,
+  tapWorld,
+  untilSeen,
+} from "./rig/browser.js";
+import { closeUp } from "./rig/pixels.js";
+import { until } from "./rig/programs.js";
+import { startServer, straightFlight } from "./rig/server.js";
+
+const device = sharedBrowser();
+
+async function hosting(t, scenario) {
+  const server = await startServer(t, scenario);
+  const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
+  const untilScenario = (what, holds) => until(what, async () => holds(await server.room("GET", "scenario")));
+  return { server, host, untilScenario };
+}
+
+test("rules are edited in place, and a mistake is marked where it is", async (t) => {
+  const { server, host, untilScenario } = await hosting(t, "worksheet");
+  const tab = await openTab(host, "Rules");
+  const condition = tab.getByLabel("When to escape");
+  await condition.fill("distance(predater) < 100");
+  await condition.press("Enter");
+  await sees(tab.locator(".fault"), /predator/);
+  assert.equal(await tab.locator("mark").textContent(), "predater");
+
+  // Someone else's slider must not wipe what the host is typing.
+  await server.room("PATCH", "species/prey", { max_speed: 4 });
+  await server.room("POST", "step");
+  await untilSeen(host, "the step", ({ tick }) => tick === 1);
+  assert.equal(await condition.inputValue(), "distance(predater) < 100");
+
+  await condition.fill("distance(predator) < 100");
+  await condition.press("Enter");
+  await untilScenario("the condition", ({ species }) => species.prey.rules[0].when === "distance(predator) < 100");
+  await tab.getByRole("group", { name: "Behaviors of escape" }).getByLabel("cohesion").uncheck();
+  await untilScenario("the behavior", ({ species }) => !species.prey.rules[0].do.includes("cohesion"));
+
+  await tab.getByText("Add a rule").click();
+  await tab.getByLabel("Rule name").fill("feel lonely");
+  await press(host, "Add rule");
+  await sees(tab, "4. feel lonely");
+  await press(host, "Remove the rule dodge");
+  await untilScenario(
+    "the list",
+    ({ species }) => species.prey.rules.map(({ name }) => name).join() === "escape,feed,feel lonely,roam",
+  );
+});
+
+test("the host adds a species, gives it a behavior, and tunes it", async (t) => {
+  const { host, untilScenario } = await hosting(t, "worksheet");
+  const tab = await openTab(host, "Rules");
+  await tab.getByText("Add or remove a species").click();
+  await tab.getByLabel("Species name").fill("gulls");
+  await press(host, "Add species");
+  await untilSeen(host, "the gulls", ({ counts }) => counts.gulls === 30);
+  await sees(tab, "1. all");
+
+  await tab.getByText("Add or remove a behavior").click();
+  await tab.getByLabel("Kind").selectOption("flee");
+  await tab.getByLabel("Target").selectOption("predator");
+  await press(host, "Add behavior");
+  await untilScenario("the behavior", ({ species }) => species.gulls.behaviors.flee?.target === "predator");
+
+  const gulls = (await openTab(host, "Tune")).locator("[data-key='species.gulls']");
+  await gulls.locator("summary").first().click();
+  await slider(host, "Count, gulls").fill("12");
+  await untilSeen(host, "fewer gulls", ({ counts }) => counts.gulls === 12);
+  await gulls.getByText("Body and senses").click();
+  await gulls.getByRole("switch", { name: "Feeding" }).check();
+  await slider(host, "Reach, gulls feeding").fill("33");
+  await gulls.getByLabel("Color", { exact: true }).selectOption("rainbow");
+  await untilScenario(
+    "the values",
+    ({ species: { gulls } }) => gulls.feeding?.reach === 33 && gulls.color === "rainbow",
+  );
+});
+
+test("obstacles are drawn, moved and removed, and a paused boid is dragged", async (t) => {
+  const { server, host } = await hosting(t, straightFlight([{ x: 600, y: 200 }]));
+  await pickTool(host, "Obstacle");
+  await dragInWorld(host, { x: 300, y: 300 }, { x: 380, y: 300 });
+  await untilSeen(host, "the obstacle", ({ rocks }) => rocks.length === 1 && Math.abs(rocks[0].size - 80) < 3);
+  await dragInWorld(host, { x: 310, y: 300 }, { x: 310, y: 450 });
+  await untilSeen(host, "the obstacle moved", ({ rocks }) => isNear(rocks[0], { x: 300, y: 450 }));
+  await pickTool(host, "Remove");
+  await tapWorld(host, { x: 300, y: 450 });
+  await untilSeen(host, "no obstacle", ({ rocks }) => rocks.length === 0);
+
+  await pickTool(host, "Ask why");
+  await dragInWorld(host, { x: 600, y: 200 }, { x: 500, y: 400 });
+  await until("the boid to move", async () => isNear((await server.state()).boids[0], { x: 500, y: 400 }));
+});
+
+test("a scenario goes out as a file and comes back, and a bad file is explained by line", async (t) => {
+  const { host } = await hosting(t, "worksheet");
+  const tab = await openTab(host, "World");
+  const text = (await download(host, tab.getByRole("link", { name: "Download" }))).bytes.toString();
+  const upload = (text) =>
+    tab.locator("[type=file]").setInputFiles({ name: "ours.toml", mimeType: "text/plain", buffer: Buffer.from(text) });
+  await upload(text.replace("max_speed", "max_sped"));
+  await sees(tab.locator("pre"), /max_sped[\s\S]*max_speed/);
+  await upload(text.replace("count = 100", "count = 7"));
+  await untilSeen(host, "the uploaded scenario", ({ counts }) => counts.prey === 7);
+});
+
+test("a seed is exact or refused", async (t) => {
+  const { server, host } = await hosting(t, "worksheet");
+  const tab = await openTab(host, "World");
+  await tab.getByLabel("Seed").fill("9007199254740993");
+  await press(host, "Reset");
+  await sees(tab, "A seed is a whole number");
+  assert.equal((await server.room("GET", "")).seed, 1);
+  await tab.getByLabel("Seed").fill("9007199254740991");
+  await press(host, "Reset");
+  await until("the seed", async () => (await server.room("GET", "")).seed === Number.MAX_SAFE_INTEGER);
+});
+
+test("the inspector draws a boid's forces, and says when the boid is caught", async (t) => {
+  const scenario = straightFlight([{ x: 400, y: 400 }], { max_speed: 0.01, behaviors: { drift: { y: 1 } } });
+  scenario.species.hawk = { max_speed: 5, boids: [{ x: 300, y: 400, vx: 5 }], catching: { target: "birds" } };
+  const server = await startServer(t, scenario);
+  const phone = await (await device(t, PHONE)).visit(server.url);
+  await tapWorld(phone, { x: 405, y: 395 });
+  await sees(phone.locator(".forces"), "1, down");
+  const { x, y } = await onScreen(phone, { x: 400, y: 400 });
+  const isArrow = (red, green, blue) => red > 230 && green > 150 && blue < 110;
+  assert.ok((await closeUp(phone, { x, y: y + 50 }, 10)).find(isArrow).length >= 20);
+  assert.equal((await closeUp(phone, { x, y: y - 50 }, 10)).find(isArrow).length, 0);
+
+  await server.room("POST", "step", { ticks: 25 });
+  await sees(phone, "Boid 0 is gone: it was caught");
+});

@@ -1,0 +1,97 @@
+// The timeline, bookmarks, forks and the comparison.
+
+import assert from "node:assert/strict";
+import test from "node:test";
+import { download, LAPTOP, openTab, PHONE, press, sees, sharedBrowser, slider, untilSeen } from "./rig/browser.js";
+import { until } from "./rig/programs.js";
+import { startServer } from "./rig/server.js";
+
+const device = sharedBrowser();
+
+/** 600 ticks of `worksheet`, with a second predator from tick 300. */
+async function hostWithAPast(t) {
+  const server = await startServer(t, "worksheet");
+  await server.room("POST", "step", { ticks: 300 });
+  await server.room("POST", "species/predator/boids", { x: 400, y: 400 });
+  await server.room("POST", "step", { ticks: 300 });
+  const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
+  const tab = await openTab(host, "History");
+  await until("the timeline", async () => (await slider(host, "Moment").getAttribute("max")) === "600");
+  return { server, host, tab, end: await server.state() };
+}
+
+test("every viewer follows a scrub back, and the future is still there to scrub to", async (t) => {
+  const { server, host, end } = await hostWithAPast(t);
+  const phone = await (await device(t, PHONE)).visit(server.url);
+  assert.equal(await host.locator(".marks .event").count(), 1);
+
+  const { x, y, width, height } = await slider(host, "Moment").boundingBox();
+  const scrub = async (from, to) => {
+    await host.mouse.move(x + from * width, y + height / 2);
+    await host.mouse.down();
+    await host.mouse.move(x + to * width, y + height / 2, { steps: 8 });
+    await host.mouse.up();
+  };
+  await scrub(0.95, 0.25);
+  const tick = Number(await slider(host, "Moment").inputValue());
+  assert.ok(tick > 100 && tick < 200);
+  await untilSeen(phone, "the past", (seen) => seen.tick === tick && seen.counts.predator === 1);
+
+  // The strip is fetched anew each second, and must keep the run that was left.
+  await host.waitForResponse(/timeline\?run=/);
+  await scrub(0.25, 1);
+  await untilSeen(phone, "the future", (seen) => seen.tick === 600 && seen.counts.predator === 2);
+  assert.equal((await server.state()).hash, end.hash);
+});
+
+test("a bookmark and the list of runs lead back to a future that was left", async (t) => {
+  const { server, host, tab, end } = await hostWithAPast(t);
+  await tab.getByLabel("Name this moment").fill("Two predators");
+  await press(host, "Bookmark");
+  await sees(host.locator(".marks"), "Two predators");
+
+  const leave = async () => {
+    await tab.getByRole("button", { name: /^Go to before/ }).click();
+    await untilSeen(host, "the world without it", ({ tick, counts }) => tick === 299 && counts.predator === 1);
+    await server.room("POST", "step", { ticks: 50 });
+    await until(
+      "the strip to show the new run",
+      async () => (await slider(host, "Moment").getAttribute("max")) === "349",
+    );
+  };
+  for (const way of ["Go to Two predators", `Go to the end of run ${(await server.room("GET", "")).run}`]) {
+    await leave();
+    await press(host, way);
+    await untilSeen(host, "the end", ({ tick }) => tick === 600);
+    assert.equal((await server.state()).hash, end.hash);
+  }
+  await press(host, "Forget Two predators");
+  await host.locator(".marks .bookmark").waitFor({ state: "detached" });
+  assert.ok((await download(host, tab.getByRole("link", { name: "Download the recording" }))).bytes.length > 100);
+});
+
+test("a fork is compared with its parent, in step, with their charts overlaid", async (t) => {
+  const { server, host, tab } = await hostWithAPast(t);
+  await tab.getByLabel("Name of the fork").fill("calm");
+  await press(host, "Fork");
+  await sees(host, "In step at tick 600");
+  const hashes = () =>
+    Promise.all(["main", "calm"].map(async (name) => (await server.api("GET", `rooms/${name}/state`)).hash));
+
+  await press(host, "Play both");
+  await sees(host, /In step at tick (6[3-9]\d|[7-9]\d\d|1,)/);
+  await press(host, "Pause both");
+  await until(
+    "both to rest at one state",
+    async () => new Set(await hashes()).size === 1 && (await server.room("GET", "")).paused,
+  );
+
+  await server.api("POST", "rooms/calm/species/predator/boids", { count: 3 });
+  await server.api("POST", "rooms/calm/step", { ticks: 100 });
+  await sees(host, "100 ticks apart");
+  const { tick } = await server.api("GET", "rooms/calm");
+  await press(host, "One second on");
+  await sees(host, `In step at tick ${(tick + 60).toLocaleString("en-US")}`);
+  await sees(host.locator(".chart-key"), "predator in main 2");
+  await sees(host.locator(".chart-key"), "predator in calm 5");
+});

@@ -1,0 +1,198 @@
+// School networks: proxies, delay, stalls and dropped Wi-Fi.
+
+import assert from "node:assert/strict";
+import test from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  download,
+  dragInWorld,
+  isNear,
+  LAPTOP,
+  onStage,
+  openTab,
+  PHONE,
+  press,
+  seenBy,
+  sees,
+  sharedBrowser,
+  slider,
+  tapWorld,
+  untilSeen,
+  worldShown,
+} from "./rig/browser.js";
+import { startNginx, startRelay } from "./rig/network.js";
+import { until } from "./rig/programs.js";
+import { KEY, startServer, straightFlight } from "./rig/server.js";
+
+const device = sharedBrowser();
+
+const transportOf = (page) => onStage(page, ({ room }) => room.transport?.kind);
+
+for (const [name, proxy, transport] of [
+  ["with HTTPS under a sub-path", { https: true, upgrades: true }, "socket"],
+  ["that strips Upgrade", { https: false, upgrades: false }, "poll"],
+]) {
+  test(`everything works behind an nginx ${name}`, async (t) => {
+    const server = await startServer(t, "worksheet");
+    await server.room("PUT", "food/0", { x: 200, y: 200 });
+    const url = await startNginx(t, server.port, proxy);
+    const strays = [];
+    const watch = (page) =>
+      page.on("request", (request) => request.url().startsWith(url) || strays.push(request.url()));
+    const { code } = await server.room("GET", "");
+    const phone = await (await device(t, { ...PHONE, ignoreHTTPSErrors: true })).visit(url + code, watch);
+    const host = await (await device(t, { ...LAPTOP, ignoreHTTPSErrors: true })).visit(`${url}#key=${KEY}`, watch);
+    assert.deepEqual([await transportOf(phone), await transportOf(host)], [transport, transport]);
+
+    await dragInWorld(phone, { x: 200, y: 200 }, { x: 500, y: 600 });
+    await untilSeen(host, "the food", ({ food }) => isNear(food[0], { x: 500, y: 600 }, 5));
+    await tapWorld(phone, { x: 100, y: 400 });
+    await untilSeen(host, "the predator", ({ counts }) => counts.predator === 2);
+    await sees(await openTab(host, "Class"), "1 here, of 1");
+    await press(host, "Step");
+    await untilSeen(phone, "the step", ({ tick }) => tick === 1);
+    await press(host, "Resume");
+    await untilSeen(phone, "the world running", ({ tick }) => tick > 60);
+    await press(host, "Pause");
+    const table = await download(phone, (await openTab(phone, "Charts")).getByRole("link", { name: "CSV" }));
+    assert.match(table.bytes.toString(), /^tick,species/);
+    assert.deepEqual(strays, []);
+  });
+}
+
+test("a socket that is never answered is given up within five seconds of the page's clock", async (t) => {
+  const server = await startServer(t, "worksheet");
+  const relay = await startRelay(t, server.port);
+  relay.swallowsUpgrades = true;
+  const page = await (await device(t, PHONE)).newPage();
+  await page.clock.install({ time: 0 });
+  await page.clock.pauseAt(60_000);
+  const dialed = page.waitForEvent("request", (request) => request.url().endsWith("/join"));
+  await page.goto(relay.url);
+  await dialed;
+  await until("the upgrade to be swallowed", () => relay.swallowed > 0);
+  await page.clock.runFor(4000);
+  await page.locator("flock-stage").waitFor({ state: "attached" });
+  assert.equal(await transportOf(page), "poll");
+});
+
+test("a phone that reloads twice and drops off the Wi-Fi keeps its name, its cooldown and one roster entry", async (t) => {
+  const server = await startServer(t, "worksheet");
+  await server.room("PATCH", "policy", { cooldowns: { spawn: 600 } });
+  const relay = await startRelay(t, server.port);
+  const phone = await (await device(t, PHONE)).visit(relay.url, (page) => page.clock.install());
+  const name = await phone.locator(".you").textContent();
+  await tapWorld(phone, { x: 100, y: 400 });
+  await untilSeen(phone, "the predator", ({ counts }) => counts.predator === 2);
+  for (let reloads = 0; reloads < 2; reloads++) {
+    await phone.reload();
+    await worldShown(phone);
+  }
+
+  relay.cut();
+  await sees(phone, "Reconnecting");
+  for (let seconds = 0; seconds < 120; seconds += 10) await phone.clock.fastForward(10_000);
+  await server.room("POST", "step", { ticks: 9 });
+  relay.mend();
+  await untilSeen(phone, "what it missed", ({ tick }) => tick === 9);
+  assert.equal(await phone.locator(".you").textContent(), name);
+  await tapWorld(phone, { x: 700, y: 400 });
+  await sees(phone.locator(".toast strong"), /^\d{3} s$/);
+  const roster = await server.room("GET", "participants");
+  assert.deepEqual(
+    (roster.participants ?? roster).map((entry) => [entry.name, entry.present]),
+    [[name, true]],
+  );
+});
+
+test("a viewer whose link stalls sees a notice, stays joined, and catches up", async (t) => {
+  const server = await startServer(t, straightFlight([{ x: 1, y: 1, vx: 1 }]), { paused: false });
+  const relay = await startRelay(t, server.port);
+  let sockets = 0;
+  const phone = await (await device(t, PHONE)).visit(relay.url, (page) => page.on("websocket", () => sockets++));
+  relay.stall();
+  await Promise.all([sees(phone, "This picture is out of date."), sleep(3000)]);
+  const { tick, present } = await server.room("GET", "");
+  relay.mend();
+  await untilSeen(phone, "the present", (seen) => seen.tick > tick);
+  await phone.getByText("out of date").waitFor({ state: "detached" });
+  assert.deepEqual({ present, sockets }, { present: 1, sockets: 1 });
+});
+
+test("a hidden tab is sent nothing, and comes back to the present without a backlog", async (t) => {
+  const server = await startServer(t, straightFlight([{ x: 1, y: 1, vx: 1 }]));
+  const received = [];
+  const page = await (await device(t, PHONE)).visit(server.url, (page) =>
+    page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => received.push(payload))),
+  );
+  // A headless tab is never hidden, so the page is told that it is.
+  const setHidden = (value) =>
+    page.evaluate((value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, value);
+  await setHidden(true);
+  await until("the stream to stop", async () => {
+    received.length = 0;
+    await server.room("POST", "step");
+    await sleep(200);
+    return received.length === 0;
+  });
+  for (let minutes = 0; minutes < 5; minutes++) await server.room("POST", "step", { ticks: 3600 });
+  await sleep(2500);
+  assert.deepEqual(received, []);
+
+  const { tick } = await server.room("GET", "");
+  await setHidden(false);
+  await untilSeen(page, "the present", (seen) => seen.tick === tick);
+  assert.ok(received.filter((payload) => typeof payload !== "string").length <= 2);
+  assert.equal((await seenBy(page)).counts.birds, 1);
+});
+
+test("a slider dragged with 300 ms of delay and a second editor never jumps back, and echoes nothing", async (t) => {
+  const server = await startServer(t, "worksheet");
+  const relay = await startRelay(t, server.port);
+  const sent = [];
+  const page = await (await device(t, LAPTOP)).visit(relay.url, (page) =>
+    page.on("websocket", (socket) =>
+      socket.on("framesent", ({ payload }) => sent.push(JSON.parse(payload).command?.value)),
+    ),
+  );
+  await openTab(page, "Tune");
+  const speed = slider(page, "Max speed, prey");
+  const { x, y, width, height } = await speed.boundingBox();
+  await speed.evaluate((input) => {
+    window.shown = [];
+    setInterval(() => window.shown.push(input.valueAsNumber), 5);
+  });
+
+  relay.delayMs = 300;
+  await page.mouse.move(x + 0.2 * width, y + height / 2);
+  await page.mouse.down();
+  for (let step = 1; step <= 12; step++) {
+    await page.mouse.move(x + (0.2 + 0.05 * step) * width, y + height / 2);
+    if (step % 4 === 2) await server.room("PATCH", "species/prey", { max_speed: 1 });
+    await sleep(60);
+  }
+  await page.mouse.up();
+  const last = Number(await speed.inputValue());
+  await until("the last value to come back", () =>
+    onStage(page, ({ room }, last) => room.status.scenario.species.prey.max_speed === last, last),
+  );
+  const shown = await page.evaluate(() => window.shown);
+  assert.ok(last > 15);
+  assert.deepEqual(
+    shown,
+    shown.toSorted((a, b) => a - b),
+  );
+
+  await server.room("PATCH", "species/prey", { max_speed: 2 });
+  await until("the other editor's value", async () => (await speed.inputValue()) === "2");
+  await sleep(300);
+  const values = sent.filter((value) => value !== undefined);
+  assert.deepEqual(
+    values,
+    [...new Set(values)].sort((a, b) => a - b),
+  );
+  assert.equal(values.at(-1), last);
+});
