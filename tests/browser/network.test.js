@@ -100,7 +100,7 @@ test("a phone that reloads twice and drops off the Wi-Fi keeps its name, its coo
   await sees(phone.locator(".toast strong"), /^\d{3} s$/);
   const roster = await server.room("GET", "participants");
   assert.deepEqual(
-    (roster.participants ?? roster).map((entry) => [entry.name, entry.present]),
+    roster.map((entry) => [entry.name, entry.present]),
     [[name, true]],
   );
 });

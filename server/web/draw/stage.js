@@ -41,8 +41,8 @@ import { Props } from "./props.js";
 
 /** Milliseconds between pictures for a viewer who asks for stills. */
 const STILL_MS = 1000;
-/** The server is told of a changed view at most this often, and of this much more than is on screen, for panning. */
-const VIEW = { everyMs: 100, margin: 0.15 };
+/** The server is told of a changed view at most this often. It sends a margin around the view, for panning. */
+const VIEW_MS = 100;
 
 export class Stage extends HTMLElement {
   playback = new Playback();
@@ -247,12 +247,9 @@ export class Stage extends HTMLElement {
   /** @param {number} now */
   #tellView(now) {
     const { camera } = this;
-    if (!this.playback.newest || camera.version === this.#told.camera || now - this.#told.at < VIEW.everyMs) return;
+    if (!this.playback.newest || camera.version === this.#told.camera || now - this.#told.at < VIEW_MS) return;
     this.#told = { camera: camera.version, at: now };
-    const [left, top, right, bottom] = camera.area;
-    const [dx, dy] = [(right - left) * VIEW.margin, (bottom - top) * VIEW.margin];
-    const [from, to] = [camera.inside({ x: left - dx, y: top - dy }), camera.inside({ x: right + dx, y: bottom + dy })];
-    this.room.setView({ area: [from.x, from.y, to.x, to.y] });
+    this.room.setView({ area: camera.area });
   }
 }
 

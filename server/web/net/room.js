@@ -15,6 +15,8 @@ const STALE_MS = { flowing: 1500, quiet: 3500 };
 /** Milliseconds of silence after which the link is given up and made again. */
 const DEAD_MS = 12_000;
 const LONGEST_RETRY_MS = 4000;
+/** The area to ask for until the world's size is known. With none at all, a million boids would come whole. */
+const EVERYWHERE = [0, 0, 1e6, 1e6];
 
 /** @type {Record<GuestAction, string>} */
 const TURNED_OFF = {
@@ -42,6 +44,7 @@ export class Room extends Emitter {
   /** @type {Credentials} */
   #credentials;
   #joins;
+  /** @type {View} */
   #view;
   #heardAt = 0;
   #failures = 0;
@@ -63,7 +66,7 @@ export class Room extends Emitter {
     this.path = roomPath(name);
     this.#credentials = key ? { key } : {};
     this.#joins = joins;
-    this.#view = { ...view, hidden: document.hidden };
+    this.#view = { area: EVERYWHERE, ...view, hidden: document.hidden };
     /** Resolves once `status` is filled, or the room turns out not to exist. @type {Promise<void>} */
     this.ready = new Promise((resolve) => {
       this.on("status", resolve);
@@ -114,7 +117,7 @@ export class Room extends Emitter {
   setView(changes) {
     const view = { ...this.#view, ...changes };
     if (JSON.stringify(view) === JSON.stringify(this.#view)) return;
-    this.#view = /** @type {View & { hidden: boolean }} */ (view);
+    this.#view = view;
     this.transport?.view(view);
   }
 
@@ -139,7 +142,7 @@ export class Room extends Emitter {
     try {
       // Plain HTTP goes first. If it works and the socket then fails, sockets are blocked; the server is not away.
       await this.#introduce();
-      const socket = await SocketTransport.dial(this.path).catch(() => null);
+      const socket = await SocketTransport.dial(this.path, this.#view).catch(() => null);
       this.#heardAt = performance.now();
       this.transport = socket
         ? new SocketTransport(socket, this.#credentials, this.#view, this.#listener)
@@ -197,14 +200,9 @@ export class Room extends Emitter {
       case "hello":
         return reloadIfOutdated(message.page);
       case "room":
-        this.status = message.room;
-        return this.emit("status");
-      case "room_patch": {
-        this.status = mergePatch(this.status, message.patch);
-        this.emit("status");
-        const mayJoinNow = this.#joins && !this.participant && message.patch.policy?.closed === false;
-        return mayJoinNow ? this.transport?.close() : undefined;
-      }
+        return this.#setStatus(message.room);
+      case "room_patch":
+        return this.#setStatus(mergePatch(this.status, message.patch));
       case "activity":
         this.activity = message.events;
         return this.emit("activity");
@@ -212,6 +210,15 @@ export class Room extends Emitter {
         this.roster = message.participants;
         return this.emit("roster");
     }
+  }
+
+  /** @param {RoomView} status */
+  #setStatus(status) {
+    const hasOpened = this.status.policy?.closed && !status.policy.closed;
+    this.status = status;
+    this.emit("status");
+    // Connecting again asks for the seat that was refused.
+    if (hasOpened && this.#joins && !this.participant) this.transport?.close();
   }
 
   #heard() {

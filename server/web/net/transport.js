@@ -31,10 +31,11 @@ export class SocketTransport {
   /**
    * Gives null if no socket can be had.
    * @param {string} path the room's
+   * @param {View} view for the first frame, which is on its way before any message could arrive
    * @returns {Promise<WebSocket | null>}
    */
-  static dial(path) {
-    const url = apiUrl(`${path}/stream?v=1`);
+  static dial(path, view) {
+    const url = apiUrl(`${path}/stream?${new URLSearchParams({ v: "1", view: JSON.stringify(view) })}`);
     return new Promise((resolve) => {
       const socket = new WebSocket(url.href.replace(/^http/, "ws"));
       const timer = setTimeout(() => socket.close(), HANDSHAKE_MS);
@@ -168,8 +169,6 @@ export class PollTransport {
         await new Promise((resolve) => {
           this.#wake = () => resolve(null);
         });
-        // A new session starts from the present, with no backlog.
-        query.delete("session");
         continue;
       }
       query.set("view", JSON.stringify(this.#view));
