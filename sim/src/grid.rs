@@ -14,10 +14,12 @@ const COLUMNS_PER_RADIUS: f32 = 8.0;
 /// A rectangle: its lowest and its highest x and y.
 pub type Area = [[f32; 2]; 2];
 
-/// Cells laid over the area that some things take up, numbered row by row.
+/// Cells laid over the area that most of some things take up, numbered row by row. The outer cells hold the strays.
 #[derive(Clone, Default)]
 pub struct Grid {
     pub area: Area,
+    /// Around all things, strays included.
+    bounds: Area,
     /// Columns and rows.
     pub shape: [usize; 2],
     /// Cells to a world unit.
@@ -31,15 +33,22 @@ pub struct Grid {
 type Stretch = (Range<usize>, bool);
 
 impl Grid {
-    /// A grid for `count` things in `area`, to be searched with about this `radius`.
-    pub fn new(area: Area, count: usize, radius: f32, space: Space) -> Self {
+    /// A grid for `count` things within `bounds` and mostly in `area`, to be searched with about this `radius`.
+    pub fn new(area: Area, bounds: Area, count: usize, radius: f32, space: Space) -> Self {
         let margin = space.size[0].max(space.size[1]) * 1e-6;
         let [width, height] = [0, 1].map(|axis| (area[1][axis] - area[0][axis]).max(margin));
         let spacing = (width * height / count.max(1) as f32).sqrt();
         let rows = ((height / (radius * 1.001 + 2.0 * margin).max(spacing)) as usize).clamp(1, count / PER_ROW + 1);
         let columns =
             ((width * COLUMNS_PER_RADIUS / radius.max(margin)) as usize).clamp(1, CELLS_EACH * count / rows + 1);
-        Self { area, shape: [columns, rows], scale: [columns as f32 / width, rows as f32 / height], space, margin }
+        Self {
+            area,
+            bounds,
+            shape: [columns, rows],
+            scale: [columns as f32 / width, rows as f32 / height],
+            space,
+            margin,
+        }
     }
 
     pub fn cells(&self) -> usize {
@@ -54,7 +63,7 @@ impl Grid {
 
     #[inline(always)]
     fn between(&self, axis: usize, low: f32, high: f32) -> Range<usize> {
-        if high < self.area[0][axis] || low > self.area[1][axis] {
+        if high < self.bounds[0][axis] || low > self.bounds[1][axis] {
             return 0..0;
         }
         self.cell(axis, low)..self.cell(axis, high) + 1

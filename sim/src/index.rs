@@ -42,8 +42,8 @@ impl Index {
     /// Sorts `source` by cell, keeping its order within a cell. `radius` is the usual one of searches.
     pub fn rebuild(&mut self, source: &Columns, radius: f32, space: Space, level: Level) {
         self.len = source.len();
-        let area = dispatch!(level, simd => bounds(simd, source));
-        self.grid = Grid::new(area, self.len, radius, space);
+        let bounds = dispatch!(level, simd => bounds(simd, source));
+        self.grid = Grid::new(without_strays(bounds, source), bounds, self.len, radius, space);
         // The number of cells drifts with the area. Reserving the most there can be keeps ticks from allocating.
         self.starts.reserve_exact((3 * self.len + 4).saturating_sub(self.starts.len()));
         self.starts.resize(self.grid.cells() + 1, 0);
@@ -115,6 +115,20 @@ fn bounds<S: Simd>(_: S, things: &Columns) -> Area {
     area
 }
 
+/// `bounds`, cut back to a wide berth around the bulk of the things. In a huge world, one stray would otherwise
+/// stretch the cells until a whole flock lay in one.
+fn without_strays(mut bounds: Area, things: &Columns) -> Area {
+    const SAMPLE: usize = 64;
+    for (axis, column) in [&things.x, &things.y].into_iter().enumerate().filter(|_| things.len() >= 8 * SAMPLE) {
+        let mut sample: [f32; SAMPLE] = std::array::from_fn(|nth| column[nth * (column.len() / SAMPLE)]);
+        sample.sort_unstable_by_key(|x| x.to_bits());
+        let (low, high) = (sample[SAMPLE / 8], sample[SAMPLE * 7 / 8]);
+        let berth = 3.0 * (high - low);
+        (bounds[0][axis], bounds[1][axis]) = (bounds[0][axis].max(low - berth), bounds[1][axis].min(high + berth));
+    }
+    bounds
+}
+
 /// Finds each thing's cell, as [`Grid`] does for a search. Gives the lowest and the highest.
 #[simd]
 fn locate<S: Simd>(simd: S, grid: &Grid, x: &[f32], y: &[f32], cells: &mut [u32]) -> [u32; 2] {
@@ -127,8 +141,8 @@ fn locate<S: Simd>(simd: S, grid: &Grid, x: &[f32], y: &[f32], cells: &mut [u32]
             } else {
                 Floats::<S>::from_fn(simd, |lane| column[(at + lane).min(column.len() - 1)])
             };
-            let step: Ints<S> = ((place - grid.area[0][axis]) * grid.scale[axis]).to_int::<S::i32s>().bitcast();
-            cell = cell * grid.shape[axis] as u32 + step.min(grid.shape[axis] as u32 - 1);
+            let step = ((place - grid.area[0][axis]) * grid.scale[axis]).max(0.0).min((grid.shape[axis] - 1) as f32);
+            cell = cell * grid.shape[axis] as u32 + step.to_int::<S::i32s>().bitcast::<Ints<S>>();
         }
         store(cell, cells, at);
     }

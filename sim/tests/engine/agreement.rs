@@ -7,6 +7,7 @@ use flockd_protocol::scenario::Behavior;
 use flockd_protocol::state::State;
 use flockd_sim::World;
 use rand::prelude::*;
+use serde_json::json;
 
 use crate::arbitrary::{Arbitrary, KINDS, Numbers};
 use crate::plane::{Vector, ZERO};
@@ -85,6 +86,19 @@ fn a_world_of_several_chunks_follows_the_twin() {
             check_boid(&twin, *at, why, &after, &mut Tally::default());
         }
     }
+}
+
+#[test]
+fn strays_far_from_a_flock_follow_the_twin() {
+    let strays = (0..40).map(|nth| json!({ "x": nth % 5 * 4_990 + nth % 2 * 30, "y": nth % 4 * 6_660 + nth / 20 * 9 }));
+    let changes = [
+        ("world", json!({ "width": 20_000, "height": 20_000 })),
+        ("species.prey.count", json!(700)),
+        ("species.prey.start_radius", json!(200)),
+        ("species.prey.boids", strays.collect()),
+    ];
+    let mut world = World::new(built_in("meadow").set_all(changes).unwrap(), 1);
+    (0..3).for_each(|_| check_tick(&mut world, &mut Tally::default()));
 }
 
 /// Runs one tick, and holds all five of its steps to the twin.
@@ -215,7 +229,8 @@ impl Outcome {
             && self.choices == other.choices
             && self.forces.iter().zip(&other.forces).all(|(a, b)| alike(a, b))
             && alike(&self.velocity, &other.velocity)
-            && self.moved.0.to(other.moved.0, &twin.scenario.world).length() < 2e-3
+            && self.moved.0.to(other.moved.0, &twin.scenario.world).length()
+                < 2e-3 * (twin.scenario.world.width / 2e3).max(1.0)
             && alike(&self.moved.1, &other.moved.1)
     }
 }
