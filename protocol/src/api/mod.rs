@@ -110,6 +110,12 @@ pub struct Batch {
     pub at_tick: Option<u64>,
 }
 
+impl From<Command> for Batch {
+    fn from(command: Command) -> Self {
+        Self { commands: vec![command], at_tick: None }
+    }
+}
+
 /// A batch that waits for its tick.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Scheduled {

@@ -190,7 +190,8 @@ impl Checker<'_> {
     }
 }
 
-fn name_fault(name: &str, spaces: bool) -> Option<String> {
+/// What is wrong with `name` as a name, if anything. Only rules may have `spaces`.
+pub fn name_fault(name: &str, spaces: bool) -> Option<String> {
     let allowed = if spaces { "letters, digits, spaces, `_` and `-`" } else { "letters, digits, `_` and `-`" };
     let fits = name.chars().all(|c| is_name_character(c) || spaces && c == ' ');
     (!fits || name.trim().is_empty() || name.chars().count() > limits::NAME_LENGTH)

@@ -1,0 +1,62 @@
+//! The boids of all rooms together, against the server's cap.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use flockd_protocol::Problem;
+
+pub struct Census {
+    cap: usize,
+    total: AtomicUsize,
+}
+
+/// One room's boids, which count until this is dropped.
+pub struct Share {
+    census: Arc<Census>,
+    held: usize,
+}
+
+impl Census {
+    pub fn new(cap: usize) -> Arc<Self> {
+        Arc::new(Self { cap, total: AtomicUsize::new(0) })
+    }
+
+    pub fn total(&self) -> usize {
+        self.total.load(Relaxed)
+    }
+
+    /// The most boids that a room may have which now has `held`.
+    pub fn room_for(&self, held: usize) -> usize {
+        (self.cap + held).saturating_sub(self.total()).max(held)
+    }
+
+    pub fn check(&self, held: usize, wanted: usize) -> Result<(), Problem> {
+        let (cap, room) = (self.cap, self.room_for(held));
+        if wanted <= room {
+            return Ok(());
+        }
+        let detail = format!("This server holds {cap} boids in all, and has room for {room}, not {wanted}. Remove a room.");
+        Err(crate::full(detail))
+    }
+
+    pub fn share(self: &Arc<Self>) -> Share {
+        Share { census: self.clone(), held: 0 }
+    }
+}
+
+impl Share {
+    pub fn held(&self) -> usize {
+        self.held
+    }
+
+    pub fn set(&mut self, boids: usize) {
+        self.census.total.fetch_add(boids.wrapping_sub(self.held), Relaxed);
+        self.held = boids;
+    }
+}
+
+impl Drop for Share {
+    fn drop(&mut self) {
+        self.set(0);
+    }
+}

@@ -1,0 +1,147 @@
+//! A bounded stream of a huge world.
+//!
+//! The world is cut into 1, 4, 16, … tiles, and each tile can be thinned to one boid in 2, 4, 8, … by a hash of the
+//! id. A viewer gets the few tiles under its screen, thinned to fit its link. All who want the same tile and
+//! thinning share its encoding.
+
+use std::ops::Range;
+
+use flockd_protocol::frame::{Channel, Sighting};
+use flockd_protocol::scenario::Edges;
+use flockd_sim::World;
+
+/// A smaller world is always streamed whole.
+pub const HUGE: usize = 20_000;
+/// A predator species is carried whole up to this many boids.
+const PREDATORS: usize = 5_000;
+/// The finest cut has 2 to this power tiles a side.
+const DEEPEST: u32 = 6;
+const SIDE: usize = 1 << DEEPEST;
+/// Thinnings, from none up.
+const THINNINGS: usize = 13;
+/// Tiles across a screen, at most. More would fit it closer, but each boid that changes tile is sent anew.
+const ACROSS: f64 = 4.0;
+/// The share of a screen's size that is sent beyond each of its edges, for panning.
+const MARGIN: f64 = 0.1;
+
+/// The boids of each tiled species, by finest tile, and within that by the thinning that they last survive.
+pub struct Atlas {
+    sheets: Vec<Option<Sheet>>,
+    size: [f64; 2],
+    wrap: bool,
+}
+
+struct Sheet {
+    starts: Vec<u32>,
+    /// Places in the species' flock.
+    places: Vec<u32>,
+}
+
+/// A tile, as the `part` of a channel: 1 plus its depth, then its row and column.
+#[derive(Clone, Copy)]
+struct Tile {
+    depth: u32,
+    at: [u32; 2],
+}
+
+impl Tile {
+    fn part(self) -> u32 {
+        (self.depth + 1) | self.at[0] << 3 | self.at[1] << (3 + DEEPEST)
+    }
+
+    fn of(part: u32) -> Self {
+        Self { depth: (part & 7) - 1, at: [part >> 3 & (SIDE as u32 - 1), part >> (3 + DEEPEST)] }
+    }
+}
+
+/// The greatest thinning that keeps a boid. It depends on the id alone, so a sample is stable.
+fn staying_power(id: u32) -> usize {
+    let hash = (id ^ id >> 15).wrapping_add(1).wrapping_mul(0x9e37_79b9);
+    (hash.leading_zeros() as usize).min(THINNINGS - 1)
+}
+
+impl Sheet {
+    fn new(world: &World, species: usize, size: [f64; 2]) -> Self {
+        let scale = size.map(|side| (SIDE as f64 / side) as f32);
+        let bucket = |boid: Sighting| {
+            let [column, row] = [0, 1].map(|axis| ((boid.position[axis] * scale[axis]) as usize).min(SIDE - 1));
+            ((row * SIDE + column) * THINNINGS + staying_power(boid.id)) as u16
+        };
+        let buckets: Vec<u16> = world.boids(species).map(bucket).collect();
+        let (mut starts, mut places) = (vec![0; SIDE * SIDE * THINNINGS + 2], vec![0; buckets.len()]);
+        buckets.iter().for_each(|&bucket| starts[usize::from(bucket) + 2] += 1);
+        (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+        for (&bucket, place) in buckets.iter().zip(0..) {
+            let slot = &mut starts[usize::from(bucket) + 1];
+            places[*slot as usize] = place;
+            *slot += 1;
+        }
+        Self { starts, places }
+    }
+
+    /// Where in `places` the boids of a thinned tile are.
+    fn stretches(&self, tile: Tile, thinning: usize) -> impl Iterator<Item = Range<usize>> {
+        let [columns, rows] = tile.at.map(|at| (at << (DEEPEST - tile.depth)) as usize..((at + 1) << (DEEPEST - tile.depth)) as usize);
+        let finest = rows.flat_map(move |row| columns.clone().map(move |column| (row * SIDE + column) * THINNINGS));
+        finest.map(move |first| self.starts[first + thinning] as usize..self.starts[first + THINNINGS] as usize)
+    }
+}
+
+impl Atlas {
+    pub fn new(world: &World) -> Self {
+        let scenario = world.scenario();
+        let size = [scenario.world.width, scenario.world.height];
+        let sheets = scenario.species.values().enumerate().map(|(species, written)| {
+            (!written.predator || world.boids(species).len() > PREDATORS).then(|| Sheet::new(world, species, size))
+        });
+        Self { sheets: sheets.collect(), size, wrap: scenario.world.edges == Edges::Wrap }
+    }
+
+    pub fn boids(&self, world: &World, channel: Channel) -> Vec<Sighting> {
+        let species = usize::from(channel.species);
+        let places = self.sheets[species].iter().flat_map(|sheet| {
+            sheet.stretches(Tile::of(channel.part), channel.thinning.into()).flat_map(|stretch| &sheet.places[stretch])
+        });
+        places.map(|&place| world.boid(species, place as usize)).collect()
+    }
+
+    /// The channels that show `area` with about `budget` boids at most. They keep the thinning of the `held` ones
+    /// while it nearly fits, so that the picture does not flicker between two.
+    pub fn choose(&self, area: [f64; 4], budget: usize, held: &[Channel]) -> Vec<Channel> {
+        let tiles = self.tiles_under(area);
+        let count = |thinning: usize| -> usize {
+            let sheets = self.sheets.iter().flatten();
+            sheets.flat_map(|sheet| tiles.iter().flat_map(move |&tile| sheet.stretches(tile, thinning))).map(|it| it.len()).sum()
+        };
+        let all = count(0);
+        let fitting = (0..THINNINGS).find(|thinning| all >> thinning <= budget).unwrap_or(THINNINGS - 1);
+        let nearly_fits = |thinning: &usize| (budget * 2 / 5..=budget * 9 / 8).contains(&(all >> thinning));
+        let thinning = held.iter().find(|it| it.part > 0).map(|it| it.thinning.into()).filter(nearly_fits).unwrap_or(fitting) as u8;
+        let mut channels = Vec::new();
+        for (sheet, species) in self.sheets.iter().zip(0..) {
+            match sheet {
+                Some(_) => channels.extend(tiles.iter().map(|tile| Channel { species, part: tile.part(), thinning })),
+                None => channels.push(Channel { species, ..Channel::default() }),
+            }
+        }
+        channels
+    }
+
+    fn tiles_under(&self, area: [f64; 4]) -> Vec<Tile> {
+        // As shares of the world's sides.
+        let spans = [0, 1].map(|axis| {
+            let [low, high] = [area[axis], area[axis + 2]].map(|at| (at / self.size[axis]).clamp(-1e3, 1e3));
+            let margin = (high - low).abs() * MARGIN;
+            let span = [low.min(high) - margin, low.max(high) + margin];
+            if self.wrap { span } else { span.map(|at| at.clamp(0.0, 0.999_999)) }
+        });
+        let widest = spans.iter().map(|[low, high]| high - low).fold(1e-9, f64::max);
+        let depth = if widest >= 1.0 { 0 } else { ((ACROSS / widest).log2() as u32).min(DEEPEST) };
+        let side = 1_i64 << depth;
+        let [columns, rows] = spans.map(|span| {
+            let [first, last] = span.map(|at| (at * side as f64).floor() as i64);
+            (first..=last.min(first + side - 1)).map(|at| at.rem_euclid(side) as u32)
+        });
+        rows.flat_map(|row| columns.clone().map(move |column| Tile { depth, at: [column, row] })).collect()
+    }
+}

@@ -1,0 +1,101 @@
+//! What handlers take from a request. Each kind refuses with a problem, and describes itself for the OpenAPI document.
+
+use axum::extract::{FromRequestParts, RawPathParams, State};
+use axum::http::request::Parts;
+use flockd_protocol::Problem;
+use flockd_protocol::input::{self, excerpt};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::App;
+use super::gate::RawBody;
+use super::openapi::{Describe, Operation};
+use super::reply::{Refusal, Result};
+use crate::room::{Actor, RoomHandle, host_only};
+
+/// Implements an extractor as an expression of the request's parts and the app.
+macro_rules! extractor {
+    ($type:ident $(<$t:ident>)?, |$parts:ident, $app:ident| $body:expr) => {
+        impl$(<$t: JsonSchema + DeserializeOwned + 'static>)? FromRequestParts<App> for $type$(<$t>)? {
+            type Rejection = Refusal;
+
+            async fn from_request_parts($parts: &mut Parts, $app: &App) -> Result<Self> {
+                $body
+            }
+        }
+    };
+}
+
+/// Who the request says it is from.
+pub struct Who(pub Actor);
+extractor!(Who, |parts, app| Ok(Self(app.config.key.actor(&parts.headers))));
+
+/// Proof that the request is the host's.
+pub struct Host;
+extractor!(Host, |parts, app| match app.config.key.actor(&parts.headers) {
+    Actor::Host => Ok(Self),
+    Actor::Guest(_) => Err(host_only("do this").into()),
+});
+
+/// The room that the path names.
+pub struct InRoom(pub RoomHandle);
+extractor!(InRoom, |parts, app| Ok(Self(app.rooms.get(&path_part(parts, "room").await?.unwrap_or_default())?)));
+
+/// The `{id}` of the path, or 0 in a route that has none.
+pub struct Id(pub u32);
+extractor!(Id, |parts, _app| {
+    let text = path_part(parts, "id").await?.unwrap_or("0".into());
+    let bad = |_| Problem::invalid(format!("id: `{}` is not an id. Give a whole number, such as 0.", excerpt(&text)));
+    Ok(Self(text.parse().map_err(bad)?))
+});
+
+/// The `{name}` of the path, or nothing in a route that has none.
+pub struct Name(pub String);
+extractor!(Name, |parts, _app| Ok(Self(path_part(parts, "name").await?.unwrap_or_default())));
+
+pub async fn path_part(parts: &mut Parts, name: &str) -> Result<Option<String>> {
+    let all = RawPathParams::from_request_parts(parts, &()).await;
+    let all = all.map_err(|_| Problem::invalid("The path is not valid UTF-8. Percent-encode names as UTF-8."))?;
+    Ok(all.iter().find(|(key, _)| *key == name).map(|(_, value)| value.into()))
+}
+
+extractor!(RawBody, |parts, _app| Ok(parts.extensions.remove().unwrap_or_default()));
+
+/// A JSON body.
+pub struct Body<T>(pub T);
+extractor!(Body<T>, |parts, app| Ok(Self(input::from_json(&RawBody::from_request_parts(parts, app).await?.0)?)));
+
+/// The query. A value that reads as JSON is taken as that, and any other as text.
+pub struct Query<T>(pub T);
+extractor!(Query<T>, |parts, _app| {
+    let pairs: Vec<(String, String)> = serde_urlencoded::from_str(parts.uri.query().unwrap_or_default()).unwrap_or_default();
+    let typed = pairs.into_iter().map(|(key, text)| (key, serde_json::from_str(&text).unwrap_or(Value::String(text))));
+    Ok(Self(input::conform(typed.collect::<Map<_, _>>().into())?))
+});
+
+impl Describe for State<App> {}
+impl Describe for InRoom {}
+impl Describe for Id {}
+impl Describe for Name {}
+impl Describe for RawBody {}
+impl Describe for Who {}
+
+impl Describe for Host {
+    fn describe(operation: &mut Operation) {
+        operation.needs_key();
+    }
+}
+
+impl<T: JsonSchema> Describe for Body<T> {
+    fn describe(operation: &mut Operation) {
+        let schema = operation.schema::<T>();
+        operation.takes("application/json", schema);
+    }
+}
+
+impl<T: JsonSchema> Describe for Query<T> {
+    fn describe(operation: &mut Operation) {
+        operation.asks::<T>();
+    }
+}

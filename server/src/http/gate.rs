@@ -1,0 +1,81 @@
+//! What every request passes through first.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::{HeaderValue, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use flockd_protocol::{Problem, limits};
+use http_body_util::LengthLimitError;
+
+use super::App;
+use super::reply::{Refusal, Refused, Result};
+use crate::room::Actor;
+
+/// Bytes in a guest's request, and in any message on a socket.
+pub const MESSAGE_BYTES: usize = 64 << 10;
+/// How long a body may take to arrive.
+const BODY_TIME: Duration = Duration::from_secs(20);
+
+const POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; connect-src 'self' ws: wss:; object-src 'none'; \
+    base-uri 'none'; frame-ancestors 'self'";
+
+/// A request's body, read whole.
+#[derive(Clone, Default)]
+pub struct RawBody(pub Bytes);
+
+/// Checks `Host` and `Origin`, and sets the headers that every reply has.
+pub async fn check(State(app): State<App>, mut request: Request, next: Next) -> Response {
+    let path = request.uri().path_and_query().map_or("", |path| path.as_str());
+    if let Some(uri) = path.strip_prefix(app.gate.prefix()).filter(|rest| rest.starts_with('/')).and_then(|it| it.parse().ok()) {
+        *request.uri_mut() = uri;
+    }
+    // Only to reassure a teacher, so a proxy's word will do.
+    if request.headers().contains_key("x-forwarded-for") {
+        app.reached.store(true, Relaxed);
+    }
+    let mut response = match app.gate.check(request.headers()) {
+        Ok(()) => next.run(request).await,
+        Err(problem) => Refusal::from(problem).into_response(),
+    };
+    if let Some(Refused(code)) = response.extensions().get() {
+        app.stats().refused(code);
+    }
+    if !response.status().is_informational() {
+        let standard = [
+            (header::CONTENT_SECURITY_POLICY, POLICY),
+            (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+            (header::REFERRER_POLICY, "no-referrer"),
+            (header::CACHE_CONTROL, "no-store"),
+        ];
+        for (name, value) in standard {
+            response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        }
+    }
+    response
+}
+
+/// Reads the body within its limits, for handlers to find as a [`RawBody`].
+pub async fn read_body(State(app): State<App>, request: Request, next: Next) -> Result<Response> {
+    let (mut parts, body) = request.into_parts();
+    let is_host = app.config.key.actor(&parts.headers) == Actor::Host;
+    let limit = if is_host { limits::DOCUMENT_BYTES } else { MESSAGE_BYTES };
+    let too_large = || {
+        let whose = if is_host { "the host" } else { "a guest" };
+        Problem::new(413, "too_large", format!("The body is over the limit of {} KiB for {whose}. Send less.", limit >> 10))
+    };
+    let bytes = match tokio::time::timeout(BODY_TIME, axum::body::to_bytes(body, limit)).await {
+        Ok(Ok(bytes)) => Ok(bytes),
+        Ok(Err(error)) => match error.into_inner().is::<LengthLimitError>() {
+            true => Err(too_large()),
+            false => Err(Problem::invalid("The body broke off. Send it again.")),
+        },
+        Err(_) => Err(Problem::new(408, "too_slow", format!("The body took over {} seconds. Send it again.", BODY_TIME.as_secs()))),
+    };
+    parts.extensions.insert(RawBody(bytes?));
+    Ok(next.run(Request::from_parts(parts, Body::empty())).await)
+}

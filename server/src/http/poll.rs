@@ -1,0 +1,116 @@
+//! The stream over plain HTTP, for networks that block WebSocket.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use axum::extract::State;
+use axum::extract::ws::Message;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use flockd_protocol::message::{ServerMessage, View};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::{Instant, sleep, timeout_at};
+
+use super::App;
+use super::extract::{InRoom, Query, Who};
+use super::link::{Link, say};
+use super::openapi::Api;
+use super::reply::Result;
+use super::socket::HEARTBEAT;
+use crate::access::secret;
+use crate::feed::{Format, Viewer};
+use crate::lock;
+use crate::room::Actor;
+
+pub const SESSION: &str = "flockd-session";
+const MEDIA_TYPE: &str = "application/vnd.flockd.messages";
+/// How long a session waits for its next poll.
+const LAPSE: Duration = Duration::from_secs(20);
+
+pub fn routes(api: &mut Api) {
+    api.add("GET /rooms/{room}/poll", "poll", "Follow a room without a WebSocket", poll).gives(MEDIA_TYPE, json!({}));
+}
+
+/// Sessions between polls. Each name is good for one poll, so a reply that is lost on the way starts a new
+/// conversation rather than a broken chain.
+#[derive(Default)]
+pub struct Sessions(Mutex<HashMap<String, Session>>);
+
+struct Session {
+    room: String,
+    actor: Actor,
+    viewer: Viewer,
+    parked: Instant,
+}
+
+/// Drops the sessions that nobody has come back for, until the server stops.
+pub async fn sweep(app: App) {
+    while app.stopping.run_until_cancelled(sleep(LAPSE / 4)).await.is_some() {
+        lock(&app.sessions.0).retain(|_, session| session.parked.elapsed() < LAPSE);
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct PollQuery {
+    /// The `Flockd-Session` header of the last reply.
+    session: Option<String>,
+    /// The fields of a `view` message, as JSON.
+    #[serde(default)]
+    view: View,
+}
+
+async fn poll(State(app): State<App>, InRoom(room): InRoom, Who(actor): Who, Query(query): Query<PollQuery>) -> Result<Response> {
+    let (link, mut out) = (Link(room), Vec::new());
+    let known = query.session.and_then(|name| lock(&app.sessions.0).remove(&name));
+    let mut session = match known.filter(|session| session.room == link.0.name) {
+        Some(session) => session,
+        None => {
+            let (viewer, hello) = link.admit(&app, Format::Binary)?;
+            out.push(hello);
+            Session { room: link.0.name.clone(), actor: Actor::Guest(None), viewer, parked: Instant::now() }
+        }
+    };
+    if actor != session.actor {
+        session.viewer.identify(false, None);
+        out.push(link.identify(&mut session.viewer, &actor).await.unwrap_or_else(|error| say(&ServerMessage::Error { error })));
+        session.actor = actor;
+    }
+    session.viewer.set_view(query.view);
+    let open = gather(&mut session.viewer, &mut out).await;
+
+    let mut body = Vec::new();
+    for message in out {
+        body.push(matches!(message, Message::Binary(_)).into());
+        let data = message.into_data();
+        body.extend((data.len() as u32).to_le_bytes());
+        body.extend(data);
+    }
+    app.stats().bytes.inc_by(body.len() as u64);
+    // The letter keeps the name from reading as a number.
+    let name = format!("s{}", secret());
+    if open {
+        lock(&app.sessions.0).insert(name.clone(), Session { parked: Instant::now(), ..session });
+    }
+    Ok(([(header::CONTENT_TYPE.as_str(), MEDIA_TYPE), (SESSION, &name)], body).into_response())
+}
+
+/// Waits until there is something in `out`, if only a heartbeat. Tells whether the room is still there.
+async fn gather(viewer: &mut Viewer, out: &mut Vec<Message>) -> bool {
+    // Asking for more shows that the client has all before.
+    viewer.ack(u64::MAX, Format::Binary);
+    let deadline = Instant::now() + HEARTBEAT;
+    loop {
+        viewer.catch_up(out).await;
+        if !out.is_empty() {
+            return true;
+        }
+        let changed = timeout_at(deadline, viewer.changed()).await;
+        if !matches!(changed, Ok(Ok(()))) {
+            out.push(say(&ServerMessage::Heartbeat {}));
+            return changed.is_err();
+        }
+    }
+}

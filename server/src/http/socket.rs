@@ -1,0 +1,248 @@
+//! The WebSocket: frames out, commands in.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use axum::extract::State;
+use axum::extract::ws::rejection::WebSocketUpgradeRejection;
+use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade};
+use axum::response::Response;
+use flockd_protocol::api::Applied;
+use flockd_protocol::message::{ClientMessage, ServerMessage};
+use flockd_protocol::{Command, Problem, input};
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, OptionFuture};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep, timeout};
+
+use super::App;
+use super::extract::{InRoom, Query, Who};
+use super::gate::MESSAGE_BYTES;
+use super::link::{Link, say};
+use super::openapi::{Api, Describe};
+use super::reply::Result;
+use crate::feed::{Format, Viewer};
+use crate::room::{Actor, Budget, Rate};
+
+/// The library's default is 128 KiB for each socket, which a crowd cannot afford.
+const READ_BUFFER: usize = 2 << 10;
+pub const HEARTBEAT: Duration = Duration::from_secs(2);
+const PING: Duration = Duration::from_secs(10);
+/// A client that sends nothing for this long, not even a pong, is gone.
+const SILENCE: Duration = Duration::from_secs(45);
+const SEND_DEADLINE: Duration = Duration::from_secs(15);
+/// Commands that one socket may have waiting behind the one under way.
+const WAITING: usize = 128;
+/// Messages from a guest, where each KiB counts as one more. Beyond this the socket is simply read more slowly.
+const INTAKE: Rate = Rate { per_second: 300.0, burst: 1_200.0 };
+
+const GOING_AWAY: u16 = 1001;
+const TOO_BIG: u16 = 1009;
+const ROOM_STOPPED: u16 = 1011;
+const ROOM_REMOVED: u16 = 4004;
+
+pub fn routes(api: &mut Api) {
+    api.tag = "Streaming";
+    api.add("GET /rooms/{room}/stream", "stream", "Follow a room on a WebSocket", upgrade).upgrades("A WebSocket.");
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct StreamQuery {
+    /// The latest version of the protocol that the client speaks.
+    #[schemars(range(min = 1))]
+    #[serde(rename = "v")]
+    _version: Option<u32>,
+    /// How frames are written.
+    #[serde(default)]
+    format: Format,
+}
+
+type Upgrade = std::result::Result<WebSocketUpgrade, WebSocketUpgradeRejection>;
+
+impl Describe for Upgrade {}
+
+async fn upgrade(State(app): State<App>, InRoom(room): InRoom, Who(actor): Who, Query(query): Query<StreamQuery>, upgrade: Upgrade) -> Result<Response> {
+    let upgrade = upgrade.map_err(|_| {
+        Problem::invalid("This route is a WebSocket, and the request has no `Upgrade`. Where those are blocked, use `poll`.")
+    })?;
+    let link = Link(room);
+    let (viewer, hello) = link.admit(&app, query.format)?;
+    let limited = upgrade.read_buffer_size(READ_BUFFER).write_buffer_size(0).max_message_size(MESSAGE_BYTES).max_frame_size(MESSAGE_BYTES);
+    Ok(limited.on_upgrade(move |socket| {
+        let tasks = app.tasks.clone();
+        let (waiting, intake) = Default::default();
+        let session = Session { app, link, viewer, socket, actor: Actor::Guest(None), out: vec![hello], waiting, running: None, intake };
+        tasks.track_future(session.run(actor))
+    }))
+}
+
+struct Session {
+    app: App,
+    link: Link,
+    viewer: Viewer,
+    socket: WebSocket,
+    actor: Actor,
+    out: Vec<Message>,
+    /// One command is under way at a time, so they apply in the order sent, `step` included.
+    waiting: VecDeque<(Value, Actor, Command)>,
+    running: Option<BoxFuture<'static, (Value, std::result::Result<Applied, Problem>)>>,
+    intake: Budget,
+}
+
+/// Why a session ends: what to close with, unless the client is gone.
+type End = Option<(u16, &'static str)>;
+
+impl Session {
+    async fn run(mut self, actor: Actor) {
+        if actor != Actor::Guest(None) {
+            self.authenticate(actor).await;
+        }
+        let end = self.converse().await;
+        let Self { mut socket, viewer, .. } = self;
+        drop(viewer);
+        if let Some((code, reason)) = end {
+            let goodbye = async {
+                _ = socket.send(Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await;
+                while let Some(Ok(_)) = socket.recv().await {}
+            };
+            _ = timeout(Duration::from_secs(1), goodbye).await;
+        }
+    }
+
+    async fn converse(&mut self) -> End {
+        // A token of its own, so that a crowd does not contend for one list of waiters.
+        let stopping = self.app.stopping.child_token();
+        let mut stopping = std::pin::pin!(stopping.cancelled());
+        let (mut heard, mut pinged, mut spoke) = (Instant::now(), Instant::now(), true);
+        let mut pulse = interval_at(heard + HEARTBEAT, HEARTBEAT);
+        pulse.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        loop {
+            self.start_next_command();
+            self.viewer.catch_up(&mut self.out).await;
+            spoke |= !self.out.is_empty();
+            self.flush().await?;
+            tokio::select! {
+                biased;
+                () = &mut stopping => return Some((GOING_AWAY, "the server is stopping")),
+                Some((id, outcome)) = OptionFuture::from(self.running.as_mut()) => {
+                    self.running = None;
+                    self.answer(id, outcome);
+                }
+                message = self.socket.recv() => match message? {
+                    Ok(message) => {
+                        heard = Instant::now();
+                        self.take(message).await;
+                    }
+                    Err(error) => {
+                        return error.to_string().contains("too long").then_some((TOO_BIG, "a message was over 64 KiB"));
+                    }
+                },
+                changed = self.viewer.changed() => match changed {
+                    Ok(()) => {}
+                    Err(_) if self.viewer.room_is_removed() => return Some((ROOM_REMOVED, "the room was removed")),
+                    Err(_) => return Some((ROOM_STOPPED, "the room has stopped")),
+                },
+                now = pulse.tick() => {
+                    if now.saturating_duration_since(heard) > SILENCE {
+                        return None;
+                    }
+                    if !std::mem::take(&mut spoke) && !self.viewer.view().hidden {
+                        self.out.push(say(&ServerMessage::Heartbeat {}));
+                    }
+                    if now.saturating_duration_since(pinged) >= PING {
+                        pinged = now;
+                        self.out.push(Message::Ping(Default::default()));
+                    }
+                    self.flush().await?;
+                }
+            }
+        }
+    }
+
+    /// Sends what is in `out`. Gives none if the client is gone, or takes too long.
+    async fn flush(&mut self) -> Option<()> {
+        for message in self.out.drain(..) {
+            self.app.stats().bytes.inc_by(message.clone().into_data().len() as u64);
+            timeout(SEND_DEADLINE, self.socket.send(message)).await.ok()?.ok()?;
+        }
+        Some(())
+    }
+
+    async fn take(&mut self, message: Message) {
+        let size = message.clone().into_data().len();
+        if self.actor != Actor::Host {
+            while let Err(wait) = self.intake.spend(INTAKE, 1.0 + (size >> 10) as f64, Instant::now().into_std()) {
+                sleep(Duration::from_secs_f64(wait)).await;
+            }
+        }
+        match message {
+            Message::Text(text) => self.take_text(&text).await,
+            Message::Binary(_) => self.refuse(Problem::invalid("Clients send JSON text, not binary messages.")),
+            Message::Pong(count) => self.viewer.ack(count.first_chunk().map_or(0, |it| u64::from_le_bytes(*it)), Format::Json),
+            Message::Ping(_) | Message::Close(_) => {}
+        }
+    }
+
+    async fn take_text(&mut self, text: &str) {
+        // Acks are most of what a crowd says, so they skip the careful reading.
+        if let Ok(ClientMessage::Ack { frames }) = serde_json::from_str(text) {
+            return self.viewer.ack(frames, Format::Binary);
+        }
+        let mut fields: Value = match input::from_json::<serde_json::Map<String, Value>>(text.as_bytes()) {
+            Ok(fields) => fields.into(),
+            Err(faults) => return self.refuse(faults.into()),
+        };
+        if fields["type"] == "command" {
+            return self.take_command(fields["id"].take(), fields["command"].take());
+        }
+        match input::conform(fields) {
+            Ok(ClientMessage::Auth { key: Some(key), .. }) if self.app.config.key.matches(&key) => self.authenticate(Actor::Host).await,
+            Ok(ClientMessage::Auth { key, token }) => self.authenticate(Actor::Guest(token.or(key))).await,
+            Ok(ClientMessage::View(view)) => self.viewer.set_view(view),
+            Ok(ClientMessage::Ack { frames }) => self.viewer.ack(frames, Format::Binary),
+            Ok(_) => {}
+            Err(faults) => self.refuse(faults.into()),
+        }
+    }
+
+    fn take_command(&mut self, id: Value, command: Value) {
+        match input::conform(command) {
+            Ok(command) if self.waiting.len() < WAITING => self.waiting.push_back((id, self.actor.clone(), command)),
+            Ok(_) => {
+                let detail = format!("{WAITING} commands are waiting on this socket. Wait for their results.");
+                self.answer(id, Err(Problem::new(429, "rate", detail).retry_after(1.0)));
+            }
+            Err(faults) => self.answer(id, Err(faults.into())),
+        }
+    }
+
+    async fn authenticate(&mut self, actor: Actor) {
+        match self.link.identify(&mut self.viewer, &actor).await {
+            Ok(welcome) => {
+                self.actor = actor;
+                self.out.push(welcome);
+            }
+            Err(problem) => self.refuse(problem),
+        }
+    }
+
+    fn start_next_command(&mut self) {
+        if self.running.is_none()
+            && let Some((id, actor, command)) = self.waiting.pop_front()
+        {
+            self.running = Some(self.link.clone().change(actor, command).map(|outcome| (id, outcome)).boxed());
+        }
+    }
+
+    fn answer(&mut self, id: Value, outcome: std::result::Result<Applied, Problem>) {
+        let error = outcome.as_ref().err().cloned().inspect(|problem| self.app.stats().refused(&problem.code));
+        self.out.push(say(&ServerMessage::Result { id, applied: outcome.ok(), error }));
+    }
+
+    fn refuse(&mut self, error: Problem) {
+        self.app.stats().refused(&error.code);
+        self.out.push(say(&ServerMessage::Error { error }));
+    }
+}

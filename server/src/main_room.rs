@@ -1,0 +1,109 @@
+//! The room `main`, which the command line opens.
+
+use flockd_protocol::api::RoomSummary;
+use flockd_protocol::{Problem, Scenario};
+use flockd_sim::recording::{Origin, Recording};
+
+use crate::access::digest;
+use crate::blocking;
+use crate::http::App;
+use crate::room::Beginning;
+
+const NAME: &str = "main";
+
+/// What the command line asks the room to show.
+#[non_exhaustive]
+pub enum Opening {
+    /// A scenario, with a seed or else a random one.
+    Scenario(Origin, Option<u64>),
+    /// The end of a recording, with all of it as the past.
+    Recording(Recording),
+}
+
+/// What became of the room.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Opened {
+    /// There was none before.
+    Created,
+    /// It goes on where it was.
+    Resumed,
+    /// It is on a new run. The one before can still be reached.
+    Restarted,
+}
+
+/// A handle on the room `main`.
+#[derive(Clone)]
+pub struct MainRoom(pub(crate) App);
+
+impl Opening {
+    fn digest(&self) -> String {
+        match self {
+            Self::Scenario(origin, seed) => digest(format!("{seed:?} {}", origin.scenario.to_value()).as_bytes()),
+            Self::Recording(recording) => digest(recording.records.last().map_or(&[], |record| &record.0)),
+        }
+    }
+
+    fn begin(self) -> Result<Beginning, Problem> {
+        match self {
+            Self::Scenario(origin, seed) => Ok(Beginning::new(origin, seed)),
+            Self::Recording(recording) => Beginning::recorded(recording),
+        }
+    }
+}
+
+impl MainRoom {
+    /// Goes on with the room as it was stored, if there is one.
+    pub async fn resume(&self, pause: bool) -> Result<Option<RoomSummary>, Problem> {
+        let Ok(room) = self.0.rooms.get(NAME) else { return Ok(None) };
+        let resumed = room.write(move |room, now| {
+            room.set_opening(room.opening().map(String::from), pause.then_some(true));
+            Ok(room.summary(now))
+        });
+        resumed.await.map(Some)
+    }
+
+    /// Resumes the room if the same `opening` started its last run, unless `fresh`. Else starts a run from it.
+    pub async fn open(&self, opening: Opening, paused: bool, fresh: bool) -> Result<(Opened, RoomSummary), Problem> {
+        let (rooms, digest) = (&self.0.rooms, Some(opening.digest()));
+        let Ok(room) = rooms.get(NAME) else {
+            let summary = rooms.create(NAME.into(), paused, || opening.begin()).await?;
+            rooms.get(NAME)?.write(|room, _| Ok(room.set_opening(digest, None))).await?;
+            return Ok((Opened::Created, summary));
+        };
+        if !fresh
+            && room.read(|room, _| room.opening().map(String::from)).await? == digest
+            && let Some(summary) = self.resume(paused).await?
+        {
+            return Ok((Opened::Resumed, summary));
+        }
+        let Beginning { past, records, .. } = blocking(|| opening.begin()).await?;
+        let restarted = room.write(move |room, now| {
+            room.adopt(past, None, records)?;
+            room.set_opening(digest, Some(paused));
+            Ok((Opened::Restarted, room.summary(now)))
+        });
+        restarted.await
+    }
+
+    /// Starts a new run, on the same seed, from the file called `name` as it has just been saved. If it is wrong,
+    /// tells every viewer instead. Does nothing, and gives false, if the room has moved on to another scenario.
+    pub async fn reload(&self, name: String, saved: Result<Scenario, String>, seed: Option<u64>) -> Result<bool, Problem> {
+        let room = self.0.rooms.get(NAME)?;
+        let reloaded = room.write(move |room, now| {
+            let status = room.summary(now).status;
+            match saved {
+                _ if status.scenario_name != name => return Ok(false),
+                Ok(scenario) => {
+                    let origin = Origin { name, scenario: scenario.into() };
+                    let digest = Opening::Scenario(origin.clone(), seed).digest();
+                    room.adopt(Beginning::new(origin, Some(status.seed)).past, None, Vec::new())?;
+                    room.set_opening(Some(digest), None);
+                }
+                Err(fault) => room.notice = Some(format!("{name} has a mistake, so the old world runs on: {fault}")),
+            }
+            Ok(true)
+        });
+        reloaded.await
+    }
+}
