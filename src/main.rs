@@ -3,16 +3,21 @@
 mod bench;
 mod check;
 mod completions;
+mod crowd;
 mod failure;
 mod figure;
+mod host;
 mod observer;
 mod output;
+mod remote;
 mod render;
 mod replay;
 mod run;
 mod scenarios;
+mod serve;
 mod source;
 mod sweep;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -23,11 +28,23 @@ use clap::{Parser, Subcommand};
 #[command(version, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    verb: Verb,
+    verb: Option<Verb>,
+    #[command(flatten)]
+    serve: serve::Args,
 }
 
 #[derive(Subcommand)]
 enum Verb {
+    /// Serve a world to browsers and scripts (the default)
+    Serve(serve::Args),
+    /// Open the host's page of your running server
+    Host(host::Args),
+    /// Follow a room through the binary stream
+    Watch(watch::Args),
+    /// Send pretend viewers, to rehearse a class or load a server
+    Crowd(crowd::Args),
+    #[command(flatten)]
+    Remote(remote::Verb),
     /// Run a scenario with no server
     Run(run::Args),
     /// Say what is wrong with a scenario, or that nothing is
@@ -47,7 +64,13 @@ enum Verb {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().verb {
+    let cli = Cli::parse();
+    let outcome = match cli.verb.unwrap_or(Verb::Serve(cli.serve)) {
+        Verb::Serve(args) => online(serve::run(args)),
+        Verb::Host(args) => host::run(args),
+        Verb::Watch(args) => online(watch::run(args)),
+        Verb::Crowd(args) => online(crowd::run(args)),
+        Verb::Remote(verb) => online(remote::run(verb)),
         Verb::Run(args) => run::run(args),
         Verb::Check(args) => check::run(args),
         Verb::Scenarios(args) => scenarios::run(args),
@@ -58,4 +81,12 @@ fn main() -> ExitCode {
         Verb::Completions(args) => completions::run(args, <Cli as clap::CommandFactory>::command()),
     };
     outcome.map_or_else(failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// Runs a verb that uses the network. What it has left running ends with it.
+fn online(verb: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(verb);
+    runtime.shutdown_background();
+    outcome
 }

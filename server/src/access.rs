@@ -21,7 +21,8 @@ impl Key {
     /// A key of the user's choosing, or what is wrong with it.
     pub fn new(text: &str) -> Result<Self, &'static str> {
         let fits = (1..=200).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic());
-        fits.then(|| Self(text.into())).ok_or("a key is 1 to 200 ASCII letters, digits or punctuation marks, with no spaces")
+        fits.then(|| Self(text.into()))
+            .ok_or("a key is 1 to 200 ASCII letters, digits or punctuation marks, with no spaces")
     }
 
     /// A key that cannot be guessed.
@@ -83,12 +84,18 @@ impl std::str::FromStr for WebAddress {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let uri = text.parse::<Uri>().ok().filter(|uri| uri.query().is_none() && !text.contains(['#', '@']));
-        let parts = uri.as_ref().and_then(|uri| Some((uri.scheme_str()?, uri.host()?.to_lowercase(), uri.port_u16(), uri.path())));
+        let parts = uri
+            .as_ref()
+            .and_then(|uri| Some((uri.scheme_str()?, uri.host()?.to_lowercase(), uri.port_u16(), uri.path())));
         let Some((scheme @ ("http" | "https"), host, port, path)) = parts else {
             return Err("give an address that begins http:// or https://, such as https://example.org/flock/".into());
         };
         let port = port.filter(|&port| port != if scheme == "http" { 80 } else { 443 }).map(|port| format!(":{port}"));
-        Ok(Self { origin: format!("{scheme}://{host}{}", port.unwrap_or_default()), host, path: path.trim_end_matches('/').into() })
+        Ok(Self {
+            origin: format!("{scheme}://{host}{}", port.unwrap_or_default()),
+            host,
+            path: path.trim_end_matches('/').into(),
+        })
     }
 }
 
@@ -131,10 +138,14 @@ impl Gate {
         let host = text(header::HOST).unwrap_or_default();
         let known = host.parse::<Authority>().is_ok_and(|authority| {
             let name = authority.host().trim_end_matches('.');
-            !host.contains('@') && (name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok() || self.names.iter().any(|it| it == name))
+            !host.contains('@')
+                && (name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok() || self.names.iter().any(|it| it == name))
         });
         if !known {
-            let detail = format!("Host: `{}` is not a name of this server. Use its IP address, or start it with --public-url.", excerpt(&host));
+            let detail = format!(
+                "Host: `{}` is not a name of this server. Use its IP address, or start it with --public-url.",
+                excerpt(&host)
+            );
             return Err(Problem::new(403, "bad_host", detail));
         }
         let Some(origin) = text(header::ORIGIN) else { return Ok(()) };
@@ -143,7 +154,8 @@ impl Gate {
             return Ok(());
         }
         let origin = excerpt(&origin);
-        let detail = format!("Origin: pages of `{origin}` may not call this server. Start it with --allow-origin {origin}.");
+        let detail =
+            format!("Origin: pages of `{origin}` may not call this server. Start it with --allow-origin {origin}.");
         Err(Problem::new(403, "bad_origin", detail))
     }
 }

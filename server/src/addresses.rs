@@ -10,7 +10,10 @@ const KINDS: [(&str, &[&str]); 5] = [
     ("Network", &["en", "eth"]),
     ("Other network", &[]),
     ("VPN", &["tun", "tap", "utun", "wg", "ppp", "ipsec", "tailscale", "zt", "nord", "cscotun", "openvpn"]),
-    ("Virtual", &["docker", "br-", "bridge", "veth", "virbr", "vmnet", "vmware", "vbox", "virtualbox", "lx", "cni", "podman"]),
+    (
+        "Virtual",
+        &["docker", "br-", "bridge", "veth", "virbr", "vmnet", "vmware", "vbox", "virtualbox", "lx", "cni", "podman"],
+    ),
 ];
 const OTHER: usize = 2;
 
@@ -23,7 +26,8 @@ pub fn of_this_computer(port: u16) -> Vec<Address> {
 fn ranked(interfaces: impl Iterator<Item = (String, Ipv4Addr)>, port: u16) -> Vec<Address> {
     let describe = |(name, ip): (String, Ipv4Addr)| {
         // From the end, since Windows calls its virtual ones "vEthernet".
-        let kind = KINDS.iter().rposition(|(_, starts)| starts.iter().any(|start| name.to_lowercase().starts_with(start)));
+        let kind =
+            KINDS.iter().rposition(|(_, starts)| starts.iter().any(|start| name.to_lowercase().starts_with(start)));
         let kind = kind.unwrap_or(OTHER);
         let words = if ip.is_link_local() { "No router" } else { KINDS[kind].0 };
         let url = if port == 80 { format!("http://{ip}/") } else { format!("http://{ip}:{port}/") };
@@ -51,6 +55,9 @@ mod tests {
         let addresses = ranked(laptop.into_iter().map(|(name, ip)| (name.into(), ip.into())), 8080);
         assert_eq!(addresses[0].url, "http://192.168.1.23:8080/");
         let networks: Vec<_> = addresses.iter().map(|address| address.network.as_str()).collect();
-        assert_eq!(networks, ["Wi-Fi (wlp3s0)", "VPN (tun0)", "Virtual (docker0)", "Virtual (vEthernet (WSL))", "No router (eth0)"]);
+        assert_eq!(
+            networks,
+            ["Wi-Fi (wlp3s0)", "VPN (tun0)", "Virtual (docker0)", "Virtual (vEthernet (WSL))", "No router (eth0)"]
+        );
     }
 }

@@ -35,7 +35,8 @@ impl Census {
         if wanted <= room {
             return Ok(());
         }
-        let detail = format!("This server holds {cap} boids in all, and has room for {room}, not {wanted}. Remove a room.");
+        let detail =
+            format!("This server holds {cap} boids in all, and has room for {room}, not {wanted}. Remove a room.");
         Err(crate::full(detail))
     }
 

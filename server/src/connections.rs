@@ -76,7 +76,8 @@ async fn serve(stream: TcpStream, router: Router, app: App) {
     _ = stream.set_nodelay(true);
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEADERS).max_buf_size(HEADER_BYTES);
-    let mut connection = std::pin::pin!(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router)).with_upgrades());
+    let mut connection =
+        std::pin::pin!(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router)).with_upgrades());
     tokio::select! {
         _ = &mut connection => return,
         () = app.stopping.cancelled() => {}
@@ -87,8 +88,10 @@ async fn serve(stream: TcpStream, router: Router, app: App) {
 }
 
 async fn refuse(mut stream: TcpStream) {
-    let body = serde_json::json!(crate::full("This server has all the connections that it can hold. Try again soon.".into()));
-    let (body, head) = (body.to_string(), "content-type: application/problem+json\r\nretry-after: 5\r\nconnection: close");
+    let body =
+        serde_json::json!(crate::full("This server has all the connections that it can hold. Try again soon.".into()));
+    let (body, head) =
+        (body.to_string(), "content-type: application/problem+json\r\nretry-after: 5\r\nconnection: close");
     let reply = format!("HTTP/1.1 503 Service Unavailable\r\n{head}\r\ncontent-length: {}\r\n\r\n{body}", body.len());
     // Closing with the request unread would reset the connection, and the reply with it.
     let exchange = async {

@@ -73,7 +73,16 @@ impl Config {
     /// A server for this computer alone, which keeps nothing.
     pub fn new(key: Key) -> Self {
         let (max_viewers, max_rooms, max_boids) = (10_000, 100, 4_000_000);
-        Self { key, data: None, share: false, public_url: None, allow_origins: Vec::new(), max_viewers, max_rooms, max_boids }
+        Self {
+            key,
+            data: None,
+            share: false,
+            public_url: None,
+            allow_origins: Vec::new(),
+            max_viewers,
+            max_rooms,
+            max_boids,
+        }
     }
 
     /// Whether others can reach the server, directly or through a proxy.

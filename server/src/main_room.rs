@@ -68,7 +68,9 @@ impl MainRoom {
         let (rooms, digest) = (&self.0.rooms, Some(opening.digest()));
         let Ok(room) = rooms.get(NAME) else {
             let summary = rooms.create(NAME.into(), paused, || opening.begin()).await?;
-            rooms.get(NAME)?.write(|room, _| Ok(room.set_opening(digest, None))).await?;
+            let room = rooms.get(NAME)?;
+            room.read(|room, _| room.set_opening(digest, None)).await?;
+            room.saved().await?;
             return Ok((Opened::Created, summary));
         };
         if !fresh
@@ -88,7 +90,12 @@ impl MainRoom {
 
     /// Starts a new run, on the same seed, from the file called `name` as it has just been saved. If it is wrong,
     /// tells every viewer instead. Does nothing, and gives false, if the room has moved on to another scenario.
-    pub async fn reload(&self, name: String, saved: Result<Scenario, String>, seed: Option<u64>) -> Result<bool, Problem> {
+    pub async fn reload(
+        &self,
+        name: String,
+        saved: Result<Scenario, String>,
+        seed: Option<u64>,
+    ) -> Result<bool, Problem> {
         let room = self.0.rooms.get(NAME)?;
         let reloaded = room.write(move |room, now| {
             let status = room.summary(now).status;

@@ -48,7 +48,8 @@ impl Rooms {
 
     pub fn get(&self, name: &str) -> Result<RoomHandle, Problem> {
         let open = lock(&self.open);
-        let unknown = || Problem::not_found(format!("There is no room `{}`. {}", excerpt(name), suggest(name, open.keys())));
+        let unknown =
+            || Problem::not_found(format!("There is no room `{}`. {}", excerpt(name), suggest(name, open.keys())));
         open.get(name).cloned().ok_or_else(unknown)
     }
 
@@ -92,7 +93,7 @@ impl Rooms {
         let room = blocking(move || Room::create(&name, code.unwrap_or_default(), paused, site, begin()?)).await?;
         let summary = room.summary(std::time::Instant::now());
         let handle = self.start(room);
-        if let Err(problem) = handle.write(|_, _| Ok(())).await {
+        if let Err(problem) = handle.saved().await {
             _ = self.discard(&handle).await;
             return Err(problem);
         }

@@ -103,7 +103,10 @@ impl Publisher {
         });
         let document = self.revise(status, scenario, before.document.as_ref().map_or(0, |it| it.version));
         if picture.is_some() || document.is_some() {
-            self.latest.send_replace(Publication { document: document.or(before.document), picture: picture.or(before.picture) });
+            self.latest.send_replace(Publication {
+                document: document.or(before.document),
+                picture: picture.or(before.picture),
+            });
         }
     }
 
@@ -121,7 +124,10 @@ impl Publisher {
     }
 
     pub fn announce(&mut self, events: Vec<Event>, participants: Vec<RosterEntry>) {
-        let news = News { activity: text(&ServerMessage::Activity { events }), roster: text(&ServerMessage::Roster { participants }) };
+        let news = News {
+            activity: text(&ServerMessage::Activity { events }),
+            roster: text(&ServerMessage::Roster { participants }),
+        };
         self.news.send_if_modified(|old| std::mem::replace(old, news.clone()) != news);
     }
 }

@@ -67,12 +67,28 @@ impl Picture {
             props: [0, 1].map(|kind| PROPS[kind].section(Some(&before.props[kind]), &props[kind])).concat(),
         });
         let (channels, atlas, opening, whole, json) = Default::default();
-        Self { number, made: Instant::now(), after, world, still, legend, props, before, channels, atlas, opening, whole, json }
+        Self {
+            number,
+            made: Instant::now(),
+            after,
+            world,
+            still,
+            legend,
+            props,
+            before,
+            channels,
+            atlas,
+            opening,
+            whole,
+            json,
+        }
     }
 
     /// The channels that carry every boid.
     pub fn everything(&self) -> Vec<Channel> {
-        (0..self.world.scenario().species.len() as u8).map(|species| Channel { species, ..Channel::default() }).collect()
+        (0..self.world.scenario().species.len() as u8)
+            .map(|species| Channel { species, ..Channel::default() })
+            .collect()
     }
 
     pub fn atlas(&self) -> &Atlas {
@@ -93,10 +109,12 @@ impl Picture {
         let start = match self.before.as_ref().filter(|_| held.is_some()) {
             Some(before) => &before.props,
             None => self.opening.get_or_init(|| {
-                [self.legend.section(), PROPS[0].section(None, &self.props[0]), PROPS[1].section(None, &self.props[1])].concat()
+                [self.legend.section(), PROPS[0].section(None, &self.props[0]), PROPS[1].section(None, &self.props[1])]
+                    .concat()
             }),
         };
-        let cells: Vec<_> = wanted.iter().map(|&channel| lock(&self.channels).entry(channel).or_default().clone()).collect();
+        let cells: Vec<_> =
+            wanted.iter().map(|&channel| lock(&self.channels).entry(channel).or_default().clone()).collect();
         let sections = wanted.iter().zip(&cells).map(|(channel, cell)| {
             let encoded = cell.get_or_init(|| self.encode(*channel));
             let delta = encoded.delta.as_ref().filter(|_| held.is_some_and(|held| held.contains(channel)));
@@ -117,7 +135,11 @@ impl Picture {
             earlier.get()?.chain.advance(&self.legend, population, &boids, before.ticks, self.still)
         });
         let (chain, delta) = advanced.unzip();
-        Encoded { chain: chain.unwrap_or_else(|| Chain::start(&self.legend, channel, population, &boids)), delta, key: OnceLock::new() }
+        Encoded {
+            chain: chain.unwrap_or_else(|| Chain::start(&self.legend, channel, population, &boids)),
+            delta,
+            key: OnceLock::new(),
+        }
     }
 
     /// The frame as text. It is decoded from the keyframe, so that both formats show the very same.

@@ -81,7 +81,8 @@ impl Sheet {
 
     /// Where in `places` the boids of a thinned tile are.
     fn stretches(&self, tile: Tile, thinning: usize) -> impl Iterator<Item = Range<usize>> {
-        let [columns, rows] = tile.at.map(|at| (at << (DEEPEST - tile.depth)) as usize..((at + 1) << (DEEPEST - tile.depth)) as usize);
+        let [columns, rows] =
+            tile.at.map(|at| (at << (DEEPEST - tile.depth)) as usize..((at + 1) << (DEEPEST - tile.depth)) as usize);
         let finest = rows.flat_map(move |row| columns.clone().map(move |column| (row * SIDE + column) * THINNINGS));
         finest.map(move |first| self.starts[first + thinning] as usize..self.starts[first + THINNINGS] as usize)
     }
@@ -111,12 +112,17 @@ impl Atlas {
         let tiles = self.tiles_under(area);
         let count = |thinning: usize| -> usize {
             let sheets = self.sheets.iter().flatten();
-            sheets.flat_map(|sheet| tiles.iter().flat_map(move |&tile| sheet.stretches(tile, thinning))).map(|it| it.len()).sum()
+            sheets
+                .flat_map(|sheet| tiles.iter().flat_map(move |&tile| sheet.stretches(tile, thinning)))
+                .map(|it| it.len())
+                .sum()
         };
         let all = count(0);
         let fitting = (0..THINNINGS).find(|thinning| all >> thinning <= budget).unwrap_or(THINNINGS - 1);
         let nearly_fits = |thinning: &usize| (budget * 2 / 5..=budget * 9 / 8).contains(&(all >> thinning));
-        let thinning = held.iter().find(|it| it.part > 0).map(|it| it.thinning.into()).filter(nearly_fits).unwrap_or(fitting) as u8;
+        let thinning =
+            held.iter().find(|it| it.part > 0).map(|it| it.thinning.into()).filter(nearly_fits).unwrap_or(fitting)
+                as u8;
         let mut channels = Vec::new();
         for (sheet, species) in self.sheets.iter().zip(0..) {
             match sheet {

@@ -137,7 +137,8 @@ impl Viewer {
         }
         if self.view.activity {
             let News { activity, roster } = self.feed.news.borrow_and_update().clone();
-            let topics = [Some((activity, &mut self.news.activity)), self.is_host.then_some((roster, &mut self.news.roster))];
+            let topics =
+                [Some((activity, &mut self.news.activity)), self.is_host.then_some((roster, &mut self.news.roster))];
             for (new, old) in topics.into_iter().flatten().filter(|(new, old)| new != *old) {
                 old.clone_from(&new);
                 out.push(Message::Text(new));
@@ -153,7 +154,9 @@ impl Viewer {
             self.stats.skipped.inc_by(missed.saturating_sub(1));
             if std::mem::replace(&mut self.ready, true) && missed > 0 {
                 // One who was ready and still missed a picture has waited a whole round.
-                self.feed.audience.served(picture.made.elapsed() + if missed > 1 { picture.after } else { Duration::ZERO });
+                self.feed
+                    .audience
+                    .served(picture.made.elapsed() + if missed > 1 { picture.after } else { Duration::ZERO });
             }
             self.send_frame(picture, missed, out).await;
         }
@@ -162,14 +165,19 @@ impl Viewer {
     async fn send_frame(&mut self, picture: Arc<Picture>, missed: u64, out: &mut Vec<Message>) {
         let (number, population) = (picture.number, picture.world.population());
         if self.format == Format::Json && population > PUBLIC_BOIDS && !self.is_host {
-            let error: Problem = host_only(&format!("stream over {PUBLIC_BOIDS} boids as JSON; guests get the binary format"));
-            out.extend((!std::mem::replace(&mut self.warned, true)).then(|| Message::Text(text(&ServerMessage::Error { error }))));
+            let error: Problem =
+                host_only(&format!("stream over {PUBLIC_BOIDS} boids as JSON; guests get the binary format"));
+            out.extend(
+                (!std::mem::replace(&mut self.warned, true))
+                    .then(|| Message::Text(text(&ServerMessage::Error { error }))),
+            );
             return;
         }
         self.adapt_budget();
         let (format, view, budget, held) = (self.format, self.view, self.budget, self.held.take());
         let build = move || {
-            let (continues, held) = (held.is_some() && missed == 1, held.map(|(_, channels)| channels).unwrap_or_default());
+            let (continues, held) =
+                (held.is_some() && missed == 1, held.map(|(_, channels)| channels).unwrap_or_default());
             let wanted = match view.area {
                 _ if format == Format::Json => return (Message::Text(picture.json()), Vec::new()),
                 _ if view.controls_only => Vec::new(),
@@ -178,7 +186,8 @@ impl Viewer {
             };
             (Message::Binary(picture.frame(&wanted, continues.then_some(&held))), wanted)
         };
-        let built = if population > QUICK_BOIDS { tokio::task::spawn_blocking(build).await.ok() } else { Some(build()) };
+        let built =
+            if population > QUICK_BOIDS { tokio::task::spawn_blocking(build).await.ok() } else { Some(build()) };
         let Some((frame, channels)) = built else { return };
         (self.held, self.moved, self.sent) = (Some((number, channels)), false, self.sent + 1);
         self.stats.frames.inc();

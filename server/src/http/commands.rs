@@ -59,22 +59,31 @@ pub fn routes(api: &mut Api) {
     api.add("DELETE /rooms/{room}/commands/{id}", "cancel_scheduled", "Cancel a batch that waits", cancel);
 }
 
-fn add_plain(api: &mut Api, (route, kind, for_guests, example): (&'static str, &'static str, bool, &str), commands: &Value) {
+fn add_plain(
+    api: &mut Api,
+    (route, kind, for_guests, example): (&'static str, &'static str, bool, &str),
+    commands: &Value,
+) {
     let given = move |id: Value, name: Value| {
-        let from_path = [("{id}", "id", id), ("{name}", "species", name)].into_iter().filter(move |(part, ..)| route.contains(part));
+        let from_path = [("{id}", "id", id), ("{name}", "species", name)]
+            .into_iter()
+            .filter(move |(part, ..)| route.contains(part));
         from_path.map(|(_, field, value)| (field, value)).chain([("type", kind.into())])
     };
     let handler = move |InRoom(room): InRoom, Who(actor): Who, Id(id): Id, Name(name): Name, RawBody(body): RawBody| async move {
         let mut fields: Map<String, Value> = input::from_json(&body)?;
         for (field, value) in given(id.into(), name.into()) {
             if fields.insert(field.into(), value.clone()).is_some_and(|written| written != value) {
-                return Err(Faults::from(Fault::new(field, format!("this route makes it {value}. Leave it out."))).into());
+                return Err(
+                    Faults::from(Fault::new(field, format!("this route makes it {value}. Leave it out."))).into()
+                );
             }
         }
         change(&room, actor, input::conform(fields.into())?).await
     };
 
-    let variant = commands["oneOf"].as_array().and_then(|all| all.iter().find(|it| it["properties"]["type"]["const"] == kind));
+    let variant =
+        commands["oneOf"].as_array().and_then(|all| all.iter().find(|it| it["properties"]["type"]["const"] == kind));
     let mut schema = variant.cloned().expect("each route names a command");
     for (field, _) in given(Value::Null, Value::Null) {
         schema["properties"].as_object_mut().map(|fields| fields.shift_remove(field));
@@ -96,7 +105,12 @@ async fn change(room: &RoomHandle, actor: Actor, command: Command) -> Result<Jso
 
 type Patch = Body<Map<String, Value>>;
 
-async fn patch_species(InRoom(room): InRoom, Who(actor): Who, Name(name): Name, Body(patch): Patch) -> Result<Json<Applied>> {
+async fn patch_species(
+    InRoom(room): InRoom,
+    Who(actor): Who,
+    Name(name): Name,
+    Body(patch): Patch,
+) -> Result<Json<Applied>> {
     let wanted = name.clone();
     room.read(move |room, _| room.find_species(&wanted)).await??;
     change(&room, actor, Command::Patch { patch: Map::from_iter([("species".into(), json!({ name: patch }))]) }).await
@@ -117,10 +131,17 @@ struct LoadQuery {
     seed: Option<u64>,
 }
 
-async fn load(State(app): State<App>, _: Host, InRoom(room): InRoom, Query(query): Query<LoadQuery>, RawBody(body): RawBody) -> Result<Json<Applied>> {
+async fn load(
+    State(app): State<App>,
+    _: Host,
+    InRoom(room): InRoom,
+    Query(query): Query<LoadQuery>,
+    RawBody(body): RawBody,
+) -> Result<Json<Applied>> {
     let read = move || match serde_json::from_slice::<String>(&body) {
         Ok(name) => Ok((name.into(), Vec::new())),
-        Err(_) => Scenario::read("scenario", &body).map(|(scenario, warnings)| (scenario.to_value(), warnings.list().to_vec())),
+        Err(_) => Scenario::read("scenario", &body)
+            .map(|(scenario, warnings)| (scenario.to_value(), warnings.list().to_vec())),
     };
     let (scenario, warnings) = app.in_turn(Lane::Host, read).await?;
     let mut applied = room.change(Actor::Host, Command::Load { scenario, seed: query.seed }.into()).await?;

@@ -69,7 +69,8 @@ extractor!(Body<T>, |parts, app| Ok(Self(input::from_json(&RawBody::from_request
 /// The query. A value that reads as JSON is taken as that, and any other as text.
 pub struct Query<T>(pub T);
 extractor!(Query<T>, |parts, _app| {
-    let pairs: Vec<(String, String)> = serde_urlencoded::from_str(parts.uri.query().unwrap_or_default()).unwrap_or_default();
+    let pairs: Vec<(String, String)> =
+        serde_urlencoded::from_str(parts.uri.query().unwrap_or_default()).unwrap_or_default();
     let typed = pairs.into_iter().map(|(key, text)| (key, serde_json::from_str(&text).unwrap_or(Value::String(text))));
     Ok(Self(input::conform(typed.collect::<Map<_, _>>().into())?))
 });

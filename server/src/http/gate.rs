@@ -31,7 +31,9 @@ pub struct RawBody(pub Bytes);
 /// Checks `Host` and `Origin`, and sets the headers that every reply has.
 pub async fn check(State(app): State<App>, mut request: Request, next: Next) -> Response {
     let path = request.uri().path_and_query().map_or("", |path| path.as_str());
-    if let Some(uri) = path.strip_prefix(app.gate.prefix()).filter(|rest| rest.starts_with('/')).and_then(|it| it.parse().ok()) {
+    if let Some(uri) =
+        path.strip_prefix(app.gate.prefix()).filter(|rest| rest.starts_with('/')).and_then(|it| it.parse().ok())
+    {
         *request.uri_mut() = uri;
     }
     // Only to reassure a teacher, so a proxy's word will do.
@@ -66,7 +68,11 @@ pub async fn read_body(State(app): State<App>, request: Request, next: Next) -> 
     let limit = if is_host { limits::DOCUMENT_BYTES } else { MESSAGE_BYTES };
     let too_large = || {
         let whose = if is_host { "the host" } else { "a guest" };
-        Problem::new(413, "too_large", format!("The body is over the limit of {} KiB for {whose}. Send less.", limit >> 10))
+        Problem::new(
+            413,
+            "too_large",
+            format!("The body is over the limit of {} KiB for {whose}. Send less.", limit >> 10),
+        )
     };
     let bytes = match tokio::time::timeout(BODY_TIME, axum::body::to_bytes(body, limit)).await {
         Ok(Ok(bytes)) => Ok(bytes),
@@ -74,7 +80,11 @@ pub async fn read_body(State(app): State<App>, request: Request, next: Next) -> 
             true => Err(too_large()),
             false => Err(Problem::invalid("The body broke off. Send it again.")),
         },
-        Err(_) => Err(Problem::new(408, "too_slow", format!("The body took over {} seconds. Send it again.", BODY_TIME.as_secs()))),
+        Err(_) => Err(Problem::new(
+            408,
+            "too_slow",
+            format!("The body took over {} seconds. Send it again.", BODY_TIME.as_secs()),
+        )),
     };
     parts.extensions.insert(RawBody(bytes?));
     Ok(next.run(Request::from_parts(parts, Body::empty())).await)

@@ -20,11 +20,15 @@ pub fn routes(api: &mut Api) {
     api.tag = "History";
     api.add("GET /rooms/{room}/runs", "list_runs", "The runs that can be reached", runs);
     api.add("GET /rooms/{room}/timeline", "get_timeline", "A run's span, events and bookmarks", timeline);
-    api.add("POST /rooms/{room}/rewind", "rewind", "Go on from an earlier moment, in a new run", rewind).example(json!({ "tick": 0 }));
-    api.add("POST /rooms/{room}/fork", "fork", "Make a new room from a moment", fork).example(json!({ "name": "what-if", "tick": 0 }));
-    api.add("POST /rooms/{room}/bookmarks", "add_bookmark", "Name a moment, and keep it", add_bookmark).example(json!({ "name": "Before the hawk" }));
+    api.add("POST /rooms/{room}/rewind", "rewind", "Go on from an earlier moment, in a new run", rewind)
+        .example(json!({ "tick": 0 }));
+    api.add("POST /rooms/{room}/fork", "fork", "Make a new room from a moment", fork)
+        .example(json!({ "name": "what-if", "tick": 0 }));
+    api.add("POST /rooms/{room}/bookmarks", "add_bookmark", "Name a moment, and keep it", add_bookmark)
+        .example(json!({ "name": "Before the hawk" }));
     api.add("DELETE /rooms/{room}/bookmarks/{id}", "remove_bookmark", "Forget a bookmark", remove_bookmark);
-    api.add("GET /rooms/{room}/recording", "get_recording", "The present run as one file", recording).gives(RECORDING, json!({}));
+    api.add("GET /rooms/{room}/recording", "get_recording", "The present run as one file", recording)
+        .gives(RECORDING, json!({}));
 }
 
 async fn runs(InRoom(room): InRoom) -> Result<Json<Vec<Run>>> {
@@ -41,14 +45,24 @@ async fn timeline(InRoom(room): InRoom, Query(query): Query<TimelineQuery>) -> R
     Ok(room.read(move |room, _| room.timeline(query.run)).await??.into())
 }
 
-async fn rewind(State(app): State<App>, _: Host, InRoom(room): InRoom, Body(to): Body<Rewind>) -> Result<Json<Applied>> {
+async fn rewind(
+    State(app): State<App>,
+    _: Host,
+    InRoom(room): InRoom,
+    Body(to): Body<Rewind>,
+) -> Result<Json<Applied>> {
     let route = room.write(move |room, _| room.route_to(to.run, Some(to.tick))).await?;
     let from = route.moment;
     let past = app.in_turn(Lane::Host, move || route.travel()).await?;
     Ok(room.write(move |room, _| room.adopt(past, Some(from), Vec::new())).await?.into())
 }
 
-async fn fork(State(app): State<App>, _: Host, InRoom(room): InRoom, Body(fork): Body<Fork>) -> Result<Created<RoomSummary>> {
+async fn fork(
+    State(app): State<App>,
+    _: Host,
+    InRoom(room): InRoom,
+    Body(fork): Body<Fork>,
+) -> Result<Created<RoomSummary>> {
     let plan = room.write(move |room, now| {
         let route = room.route_to(fork.run, fork.tick)?;
         Ok((room.story(route.moment.run, route.moment.tick), room.summary(now).status.paused, route))
@@ -73,7 +87,8 @@ async fn recording(State(app): State<App>, InRoom(room): InRoom, Who(actor): Who
         return Err(host_only(&format!("download a recording of over {PUBLIC_BOIDS} boids")).into());
     }
     let turn = app.turn(if actor == Actor::Host { Lane::Host } else { Lane::Heavy }).await;
-    let (route, world, origin) = room.write(|room, _| Ok((room.whole_route(), room.world(), room.origin().clone()))).await?;
+    let (route, world, origin) =
+        room.write(|room, _| Ok((room.whole_route(), room.world(), room.origin().clone()))).await?;
     let name = Some(format!("{}-run-{}.flock", room.name, route.moment.run));
     let write = move || Ok::<_, Problem>((route.recording(&world, &origin)?.write(), turn).0);
     Ok(File { media_type: RECORDING, name, bytes: crate::blocking(write).await? })

@@ -61,7 +61,9 @@ pub async fn remember(State(app): State<App>, request: Request, next: Next) -> R
         if let Some((first, parts, body)) = &*slot {
             let detail = "Idempotency-Key: this key was used for another request. Use a new one.";
             let reused = || Problem::new(422, "key_reused", detail);
-            return (*first == asked).then(|| Response::from_parts(parts.clone(), body.clone().into())).ok_or_else(reused);
+            return (*first == asked)
+                .then(|| Response::from_parts(parts.clone(), body.clone().into()))
+                .ok_or_else(reused);
         }
         let (parts, body) = next.run(request).await.into_parts();
         let body = axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default();

@@ -20,7 +20,10 @@ impl Link {
     /// A seat for a new viewer, if the server has one, and the first message for it.
     pub fn admit(&self, app: &App, format: Format) -> Result<(Viewer, Message), Problem> {
         if app.stats().viewers.get() >= app.max_viewers as i64 {
-            return Err(crate::full(format!("This server has {} viewers, which is all it holds. Try again soon.", app.max_viewers)));
+            return Err(crate::full(format!(
+                "This server has {} viewers, which is all it holds. Try again soon.",
+                app.max_viewers
+            )));
         }
         let viewer = Viewer::new(self.0.feed.clone(), format, app.stats().clone());
         self.0.wake();
@@ -35,7 +38,10 @@ impl Link {
             _ => None,
         };
         viewer.identify(*actor == Actor::Host, participant.as_ref().map(|participant| participant.id));
-        Ok(say(&ServerMessage::Welcome { role: if *actor == Actor::Host { Role::Host } else { Role::Guest }, participant }))
+        Ok(say(&ServerMessage::Welcome {
+            role: if *actor == Actor::Host { Role::Host } else { Role::Guest },
+            participant,
+        }))
     }
 
     pub async fn change(self, actor: Actor, command: Command) -> Result<Applied, Problem> {

@@ -102,7 +102,8 @@ impl Shared {
     }
 
     pub fn addresses(&self) -> Vec<Address> {
-        let public = self.config.public_url.iter().map(|url| Address { url: url.to_string(), network: "Public address".into() });
+        let public =
+            self.config.public_url.iter().map(|url| Address { url: url.to_string(), network: "Public address".into() });
         public.chain(if self.config.share { addresses::of_this_computer(self.port) } else { Vec::new() }).collect()
     }
 
@@ -118,7 +119,10 @@ impl Shared {
     }
 
     /// Runs `work` to its end even if the sender hangs up, for what must not be left half done.
-    async fn detached<T: Send + 'static, F>(self: &Arc<Self>, work: impl FnOnce(App) -> F) -> std::result::Result<T, Problem>
+    async fn detached<T: Send + 'static, F>(
+        self: &Arc<Self>,
+        work: impl FnOnce(App) -> F,
+    ) -> std::result::Result<T, Problem>
     where
         F: Future<Output = std::result::Result<T, Problem>> + Send + 'static,
     {
@@ -138,13 +142,17 @@ pub fn router(app: App) -> Router {
     poll::routes(&mut api);
     let allowing = app.clone();
     let cors = CorsLayer::new()
-        .allow_origin(AllowOrigin::predicate(move |origin, _| origin.to_str().is_ok_and(|it| allowing.gate.lets_in(it))))
+        .allow_origin(AllowOrigin::predicate(move |origin, _| {
+            origin.to_str().is_ok_and(|it| allowing.gate.lets_in(it))
+        }))
         .allow_methods([Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE])
         .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, idempotency::HEADER])
         .expose_headers([header::RETRY_AFTER, HeaderName::from_static(poll::SESSION)]);
     // Frames do not compress, and the page's files are compressed already.
-    let worth_it = |_, _, headers: &HeaderMap, _: &_| !headers.contains_key(poll::SESSION) && !headers.contains_key(header::ETAG);
-    let compression = CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(SizeAbove::new(2_048).and(worth_it));
+    let worth_it =
+        |_, _, headers: &HeaderMap, _: &_| !headers.contains_key(poll::SESSION) && !headers.contains_key(header::ETAG);
+    let compression =
+        CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(SizeAbove::new(2_048).and(worth_it));
     let routes = api
         .finish()
         .route("/healthz", get(async || "ok\n"))
@@ -166,7 +174,8 @@ pub fn router(app: App) -> Router {
 }
 
 async fn wrong_method(request: Request) -> Refusal {
-    let detail = format!("`{}` does not take {}. /docs lists every route.", excerpt(request.uri().path()), request.method());
+    let detail =
+        format!("`{}` does not take {}. /docs lists every route.", excerpt(request.uri().path()), request.method());
     Problem::new(405, "method_not_allowed", detail).into()
 }
 

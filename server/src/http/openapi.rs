@@ -51,7 +51,7 @@ macro_rules! signatures {
         }
     )*};
 }
-signatures!(() (A) (A, B) (A, B, C) (A, B, C, D) (A, B, C, D, E));
+signatures!(()(A)(A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E));
 
 pub struct Api {
     router: Router<App>,
@@ -83,17 +83,19 @@ impl Api {
         let filter = MethodFilter::try_from(method.clone()).expect("a known method");
         self.router = std::mem::take(&mut self.router).route(&path, on(filter, handler));
 
-        let known = [("room", "string", json!("main")), ("name", "string", json!("predator")), ("id", "integer", json!(0))];
+        let known =
+            [("room", "string", json!("main")), ("name", "string", json!("predator")), ("id", "integer", json!(0))];
         let in_path = known.into_iter().filter(|(name, ..)| path.contains(&format!("{{{name}}}")));
-        let parameter = |(name, kind, example): (&str, &str, Value)| {
-            json!({ "name": name, "in": "path", "required": true, "schema": { "type": kind }, "example": example })
-        };
+        let parameter = |(name, kind, example): (&str, &str, Value)| json!({ "name": name, "in": "path", "required": true, "schema": { "type": kind }, "example": example });
         let mut parameters: Vec<_> = in_path.map(parameter).collect();
         if !method.is_safe() {
-            let (help, schema) = ("Makes a retry safe: the same key gets the first answer again.", json!({ "type": "string" }));
-            parameters.push(json!({ "name": "Idempotency-Key", "in": "header", "description": help, "schema": schema }));
+            let (help, schema) =
+                ("Makes a retry safe: the same key gets the first answer again.", json!({ "type": "string" }));
+            parameters
+                .push(json!({ "name": "Idempotency-Key", "in": "header", "description": help, "schema": schema }));
         }
-        let refusal = |(status, _): &(&'static str, _)| (*status, json!({ "$ref": format!("#/components/responses/{status}") }));
+        let refusal =
+            |(status, _): &(&'static str, _)| (*status, json!({ "$ref": format!("#/components/responses/{status}") }));
         let entry = &mut self.paths[path][method.as_str().to_lowercase()];
         *entry = json!({ "operationId": id, "tags": [self.tag], "summary": summary, "parameters": parameters });
         entry["responses"] = REFUSALS.iter().map(refusal).collect();
@@ -107,7 +109,10 @@ impl Api {
         let problem = self.generator.subschema_for::<Problem>();
         let example = Problem::invalid("x: 9000 is not allowed. Give a number from 0 to 1600.");
         let content = json!({ "application/problem+json": { "schema": problem, "example": example } });
-        let refusals: Value = REFUSALS.iter().map(|(status, help)| (*status, json!({ "description": help, "content": content }))).collect();
+        let refusals: Value = REFUSALS
+            .iter()
+            .map(|(status, help)| (*status, json!({ "description": help, "content": content })))
+            .collect();
         let mut schemas = self.generator.take_definitions(true);
         // People may leave out more than the type does, and the published schema says so.
         let mut scenario = Scenario::schema();
@@ -116,7 +121,8 @@ impl Api {
             schemas.extend(table.remove("$defs").and_then(|defs| defs.as_object().cloned()).unwrap_or_default());
         }
         schemas.insert("Scenario".into(), scenario);
-        let bearer = json!({ "type": "http", "scheme": "bearer", "description": "The host's key, or a participant's token." });
+        let bearer =
+            json!({ "type": "http", "scheme": "bearer", "description": "The host's key, or a participant's token." });
         let document = json!({
             "openapi": "3.1.0",
             "info": { "title": "flockd", "version": env!("CARGO_PKG_VERSION"), "description": ABOUT },
@@ -164,7 +170,9 @@ impl Operation<'_> {
     /// Adds each field of `T` as a parameter of the query.
     pub fn asks<T: JsonSchema>(&mut self) {
         let schema = T::json_schema(self.generator);
-        if let (Some(Value::Object(fields)), Value::Array(parameters)) = (schema.get("properties"), &mut self.entry["parameters"]) {
+        if let (Some(Value::Object(fields)), Value::Array(parameters)) =
+            (schema.get("properties"), &mut self.entry["parameters"])
+        {
             parameters.extend(fields.iter().map(|(name, schema)| {
                 let help = schema["description"].as_str().unwrap_or_default();
                 json!({ "name": name, "in": "query", "description": help, "schema": schema })

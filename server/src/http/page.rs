@@ -23,7 +23,8 @@ use crate::access::digest;
 
 const INDEX: &str = "index.html";
 /// The explorer styles its elements inline.
-const EXPLORER_POLICY: &str = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'self'";
+const EXPLORER_POLICY: &str =
+    "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'self'";
 
 #[derive(rust_embed::Embed)]
 #[folder = "web"]
@@ -40,8 +41,13 @@ pub struct Page {
 impl Page {
     pub fn new() -> Self {
         let packed: BTreeMap<_, _> = Web::iter().map(|name| (name.into_owned(), OnceLock::new())).collect();
-        let hashes: Vec<u8> = packed.keys().filter_map(|name| Web::get(name)).flat_map(|file| file.metadata.sha256_hash()).collect();
-        Self { version: digest(&hashes)[..12].into(), packed, folder: std::env::var_os("FLOCKD_WEB_DIR").map(PathBuf::from) }
+        let hashes: Vec<u8> =
+            packed.keys().filter_map(|name| Web::get(name)).flat_map(|file| file.metadata.sha256_hash()).collect();
+        Self {
+            version: digest(&hashes)[..12].into(),
+            packed,
+            folder: std::env::var_os("FLOCKD_WEB_DIR").map(PathBuf::from),
+        }
     }
 
     /// Changes whenever any file of the page does.
@@ -50,13 +56,18 @@ impl Page {
     }
 
     fn read(&self, name: &str) -> Option<Vec<u8>> {
-        let is_plain = name.split('/').all(|part| !part.is_empty() && !part.starts_with('.') && !part.contains(['\\', ':']));
+        let is_plain =
+            name.split('/').all(|part| !part.is_empty() && !part.starts_with('.') && !part.contains(['\\', ':']));
         let bytes = match &self.folder {
             _ if !is_plain => return None,
             Some(folder) => std::fs::read(folder.join(name)).ok()?,
             None => Web::get(name)?.data.into_owned(),
         };
-        Some(if name == INDEX { String::from_utf8_lossy(&bytes).replace("{{page}}", &self.version).into() } else { bytes })
+        Some(if name == INDEX {
+            String::from_utf8_lossy(&bytes).replace("{{page}}", &self.version).into()
+        } else {
+            bytes
+        })
     }
 
     fn respond(&self, name: &str, request: &HeaderMap) -> Option<Response> {
@@ -72,10 +83,19 @@ impl Page {
             return Some(([(header::CONTENT_TYPE, kind)], self.read(name)?).into_response());
         }
         let (packed, tag) = (self.packed.get(name)?, format!("W/\"{}\"", self.version));
-        let headers = [(header::CONTENT_TYPE, kind), (header::ETAG, &tag), (header::CACHE_CONTROL, "no-cache"), (header::VARY, "accept-encoding")];
+        let headers = [
+            (header::CONTENT_TYPE, kind),
+            (header::ETAG, &tag),
+            (header::CACHE_CONTROL, "no-cache"),
+            (header::VARY, "accept-encoding"),
+        ];
         Some(if request.get(header::IF_NONE_MATCH).is_some_and(|had| *had == tag) {
             (StatusCode::NOT_MODIFIED, headers).into_response()
-        } else if request.get(header::ACCEPT_ENCODING).and_then(|it| it.to_str().ok()).is_some_and(|it| it.contains("gzip")) {
+        } else if request
+            .get(header::ACCEPT_ENCODING)
+            .and_then(|it| it.to_str().ok())
+            .is_some_and(|it| it.contains("gzip"))
+        {
             let packed = packed.get_or_init(|| pack(&self.read(name).unwrap_or_default()));
             (headers, [(header::CONTENT_ENCODING, "gzip")], packed.clone()).into_response()
         } else {
@@ -99,7 +119,9 @@ pub async fn serve(State(app): State<App>, request: Request) -> Result<Response>
         }
         if let Some(room) = app.rooms.all().into_iter().find(|room| room.code.eq_ignore_ascii_case(name)) {
             // Relative, so that it holds under a proxy's sub-path.
-            return Ok(Redirect::to(&format!("./?room={}", utf8_percent_encode(&room.name, NON_ALPHANUMERIC))).into_response());
+            return Ok(
+                Redirect::to(&format!("./?room={}", utf8_percent_encode(&room.name, NON_ALPHANUMERIC))).into_response()
+            );
         }
     }
     Err(unknown(&request.method, request.uri.path()).into())
@@ -115,12 +137,14 @@ pub async fn explorer(request: Request) -> Result<Response> {
     };
     let missing = || unknown(request.method(), request.uri().path());
     let config = Config::from("../openapi.json").validator_url("none").use_base_layout();
-    let file = (!name.contains("..")).then(|| utoipa_swagger_ui::serve(name, Arc::new(config)).ok()).flatten().flatten();
+    let file =
+        (!name.contains("..")).then(|| utoipa_swagger_ui::serve(name, Arc::new(config)).ok()).flatten().flatten();
     let file = file.ok_or_else(missing)?;
     let mut bytes = Vec::new();
     match file.gzpipped {
         true => _ = GzDecoder::new(&file.bytes[..]).read_to_end(&mut bytes).map_err(|_| missing())?,
         false => bytes = file.bytes.into_owned(),
     }
-    Ok(([(header::CONTENT_TYPE, &file.content_type[..]), (header::CONTENT_SECURITY_POLICY, EXPLORER_POLICY)], bytes).into_response())
+    Ok(([(header::CONTENT_TYPE, &file.content_type[..]), (header::CONTENT_SECURITY_POLICY, EXPLORER_POLICY)], bytes)
+        .into_response())
 }

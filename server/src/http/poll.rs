@@ -62,7 +62,12 @@ struct PollQuery {
     view: View,
 }
 
-async fn poll(State(app): State<App>, InRoom(room): InRoom, Who(actor): Who, Query(query): Query<PollQuery>) -> Result<Response> {
+async fn poll(
+    State(app): State<App>,
+    InRoom(room): InRoom,
+    Who(actor): Who,
+    Query(query): Query<PollQuery>,
+) -> Result<Response> {
     let (link, mut out) = (Link(room), Vec::new());
     let known = query.session.and_then(|name| lock(&app.sessions.0).remove(&name));
     let mut session = match known.filter(|session| session.room == link.0.name) {
@@ -75,7 +80,11 @@ async fn poll(State(app): State<App>, InRoom(room): InRoom, Who(actor): Who, Que
     };
     if actor != session.actor {
         session.viewer.identify(false, None);
-        out.push(link.identify(&mut session.viewer, &actor).await.unwrap_or_else(|error| say(&ServerMessage::Error { error })));
+        out.push(
+            link.identify(&mut session.viewer, &actor)
+                .await
+                .unwrap_or_else(|error| say(&ServerMessage::Error { error })),
+        );
         session.actor = actor;
     }
     session.viewer.set_view(query.view);

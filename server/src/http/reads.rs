@@ -27,7 +27,8 @@ pub fn routes(api: &mut Api) {
     api.add("GET /rooms/{room}/state", "get_state", "The exact state", exact_state);
     api.add("GET /rooms/{room}/boids/{id}", "explain_boid", "A boid, and why it steers as it does", explain);
     api.add("GET /rooms/{room}/metrics", "get_metrics", "The metrics now, and their history", metrics);
-    api.add("GET /rooms/{room}/metrics.csv", "get_metrics_csv", "That history as a table", table).gives("text/csv", json!({}));
+    api.add("GET /rooms/{room}/metrics.csv", "get_metrics_csv", "That history as a table", table)
+        .gives("text/csv", json!({}));
     api.add("GET /rooms/{room}/scenario", "get_scenario", "The scenario as it now is", scenario)
         .gives("application/json", Operation::scenario())
         .gives("application/toml", json!({}));
@@ -60,7 +61,12 @@ async fn exact_state(State(app): State<App>, InRoom(room): InRoom, Who(actor): W
     on_copy(&app, &room, &actor, |_| (), |world, ()| Ok(world.state().into())).await
 }
 
-async fn explain(State(app): State<App>, InRoom(room): InRoom, Who(actor): Who, Id(id): Id) -> Result<Json<Explanation>> {
+async fn explain(
+    State(app): State<App>,
+    InRoom(room): InRoom,
+    Who(actor): Who,
+    Id(id): Id,
+) -> Result<Json<Explanation>> {
     on_copy(&app, &room, &actor, |_| (), move |world, ()| Ok(world.explain(id)?.into())).await
 }
 
@@ -74,10 +80,16 @@ fn story(room: &mut Room) -> (u32, (Vec<Event>, Vec<Arc<Sample>>)) {
     (room.run(), room.story(room.run(), u64::MAX))
 }
 
-async fn metrics(State(app): State<App>, InRoom(room): InRoom, Who(actor): Who, Query(query): Query<MetricsQuery>) -> Result<Json<MetricsReport>> {
+async fn metrics(
+    State(app): State<App>,
+    InRoom(room): InRoom,
+    Who(actor): Who,
+    Query(query): Query<MetricsQuery>,
+) -> Result<Json<MetricsReport>> {
     on_copy(&app, &room, &actor, story, move |world, (run, (mut changes, samples))| {
         changes.retain(|event| Some(event.tick) > query.since);
-        let history = samples.iter().filter(|sample| Some(sample.tick) > query.since).map(|sample| Sample::clone(sample));
+        let history =
+            samples.iter().filter(|sample| Some(sample.tick) > query.since).map(|sample| Sample::clone(sample));
         Ok(MetricsReport { run, now: world.measure(), history: history.collect(), changes }.into())
     })
     .await
@@ -95,13 +107,18 @@ async fn table(State(app): State<App>, InRoom(room): InRoom, Who(actor): Who) ->
         let written = Table::new(Vec::new(), columns, &["changes"]).and_then(|mut table| {
             for sample in &samples {
                 let since = std::iter::from_fn(|| events.next_if(|event| event.tick <= sample.tick));
-                let said: Vec<_> = since.map(|event| format!("tick {}: {} {}", event.tick, event.who, event.what)).collect();
+                let said: Vec<_> =
+                    since.map(|event| format!("tick {}: {} {}", event.tick, event.who, event.what)).collect();
                 let more = if said.len() > CHANGES_IN_A_CELL { "; …" } else { "" };
                 table.add(sample, &[&(said[..said.len().min(CHANGES_IN_A_CELL)].join("; ") + more)])?;
             }
             table.finish()
         });
-        Ok(File { media_type: "text/csv; charset=utf-8", name, bytes: written.expect("writing to memory does not fail") })
+        Ok(File {
+            media_type: "text/csv; charset=utf-8",
+            name,
+            bytes: written.expect("writing to memory does not fail"),
+        })
     })
     .await
 }
@@ -124,7 +141,9 @@ enum Syntax {
 async fn scenario(State(app): State<App>, InRoom(room): InRoom, Query(query): Query<ScenarioQuery>) -> Result<File> {
     let (scenario, name) = (room.read(|room, _| room.scenario()).await?, Some(format!("{}.toml", room.name)));
     let write = move || match query.format {
-        Syntax::Json => File { media_type: "application/json", name: None, bytes: format!("{}\n", scenario.to_value()).into() },
+        Syntax::Json => {
+            File { media_type: "application/json", name: None, bytes: format!("{}\n", scenario.to_value()).into() }
+        }
         Syntax::Toml => File { media_type: "application/toml", name, bytes: scenario.to_toml().into() },
     };
     Ok(app.in_turn(Lane::Light, write).await)

@@ -35,7 +35,8 @@ impl From<Faults> for Refusal {
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.0.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        let mut response = (status, [(header::CONTENT_TYPE, "application/problem+json")], line(&self.0)).into_response();
+        let mut response =
+            (status, [(header::CONTENT_TYPE, "application/problem+json")], line(&self.0)).into_response();
         if let Some(seconds) = self.0.retry_after {
             response.headers_mut().insert(header::RETRY_AFTER, (seconds.ceil() as u64).into());
         }
@@ -109,7 +110,8 @@ pub struct File {
 impl IntoResponse for File {
     fn into_response(self) -> Response {
         let saved_as = self.name.map(|name| {
-            let plain: String = name.chars().map(|c| if c.is_ascii_alphanumeric() || "-.".contains(c) { c } else { '_' }).collect();
+            let plain: String =
+                name.chars().map(|c| if c.is_ascii_alphanumeric() || "-.".contains(c) { c } else { '_' }).collect();
             let exact = utf8_percent_encode(&name, NON_ALPHANUMERIC);
             [(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{exact}"))]
         });

@@ -6,7 +6,9 @@ use axum::extract::State;
 use fast_qr::QRBuilder;
 use fast_qr::convert::Builder;
 use fast_qr::convert::svg::SvgBuilder;
-use flockd_protocol::api::{Applied, Joined, NewRoom, Role, RoomSummary, Rooms, RosterEntry, ScenarioEntry, ServerInfo};
+use flockd_protocol::api::{
+    Applied, Joined, NewRoom, Role, RoomSummary, Rooms, RosterEntry, ScenarioEntry, ServerInfo,
+};
 use flockd_protocol::scenario::built_in_names;
 use flockd_protocol::{Problem, Scenario};
 use schemars::JsonSchema;
@@ -22,12 +24,14 @@ use crate::room::{Actor, Beginning, origin_of};
 pub fn routes(api: &mut Api) {
     api.tag = "Rooms";
     api.add("GET /rooms", "list_rooms", "List the rooms", list);
-    api.add("POST /rooms", "create_room", "Create a room", create).example(json!({ "name": "group-1", "scenario": "worksheet", "seed": 7 }));
+    api.add("POST /rooms", "create_room", "Create a room", create)
+        .example(json!({ "name": "group-1", "scenario": "worksheet", "seed": 7 }));
     api.add("GET /rooms/{room}", "get_room", "A room at a glance", summary);
     api.add("DELETE /rooms/{room}", "remove_room", "Remove a room and its history", remove);
     api.add("POST /rooms/{room}/join", "join", "Get a name and a budget of your own", join);
     api.add("GET /rooms/{room}/participants", "get_roster", "Everyone who has joined", roster);
-    api.add("GET /rooms/{room}/qr.svg", "get_qr_code", "A QR code of the room's address", qr_code).gives("image/svg+xml", json!({}));
+    api.add("GET /rooms/{room}/qr.svg", "get_qr_code", "A QR code of the room's address", qr_code)
+        .gives("image/svg+xml", json!({}));
     api.tag = "Server";
     api.add("GET /server", "get_server", "The version, and where phones can join", server);
     api.add("GET /scenarios", "list_scenarios", "The built-in scenarios", scenarios);
@@ -70,8 +74,12 @@ struct QrQuery {
 async fn qr_code(State(app): State<App>, InRoom(room): InRoom, Query(query): Query<QrQuery>) -> Result<File> {
     let addresses = app.addresses();
     let address = addresses.get(query.address as usize).ok_or_else(|| match addresses.len() {
-        0 if app.config.share => Problem::conflict("This computer is on no network. Join the Wi-Fi that the phones are on."),
-        0 => Problem::conflict("Phones cannot join, since the server listens on this computer only. Start it with --share."),
+        0 if app.config.share => {
+            Problem::conflict("This computer is on no network. Join the Wi-Fi that the phones are on.")
+        }
+        0 => Problem::conflict(
+            "Phones cannot join, since the server listens on this computer only. Start it with --share.",
+        ),
         count => Problem::invalid(format!("address: there is no address {}. Give 0 to {}.", query.address, count - 1)),
     })?;
     let code = QRBuilder::new(format!("{}{}", address.url, room.code)).build();
@@ -93,7 +101,9 @@ async fn server(State(app): State<App>, Who(actor): Who) -> Json<ServerInfo> {
 
 async fn scenarios() -> Json<Vec<ScenarioEntry>> {
     static ALL: LazyLock<Vec<ScenarioEntry>> = LazyLock::new(|| {
-        let entry = |name: &str| Some(ScenarioEntry { name: name.into(), description: Scenario::built_in(name).ok()?.description });
+        let entry = |name: &str| {
+            Some(ScenarioEntry { name: name.into(), description: Scenario::built_in(name).ok()?.description })
+        };
         built_in_names().filter_map(entry).collect()
     });
     ALL.clone().into()

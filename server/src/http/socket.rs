@@ -8,7 +8,7 @@ use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade};
 use axum::response::Response;
 use flockd_protocol::api::Applied;
-use flockd_protocol::message::{ClientMessage, ServerMessage};
+use flockd_protocol::message::{ClientMessage, ServerMessage, View};
 use flockd_protocol::{Command, Problem, input};
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, OptionFuture};
@@ -57,23 +57,49 @@ struct StreamQuery {
     /// How frames are written.
     #[serde(default)]
     format: Format,
+    /// The fields of a first `view` message, as JSON. It spares a viewer of a huge world one whole keyframe.
+    #[serde(default)]
+    view: View,
 }
 
 type Upgrade = std::result::Result<WebSocketUpgrade, WebSocketUpgradeRejection>;
 
 impl Describe for Upgrade {}
 
-async fn upgrade(State(app): State<App>, InRoom(room): InRoom, Who(actor): Who, Query(query): Query<StreamQuery>, upgrade: Upgrade) -> Result<Response> {
+async fn upgrade(
+    State(app): State<App>,
+    InRoom(room): InRoom,
+    Who(actor): Who,
+    Query(query): Query<StreamQuery>,
+    upgrade: Upgrade,
+) -> Result<Response> {
     let upgrade = upgrade.map_err(|_| {
-        Problem::invalid("This route is a WebSocket, and the request has no `Upgrade`. Where those are blocked, use `poll`.")
+        Problem::invalid(
+            "This route is a WebSocket, and the request has no `Upgrade`. Where those are blocked, use `poll`.",
+        )
     })?;
     let link = Link(room);
-    let (viewer, hello) = link.admit(&app, query.format)?;
-    let limited = upgrade.read_buffer_size(READ_BUFFER).write_buffer_size(0).max_message_size(MESSAGE_BYTES).max_frame_size(MESSAGE_BYTES);
+    let (mut viewer, hello) = link.admit(&app, query.format)?;
+    viewer.set_view(query.view);
+    let limited = upgrade
+        .read_buffer_size(READ_BUFFER)
+        .write_buffer_size(0)
+        .max_message_size(MESSAGE_BYTES)
+        .max_frame_size(MESSAGE_BYTES);
     Ok(limited.on_upgrade(move |socket| {
         let tasks = app.tasks.clone();
         let (waiting, intake) = Default::default();
-        let session = Session { app, link, viewer, socket, actor: Actor::Guest(None), out: vec![hello], waiting, running: None, intake };
+        let session = Session {
+            app,
+            link,
+            viewer,
+            socket,
+            actor: Actor::Guest(None),
+            out: vec![hello],
+            waiting,
+            running: None,
+            intake,
+        };
         tasks.track_future(session.run(actor))
     }))
 }
@@ -180,7 +206,9 @@ impl Session {
         match message {
             Message::Text(text) => self.take_text(&text).await,
             Message::Binary(_) => self.refuse(Problem::invalid("Clients send JSON text, not binary messages.")),
-            Message::Pong(count) => self.viewer.ack(count.first_chunk().map_or(0, |it| u64::from_le_bytes(*it)), Format::Json),
+            Message::Pong(count) => {
+                self.viewer.ack(count.first_chunk().map_or(0, |it| u64::from_le_bytes(*it)), Format::Json)
+            }
             Message::Ping(_) | Message::Close(_) => {}
         }
     }
@@ -198,7 +226,9 @@ impl Session {
             return self.take_command(fields["id"].take(), fields["command"].take());
         }
         match input::conform(fields) {
-            Ok(ClientMessage::Auth { key: Some(key), .. }) if self.app.config.key.matches(&key) => self.authenticate(Actor::Host).await,
+            Ok(ClientMessage::Auth { key: Some(key), .. }) if self.app.config.key.matches(&key) => {
+                self.authenticate(Actor::Host).await
+            }
             Ok(ClientMessage::Auth { key, token }) => self.authenticate(Actor::Guest(token.or(key))).await,
             Ok(ClientMessage::View(view)) => self.viewer.set_view(view),
             Ok(ClientMessage::Ack { frames }) => self.viewer.ack(frames, Format::Binary),

@@ -122,7 +122,8 @@ impl Catalog {
         let asked = self.entry(run)?;
         let mut entry = Some(asked).filter(|entry| tick <= entry.last_tick);
         while let Some(Run { id, from, empty, .. }) = entry {
-            let holds = |segment: &&Segment| segment.run == *id && (segment.first_tick..=segment.last_tick).contains(&tick);
+            let holds =
+                |segment: &&Segment| segment.run == *id && (segment.first_tick..=segment.last_tick).contains(&tick);
             if let Some(segment) = self.segments.iter().rfind(holds) {
                 return Ok(segment);
             }
@@ -144,7 +145,8 @@ impl Catalog {
             let Ok(entry) = self.entry(run) else { break };
             let mut reached = until.min(entry.last_tick);
             for segment in self.segments.iter().rev().filter(|it| it.run == run && it.first_tick <= until) {
-                let adjoins = |(later, _): &(&Segment, u64)| later.run != run || later.records.start == segment.records.end;
+                let adjoins =
+                    |(later, _): &(&Segment, u64)| later.run != run || later.records.start == segment.records.end;
                 if segment.last_tick < reached || !trail.last().is_none_or(adjoins) {
                     return trail;
                 }
@@ -187,7 +189,8 @@ impl Catalog {
     /// Brings the history within `budget` bytes, first by thinning old checkpoints and then by dropping the oldest
     /// segments. Gives the records to forget.
     pub fn retain(&mut self, budget: u64) -> Vec<Range<u64>> {
-        let marked: Vec<u64> = self.bookmarks.iter().filter_map(|it| Some(self.locate(it.moment).ok()?.records.start)).collect();
+        let marked: Vec<u64> =
+            self.bookmarks.iter().filter_map(|it| Some(self.locate(it.moment).ok()?.records.start)).collect();
         let free = |segment: &Segment| !marked.contains(&segment.records.start);
         let mut forgotten = Vec::new();
         loop {
@@ -238,7 +241,16 @@ mod tests {
         for _ in 0..count {
             let (tick, next) = catalog.open_segment().map_or((0, 0), |it| (it.last_tick, it.records.end));
             let (run, records, checkpoint_bytes) = (catalog.run(), next..next + 1, 25 * boids + 5_000);
-            let segment = Segment { run, records, first_tick: tick, last_tick: tick, checkpoint_bytes, log_bytes: 0, boids, engine: 1 };
+            let segment = Segment {
+                run,
+                records,
+                first_tick: tick,
+                last_tick: tick,
+                checkpoint_bytes,
+                log_bytes: 0,
+                boids,
+                engine: 1,
+            };
             catalog.add_segment(segment);
             catalog.retain(BUDGET);
             catalog.extend(tick + 1_800, next + 3, 200);
@@ -261,7 +273,8 @@ mod tests {
         run_on(&mut catalog, 500, 400);
         assert!(catalog.segments.len() <= SEGMENTS + 1 && bytes(&catalog) <= settled + 50_000 && settled < 10 << 20);
         assert!(run.last_tick - run.first_tick > 24 * 216_000);
-        let hour_ago = catalog.locate(Moment { run: 1, tick: catalog.moment(None, None).unwrap().tick - 216_000 }).unwrap();
+        let hour_ago =
+            catalog.locate(Moment { run: 1, tick: catalog.moment(None, None).unwrap().tick - 216_000 }).unwrap();
         assert_eq!(hour_ago.last_tick - hour_ago.first_tick, 1_800);
         assert_eq!(catalog.locate(marked).unwrap().first_tick, 1_800);
         assert_eq!(catalog.locate(Moment { run: 1, tick: 100_000 }).unwrap_err().status, 409);

@@ -56,10 +56,12 @@ impl Room {
     fn rehearse(&self, draft: &mut State, author: Author, commands: &[Command], now: Instant) -> Result<(), Problem> {
         commands.iter().enumerate().try_for_each(|(index, command)| {
             let vetted = self.class.vet(author, command, draft, now);
-            vetted.and_then(|command| draft.apply(&command, &self.site, self.share.held())).map(drop).map_err(|mut problem| {
-                problem.detail = format!("commands.{index}: {}", problem.detail);
-                problem
-            })
+            vetted.and_then(|command| draft.apply(&command, &self.site, self.share.held())).map(drop).map_err(
+                |mut problem| {
+                    problem.detail = format!("commands.{index}: {}", problem.detail);
+                    problem
+                },
+            )
         })
     }
 
@@ -113,14 +115,20 @@ impl Room {
     fn schedule(&mut self, at_tick: u64, commands: Vec<Command>, now: Instant) -> Result<Applied, Problem> {
         let tick = self.tick();
         if at_tick < tick {
-            return Err(Problem::conflict(format!("at_tick: {at_tick} is past, as the room is at {tick}. Give a later one.")));
+            return Err(Problem::conflict(format!(
+                "at_tick: {at_tick} is past, as the room is at {tick}. Give a later one."
+            )));
         }
         if self.schedule.iter().map(|it| it.commands.len()).sum::<usize>() + commands.len() > SCHEDULED_COMMANDS {
-            return Err(Problem::conflict(format!("{SCHEDULED_COMMANDS} commands at most may wait. Cancel some first.")));
+            return Err(Problem::conflict(format!(
+                "{SCHEDULED_COMMANDS} commands at most may wait. Cancel some first."
+            )));
         }
         let place = self.schedule.partition_point(|earlier| earlier.at_tick <= at_tick);
         // Which boids will be alive then cannot be known. Anything else must fit, if need be after what comes earlier.
-        let of_boids = |it: &Command| matches!(it, Command::MoveBoid { .. } | Command::RemoveBoid { .. } | Command::Spotlight { .. });
+        let of_boids = |it: &Command| {
+            matches!(it, Command::MoveBoid { .. } | Command::RemoveBoid { .. } | Command::Spotlight { .. })
+        };
         let foreseeable: Vec<_> = commands.iter().filter(|it| !of_boids(it)).cloned().collect();
         self.rehearse(&mut self.state.clone(), Author::Host, &foreseeable, now).or_else(|_| {
             let mut draft = self.state.clone();

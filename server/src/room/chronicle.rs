@@ -45,7 +45,14 @@ pub struct Chronicle {
 
 impl Chronicle {
     /// Notes a command that has applied. The steps of a drag make one event.
-    pub fn note(&mut self, run: u32, (who, color): (String, Option<String>), command: &Command, world: &World, now: Instant) {
+    pub fn note(
+        &mut self,
+        run: u32,
+        (who, color): (String, Option<String>),
+        command: &Command,
+        world: &World,
+        now: Instant,
+    ) {
         let Some(what) = in_words(command, world) else { return };
         let subject = match command {
             Command::MoveBoid { id, .. } | Command::MoveObstacle { id, .. } => Some(id.to_string()),
@@ -101,7 +108,8 @@ impl Chronicle {
         }
         let (tick, large) = (world.tick(), world.population() > LARGE);
         let interval = INTERVAL * (tick / (INTERVAL * SAMPLES) + 1).next_power_of_two();
-        let sparser = if large { (world.population() as u64 / LARGE as u64).next_power_of_two().clamp(4, 16) } else { 1 };
+        let sparser =
+            if large { (world.population() as u64 / LARGE as u64).next_power_of_two().clamp(4, 16) } else { 1 };
         if !tick.is_multiple_of(interval.max(INTERVAL * sparser)) || self.measuring.is_some() {
             return;
         }
@@ -114,7 +122,9 @@ impl Chronicle {
         // Runs that were left keep their samples for a rewind to them, until the present one needs the room.
         let lineage = catalog.lineage(catalog.run());
         let crowded = self.samples.len() as u64 > 2 * SAMPLES;
-        self.samples.retain(|(run, it)| if lineage.contains(*run, it.tick) { it.tick.is_multiple_of(interval) } else { !crowded });
+        self.samples.retain(
+            |(run, it)| if lineage.contains(*run, it.tick) { it.tick.is_multiple_of(interval) } else { !crowded },
+        );
     }
 }
 
@@ -138,7 +148,8 @@ fn in_words(command: &Command, world: &World) -> Option<String> {
             [(path, value)] => {
                 let slider = world.scenario().sliders.iter().find(|slider| slider.path == *path);
                 let steps = path.split('.').filter(|step| !["species", "behaviors", "parameters"].contains(step));
-                let name = slider.map_or_else(|| steps.collect::<Vec<_>>().join(" ").replace('_', " "), |it| it.label.clone());
+                let name =
+                    slider.map_or_else(|| steps.collect::<Vec<_>>().join(" ").replace('_', " "), |it| it.label.clone());
                 match (value.as_f64(), value.as_str()) {
                     (Some(number), _) => format!("set {name} to {}", (number * 1e4).round() / 1e4),
                     (_, Some(text)) => format!("set {name} to {}", excerpt(text)),

@@ -99,7 +99,11 @@ impl Class {
             return Ok(Joined { token: token.clone(), participant: participant.clone() });
         }
         if policy.closed && *actor != Actor::Host {
-            return Err(Problem::new(403, "closed", "The host has closed this room to newcomers. You can still watch."));
+            return Err(Problem::new(
+                403,
+                "closed",
+                "The host has closed this room to newcomers. You can still watch.",
+            ));
         }
         self.joins.spend(JOINS, 1.0, now).map_err(|wait| too_fast("Too many are joining at once", wait))?;
         let id = self.members.last_key_value().map_or(1, |(id, _)| id + 1);
@@ -112,7 +116,8 @@ impl Class {
             self.paces.remove(&Author::Participant(participant.id));
             journal.clear_slot(&slots::member(participant.id));
         }
-        let participant = Participant { id, name: names::name(id, |name| self.names.contains(name)), color: names::color(id) };
+        let participant =
+            Participant { id, name: names::name(id, |name| self.names.contains(name)), color: names::color(id) };
         let token = secret();
         let member = Member { participant: participant.clone(), token_digest: digest(token.as_bytes()) };
         journal.slot(&slots::member(id), &member);
@@ -133,24 +138,41 @@ impl Class {
         match author {
             _ if batch.at_tick.is_some() => return Err(host_only("schedule commands with `at_tick`")),
             Author::Participant(id) if state.settings.removed.contains(&id) => {
-                return Err(Problem::new(403, "removed", "The host has removed you. You can watch until they readmit you."));
+                return Err(Problem::new(
+                    403,
+                    "removed",
+                    "The host has removed you. You can watch until they readmit you.",
+                ));
             }
             Author::Anonymous if state.policy.closed => {
-                return Err(Problem::new(403, "closed", "The host has closed this room to guests who have not joined."));
+                return Err(Problem::new(
+                    403,
+                    "closed",
+                    "The host has closed this room to guests who have not joined.",
+                ));
             }
             _ => {}
         }
-        let spawned = commands.iter().map(|it| if let Command::Spawn { count, .. } = it { count.unwrap_or(1) } else { 0 });
+        let spawned =
+            commands.iter().map(|it| if let Command::Spawn { count, .. } = it { count.unwrap_or(1) } else { 0 });
         if state.policy.cooldowns.spawn > 0.0 && spawned.sum::<u32>() > 1 {
-            return Err(Problem::new(403, "not_allowed", "count: under a cooldown, guests add one predator at a time."));
+            return Err(Problem::new(
+                403,
+                "not_allowed",
+                "count: under a cooldown, guests add one predator at a time.",
+            ));
         }
         // Changing the scenario takes longer the more it lists, and a batch is first tried on a copy of the world.
         let scenario = state.world.scenario();
-        let listed = scenario.food.len() + scenario.obstacles.len() + scenario.species.values().map(|it| it.boids.len()).sum::<usize>();
+        let listed = scenario.food.len()
+            + scenario.obstacles.len()
+            + scenario.species.values().map(|it| it.boids.len()).sum::<usize>();
         let edits = commands.iter().filter(|it| matches!(Action::of(it), Some((Action::Set, _)))).count();
         let copied = if commands.len() > 1 { state.world.population() / 2_000 } else { 0 };
         let work = commands.len() + edits * (15 + listed / 10) + copied;
-        self.work.spend(WHOLE_ROOM, work as f64, now).map_err(|wait| too_fast("The room's guests are too busy", wait))?;
+        self.work
+            .spend(WHOLE_ROOM, work as f64, now)
+            .map_err(|wait| too_fast("The room's guests are too busy", wait))?;
         Ok(author)
     }
 
@@ -195,7 +217,9 @@ impl Class {
                     self.holds.retain(|_, (other, _)| *other != holder);
                     self.holds.insert(id, (holder, now));
                 }
-                (Command::ReleaseFood { id }, Author::Participant(me)) => self.holds.retain(|food, it| (food, it.0) != (id, me)),
+                (Command::ReleaseFood { id }, Author::Participant(me)) => {
+                    self.holds.retain(|food, it| (food, it.0) != (id, me))
+                }
                 (Command::ReleaseFood { id } | Command::RemoveFood { id }, Author::Host) => _ = self.holds.remove(id),
                 _ => {}
             }

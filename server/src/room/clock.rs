@@ -30,7 +30,16 @@ pub struct Clock {
 
 impl Clock {
     pub fn new(now: Instant) -> Self {
-        Self { next_beat: now, owed: 0.0, beats_since_frame: 0, last_frame: now, gear: 0, streak: 0, window: (now, 0), slowed: None }
+        Self {
+            next_beat: now,
+            owed: 0.0,
+            beats_since_frame: 0,
+            last_frame: now,
+            gear: 0,
+            streak: 0,
+            window: (now, 0),
+            slowed: None,
+        }
     }
 
     pub fn next_beat(&self) -> Instant {

@@ -17,8 +17,10 @@ const QUEUE: usize = 8_192;
 /// The longest that waiting requests keep the room from its clock.
 const TURN: Duration = Duration::from_millis(8);
 
+type Job = Box<dyn FnOnce(&mut Room, Instant) + Send>;
+
 enum Message {
-    Job(Box<dyn FnOnce(&mut Room, Instant) + Send>),
+    Job(Job),
     Close,
 }
 
@@ -41,7 +43,10 @@ impl RoomHandle {
         std::thread::spawn(move || {
             // A room that panics stops alone, and what it had half done is not saved.
             if catch_unwind(AssertUnwindSafe(|| drive(&mut room, &messages))).is_err() {
-                tracing::error!(room = room.name, "the room has stopped; a restart brings it back as it was last saved");
+                tracing::error!(
+                    room = room.name,
+                    "the room has stopped; a restart brings it back as it was last saved"
+                );
             }
             drop(messages);
             room.journal.close();
@@ -51,17 +56,27 @@ impl RoomHandle {
     }
 
     /// Gives the room a job that answers in its own time.
-    async fn request<T: Send + 'static>(&self, job: impl FnOnce(&mut Room, Instant, Reply<T>) + Send + 'static) -> Result<T, Problem> {
+    async fn request<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut Room, Instant, Reply<T>) + Send + 'static,
+    ) -> Result<T, Problem> {
         let (reply, answer) = oneshot::channel();
         let job = move |room: &mut Room, now| job(room, now, Box::new(|outcome| _ = reply.send(outcome)));
         if let Err(TrySendError::Full(_)) = self.queue.try_send(Message::Job(Box::new(job))) {
-            return Err(Problem::new(503, "busy", "The room has too many requests waiting. Try again.").retry_after(1.0));
+            return Err(
+                Problem::new(503, "busy", "The room has too many requests waiting. Try again.").retry_after(1.0)
+            );
         }
-        answer.await.unwrap_or_else(|_| Err(Problem::new(503, "stopped", format!("The room `{}` has stopped.", self.name))))
+        answer
+            .await
+            .unwrap_or_else(|_| Err(Problem::new(503, "stopped", format!("The room `{}` has stopped.", self.name))))
     }
 
     /// Runs `job` between two ticks.
-    pub async fn read<T: Send + 'static>(&self, job: impl FnOnce(&mut Room, Instant) -> T + Send + 'static) -> Result<T, Problem> {
+    pub async fn read<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut Room, Instant) -> T + Send + 'static,
+    ) -> Result<T, Problem> {
         self.request(|room, now, reply| reply(Ok(job(room, now)))).await
     }
 
@@ -75,6 +90,11 @@ impl RoomHandle {
             room.answer(outcome, reply);
         })
         .await
+    }
+
+    /// Waits until all that the room has written is durable.
+    pub async fn saved(&self) -> Result<(), Problem> {
+        self.write(|_, _| Ok(())).await
     }
 
     pub async fn change(&self, actor: Actor, batch: Batch) -> Result<Applied, Problem> {

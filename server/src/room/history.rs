@@ -231,7 +231,8 @@ impl Room {
     pub fn remove_bookmark(&mut self, id: u32) -> Result<Applied, Problem> {
         self.check_storage()?;
         let at = self.catalog.bookmarks.iter().position(|bookmark| bookmark.id == id);
-        let at = at.ok_or_else(|| Problem::not_found(format!("id: there is no bookmark {id}. The timeline lists them.")))?;
+        let at =
+            at.ok_or_else(|| Problem::not_found(format!("id: there is no bookmark {id}. The timeline lists them.")))?;
         self.catalog.bookmarks.remove(at);
         self.save_catalog();
         Ok(self.applied())

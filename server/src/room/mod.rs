@@ -22,9 +22,11 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use flockd_protocol::{Problem, Scenario};
-use flockd_protocol::api::{Applied, Event, Joined, Participant, Policy, RoomStatus, RoomSummary, RosterEntry, Scheduled};
+use flockd_protocol::api::{
+    Applied, Event, Joined, Participant, Policy, RoomStatus, RoomSummary, RosterEntry, Scheduled,
+};
 use flockd_protocol::metrics::Sample;
+use flockd_protocol::{Problem, Scenario};
 use flockd_sim::World;
 use flockd_sim::recording::Origin;
 
@@ -163,7 +165,10 @@ impl Room {
     /// Runs up to `ticks`, but stops after a beat of real time so that commands get their turn. Gives how many ran.
     fn run_ticks(&mut self, ticks: u64, now: Instant) -> u64 {
         let (began, mut ran) = (Instant::now(), 0);
-        while ran < ticks && (ran == 0 || began.elapsed() < BEAT) && (!self.state.settings.paused || !self.steps.is_empty()) {
+        while ran < ticks
+            && (ran == 0 || began.elapsed() < BEAT)
+            && (!self.state.settings.paused || !self.steps.is_empty())
+        {
             let started = Instant::now();
             self.state.world.advance(1);
             self.work += started.elapsed();

@@ -10,8 +10,8 @@ const BIRDS: &str = "Albatross Avocet Canary Condor Crane Curlew Dove Egret Finc
     Sandpiper Sparrow Starling Swan Tern Toucan Warbler Wren";
 /// Each shows against both a dark and a light page.
 const COLORS: [&str; 12] = [
-    "#e5484d", "#e8730c", "#b58a00", "#5c9e1f", "#1fa06b", "#0f9fa8", "#2b8fe6", "#6478f0", "#9066ee", "#c050d8", "#e0479e",
-    "#a6805a",
+    "#e5484d", "#e8730c", "#b58a00", "#5c9e1f", "#1fa06b", "#0f9fa8", "#2b8fe6", "#6478f0", "#9066ee", "#c050d8",
+    "#e0479e", "#a6805a",
 ];
 /// No vowels, so no words, and none of 0 O, 1 I L, 2 Z, 5 S, 6 G, 8 B or U V.
 const CODE_CHARACTERS: &[u8] = b"3479CDFHJKMNPRTWX";

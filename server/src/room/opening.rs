@@ -51,7 +51,13 @@ impl From<Past> for Beginning {
 
 impl Room {
     /// A new room. Its first writes wait in its journal.
-    pub fn create(name: &str, code: String, paused: bool, site: Arc<Site>, beginning: Beginning) -> Result<Self, Problem> {
+    pub fn create(
+        name: &str,
+        code: String,
+        paused: bool,
+        site: Arc<Site>,
+        beginning: Beginning,
+    ) -> Result<Self, Problem> {
         let Beginning { past: Past { world, origin, note }, records, story: (events, samples) } = beginning;
         site.census.check(0, world.population())?;
         let state = State { world, origin, settings: Settings::new(code, paused), policy: site.policy.clone() };
@@ -67,9 +73,11 @@ impl Room {
     pub fn recover(name: &str, site: Arc<Site>) -> Result<Self, StoreError> {
         let stored = site.store.open(name)?;
         let slot = |key: &str| stored.slots.get(key).map(String::as_str);
-        let (settings, mut catalog): (Settings, Catalog) = (parse(slot(slots::SETTINGS))?, parse(slot(slots::CATALOG))?);
+        let (settings, mut catalog): (Settings, Catalog) =
+            (parse(slot(slots::SETTINGS))?, parse(slot(slots::CATALOG))?);
         let first = catalog.open_segment().ok_or_else(|| damaged("a room has no history"))?.records.start;
-        let records: Vec<_> = site.store.read(name, first..stored.next)?.into_iter().map(|(_, record)| record).collect();
+        let records: Vec<_> =
+            site.store.read(name, first..stored.next)?.into_iter().map(|(_, record)| record).collect();
         let last = records.last().filter(|_| first + records.len() as u64 == stored.next);
         let last_command = last.ok_or_else(|| damaged("records are missing"))?.place().map_err(damaged)?.0;
         let tick = last_command.max(parse(slot(slots::CLOCK))?);

@@ -48,7 +48,7 @@ impl Action {
 
 /// Each path that a `set` or a `patch` writes, with its value.
 pub fn edits(command: &Command) -> Vec<(String, &Value)> {
-    fn leaves<'a>(path: String, value: &'a Value) -> Vec<(String, &'a Value)> {
+    fn leaves(path: String, value: &Value) -> Vec<(String, &Value)> {
         match value.as_object().filter(|table| !table.is_empty()) {
             Some(table) => table.iter().flat_map(|(key, value)| leaves(format!("{path}.{key}"), value)).collect(),
             None => vec![(path, value)],
@@ -75,7 +75,11 @@ pub fn vet_guest(command: &Command, state: &State) -> Result<Command, Problem> {
         return Err(Problem::new(403, "frozen", "The host has frozen the controls. Wait until they are given back."));
     }
     if !action.is_allowed(&state.policy) {
-        return Err(Problem::new(403, "not_allowed", format!("The host does not let guests {} just now.", action.in_words())));
+        return Err(Problem::new(
+            403,
+            "not_allowed",
+            format!("The host does not let guests {} just now.", action.in_words()),
+        ));
     }
     let mut command = command.clone();
     match &mut command {
@@ -105,14 +109,16 @@ fn vet_spawn(species: &str, count: u32, State { world, policy, .. }: &State) -> 
     }
     let (quota, present) = (policy.predator_quota as usize, world.visitors().len());
     if count as usize > quota {
-        let detail = format!("count: {count} is over this room's quota of {quota} predators from guests. Ask for fewer.");
+        let detail =
+            format!("count: {count} is over this room's quota of {quota} predators from guests. Ask for fewer.");
         return Err(Problem::new(403, "not_allowed", detail));
     }
     let Some(to_leave) = (present + count as usize).checked_sub(quota + 1) else { return Ok(()) };
     let mut departures: Vec<u64> = world.visitors().flatten().collect();
     departures.sort_unstable();
     let wait = departures.get(to_leave).map(|tick| (tick - world.tick()) as f64 / f64::from(TICKS_PER_SECOND));
-    let until = wait.map_or("The host can clear them.".into(), |wait| format!("There is room again in {} s.", wait.ceil()));
+    let until =
+        wait.map_or("The host can clear them.".into(), |wait| format!("There is room again in {} s.", wait.ceil()));
     let detail = format!("Guests have {present} predators in this room, and its quota is {quota}. {until}");
     Err(Problem::new(429, "quota", detail).retry_after(wait.unwrap_or(30.0)))
 }
@@ -121,7 +127,10 @@ fn vet_edit(old: &Scenario, new: &Scenario, edits: &[(String, &Value)]) -> Resul
     for (path, value) in edits {
         let range = old.guest_range(path).ok().flatten();
         let (Some([low, high]), Some(value)) = (range, value.as_f64()) else {
-            return Err(host_only(&format!("set `{}` like this: guests set steering values, to numbers", excerpt(path))));
+            return Err(host_only(&format!(
+                "set `{}` like this: guests set steering values, to numbers",
+                excerpt(path)
+            )));
         };
         if !(low..=high).contains(&value) {
             let detail = format!("{path}: {value} is beyond what guests may set. Give {low} to {high}.");
@@ -130,7 +139,9 @@ fn vet_edit(old: &Scenario, new: &Scenario, edits: &[(String, &Value)]) -> Resul
     }
     let too_heavy = |detail: String| Err(Problem::new(403, "too_heavy", detail));
     if old.population() > STEERABLE_BOIDS {
-        return too_heavy(format!("With over {STEERABLE_BOIDS} boids a change could stall the room, so only the host steers."));
+        return too_heavy(format!(
+            "With over {STEERABLE_BOIDS} boids a change could stall the room, so only the host steers."
+        ));
     }
     if pairs(new) > AFFORDABLE_PAIRS.max(pairs(old)) {
         return too_heavy("With this many boids, so wide a reach would stall the room. Give a smaller value.".into());

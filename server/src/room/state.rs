@@ -37,7 +37,16 @@ pub struct State {
 
 impl Settings {
     pub fn new(code: String, paused: bool) -> Self {
-        Self { code, paused, speed: 1.0, policy: serde_json::json!({}), spotlight: None, removed: Vec::new(), batches: 0, opening: None }
+        Self {
+            code,
+            paused,
+            speed: 1.0,
+            policy: serde_json::json!({}),
+            spotlight: None,
+            removed: Vec::new(),
+            batches: 0,
+            opening: None,
+        }
     }
 }
 
@@ -92,7 +101,9 @@ impl State {
             Command::Readmit { id } => settings.removed.retain(|other| other != id),
             Command::RemoveParticipant { .. } | Command::ReleaseFood { .. } => {}
             Command::Step { .. } => {
-                return Err(Problem::invalid("commands: `step` takes time, so it cannot be batched or scheduled. Send it alone."));
+                return Err(Problem::invalid(
+                    "commands: `step` takes time, so it cannot be batched or scheduled. Send it alone.",
+                ));
             }
             _ => {
                 self.world.set_capacity(site.census.room_for(held));

@@ -1,0 +1,156 @@
+//! One pretend student: joins, decodes every frame as a page does, and now and then acts.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use flockd_client::{Command, Error, Event, Room, Stream};
+use flockd_protocol::message::View;
+use rand::random_range;
+use rand::seq::IndexedRandom;
+use tokio::sync::mpsc::UnboundedSender;
+use tokio::time::{Instant, sleep, sleep_until};
+
+use super::Crowd;
+
+/// The moves of one drag, a frame apart.
+const DRAG: usize = 10;
+const FRAME: Duration = Duration::from_millis(50);
+const NEVER: Duration = Duration::from_secs(1 << 30);
+/// Arrivals remembered, since a probe's tick may be learned after its frame.
+const REMEMBERED: usize = 64;
+
+/// Watches until the process ends, and reports each arrival: the first, and each after a storm.
+pub async fn attend(crowd: Arc<Crowd>, number: u32, arrived: UnboundedSender<Result<(), Error>>) {
+    let mut storm = crowd.storm.subscribe();
+    let door = crowd.door.acquire().await;
+    let entered = async {
+        let room = join(&crowd.room).await?;
+        Ok((enter(&crowd, &room).await?, room))
+    };
+    let (mut stream, room) = match entered.await {
+        Ok(entered) => entered,
+        Err(error) => return drop(arrived.send(Err(error))),
+    };
+    drop(door);
+    _ = arrived.send(Ok(()));
+    loop {
+        let stay = crowd.args.churn.map_or(NEVER, |percent| {
+            Duration::from_secs(6_000).mul_f64(-random_range(1e-9..1.0_f64).ln() / f64::from(percent))
+        });
+        let stormed = tokio::select! {
+            _ = follow(&crowd, &mut stream, number < crowd.args.slow) => break,
+            () = sleep(stay) => false,
+            _ = storm.changed() => true,
+        };
+        drop(stream);
+        stream = match enter(&crowd, &room).await {
+            Ok(stream) => stream,
+            Err(_) => break,
+        };
+        if stormed {
+            _ = arrived.send(Ok(()));
+        }
+    }
+    crowd.tally.drops.fetch_add(1, Relaxed);
+}
+
+async fn join(room: &Room) -> Result<Room, Error> {
+    loop {
+        match room.join().await {
+            Err(Error::Refused(problem)) if problem.status == 429 => {
+                sleep(Duration::from_secs_f64(problem.retry_after.unwrap_or(1.0))).await
+            }
+            outcome => return outcome.map(|(room, _)| room),
+        }
+    }
+}
+
+/// Connects, and waits for the first frame.
+async fn enter(crowd: &Crowd, room: &Room) -> Result<Stream, Error> {
+    let mut view = View::default();
+    if let Some(width) = crowd.args.view.map(f64::from) {
+        let [x, y] = spot(crowd);
+        view.area = Some([x - width / 2.0, y - width * 9.0 / 32.0, x + width / 2.0, y + width * 9.0 / 32.0]);
+    }
+    let mut stream = room.stream_with(view).await?;
+    while stream.next().await? != Event::Frame {}
+    Ok(stream)
+}
+
+fn spot(crowd: &Crowd) -> [f64; 2] {
+    [crowd.scenario.world.width, crowd.scenario.world.height].map(|side| random_range(0.0..side))
+}
+
+async fn follow(crowd: &Crowd, stream: &mut Stream, is_slow: bool) -> Result<(), Error> {
+    let (tally, began, period) =
+        (&crowd.tally, Instant::now(), crowd.args.act.map_or(NEVER, |seconds| Duration::from_secs(seconds.into())));
+    let (mut arrivals, mut bytes, mut probe) = (VecDeque::new(), stream.bytes_received(), 0);
+    let (mut plan, mut due) = (Vec::new(), std::pin::pin!(sleep_until(began + period.mul_f64(random_range(0.0..1.0)))));
+    loop {
+        let event = tokio::select! {
+            event = stream.next() => event?,
+            () = &mut due => {
+                if plan.is_empty() {
+                    plan = action(crowd, stream);
+                    tally.actions.fetch_add(tally.counting.load(Relaxed).into(), Relaxed);
+                }
+                if let Some(command) = plan.pop() && stream.command(command).await.is_err() {
+                    tally.refused.fetch_add(tally.counting.load(Relaxed).into(), Relaxed);
+                    plan.clear();
+                }
+                due.as_mut().reset(Instant::now() + if plan.is_empty() { period } else { FRAME });
+                continue;
+            }
+        };
+        let (now, tick, counting) = (Instant::now(), stream.tick(), tally.counting.load(Relaxed));
+        let received = stream.bytes_received() - std::mem::replace(&mut bytes, stream.bytes_received());
+        tally.bytes.fetch_add(received * u64::from(counting), Relaxed);
+        tally.drops.fetch_add((event == Event::Reconnected).into(), Relaxed);
+        if event != Event::Frame {
+            continue;
+        }
+        let age = tally.age_of(tick, now);
+        if counting {
+            tally.frames.fetch_add(1, Relaxed);
+            if is_slow { &tally.slow_age } else { &tally.age }.add(age);
+        }
+        if is_slow {
+            sleep(2 * FRAME).await;
+            continue;
+        }
+        arrivals.drain(..arrivals.len().saturating_sub(REMEMBERED));
+        arrivals.push_back((tick, now));
+        while let Some((sent, applied)) = tally.probe(probe).filter(|&(_, applied)| applied < tick) {
+            let first = arrivals.iter().find(|(tick, _)| *tick > applied).filter(|_| sent > began);
+            first.into_iter().for_each(|(_, came)| tally.visible.add(came.saturating_duration_since(sent)));
+            probe += 1;
+        }
+    }
+}
+
+/// The commands of one thing that a student might do, last first.
+fn action(crowd: &Crowd, stream: &Stream) -> Vec<Command> {
+    let (scenario, [x, y], mut choices) = (&crowd.scenario, spot(crowd), Vec::new());
+    if let Some(food) = stream.world().food.choose(&mut rand::rng()) {
+        let toward = |from: f32, to: f64, step: usize| to + (f64::from(from) - to) * step as f64 / DRAG as f64;
+        let moves = (0..DRAG).map(|step| Command::MoveFood {
+            id: food.id,
+            x: toward(food.x, x, step),
+            y: toward(food.y, y, step),
+        });
+        choices.push([Command::ReleaseFood { id: food.id }].into_iter().chain(moves).collect());
+    }
+    if let Some((name, _)) = scenario.species.iter().find(|(_, species)| species.predator) {
+        choices.push(vec![Command::spawn(name, x, y)]);
+    }
+    if let Some(slider) = scenario.sliders.choose(&mut rand::rng()) {
+        // Near where it stands, so that the rehearsal leaves the world much as it was.
+        let (now, [low, high]) =
+            (scenario.get(&slider.path).ok().and_then(|it| it.as_f64()).unwrap_or_default(), slider.range);
+        let nudged = |step| (now + (high - low) * step as f64 / 100.0).clamp(low, high);
+        choices.push((0..DRAG).map(|step| Command::set(&slider.path, nudged(step))).collect());
+    }
+    choices.choose(&mut rand::rng()).cloned().unwrap_or_default()
+}

@@ -1,0 +1,130 @@
+//! `flockd food`, `spawn`, `get` and `set`: act on a running server. None needs JSON, so none needs a shell's quoting.
+
+use std::io::Write;
+
+use anyhow::Result;
+use flockd_client::{Command, Error, Room};
+use flockd_protocol::scenario::parse_value;
+use serde_json::Value;
+
+use crate::failure::bad_input;
+
+#[derive(clap::Subcommand)]
+pub enum Verb {
+    /// Move a food on a running server
+    #[command(allow_negative_numbers = true)]
+    Food {
+        /// From the left edge
+        #[arg(value_parser = finite)]
+        x: f64,
+        /// From the top edge
+        #[arg(value_parser = finite)]
+        y: f64,
+        /// Which food
+        #[arg(long, default_value_t = 0)]
+        id: u32,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Add boids on a running server
+    #[command(allow_negative_numbers = true)]
+    Spawn {
+        /// Their species
+        species: String,
+        /// From the left edge [default: random]
+        #[arg(requires = "y", value_parser = finite)]
+        x: Option<f64>,
+        /// From the top edge [default: random]
+        #[arg(value_parser = finite)]
+        y: Option<f64>,
+        /// How many
+        #[arg(long, default_value_t = 1)]
+        count: u32,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Print a value of a running server's scenario
+    Get {
+        /// Such as species.prey.max_speed [default: the whole scenario]
+        path: Option<String>,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Change a value of a running server's scenario
+    #[command(allow_negative_numbers = true)]
+    Set {
+        /// Such as species.prey.max_speed, or PATH=VALUE in one
+        path: String,
+        /// A number, true, false, or text as it is
+        value: Option<String>,
+        #[command(flatten)]
+        target: Target,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Target {
+    /// The server's address, or a room's [default: your own running server, as its host]
+    #[arg(long, env = "FLOCKD_URL", hide_env_values = true)]
+    url: Option<String>,
+    /// The room [default: the address's, or main]
+    #[arg(long)]
+    room: Option<String>,
+    /// The host's key
+    #[arg(long, env = "FLOCKD_KEY", hide_env_values = true)]
+    key: Option<String>,
+}
+
+fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("give a number, such as 120 or 87.5")
+}
+
+/// A client's error, as bad input where the request was at fault.
+pub fn explained(error: Error) -> anyhow::Error {
+    match (&error, error.problem().map(|problem| problem.status)) {
+        (Error::Address(_), _) | (_, Some(400 | 404 | 413)) => bad_input(error),
+        _ => error.into(),
+    }
+}
+
+impl Target {
+    async fn room(self) -> Result<Room> {
+        let url = self.url.map_or_else(
+            || crate::host::find(None, None).map_err(|error| bad_input(format!("{error}, or give --url."))),
+            Ok,
+        )?;
+        let found = Room::at(&url).await.map_err(explained)?;
+        let client = self.key.into_iter().fold(found.client().clone(), |client, key| client.with_key(key));
+        Ok(client.room(self.room.as_deref().unwrap_or(found.name())))
+    }
+}
+
+pub async fn run(verb: Verb) -> Result<()> {
+    let (command, target) = match verb {
+        Verb::Food { x, y, id, target } => (Command::MoveFood { id, x, y }, target),
+        Verb::Spawn { species, x, y, count, target } => {
+            (Command::Spawn { species, x, y, count: Some(count), visit: None }, target)
+        }
+        Verb::Set { path, value, target } => {
+            let parts = value.as_deref().map(|value| (&path[..], value)).or_else(|| path.split_once('='));
+            let (path, value) =
+                parts.ok_or_else(|| bad_input(format!("there is no value. Write `flockd set {path} VALUE`.")))?;
+            (Command::set(path, parse_value(value)), target)
+        }
+        Verb::Get { path, target } => {
+            let scenario = target.room().await?.scenario().await.map_err(explained)?;
+            return print(
+                match path.map_or(Ok(scenario.to_toml().into()), |path| scenario.get(&path)).map_err(bad_input)? {
+                    Value::String(text) => text,
+                    Value::Number(number) => number.as_f64().unwrap_or_default().to_string(),
+                    other => other.to_string(),
+                },
+            );
+        }
+    };
+    print(serde_json::to_string(&target.room().await?.send(command).await.map_err(explained)?)?)
+}
+
+fn print(text: String) -> Result<()> {
+    Ok(writeln!(std::io::stdout(), "{}", text.trim_end())?)
+}

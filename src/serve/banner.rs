@@ -1,0 +1,80 @@
+//! What the terminal shows once the server accepts connections.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use fast_qr::{ECL, QRBuilder};
+use flockd_protocol::api::{Address, RoomSummary};
+use flockd_server::Opened;
+use flockd_sim::Vectors;
+
+pub struct Banner {
+    pub local: String,
+    /// The host's link, or how to get it.
+    pub host: String,
+    pub opened: Opened,
+    pub room: RoomSummary,
+    pub addresses: Vec<Address>,
+    pub share: bool,
+    pub saved_in: Option<PathBuf>,
+    /// Why nothing is saved, if that was not asked for.
+    pub unsaved: Option<&'static str>,
+}
+
+impl Banner {
+    pub fn print(&self) {
+        // The server runs on even if nobody reads its output.
+        _ = writeln!(std::io::stdout(), "{}", self.lines().join("\n"));
+    }
+
+    fn lines(&self) -> Vec<String> {
+        let (status, vectors) = (&self.room.status, Vectors::default().name());
+        let row = |label: &str, text: &str| format!("  {label:<8}{text}");
+        let mut lines = vec![
+            format!(
+                "flockd is serving {} ({} boids, seed {}, on {vectors}).",
+                status.scenario_name, self.room.boids, status.seed
+            ),
+            String::new(),
+            row("Watch", &self.local),
+            row("Host", &self.host),
+        ];
+        lines.push(row(
+            "Phones",
+            &match (self.addresses.first(), self.share) {
+                (Some(address), _) => format!("{}{}  {}", address.url, status.code, address.network),
+                (None, true) => "cannot join: this computer is on no network".into(),
+                (None, false) => "cannot join: this computer only. Start with --share to let them".into(),
+            },
+        ));
+        lines.extend(
+            self.addresses.iter().skip(1).map(|it| row("", &format!("{}{}  {}", it.url, status.code, it.network))),
+        );
+        lines.push(row(
+            "Saved",
+            &match (&self.saved_in, self.unsaved) {
+                (Some(folder), _) => format!("in {}", folder.display()),
+                (None, Some(why)) => format!("nothing: running unsaved, since {why}"),
+                (None, None) => "nothing".into(),
+            },
+        ));
+        lines.push(String::new());
+        match self.opened {
+            Opened::Resumed => {
+                lines.push(format!("Resumed run {} at tick {}. Use --fresh for a new run.", status.run, self.room.tick))
+            }
+            Opened::Restarted => {
+                lines.push(format!("Started a new run, run {}. The earlier run stays on the timeline.", status.run))
+            }
+            _ => {}
+        }
+        lines.extend(status.notice.clone());
+        let code = self
+            .addresses
+            .first()
+            .and_then(|it| QRBuilder::new(format!("{}{}", it.url, status.code)).ecl(ECL::L).build().ok());
+        lines.extend(code.map(|code| code.to_str()));
+        lines.push("Press Ctrl-C to stop.".into());
+        lines
+    }
+}

@@ -1,0 +1,197 @@
+//! `flockd serve`: runs the server.
+
+mod banner;
+mod watcher;
+
+use std::io::{ErrorKind, IsTerminal};
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use flockd_protocol::Problem;
+use flockd_server::{Config, DataFolder, Key, Opened, Opening, Server, StoreError, WebAddress, listen};
+use tokio::net::TcpListener;
+
+use self::banner::Banner;
+use crate::failure::bad_input;
+use crate::host::{LinkFiles, default_folder};
+use crate::source::{self, Changes};
+
+/// The ports tried in turn when none is given.
+const USUAL_PORTS: std::ops::Range<u16> = 8080..8180;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A built-in name, a .toml or .json file, or a recording [default: the saved world, or meadow]
+    scenario: Option<String>,
+    /// The port; 0 for any [default: 8080 or the next free]
+    #[arg(long)]
+    port: Option<u16>,
+    /// Listen on the network, so that phones can join
+    #[arg(long)]
+    share: bool,
+    /// The address under which a proxy or another name reaches this server
+    #[arg(long, value_name = "URL")]
+    public_url: Option<WebAddress>,
+    /// Let pages of another origin call the API, or * for any. May be repeated
+    #[arg(long, value_name = "ORIGIN", value_parser = origin)]
+    allow_origin: Vec<String>,
+    /// The host's key [default: a random one, kept in the data folder]
+    #[arg(long, env = "FLOCKD_KEY", hide_env_values = true)]
+    key: Option<String>,
+    /// What chance depends on [default: random]
+    #[arg(long, value_parser = source::seed)]
+    seed: Option<u64>,
+    #[command(flatten)]
+    changes: Changes,
+    /// Start with the clock standing
+    #[arg(long)]
+    paused: bool,
+    /// Keep rooms in this folder [default: flockd in your data folder]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Keep nothing
+    #[arg(long, conflicts_with = "data")]
+    no_save: bool,
+    /// Start a new run even if the saved one could go on
+    #[arg(long)]
+    fresh: bool,
+    /// Refuse viewers beyond this many [default: 10000]
+    #[arg(long, value_name = "N", help_heading = "Operating")]
+    max_viewers: Option<u32>,
+    /// Refuse rooms beyond this many [default: 100]
+    #[arg(long, value_name = "N", help_heading = "Operating")]
+    max_rooms: Option<u16>,
+    /// Refuse boids beyond this many, in all rooms together [default: 4000000]
+    #[arg(long, value_name = "N", help_heading = "Operating")]
+    max_boids: Option<u32>,
+    /// How much to log: error, warn, info or debug
+    #[arg(long, value_name = "LEVEL", env = "FLOCKD_LOG", default_value = "warn", help_heading = "Operating")]
+    log: tracing::Level,
+}
+
+fn origin(text: &str) -> Result<String, String> {
+    if text == "*" { Ok(text.into()) } else { text.parse::<WebAddress>().map(|_| text.into()) }
+}
+
+pub async fn run(args: Args) -> Result<()> {
+    tracing_subscriber::fmt().with_max_level(args.log).with_target(false).with_writer(std::io::stderr).init();
+    let stop = stop_signal()?;
+    let opening = args.opening()?;
+    let given_key = args.key.as_deref().map(Key::new).transpose().map_err(|why| bad_input(format!("--key: {why}.")))?;
+    let listener = args.bind()?;
+    let (folder, data, unsaved) = args.open_folder()?;
+    let in_folder = |error: StoreError| anyhow!("cannot use the data folder {}: {error}.", folder.display());
+    let key = match (given_key, &data) {
+        (Some(key), _) => key,
+        (None, Some(data)) => data.key().map_err(in_folder)?,
+        (None, None) => Key::random(),
+    };
+    let saved_in = data.is_some().then(|| folder.clone());
+    let server = Server::new(args.config(key.clone(), data), listener).await.map_err(in_folder)?;
+
+    let main = server.main_room();
+    let is_bare = args.scenario.is_none() && args.seed.is_none() && args.changes.set.is_empty() && !args.fresh;
+    let refused = |problem: Problem| if problem.code == "not_saved" { problem.into() } else { bad_input(problem) };
+    let (opened, room) = match if is_bare { main.resume(args.paused).await? } else { None } {
+        Some(room) => (Opened::Resumed, room),
+        None => main.open(opening, args.paused, args.fresh).await.map_err(refused)?,
+    };
+
+    let local = format!("http://127.0.0.1:{}/", server.port());
+    let host_link = format!("{local}#key={}", crate::host::escaped(key.reveal()));
+    let files = LinkFiles::write(&host_link, server.port(), saved_in.as_deref());
+    // A shared server's terminal may be on the projector, and output that is no terminal may be a log.
+    let is_private = std::io::stdout().is_terminal() && !args.share && args.public_url.is_none();
+    let host = match (is_private, &files) {
+        (true, _) => host_link,
+        (false, Ok(_)) => "run `flockd host` to open your controls".into(),
+        (false, Err(error)) => {
+            format!("the host's link could not be kept ({error}); start with --key to choose the key")
+        }
+    };
+    let addresses = server.addresses();
+    Banner { local, host, opened, room, addresses, share: args.share, saved_in, unsaved }.print();
+
+    if let Some(path) = args.scenario.filter(|it| source::is_file(it) && !source::is_recording(it)) {
+        tokio::spawn(watcher::follow(path, args.changes, args.seed, main));
+    }
+    server.run(stop).await;
+    Ok(())
+}
+
+impl Args {
+    fn opening(&self) -> Result<Opening> {
+        let source = self.scenario.as_deref().unwrap_or("meadow");
+        if !source::is_recording(source) {
+            return Ok(Opening::Scenario(source::scenario(source, &self.changes)?, self.seed));
+        }
+        if self.seed.is_some() || !self.changes.set.is_empty() {
+            return Err(bad_input("a recording has its own seed and scenario. Leave out --seed and --set."));
+        }
+        Ok(Opening::Recording(source::recording(source)?))
+    }
+
+    fn bind(&self) -> Result<TcpListener> {
+        let at = |port| {
+            listen(SocketAddr::from((if self.share { Ipv4Addr::UNSPECIFIED } else { Ipv4Addr::LOCALHOST }, port)))
+        };
+        match self.port {
+            Some(port) => {
+                at(port).with_context(|| format!("cannot listen on port {port} (leave out --port to take a free one)"))
+            }
+            None => {
+                let free = USUAL_PORTS
+                    .map(at)
+                    .find(|tried| !matches!(tried, Err(error) if error.kind() == ErrorKind::AddrInUse));
+                free.unwrap_or_else(|| at(0)).context("cannot listen")
+            }
+        }
+    }
+
+    /// The folder's path, the folder unless nothing is to be saved, and why not if that is a surprise.
+    fn open_folder(&self) -> Result<(PathBuf, Option<DataFolder>, Option<&'static str>)> {
+        let Some(path) = self.data.clone().or_else(default_folder).filter(|_| !self.no_save) else {
+            return Ok((
+                PathBuf::new(),
+                None,
+                (!self.no_save).then_some("you have no data folder; choose one with --data"),
+            ));
+        };
+        match DataFolder::open(&path) {
+            Ok(folder) => Ok((path, Some(folder), None)),
+            Err(StoreError::InUse) if self.data.is_none() => {
+                Ok((path, None, Some("another flockd is using your data folder")))
+            }
+            Err(error) => Err(anyhow!("cannot use the data folder {}: {error}.", path.display())),
+        }
+    }
+
+    fn config(&self, key: Key, data: Option<DataFolder>) -> Config {
+        let mut config = Config::new(key);
+        (config.data, config.share) = (data, self.share);
+        (config.public_url, config.allow_origins) = (self.public_url.clone(), self.allow_origin.clone());
+        config.max_viewers = self.max_viewers.map_or(config.max_viewers, |most| most as usize);
+        config.max_rooms = self.max_rooms.map_or(config.max_rooms, usize::from);
+        config.max_boids = self.max_boids.map_or(config.max_boids, |most| most as usize);
+        config
+    }
+}
+
+/// Ready at Ctrl-C, or when the system asks the process to end. It listens from the moment it is made.
+#[cfg(unix)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    Ok(async { _ = tokio::signal::ctrl_c().await })
+}
