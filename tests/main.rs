@@ -2,6 +2,7 @@
 
 mod drawing;
 mod folder;
+mod manual;
 mod replaying;
 mod running;
 mod sweeping;

@@ -137,6 +137,11 @@ impl Arbitrary {
         if self.numbers == Numbers::Lattice { (radius / 10.0).round() * 10.0 } else { radius }
     }
 
+    /// Close to 0 and 180 degrees, a cosine in 32 bits places the edge of a cone less exactly than the twin does.
+    fn view_angle(&mut self) -> f64 {
+        if self.numbers == Numbers::Extreme { self.number(180.0, 180.0) } else { self.rng.random_range(10.0..170.0) }
+    }
+
     fn spot(&mut self) -> [f64; 2] {
         self.size.map(|side| match self.numbers {
             Numbers::Lattice => f64::from(self.rng.random_range(0..side as u32 / 10)) * 10.0,
@@ -180,7 +185,6 @@ impl Arbitrary {
             ("max_force", 2.0, 1e7),
             ("max_turn", 180.0, 180.0),
             ("noise", 90.0, 360.0),
-            ("view_angle", 180.0, 180.0),
             ("anticipation", 6.0, 1e3),
             ("lookahead", 90.0, 1e7),
             ("clearance", 40.0, 1e7),
@@ -190,6 +194,7 @@ impl Arbitrary {
         for (key, usual, legal) in numbers {
             self.maybe(&mut species, key, |it| it.number(usual, legal));
         }
+        self.maybe(&mut species, "view_angle", Self::view_angle);
         self.maybe(&mut species, "feeding", |it| {
             let [full, gain, bite, decay] = [50.0, 30.0, 3.0, 3.0].map(|usual| it.number(usual, 1e7));
             json!({ "start": [-40, 60], "reach": it.radius(), "full": full, "gain": gain, "bite": bite, "decay": decay })
@@ -234,7 +239,7 @@ impl Arbitrary {
                 // The others keep to the settings that the engine has a short loop for.
                 if self.rng.random_bool(0.4) {
                     self.maybe(table, "inner_radius", |it| it.radius() / 2.0);
-                    self.maybe(table, "view_angle", |it| it.number(180.0, 180.0));
+                    self.maybe(table, "view_angle", Self::view_angle);
                     table["falloff"] = self.pick(&["linear", "unit", "inverse"]).into();
                 }
             }

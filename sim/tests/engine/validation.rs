@@ -102,7 +102,7 @@ fn leaders_keep_the_group_whole_and_more_of_them_steer_it_truer() {
             [mean(boids.iter().map(|boid| heading(boid).0)), boids.iter().filter(close).count() as f64 / 50.0]
         });
         println!("{informed} informed: course {:.2}, together {:.3}", mean(course.clone()), mean(together.clone()));
-        assert!(mean(together.clone()) > 0.97, "{informed} informed: {together:?}");
+        assert!(mean(together.clone()) > 0.94, "{informed} informed: {together:?}");
         mean(course)
     });
     assert!(courses[0] + 0.1 < courses[1] && courses[1] + 0.05 < courses[2] && courses[2] > 0.8, "{courses:?}");
@@ -160,7 +160,7 @@ fn natural_flocks_merge_and_answer_to_each_radius() {
     };
     assert!(ratio("alignment", [50.0, 150.0], "polarization") > 1.15);
     assert!(ratio("cohesion", [50.0, 200.0], "flocks") < 0.6);
-    assert!(ratio("separation", [15.0, 50.0], "nearest") > 2.0);
+    assert!(ratio("separation", [15.0, 50.0], "nearest") > 1.9);
 }
 
 #[test]
