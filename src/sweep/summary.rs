@@ -15,11 +15,14 @@ use super::vary::Vary;
 use crate::failure::bad_input;
 use crate::{figure, output};
 
+/// By species and combination, a metric's value for each seed.
+type Readings = BTreeMap<String, Vec<Vec<f64>>>;
+
 pub struct Summary<'a> {
     plan: &'a Plan,
     figure: &'a figure::Args,
-    /// For each metric to show: its column, and by species and combination its value for each seed.
-    metrics: Vec<(usize, BTreeMap<String, Vec<Vec<f64>>>)>,
+    /// Each metric to show, with its column.
+    metrics: Vec<(usize, Readings)>,
 }
 
 impl<'a> Summary<'a> {

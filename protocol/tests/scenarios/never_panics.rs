@@ -3,6 +3,7 @@
 use flockd_protocol::Scenario;
 use flockd_protocol::condition::Condition;
 use flockd_protocol::scenario::{self, parse_value};
+use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
@@ -11,12 +12,13 @@ use serde_json::{Value, json};
 use crate::{built_in, read};
 
 const NAMES: &[&str] = &["meadow", "worksheet", "leaders", "murmuration"];
-const TOKENS: &str = "( ) ( ) not ! and && or || < <= >= = ≤ distance sees hunger speed neighbours collision_ahead prey food \
-    1 -2.5 1e999 0,5 . - _ \" ' “ é 鳥 🐦 \u{301} \u{200b} \u{202e} \0 \n \r \t [ ] [[ ]] { } , : # \\ \\u0041 nan true null";
+const TOKENS: &str = "( ) ( ) not ! and && or || < <= >= = ≤ distance sees hunger speed neighbours collision_ahead \
+    prey food 1 -2.5 1e999 0,5 . - _ \" ' “ é 鳥 🐦 \u{301} \u{200b} \u{202e} \0 \n \r \t \
+    [ ] [[ ]] { } , : # \\ \\u0041 nan true null";
 
 fn tokens(most: usize) -> impl Strategy<Value = String> {
     let token = (select(Vec::from_iter(TOKENS.split(' '))), select(&["", " "][..]));
-    prop::collection::vec(token, 0..most).prop_map(|tokens| tokens.into_iter().flat_map(<[_; 2]>::from).collect())
+    vec(token, 0..most).prop_map(|tokens| tokens.into_iter().flat_map(<[_; 2]>::from).collect())
 }
 
 fn values() -> impl Strategy<Value = Value> {
@@ -48,7 +50,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn on_conditions(texts in prop::collection::vec(tokens(12), 20)) {
+    fn on_conditions(texts in vec(tokens(12), 20)) {
         for text in texts {
             if let Err(error) = Condition::parse(&text) {
                 prop_assert!(text.get(error.span).is_some());
@@ -60,15 +62,16 @@ proptest! {
     }
 
     #[test]
-    fn on_any_bytes(bytes in prop::collection::vec(any::<u8>(), 0..60), text in tokens(20)) {
+    fn on_any_bytes(bytes in vec(any::<u8>(), 0..60), text in tokens(20)) {
         try_reading(&bytes);
         try_reading(text.as_bytes());
         try_reading(format!("{{{text}").as_bytes());
     }
 
     #[test]
-    fn on_a_file_with_slips(name in select(NAMES), as_json: bool, slips in prop::collection::vec((any::<Index>(), 0..9_usize, tokens(3)), 1..3)) {
-        let mut text = if as_json { format!("{:#}", built_in(name).to_value()) } else { scenario::built_in(name)?.into() };
+    fn on_slips(name in select(NAMES), as_json: bool, slips in vec((any::<Index>(), 0..9_usize, tokens(3)), 1..3)) {
+        let json = format!("{:#}", built_in(name).to_value());
+        let mut text = if as_json { json } else { scenario::built_in(name)?.into() };
         for (at, length, typed) in slips {
             let mut letters: Vec<char> = text.chars().collect();
             let at = at.index(letters.len());
@@ -79,7 +82,7 @@ proptest! {
     }
 
     #[test]
-    fn on_odd_values_anywhere(name in select(NAMES), changes in prop::collection::vec((any::<Index>(), values()), 1..4)) {
+    fn on_odd_values_anywhere(name in select(NAMES), changes in vec((any::<Index>(), values()), 1..4)) {
         let (scenario, mut value) = (built_in(name), built_in(name).to_value());
         for (at, new) in changes {
             let pointer = at.get(&pointers(&value)).clone();

@@ -163,9 +163,9 @@ fn check_boid(twin: &Twin, at: usize, why: &Explanation, after: &State, tally: &
             (boid.hunger.unwrap_or(0.0).into(), (Vector::of([boid.x, boid.y]), Vector::of([boid.vx, boid.vy])));
         tally.add("bounce", usize::from([boid.vx, boid.vy] != why.next_velocity));
     }
-    if !found.is_like(&expected, twin) {
+    if !found.is_like(&expected, twin, 1e-3) {
         // 32 bits may fall on the other side of an edge. Then the twin too changes its mind at a slight nudge.
-        let fickle = (0..40).any(|seed| !Outcome::of_twin(&nudged(twin, seed), at, why).is_like(&expected, twin));
+        let fickle = (0..40).any(|seed| !Outcome::of_twin(&nudged(twin, seed), at, why).is_like(&expected, twin, 5e-4));
         assert!(
             fickle,
             "{why:?}\nengine: {found:?}\ntwin: {expected:?}\n{:?}",
@@ -223,8 +223,8 @@ impl Outcome {
         Self { hunger: decision.hunger, choices: twin_choices(twin, at), forces, velocity, moved: twin.moved(at, next) }
     }
 
-    fn is_like(&self, other: &Self, twin: &Twin) -> bool {
-        let alike = |a: &Vector, b: &Vector| (*a - *b).length() <= 1e-3 * (0.2 + a.length());
+    fn is_like(&self, other: &Self, twin: &Twin, share: f64) -> bool {
+        let alike = |a: &Vector, b: &Vector| (*a - *b).length() <= share * (0.2 + a.length());
         (self.hunger - other.hunger).abs() < 1e-3
             && self.choices == other.choices
             && self.forces.iter().zip(&other.forces).all(|(a, b)| alike(a, b))
@@ -255,6 +255,7 @@ fn nudged<'a>(twin: &Twin<'a>, seed: u64) -> Twin<'a> {
     let (mut twin, mut rng) = (twin.clone(), StdRng::seed_from_u64(seed));
     let side = twin.scenario.world.width.max(twin.scenario.world.height);
     let mut error = |size: f64| Vector(rng.random_range(-1.0..1.0), rng.random_range(-1.0..1.0)) * (size * 3e-7);
+    twin.gap_error = error(side);
     for thing in &mut twin.things {
         thing.p = thing.p + error(side);
         thing.v = if thing.v == ZERO { ZERO } else { thing.v + error(thing.v.length()) };

@@ -27,6 +27,8 @@ pub struct Twin<'a> {
     pub things: Vec<Thing>,
     /// Id, center and radius.
     obstacles: Vec<(u32, Vector, f64)>,
+    /// Added to a threat's gap, which is a small difference of long offsets. It is zero except to mimic rounding.
+    pub gap_error: Vector,
 }
 
 /// What a boid makes of one tick.
@@ -61,7 +63,7 @@ impl<'a> Twin<'a> {
             state.boids.iter().map(|b| thing(b.id, &b.species, [b.x, b.y], [b.vx, b.vy], b.hunger.unwrap_or(0.0)));
         let food = state.food.iter().map(|food| thing(food.id, "food", [food.x, food.y], [0.0; 2], 0.0));
         let obstacles = state.obstacles.iter().map(|it| (it.id, Vector::of([it.x, it.y]), it.radius.into()));
-        Self { scenario, things: boids.chain(food).collect(), obstacles: obstacles.collect() }
+        Self { scenario, things: boids.chain(food).collect(), obstacles: obstacles.collect(), gap_error: ZERO }
     }
 
     /// Steps 1 and 2, as far as the forces.
@@ -225,7 +227,7 @@ impl<'a> Boid<'a> {
         let ahead = |d: Vector, w: Vector| if w == ZERO { d } else { d + w * (d.length() / (top + w.length())) };
         let swerve = |threat: Option<Threat>, brake: f64| {
             threat.map_or(plain(ZERO), |Threat { id, gap, .. }| {
-                let gap = if gap.length() <= 0.001 { Vector(-v.1, v.0) } else { gap };
+                let gap = if gap.length() <= 0.001 { Vector(-v.1, v.0) } else { gap + self.twin.gap_error };
                 Pull { target: Some(id), ..plain(gap.unit() * self.max_force().min(top) - *v * brake) }
             })
         };
