@@ -107,11 +107,11 @@ test("every color mode shows, and dark and white boids stand out on both grounds
   const server = await startServer(t, {
     world: { width: 800, height: 800 },
     species: {
-      a: species("hunger", [bird(50, { hunger: 900 }), bird(130, { hunger: 8 })], { feeding: {} }),
-      b: species("heading", [bird(210), bird(290, { vx: -1 })]),
-      c: species("rainbow", [bird(370), bird(450)]),
-      d: species("rule", [bird(530, { vx: 3 }), bird(610)], { rules }),
-      e: species("#000000", [bird(690)]),
+      a: species("heading", [bird(210), bird(290, { vx: -1 })]),
+      b: species("rainbow", [bird(370), bird(450)]),
+      c: species("#000000", [bird(690)]),
+      d: species("hunger", [bird(50, { hunger: 900 }), bird(130, { hunger: 8 })], { feeding: {} }),
+      e: species("rule", [bird(530, { vx: 3 }), bird(610)], { rules }),
     },
   });
   const page = await (await device(t, SMALL)).visit(server.url);
@@ -120,7 +120,7 @@ test("every color mode shows, and dark and white boids stand out on both grounds
   const colors = [];
   for (const boid of (await server.state()).boids)
     colors.push([...(await closeUp(page, await onScreen(page, boid), 1)).data.subarray(0, 3)]);
-  const [fed, starved, right, left, first, second, fast, slow, black] = colors;
+  const [right, left, first, second, black, fed, starved, fast, slow] = colors;
   const differ = (a, b) => Math.hypot(...a.map((part, i) => part - b[i])) > 100;
   assert.deepEqual(fed, [255, 66, 77]);
   assert.ok(starved.every((part) => part > 240));

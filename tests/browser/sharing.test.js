@@ -160,17 +160,15 @@ test("after a restart the page comes back by itself, as the same participant", a
 
 test("an old page reloads when it meets a new server, and only once", async (t) => {
   const server = await startServer(t, "worksheet");
-  const html = await (await fetch(`http://127.0.0.1:${server.port}/`)).text();
-  const old = html.replace(/(name="flockd-page" content=")[^"]*/, "$1old");
   const page = await (await device(t, LAPTOP)).newPage();
-  let loads = 0;
-  await page.route(
-    (url) => url.pathname === "/",
-    (route) => {
-      loads++;
-      return route.fulfill({ contentType: "text/html", body: old });
-    },
+  // As from a cache that never lets go: the page is old after the reload too.
+  await page.addInitScript(() =>
+    addEventListener("DOMContentLoaded", () => {
+      document.querySelector("meta[name=flockd-page]").content = "old";
+    }),
   );
+  let loads = 0;
+  page.on("request", (request) => request.isNavigationRequest() && loads++);
   await page.goto(server.url, { waitUntil: "commit" });
   await until("a reload", () => loads === 2);
   await worldShown(page);

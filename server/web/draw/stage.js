@@ -52,7 +52,9 @@ export class Stage extends HTMLElement {
   looks = [];
   /** @type {Set<Mark>} */
   marks = new Set();
+  /** A projector enlarges labels, and the smallest boids. */
   textScale = 1;
+  leastLength = LEAST_LENGTH.flock;
   ratio = 1;
   /** @type {GlPainter | FlatPainter} */
   painter;
@@ -186,7 +188,7 @@ export class Stage extends HTMLElement {
         ratio,
         wrap,
         rimShade,
-        leastLength: this.#leastLength(current),
+        leastLength: this.#leastLengthIn(current),
       });
       this.signals.emit("painted");
     }
@@ -197,10 +199,10 @@ export class Stage extends HTMLElement {
    * Small boids are enlarged to stay visible, but not until they cover each other.
    * @param {Snapshot} snapshot
    */
-  #leastLength({ count }) {
+  #leastLengthIn({ count }) {
     const { world, scale, screen } = this.camera;
     const pixels = Math.min(world.width * scale, screen.width) * Math.min(world.height * scale, screen.height);
-    return clamp(0.4 * Math.sqrt(pixels / Math.max(count, 1)), LEAST_LENGTH.crowd, LEAST_LENGTH.flock);
+    return clamp(0.4 * Math.sqrt(pixels / Math.max(count, 1)), LEAST_LENGTH.crowd, this.leastLength);
   }
 
   #layGround() {

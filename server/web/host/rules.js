@@ -69,8 +69,8 @@ function ruleCard(room, species, name, index) {
     set(room, path, rules, fault);
   };
 
-  const condition = h("input", {
-    type: "text",
+  const condition = h("textarea", {
+    rows: 2,
     placeholder: "always",
     spellcheck: "false",
     autocapitalize: "off",
@@ -78,12 +78,18 @@ function ruleCard(room, species, name, index) {
     "aria-describedby": fault.id,
     "data-key": `${name} when`,
   });
-  condition.addEventListener("change", async () => {
-    const text = condition.value.trim();
+  const apply = async () => {
+    const text = condition.value.trim().replaceAll("\n", " ");
     condition.setAttribute(
       "aria-invalid",
       String(!(await set(room, `${path}.${name}.when`, text || null, fault, text))),
     );
+  };
+  condition.addEventListener("change", () => condition.value.trim() === (rule()?.when ?? "") || apply());
+  condition.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    apply();
   });
 
   const behaviors = Object.keys(room.status.scenario.species[species].behaviors);

@@ -98,7 +98,9 @@ export class Scrubber extends Emitter {
       /** @type {(tick: number, title: string, child?: Node) => HTMLElement} */
       const mark = (tick, title, child) => {
         const element = h("span", { class: child ? "bookmark" : "event", title: `${clock(tick)} ${title}` }, child);
-        element.style.left = `${(100 * (tick - first)) / Math.max(last - first, 1)}%`;
+        const share = (tick - first) / Math.max(last - first, 1);
+        element.style.left = `${100 * share}%`;
+        element.classList.toggle("late", share > 0.7);
         return element;
       };
       const isOnStrip = (/** @type {{ tick: number }} */ { tick }) => tick >= first && tick <= last;

@@ -5,7 +5,7 @@ import { fill, h, setText } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { preferences } from "../ui/preferences.js";
 import { attempt } from "../ui/toast.js";
-import { button, dot, group, note, row } from "../ui/widgets.js";
+import { button, dot, group, iconButton, note } from "../ui/widgets.js";
 import { counted, direction, rounded } from "../ui/words.js";
 
 /** @import { Explanation, Force, Reading, RuleCheck } from "../net/types.js" */
@@ -75,8 +75,8 @@ export function inspectorSection(follower) {
       title: "Mark this boid on every screen",
     },
   );
-  const next = button("Pick a boid", () => follower.followNext(camera), { icon: "why" });
-  const stop = button("Let go", () => follower.follow(null), { icon: "close" });
+  const next = iconButton("step", "Follow the next boid", () => follower.followNext(camera));
+  const stop = button("Let go", () => follower.follow(null));
 
   const update = () => {
     const { id, boid, isGone } = follower;
@@ -108,5 +108,10 @@ export function inspectorSection(follower) {
   follower.on("change", update);
   room.on("status", update);
   update();
-  return h("div", { class: "section inspector" }, title, row(spotlight, next, stop), details);
+  return h(
+    "div",
+    { class: "section inspector" },
+    h("div", { class: "heading" }, title, spotlight, next, stop),
+    details,
+  );
 }

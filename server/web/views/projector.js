@@ -1,5 +1,6 @@
 // The big screen: the world, how to join, the head count and who just did what. It has no controls and no key.
 
+import { LEAST_LENGTH } from "../draw/palette.js";
 import { Stage } from "../draw/stage.js";
 import { request } from "../net/api.js";
 import { whileShown } from "../net/pacing.js";
@@ -41,6 +42,13 @@ function caption(room) {
 }
 
 /**
+ * A condition may name a parameter, and then cannot be worked out without it.
+ * @param {Room} room
+ */
+const parameterValues = (room) =>
+  Object.entries(room.status.scenario.parameters ?? {}).map(([name, value]) => `${name} = ${value}`);
+
+/**
  * The spotlit boid. Lit in a paused world it is a question, and the next step shows the answer.
  * @param {Stage} stage
  */
@@ -74,6 +82,7 @@ function spotlightCard(stage) {
       h("h2", {}, title),
       hasMovedOn && note("That step changed what it senses. Now:"),
       ruleList(boid, !isQuestion),
+      isQuestion && parameterValues(room).map((text) => h("p", {}, text)),
     );
   });
   // Waiting for a frame makes sure that the world's tick is known.
@@ -134,7 +143,8 @@ export async function showProjector(name, query) {
   const stage = new Stage(room);
   new ResizeObserver(() => {
     stage.textScale = Math.max(1, stage.clientHeight / 640);
-    stage.redrawMarks();
+    stage.leastLength = Math.max(LEAST_LENGTH.flock, stage.clientHeight / 64);
+    stage.camera.version++;
   }).observe(stage);
 
   const title = h("h1");
@@ -158,5 +168,10 @@ export async function showProjector(name, query) {
     h("div", { class: "overlay top" }, notices(room)),
     h("div", { class: "overlay bottom" }, caption(room)),
   ];
-  showMain(`Projector: ${name}`, h("main", { class: "projector" }, stage, overlays, side, narrator(room)));
+  const main = h("main", { class: "projector" }, stage, overlays, side, narrator(room));
+  // The side takes what width a narrow world leaves.
+  stage.signals.on("looks", () =>
+    main.style.setProperty("--aspect", `${stage.camera.world.width / stage.camera.world.height}`),
+  );
+  showMain(`Projector: ${name}`, main);
 }
