@@ -55,6 +55,18 @@ test("it draws with WebGL, and goes on drawing when the context is lost", async 
   await assertBoidAt(page, { x: 260, y: 300 });
 });
 
+test("each boid of a crowd is drawn, and one that is removed leaves no ghost", async (t) => {
+  const crowd = Array.from({ length: 1500 }, () => ({ x: 200, y: 300 }));
+  const server = await startServer(t, straightFlight([...crowd, { x: 600, y: 300 }]));
+  const page = await (await device(t, SMALL)).visit(server.url);
+  const lastOne = async () =>
+    (await closeUp(page, await onScreen(page, { x: 600, y: 300 }), 10)).find(isMagenta).length;
+  assert.ok((await lastOne()) > 10);
+  await server.room("DELETE", "boids/1500");
+  await untilSeen(page, "one fewer", ({ counts }) => counts.birds === 1500);
+  assert.equal(await lastOne(), 0);
+});
+
 test("it draws with WebGL off", async (t) => {
   const server = await startServer(t, straightFlight([{ x: 200, y: 300 }]));
   const browser = await launchChromium("--disable-3d-apis");

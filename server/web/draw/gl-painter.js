@@ -1,14 +1,16 @@
 // Draws boids and trails with WebGL2. A snapshot is uploaded once; between frames only a few uniforms change.
 
 import { BODY, TRAIL_PIECE } from "./shaders.js";
-import { COLOR, POSE, SIZE, WORDS, X } from "./snapshot.js";
+import { ROW } from "./snapshot.js";
 
 /** @import { Snapshot } from "./snapshot.js" */
 /** @import { Scene } from "./stage.js" */
 
-/** @typedef {{ buffer: WebGLBuffer, layout: WebGLVertexArrayObject, serial: number }} Upload */
+/** @typedef {{ texture: WebGLTexture, serial: number }} Upload */
 
-const UNIFORMS = ["camera", "screen", "world", "moment", "leastLength", "rimShade"];
+const UNIFORMS = ["count", "camera", "screen", "world", "moment", "leastLength", "rimShade"];
+/** A boid's four corners as two triangles. */
+const CORNERS = [0, 1, 2, 2, 1, 3];
 
 export class GlPainter {
   kind = "webgl";
@@ -39,6 +41,9 @@ export class GlPainter {
     this.#gl = gl;
     this.#body = compile(gl, BODY);
     this.#trail = compile(gl, TRAIL_PIECE);
+    const triangles = Uint16Array.from({ length: 6 * ROW }, (_, at) => 4 * Math.floor(at / 6) + CORNERS[at % 6]);
+    gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
+    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, triangles, gl.STATIC_DRAW);
     gl.enable(gl.BLEND);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
   }
@@ -76,32 +81,46 @@ export class GlPainter {
     gl.uniform1f(uniforms.leastLength, leastLength * ratio);
     gl.uniform1f(uniforms.rimShade, rimShade);
     for (const snapshot of snapshots) {
-      if (snapshot.count === 0) continue;
-      this.#bind(snapshot);
+      const [columns, rows] = [Math.min(snapshot.count, ROW), Math.ceil(snapshot.count / ROW)];
+      if (rows === 0) continue;
+      this.#bind(snapshot, columns, rows);
+      gl.uniform1i(uniforms.count, snapshot.count);
       gl.uniform2f(uniforms.moment, snapshot.tick - playback.shown, snapshot.span);
-      gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, snapshot.count);
+      gl.drawElementsInstanced(gl.TRIANGLES, 6 * columns, gl.UNSIGNED_SHORT, 0, rows);
     }
   }
 
-  /** @param {Snapshot} snapshot */
-  #bind(snapshot) {
+  /**
+   * @param {Snapshot} snapshot
+   * @param {number} columns
+   * @param {number} rows
+   */
+  #bind(snapshot, columns, rows) {
     const gl = this.#gl;
     const upload = this.#uploads.get(snapshot) ?? createUpload(gl);
     this.#uploads.set(snapshot, upload);
-    gl.bindVertexArray(upload.layout);
+    gl.bindTexture(gl.TEXTURE_2D, upload.texture);
     if (upload.serial === snapshot.serial) return;
     upload.serial = snapshot.serial;
-    gl.bindBuffer(gl.ARRAY_BUFFER, upload.buffer);
-    gl.bufferData(gl.ARRAY_BUFFER, snapshot.words, gl.DYNAMIC_DRAW, 0, snapshot.count * WORDS);
+    gl.texImage2D(
+      gl.TEXTURE_2D,
+      0,
+      gl.RGBA32UI,
+      2 * columns,
+      rows,
+      0,
+      gl.RGBA_INTEGER,
+      gl.UNSIGNED_INT,
+      snapshot.words,
+    );
   }
 
   /** @param {Snapshot[]} kept */
   #forgetAllBut(kept) {
     if (this.#uploads.size <= kept.length) return;
-    for (const [snapshot, { buffer, layout }] of this.#uploads) {
+    for (const [snapshot, { texture }] of this.#uploads) {
       if (kept.includes(snapshot)) continue;
-      this.#gl.deleteBuffer(buffer);
-      this.#gl.deleteVertexArray(layout);
+      this.#gl.deleteTexture(texture);
       this.#uploads.delete(snapshot);
     }
   }
@@ -112,18 +131,12 @@ export class GlPainter {
  * @returns {Upload}
  */
 function createUpload(gl) {
-  const [buffer, layout, stride] = [gl.createBuffer(), gl.createVertexArray(), 4 * WORDS];
-  gl.bindVertexArray(layout);
-  gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
-  gl.vertexAttribPointer(0, 4, gl.FLOAT, false, stride, 4 * X);
-  gl.vertexAttribPointer(1, 2, gl.FLOAT, false, stride, 4 * SIZE);
-  gl.vertexAttribPointer(2, 4, gl.UNSIGNED_BYTE, true, stride, 4 * COLOR);
-  gl.vertexAttribIPointer(3, 4, gl.UNSIGNED_BYTE, stride, 4 * POSE);
-  for (const attribute of [0, 1, 2, 3]) {
-    gl.enableVertexAttribArray(attribute);
-    gl.vertexAttribDivisor(attribute, 1);
-  }
-  return { buffer, layout, serial: 0 };
+  const texture = gl.createTexture();
+  gl.bindTexture(gl.TEXTURE_2D, texture);
+  // A texture of whole numbers reads as empty under any other filter.
+  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
+  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
+  return { texture, serial: 0 };
 }
 
 /**

@@ -1,13 +1,15 @@
-// The GPU's half of drawing. Each boid is one instance of a four-corner strip; lengths are device pixels.
+// The GPU's half of drawing. Lengths are device pixels.
+//
+// A snapshot is a texture with two texels for each boid, and each instance draws one row of it, four corners to a boid.
+// An instance for each boid would be simpler, but drawing in software pays for every instance as for a whole draw.
 
 import { HALO, HOLLOW, SHAPE_BITS } from "./looks.js";
 import { NOSE, SHAPES, TRAIL } from "./palette.js";
+import { ROW } from "./snapshot.js";
 
 const VERTEX_PRELUDE = `#version 300 es
-layout(location = 0) in vec4 motion;  // position, then velocity
-layout(location = 1) in vec2 build;   // length, then ticks of trail
-layout(location = 2) in vec3 color;
-layout(location = 3) in uvec3 pose;   // heading, last heading, style
+uniform highp usampler2D records;
+uniform int count;
 uniform vec3 camera;                  // the point at the middle, then pixels a unit
 uniform vec2 screen;
 uniform vec3 world;                   // size, then whether it wraps
@@ -15,7 +17,26 @@ uniform vec2 moment;                  // ticks from the picture to this snapshot
 uniform float leastLength;
 uniform float rimShade;
 
-vec2 corner() { return vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0; }
+vec4 motion;  // position, then velocity
+vec2 build;   // length, then ticks of trail
+vec3 color;
+uvec3 pose;   // heading, last heading, style
+
+uvec3 bytes(uint word) { return uvec3(word, word >> 8, word >> 16) & 255u; }
+
+// Reads this corner's boid. The last row is not full, and its spare corners all fall on one point off the screen.
+bool readRecord() {
+  int column = gl_VertexID >> 2;
+  uvec4 looks = texelFetch(records, ivec2(2 * column + 1, gl_InstanceID), 0);
+  motion = uintBitsToFloat(texelFetch(records, ivec2(2 * column, gl_InstanceID), 0));
+  build = uintBitsToFloat(looks.xy);
+  color = vec3(bytes(looks.z)) / 255.0;
+  pose = bytes(looks.w);
+  gl_Position = vec4(2, 2, 0, 1);
+  return gl_InstanceID * ${ROW} + column < count;
+}
+
+vec2 corner() { return vec2(gl_VertexID & 1, (gl_VertexID >> 1) & 1) * 2.0 - 1.0; }
 
 vec4 project(vec2 place, vec2 offset) {
   return vec4(((place - camera.xy) * camera.z + offset) / screen * vec2(2, -2), 0, 1);
@@ -35,6 +56,7 @@ vec3 edge(vec2 from, vec2 to) {
 }
 
 void main() {
+  if (!readRecord()) return;
   vec2 place = motion.xy - motion.zw * moment.x;
   if (world.z > 0.0) place = mod(place, world.xy);
   float turn = mod(float(pose.x) - float(pose.y) + 128.0, 256.0) - 128.0;
@@ -48,7 +70,7 @@ void main() {
   back = edge(shape.xy, vec2(shape.z, 0));
   fill = color;
   rim = color * rimShade;
-  finish = vec3(max(0.08 * size, 0.13 * leastLength), (pose.z & ${HOLLOW}u) != 0u ? 0.2 : 1.0, halo ? 1.6 * size : 0.0);
+  finish = vec3(max(0.07 * size, 0.9), (pose.z & ${HOLLOW}u) != 0u ? 0.2 : 1.0, halo ? 1.6 * size : 0.0);
   gl_Position = project(place, mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * point);
 }`,
   fragment: `#version 300 es
@@ -74,6 +96,7 @@ out vec4 ink;
 out vec2 across;  // distance from the middle of the line, then half its width
 
 void main() {
+  if (!readRecord()) return;
   vec2 side = corner();
   float back = side.x > 0.0 ? max(moment.x, 0.0) : moment.y;
   back = min(back, max(build.y + moment.x, 0.0));

@@ -9,6 +9,8 @@ import { GOLDEN_STEP } from "./palette.js";
 
 /** The 32-bit words of a boid's record. Velocity is in units a tick. `POSE` is heading, last heading and style. */
 export const [X, Y, VX, VY, SIZE, TRAIL_TICKS, COLOR, POSE, WORDS] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
+/** Boids in one row of the GPU's texture. At two texels each, that is as wide as every WebGL2 allows. */
+export const ROW = 1024;
 
 let lastSerial = 0;
 
@@ -34,8 +36,8 @@ export class Snapshot {
     const rank = (/** @type {Chain} */ chain) => Number(looks[chain.species].predator);
     const chains = [...world.chains.values()].sort((a, b) => rank(a) - rank(b));
     const count = chains.reduce((sum, chain) => sum + chain.count, 0);
-    if (count > this.ids.length || count < this.ids.length / 4) {
-      this.ids = new Uint32Array(Math.ceil(count * 1.1));
+    if (count > this.ids.length || this.ids.length > 4 * Math.max(count, ROW)) {
+      this.ids = new Uint32Array(Math.ceil(count / ROW) * ROW);
       this.words = new Uint32Array(this.ids.length * WORDS);
       this.floats = new Float32Array(this.words.buffer);
     }

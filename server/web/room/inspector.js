@@ -75,7 +75,7 @@ export function inspectorSection(follower) {
       title: "Mark this boid on every screen",
     },
   );
-  const next = iconButton("step", "Follow the next boid", () => follower.followNext(camera));
+  const next = iconButton("next", "Follow the next boid", () => follower.followNext(camera));
   const stop = button("Let go", () => follower.follow(null));
 
   const update = () => {

@@ -33,6 +33,7 @@ const PATHS = {
   minus: "M5 12h14",
   close: "M6 6l12 12M18 6 6 18",
   up: "M6 15l6-6 6 6",
+  next: "M4 12h15M13 6l6 6-6 6",
   down: "M6 9l6 6 6-6",
   download: "M12 4v11M7 10.5l5 5 5-5M5 20h14",
   upload: "M12 16V5M7 9.5l5-5 5 5M5 20h14",
