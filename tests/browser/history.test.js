@@ -94,4 +94,16 @@ test("a fork is compared with its parent, in step, with their charts overlaid", 
   await sees(host, `In step at tick ${(tick + 60).toLocaleString("en-US")}`);
   await sees(host.locator(".chart-key"), "predator in main 2");
   await sees(host.locator(".chart-key"), "predator in calm 5");
+
+  // With one room's clock a little ahead, both pictures still show one moment.
+  await server.api("POST", "rooms/calm/step", { ticks: 25 });
+  await Promise.all(["main", "calm"].map((name) => server.api("POST", `rooms/${name}/resume`)));
+  await until("one moment in both", () =>
+    host
+      .locator("flock-stage")
+      .evaluateAll(
+        ([left, right]) =>
+          right.room.world.tick > left.room.world.tick + 5 && left.playback.shown === right.playback.shown,
+      ),
+  );
 });

@@ -65,6 +65,7 @@ test("a host, a projector and two phones play the whole lesson", async (t) => {
   await press(host, "Spotlight");
   await sees(projector, `Which rule will boid ${boid.id} follow?`);
   await sees(projector, "distance(predator) =");
+  await sees(projector, "escape_distance = 250");
   assert.equal(await projector.locator(".chosen").count(), 0);
   await sees(ben, "Follow the spotlight");
   await press(host, "Step");

@@ -1,6 +1,6 @@
 // How each species is drawn, worked out once into tables that a frame's boids are looked up in.
 
-import { markOf, PREDATOR_SHAPE, seriesColor, shade } from "./palette.js";
+import { markOf, PREDATOR_SHAPE, ruleRank, seriesColor, shade } from "./palette.js";
 
 /** @import { Scenario } from "../net/types.js" */
 /** @import { Legend } from "../stream/decoder.js" */
@@ -35,12 +35,13 @@ export function looksOf(legend, scenario, { theme, colorByRule, trails }) {
     const chosen = written === "hunger" && !feeds ? undefined : written;
     const color = colorByRule ? "rule" : (chosen ?? seriesColor(theme, index));
     const own = markOf(predator ? 0 : flocks++);
+    const ranks = [0, ...rules.map((rule) => 1 + ruleRank(rules, rule))];
     const colors = new Uint32Array(256).map((_, level) => {
-      const [red, green, blue] = shade(theme, color, level);
+      const [red, green, blue] = shade(theme, color, color === "rule" ? (ranks[level] ?? 0) : level);
       return red | (green << 8) | (blue << 16);
     });
     const styles = new Uint8Array(256).map((_, level) => {
-      const { shape, hollow } = color === "rule" && level > 0 ? markOf(level - 1) : own;
+      const { shape, hollow } = color === "rule" && ranks[level] ? markOf(ranks[level] - 1) : own;
       const isHollow = color === "hunger" ? level === 0 : hollow;
       return (predator ? PREDATOR_SHAPE | HALO : shape) | (isHollow ? HOLLOW : 0);
     });

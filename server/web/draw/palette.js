@@ -75,6 +75,13 @@ export const markOf = (index) => ({ shape: index % PREDATOR_SHAPE, hollow: index
  */
 export const seriesColor = (theme, index) => THEMES[theme].series[index % THEMES[theme].series.length];
 
+/**
+ * A rule's place among the colors and shapes goes by its name, so that reordering the rules repaints nothing.
+ * @param {string[]} rules
+ * @param {string} rule
+ */
+export const ruleRank = (rules, rule) => rules.filter((other) => other < rule).length;
+
 /** @param {string} hex `#rrggbb` */
 export const parseColor = (hex) =>
   /** @type {Rgb} */ ([1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16)));
@@ -106,7 +113,7 @@ function hue(theme, turns) {
  * The color of a boid.
  * @param {Theme} theme
  * @param {string} color a `ColorMode` or `#rrggbb`
- * @param {number} level 0 to 255: its hunger, its place on the hue wheel, or its rule (0 for none)
+ * @param {number} level 0 to 255: its hunger, its place on the hue wheel, or 1 plus its rule's rank (0 for none)
  * @returns {Rgb}
  */
 export function shade(theme, color, level) {

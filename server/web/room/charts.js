@@ -88,7 +88,7 @@ function plotsOf(records, species, theme) {
     plot(
       "Rule shares",
       true,
-      [...rules].map((rule) => [rule, species, (metrics) => metrics.rules[rule]]),
+      [...rules].sort().map((rule) => [rule, species, (metrics) => metrics.rules[rule]]),
     ),
     plot("Polarization", true, [[species, species, (metrics) => metrics.polarization]]),
     plot("Hungry share", true, [[species, species, (metrics) => metrics.hungry]]),

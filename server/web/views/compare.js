@@ -14,7 +14,7 @@ import { h, setText } from "../ui/dom.js";
 import { arrival, showMain } from "../ui/notice-page.js";
 import { preferences } from "../ui/preferences.js";
 import { attempt } from "../ui/toast.js";
-import { button, row } from "../ui/widgets.js";
+import { button, note, row } from "../ui/widgets.js";
 import { count, counted } from "../ui/words.js";
 
 /** @import { Command, RoomSummary } from "../net/types.js" */
@@ -105,7 +105,11 @@ export async function showComparison(names, key) {
 
   const gap = h("p", { class: "note gap" });
   setInterval(() => setText(gap, gapText(rooms)), 200);
+  const hint = note("Drag food or tap for a predator in either world. For any other change, open a room by its name.");
   const title = names.join(" and ");
   const heading = h("div", { class: "heading" }, h("h1", {}, title), gap, key && row(sharedClock(rooms)));
-  showMain(title, h("main", { class: "compare" }, heading, h("div", { class: "halves" }, sides), chartsSection(rooms)));
+  showMain(
+    title,
+    h("main", { class: "compare" }, heading, h("div", { class: "halves" }, sides), hint, chartsSection(rooms)),
+  );
 }
