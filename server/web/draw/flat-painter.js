@@ -116,7 +116,7 @@ export class FlatPainter {
       }
       if (style & HOLLOW || rimShade < 1) {
         pen.strokeStyle = cssColor(color, rimShade);
-        pen.lineWidth = Math.max(0.07, 0.9 / length);
+        pen.lineWidth = Math.max(0.085, 0.9 / length);
         pen.stroke(OUTLINES[style & SHAPE_BITS]);
       }
       pen.resetTransform();

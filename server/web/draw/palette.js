@@ -31,7 +31,7 @@ export const THEMES = {
     rock: "#ddd7c7",
     rockRim: "#a9a18b",
     spotlight: "#9a5b00",
-    rimShade: 0.55,
+    rimShade: 0.42,
     series: ["#c26a00", "#0b6fc2", "#c22f7c", "#0a8560", "#857a00", "#6d4bd1", "#c93c1c", "#55607a"],
     wheelLightness: 0.48,
   },

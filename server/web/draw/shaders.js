@@ -70,7 +70,7 @@ void main() {
   back = edge(shape.xy, vec2(shape.z, 0));
   fill = color;
   rim = color * rimShade;
-  finish = vec3(max(0.07 * size, 0.9), (pose.z & ${HOLLOW}u) != 0u ? 0.2 : 1.0, halo ? 1.6 * size : 0.0);
+  finish = vec3(max(0.085 * size, 0.9), (pose.z & ${HOLLOW}u) != 0u ? 0.2 : 1.0, halo ? 1.6 * size : 0.0);
   gl_Position = project(place, mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * point);
 }`,
   fragment: `#version 300 es
