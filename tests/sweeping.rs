@@ -64,7 +64,9 @@ fn a_killed_sweep_leaves_a_valid_table_and_resumes_to_the_same_bytes() {
     while child.try_wait().unwrap().is_none() && folder.path("a.csv").metadata().map_or(0, |file| file.len()) < 1_000 {
         sleep(Duration::from_millis(2));
     }
+    let rival = cfg!(unix).then(|| folder.run(&format!("{} --out a.csv --force", sweep(1))));
     child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(rival.is_none_or(|rival| String::from_utf8_lossy(&rival.stderr).contains("another sweep is writing it")));
 
     let left = rows(&folder.text("a.csv"));
     let repeats = ["0", "180"].map(|value| left.iter().filter(|row| row["species.particles.noise"] == value).count());

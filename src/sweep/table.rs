@@ -1,7 +1,7 @@
 //! The CSV file of a sweep, which is valid after every run and can be taken up again.
 
-use std::fs::{self, OpenOptions};
-use std::io::{BufWriter, Write};
+use std::fs::{self, File, TryLockError};
+use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use anyhow::Result;
@@ -19,37 +19,35 @@ pub struct Table(Writer);
 impl Table {
     /// Opens the table. Also gives the rows of each run that an earlier sweep of the same plan left in it.
     pub fn open(path: &Path, plan: &Plan, afresh: bool) -> Result<(Self, Vec<Vec<Row>>)> {
-        let is_file = !output::is_standard(path) && (path.is_file() || !path.exists());
-        let mark = if is_file && plan.has_wide_letters() { BYTE_ORDER_MARK } else { "" };
+        if output::is_standard(path) || path.exists() && !path.is_file() {
+            let mut table = Self(output::create(path)?);
+            return table.add(&[plan.header()]).map(|()| (table, Vec::new()));
+        }
+        let mark = if plan.has_wide_letters() { BYTE_ORDER_MARK } else { "" };
         let head = [mark.as_bytes(), &encoded(&[plan.header()])?].concat();
         let recipe = path.with_file_name(format!("{}.sweep", path.file_name().unwrap_or_default().display()));
-        let old = if is_file && !afresh && path.exists() { fs::read(path)? } else { Vec::new() };
-        if old.is_empty() {
-            let mut table = Self(output::create(path)?);
-            if is_file {
-                let text = format!("{:#}\n", plan.recipe());
-                fs::write(&recipe, text).map_err(|error| output::unwritable(&recipe, error))?;
-            }
-            return table.write(&head).map(|()| (table, Vec::new()));
-        }
+        let refuse = |why: String| bad_input(format!("--out {}: {why}", path.display()));
 
-        let refuse = |why: String| {
-            bad_input(format!("--out {}: {why}. Choose another name, or replace it with --force.", path.display()))
+        let opened = File::options().read(true).write(true).create(true).truncate(false).open(path);
+        let mut file = opened.map_err(|error| output::unwritable(path, error))?;
+        // On Windows a lock would also keep out those who only want to look at the table so far.
+        if cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+            return Err(refuse("another sweep is writing it. Wait for that one, or choose another name.".into()));
+        }
+        let mut old = Vec::new();
+        if !afresh {
+            file.read_to_end(&mut old)?;
+        }
+        let (runs, length) = if old.is_empty() {
+            fs::write(&recipe, format!("{:#}\n", plan.recipe())).map_err(|error| output::unwritable(&recipe, error))?;
+            file.write_all(&head)?;
+            (Vec::new(), 0)
+        } else {
+            let advice = "Choose another name, or replace it with --force.";
+            earlier_runs(&old, &head, &recipe, plan).map_err(|why| refuse(format!("{why}. {advice}")))?
         };
-        let earlier = fs::read(&recipe).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
-        let earlier = earlier.ok_or_else(|| refuse(format!("it exists, with no {} to resume by", recipe.display())))?;
-        let planned = plan.recipe();
-        if let Some((key, _)) = planned.as_object().into_iter().flatten().find(|(key, value)| earlier[key] != **value) {
-            return Err(refuse(format!("it holds another sweep, which differs in its `{key}`")));
-        }
-        let edited = || refuse("it has been changed since the sweep wrote it".into());
-        let (runs, length) = old.strip_prefix(&*head).and_then(|body| whole_runs(body, plan)).ok_or_else(edited)?;
-        if runs.len() as u64 > plan.runs() {
-            return Err(refuse(format!("it holds more than {} seeds", plan.seeds)));
-        }
-        let unwritable = |error| output::unwritable(path, error);
-        OpenOptions::new().write(true).open(path).map_err(unwritable)?.set_len((head.len() + length) as u64)?;
-        let file = OpenOptions::new().append(true).open(path).map_err(unwritable)?;
+        let end = file.seek(SeekFrom::Start((head.len() + length) as u64))?;
+        file.set_len(end)?;
         Ok((Self(BufWriter::new(Box::new(file))), runs))
     }
 
@@ -60,11 +58,7 @@ impl Table {
 
     /// Adds the rows of one run in one write, so that an interruption leaves no half of them.
     pub fn add(&mut self, rows: &[Row]) -> Result<()> {
-        self.write(&encoded(rows)?)
-    }
-
-    fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        Ok(self.0.write_all(bytes).and_then(|()| self.0.flush())?)
+        Ok(self.0.write_all(&encoded(rows)?).and_then(|()| self.0.flush())?)
     }
 }
 
@@ -72,6 +66,21 @@ pub fn encoded(rows: &[Row]) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     rows.iter().try_for_each(|row| writer.write_record(row))?;
     Ok(writer.into_inner()?)
+}
+
+/// What [`whole_runs`] finds in an `old` table, or why that is not one to go on with.
+fn earlier_runs(old: &[u8], head: &[u8], recipe: &Path, plan: &Plan) -> Result<(Vec<Vec<Row>>, usize), String> {
+    let earlier = fs::read(recipe).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+    let earlier = earlier.ok_or_else(|| format!("it exists, with no {} to resume by", recipe.display()))?;
+    let planned = plan.recipe();
+    if let Some((key, _)) = planned.as_object().into_iter().flatten().find(|(key, value)| earlier[key] != **value) {
+        return Err(format!("it holds another sweep, which differs in its `{key}`"));
+    }
+    match old.strip_prefix(head).and_then(|body| whole_runs(body, plan)) {
+        None => Err("it has been changed since the sweep wrote it".into()),
+        Some((runs, _)) if runs.len() as u64 > plan.runs() => Err(format!("it holds more than {} seeds", plan.seeds)),
+        Some(found) => Ok(found),
+    }
 }
 
 /// The complete runs at the start of `body`, and their length in bytes. None if a row is not the one planned.
