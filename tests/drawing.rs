@@ -192,8 +192,8 @@ fn a_recording_is_drawn_with_its_commands_and_travels_in_the_picture() {
     let folder = Folder::new();
     replaying::record(&folder, flockd_protocol::Command::set("species.prey.count", 9), str::to_owned);
     let same = |a: &str, b: &str| Image::rendered(&folder, a) == Image::rendered(&folder, b);
-    assert!(same("run.flock --size 320 --ticks 29", "meadow --size 320 --ticks 29"));
-    assert!(!same("run.flock --size 320", "meadow --size 320 --ticks 50"));
+    assert!(same("run.flock --size 320 --ticks 29 --fade 9", "meadow --size 320 --ticks 29 --fade 9"));
+    assert!(!same("run.flock --size 320 --fade 9", "meadow --size 320 --ticks 50 --fade 9"));
     folder.output("render run.flock --size 160 --out a.png");
     assert!(same("a.png --size 320", "run.flock --size 320"));
     folder.assert_refuses("render run.flock --out b.png --seed 2", "as it ran");

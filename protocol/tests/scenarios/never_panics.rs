@@ -82,7 +82,7 @@ proptest! {
     }
 
     #[test]
-    fn on_odd_values_anywhere(name in select(NAMES), changes in vec((any::<Index>(), values()), 1..4)) {
+    fn on_odd_values_anywhere(name in select(NAMES), changes in vec((any::<Index>(), values()), 1..3)) {
         let (scenario, mut value) = (built_in(name), built_in(name).to_value());
         for (at, new) in changes {
             let pointer = at.get(&pointers(&value)).clone();

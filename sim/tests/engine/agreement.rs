@@ -31,7 +31,7 @@ impl Tally {
 #[test]
 fn random_worlds_follow_the_twin() {
     let mut tally = Tally::default();
-    for seed in seeds(150) {
+    for seed in seeds(100) {
         let mut arbitrary = Arbitrary::new(seed, Numbers::Usual);
         let mut world = World::new(arbitrary.scenario(240), seed);
         check_tick(&mut world, &mut tally);

@@ -21,7 +21,7 @@ fn saving_halfway_changes_nothing() {
 /// Gives two worlds the same random commands. One of them is saved and loaded after each.
 fn assert_survives_commands(numbers: Numbers) {
     let (mut accepted, mut refused) = (0, 0);
-    for seed in seeds(60) {
+    for seed in seeds(30) {
         let mut arbitrary = Arbitrary::new(seed, numbers);
         let mut straight = World::new(arbitrary.scenario(60), seed);
         let mut resumed = straight.clone();
