@@ -58,7 +58,9 @@ fn looking_at_a_world_changes_nothing() {
     alone.advance(200);
     for _ in 0..200 {
         watched.explain(watched.state().boids[5].id).unwrap();
-        (watched.measure(), watched.save(), watched.apply(&Command::RemoveFood { id: 99 }).unwrap_err());
+        watched.measure();
+        watched.save();
+        watched.apply(&Command::RemoveFood { id: 99 }).unwrap_err();
         watched.advance(1);
     }
     assert!(alone.save() == watched.save());
