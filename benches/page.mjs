@@ -60,9 +60,14 @@ async function measureDisplay(t, browser) {
   const page = await (await newDevice(t, browser, SCREEN)).visit(server.url, (page) => page.addInitScript(instrument));
   await server.room("POST", "resume");
   await sleep(2000);
+  // The thread's own clock leaves out the time in which drawing, or anything else, had taken its core.
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
   await page.evaluate(() => Object.assign(window.times, { pictures: [], messages: [] }));
   await sleep(SECONDS * 1000);
   const { pictures, messages } = await page.evaluate(() => window.times);
+  const { metrics } = await devtools.send("Performance.getMetrics");
+  const scriptCpu = (1000 * metrics.find(({ name }) => name === "ScriptDuration").value) / pictures.length;
   const [painter, boids] = await onStage(page, ({ painter, playback }) => [painter.kind, playback.newest.count]);
   const script = mean(pictures) + (mean(messages) * messages.length) / pictures.length;
   console.log(
@@ -70,11 +75,11 @@ async function measureDisplay(t, browser) {
   );
   console.log(`  script for a picture:      ${spread(pictures)}`);
   console.log(`  script for a message:      ${spread(messages)}`);
-  console.log(`  all script, per picture:   ${ms(script)}`);
-  console.log(`  drawing and idle, the rest: ${ms((SECONDS * 1000) / pictures.length - script)}`);
+  console.log(`  all script, per picture:   ${ms(script)} elapsed, ${ms(scriptCpu)} of CPU`);
+  console.log(`  drawing, the rest of it:   ${ms((SECONDS * 1000) / pictures.length - script)}`);
 }
 
-/** Runs in the page: takes frames from a paused world, so that nothing else is at work, and then times their decoding. */
+/** Runs in the page: takes frames from a paused world, and then times their decoding. */
 async function timeDecoding({ frames, key }) {
   const { Decoder } = await import("./stream/decoder.js");
   const socket = new WebSocket(new URL("api/v1/rooms/main/stream", location.href.replace(/^http/, "ws")));

@@ -1,6 +1,6 @@
 // Picks a view from the address. docs/page.md lists the addresses.
 
-import { asRefusal, pageUrl, request } from "./net/api.js";
+import { pageUrl, Refusal, request } from "./net/api.js";
 import { sleep } from "./net/pacing.js";
 import { recall, remember } from "./net/storage.js";
 import { showNotice } from "./ui/notice-page.js";
@@ -34,13 +34,9 @@ function takeKeyFromAddress() {
 async function hostKey(offered) {
   for (const key of new Set([offered, recall("key")])) {
     if (!key) continue;
-    try {
-      if ((await request("GET", "server", { secret: key })).role === "host") {
-        remember("key", key);
-        return key;
-      }
-    } catch (error) {
-      if (asRefusal(error).code !== "bad_credentials") throw error;
+    if ((await request("GET", "server", { secret: key })).role === "host") {
+      remember("key", key);
+      return key;
     }
     if (key === recall("key")) remember("key", null);
     toast("That host’s link is not this server’s. Run “flockd host” for the present one.");
@@ -81,7 +77,12 @@ for (;;) {
     await start(offeredKey);
     break;
   } catch (error) {
-    showNotice("Waiting for the server", `${asRefusal(error).message} This page keeps trying.`);
+    if (!(error instanceof Refusal)) {
+      // A module that was lost on weak Wi-Fi cannot be asked for again without a reload.
+      showNotice("The page did not load", "Reload it to try again.");
+      throw error;
+    }
+    showNotice("Waiting for the server", `${error.message} This page keeps trying.`);
     await sleep(2000);
   }
 }

@@ -158,6 +158,17 @@ test("after a restart the page comes back by itself, as the same participant", a
   assert.equal(await page.locator(".you").textContent(), name);
 });
 
+test("a host whose server comes back with another key becomes a guest", async (t) => {
+  const server = await startServer(t, "worksheet");
+  const page = await (await device(t, LAPTOP)).visit(server.hostUrl);
+  await sees(page, "Resume");
+  await server.stop();
+  const next = await startServer(t, "worksheet", { port: server.port, key: `another-${KEY}` });
+  await until("a seat", async () => (await next.room("GET", "")).present === 1);
+  await worldShown(page);
+  assert.equal(await page.getByRole("button", { name: "Resume" }).count(), 0);
+});
+
 test("an old page reloads when it meets a new server, and only once", async (t) => {
   const server = await startServer(t, "worksheet");
   const page = await (await device(t, LAPTOP)).newPage();
@@ -185,6 +196,7 @@ test("the first load is under 200 KB compressed, and asks nothing of any other s
   );
   const bodies = await Promise.all(responses.map((response) => response.body()));
   const bytes = bodies.reduce((sum, body) => sum + gzipSync(body).length, 0);
+  t.diagnostic(`${bytes} bytes in ${bodies.length} requests`);
   assert.ok(bytes > 10_000 && bytes < 200_000, `${bytes} bytes`);
   assert.deepEqual(
     responses.map((response) => response.url()).filter((url) => !url.startsWith(server.url)),

@@ -32,14 +32,14 @@ function policyControls(room) {
     show();
     return element;
   };
-  /** @type {(label: string, unit: string, most: number, read: () => number, patch: (value: number | null) => object) => HTMLElement} */
-  const limit = (label, unit, most, read, patch) => {
-    const write = (/** @type {number | null} */ value) => setPolicy(patch(value));
+  /** @type {(path: string[], label: string, unit: string, most: number) => HTMLElement} */
+  const limit = (path, label, unit, most) => {
+    const read = () => path.reduce((table, key) => table[key], /** @type {any} */ (room.status.policy));
+    const write = (/** @type {any} */ value) => setPolicy(path.reduceRight((inner, key) => ({ [key]: inner }), value));
     const { element, update } = slider({ label, unit, span: [0, Math.max(most, read())], whole: true, read, write });
     room.on("status", update);
     return element;
   };
-  const policy = () => room.status.policy;
   return [
     policySwitch("frozen", "Freeze students’ input", "The world runs on. They can still look around and ask why."),
     policySwitch("closed", "Close the room", "Keeps out newcomers, and scripts that have not joined."),
@@ -47,29 +47,9 @@ function policyControls(room) {
       "What students may do",
       "allowed",
       ACTIONS.map(([action, label]) => policySwitch(action, label)),
-      limit(
-        "Predator quota",
-        "at once",
-        50,
-        () => policy().predator_quota,
-        (predator_quota) => ({ predator_quota }),
-      ),
-      limit(
-        "A predator stays",
-        "seconds; 0 is for good",
-        120,
-        () => policy().predator_seconds,
-        (predator_seconds) => ({ predator_seconds }),
-      ),
-      ACTIONS.map(([action, , label]) =>
-        limit(
-          label,
-          "seconds",
-          60,
-          () => policy().cooldowns[action],
-          (wait) => ({ cooldowns: { [action]: wait } }),
-        ),
-      ),
+      limit(["predator_quota"], "Predator quota", "at once", 50),
+      limit(["predator_seconds"], "A predator stays", "seconds; 0 is for good", 120),
+      ACTIONS.map(([action, , label]) => limit(["cooldowns", action], label, "seconds", 60)),
     ),
   ];
 }

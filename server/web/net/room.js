@@ -87,7 +87,7 @@ export class Room extends Emitter {
   }
 
   /**
-   * Why this viewer may not act just now, or with no `action` why they may not act at all. The server has the last word.
+   * Why this viewer may not do `action`, or with none why they may not act at all. The server has the last word.
    * @param {GuestAction} [action]
    */
   barred(action) {
@@ -149,10 +149,7 @@ export class Room extends Emitter {
         : new PollTransport(this.path, this.#credentials, this.#view, this.#listener);
       if (this.#closed) this.transport.close();
     } catch (error) {
-      const { code } = asRefusal(error);
-      // The server has a new key. Starting over makes this page a guest's, and says why.
-      if (code === "bad_credentials" && this.isHost) location.reload();
-      this.#lose(code === "not_found" ? "gone" : "lost");
+      this.#lose(asRefusal(error).code === "not_found" ? "gone" : "lost");
     } finally {
       this.#connecting = false;
     }
@@ -160,7 +157,10 @@ export class Room extends Emitter {
 
   async #introduce() {
     const patience = 5000;
-    if (!this.#joins) return request("GET", this.path, { secret: this.#credentials.key, patience });
+    const { key } = this.#credentials;
+    // If the server now has another key, starting over makes this page a guest's and says why.
+    if (key && (await request("GET", "server", { secret: key, patience })).role !== "host") location.reload();
+    if (!this.#joins) return request("GET", this.path, { patience });
     const seat = `token ${this.name}`;
     try {
       const { token, ...participant } = await request("POST", `${this.path}/join`, { secret: recall(seat), patience });

@@ -179,7 +179,14 @@ export class Chain {
   }
 }
 
-/** @type {(values: Uint32Array, places: Uint32Array, column: Int32Array | Uint8Array, most: number, signed: boolean) => void} */
+/**
+ * Puts each value in its place in a column.
+ * @param {Uint32Array} values
+ * @param {Uint32Array} places
+ * @param {Int32Array | Uint8Array} column
+ * @param {number} most
+ * @param {boolean} signed whether they are zigzags
+ */
 function scatter(values, places, column, most, signed) {
   for (let i = 0; i < values.length; i++) {
     if (values[i] > most) throw new FrameError("a boid is out of range");

@@ -76,7 +76,8 @@ function gapText([left, right]) {
   const gap = Math.abs(left.world.tick - right.world.tick);
   const allowed = left.rate > 0 && right.rate > 0 ? MOST_HELD_BACK : 0;
   if (gap <= allowed) return `In step at tick ${count(Math.min(left.world.tick, right.world.tick))}`;
-  return `${counted(gap, "tick")} apart${left.isHost ? ". Any of these buttons first runs the one behind up to the other." : ""}`;
+  const remedy = left.isHost ? ". Each of these buttons first runs the one behind up to the other." : "";
+  return `${counted(gap, "tick")} apart${remedy}`;
 }
 
 /**
