@@ -75,11 +75,17 @@ test("a host, a projector and two phones play the whole lesson", async (t) => {
   // One student holds the food, and the other is told who has it.
   await server.room("PUT", "food/0", { x: 200, y: 200 });
   await untilSeen(ada, "the food", ({ food }) => isNear(food[0], { x: 200, y: 200 }));
+  // A hold lapses after a second, which a slow machine could miss by looking.
+  await onStage(ben, ({ room }) =>
+    room.on("status", () => {
+      window.holder ??= room.status.holds[0]?.by.name;
+    }),
+  );
   const lift = await touchAndMove(ada, [
     await onScreen(ada, { x: 200, y: 200 }),
     await onScreen(ada, { x: 600, y: 500 }),
   ]);
-  await until("the hold", async () => (await onStage(ben, ({ room }) => room.status.holds[0]?.by.name)) === adaName);
+  await until("the hold", async () => (await ben.evaluate(() => window.holder)) === adaName);
   await lift();
   await untilSeen(projector, "the moved food", ({ food }) => isNear(food[0], { x: 600, y: 500 }));
   await sees(projector.locator(".caption"), adaName);

@@ -136,10 +136,9 @@ test("the host's key leaves the address, and a reopened tab has its controls bac
 
 test("a wrong key gives a guest's page, and says so", async (t) => {
   const server = await startServer(t, "worksheet");
-  const page = await (await device(t, LAPTOP)).visit(`${server.url}#key=not-the-key`, (page) =>
-    page.clock.setFixedTime(0),
-  );
-  await sees(page, "flockd host");
+  const page = await (await device(t, LAPTOP)).newPage();
+  await Promise.all([sees(page, "flockd host"), page.goto(`${server.url}#key=not-the-key`)]);
+  await worldShown(page);
   assert.equal(await page.getByRole("button", { name: "Resume" }).count(), 0);
 });
 

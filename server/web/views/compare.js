@@ -62,11 +62,23 @@ function sharedClock(rooms) {
     await both({ type: "set_speed", speed: rooms[0].status.speed });
     await both(command);
   };
-  return [
-    button("Play both", () => attempt(inStep({ type: "resume" })), { icon: "play" }),
-    button("Pause both", () => attempt(pauseInStep()), { icon: "pause" }),
-    button("One second on", () => attempt(inStep({ type: "step", ticks: 60 })), { icon: "step" }),
-  ];
+  // Each action is several requests, and two that overlapped would both close the same gap.
+  let queue = Promise.resolve();
+  /** @param {() => Promise<void>} action */
+  const inTurn = (action) => async () => {
+    const turn = queue.then(() => attempt(action()));
+    queue = turn;
+    element.setAttribute("aria-busy", "true");
+    await turn;
+    if (queue === turn) element.removeAttribute("aria-busy");
+  };
+  const [play, stepOn] = [() => inStep({ type: "resume" }), () => inStep({ type: "step", ticks: 60 })];
+  const element = row(
+    button("Play both", inTurn(play), { icon: "play" }),
+    button("Pause both", inTurn(pauseInStep), { icon: "pause" }),
+    button("One second on", inTurn(stepOn), { icon: "step" }),
+  );
+  return element;
 }
 
 /**
@@ -108,7 +120,7 @@ export async function showComparison(names, key) {
   setInterval(() => setText(gap, gapText(rooms)), 200);
   const hint = note("Drag food or tap for a predator in either world. For any other change, open a room by its name.");
   const title = names.join(" and ");
-  const heading = h("div", { class: "heading" }, h("h1", {}, title), gap, key && row(sharedClock(rooms)));
+  const heading = h("div", { class: "heading" }, h("h1", {}, title), gap, key && sharedClock(rooms));
   showMain(
     title,
     h("main", { class: "compare" }, heading, h("div", { class: "halves" }, sides), hint, chartsSection(rooms)),
