@@ -5,4 +5,6 @@ mod folder;
 mod manual;
 mod replaying;
 mod running;
+#[cfg(unix)]
+mod serving;
 mod sweeping;

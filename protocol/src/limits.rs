@@ -1,4 +1,4 @@
-//! The bounds on what people may write. `docs/limits.md` lists them for users.
+//! The bounds on what people may write. `docs/scenarios.md` and `docs/security.md` list them for users.
 
 /// Bytes in a scenario file, or in the body of a host's request.
 pub const DOCUMENT_BYTES: usize = 4 << 20;

@@ -32,8 +32,10 @@ fn gulls(tick: u64, width: f32) -> Vec<Sighting> {
     present.map(gull).collect()
 }
 
-/// Each frame of a stream, with the keyframe of the same moment and the truth.
-fn stream(width: f64, edges: &str, population: usize) -> Vec<(Vec<u8>, Vec<u8>, Vec<Sighting>)> {
+/// A frame of a stream, the keyframe of the same moment, and the truth.
+type Step = (Vec<u8>, Vec<u8>, Vec<Sighting>);
+
+fn stream(width: f64, edges: &str, population: usize) -> Vec<Step> {
     let legend = legend(width, edges);
     let (mut frames, mut last) = (Vec::new(), None::<(u64, Chain, Vec<_>)>);
     for tick in [0, 3, 6, 9, 9, 10, 12, 18, 21, 24] {
@@ -61,7 +63,7 @@ fn stream(width: f64, edges: &str, population: usize) -> Vec<(Vec<u8>, Vec<u8>, 
     frames
 }
 
-fn streams() -> [(&'static str, Vec<(Vec<u8>, Vec<u8>, Vec<Sighting>)>); 3] {
+fn streams() -> [(&'static str, Vec<Step>); 3] {
     [("few", stream(800.0, "wrap", 14)), ("crowd", stream(1e6, "wrap", 9_999)), ("walls", stream(801.3, "bounce", 400))]
 }
 
@@ -98,6 +100,7 @@ fn a_viewer_who_joins_at_any_keyframe_sees_what_the_others_see() {
             frames[..join].iter().for_each(|frame| early.read(&frame.0).unwrap());
             for (index, (delta, key, _)) in frames.iter().enumerate().skip(join) {
                 assert_eq!(decode(&mut early, delta), decode(&mut late, if index == join { key } else { delta }));
+                assert_eq!(&early.keyframe(), key);
             }
         }
     }

@@ -13,7 +13,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::time::{sleep, timeout};
 
-use crate::http::{self, App};
+use crate::http::App;
 
 /// Connections that the system holds until we accept them: a whole lecture hall at once.
 const BACKLOG: u32 = 4_096;
@@ -42,8 +42,7 @@ pub fn capacity(wanted: usize) -> usize {
     (files.min(1 << 30) as usize).saturating_sub(SPARE_FILES).clamp(8, wanted)
 }
 
-pub async fn accept(listener: TcpListener, app: App) {
-    let router = http::router(app.clone());
+pub async fn accept(listener: TcpListener, app: App, router: Router) {
     let refusals = std::sync::Arc::new(tokio::sync::Semaphore::new(REFUSALS));
     loop {
         let Ok((stream, peer)) = listener.accept().await else {

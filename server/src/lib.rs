@@ -15,6 +15,7 @@
 mod access;
 mod addresses;
 mod census;
+mod cluster;
 mod connections;
 mod feed;
 mod http;
@@ -30,13 +31,16 @@ use std::time::Duration;
 use flockd_protocol::Problem;
 use flockd_protocol::api::{Address, Policy};
 use tokio::net::TcpListener;
+use tokio_util::task::TaskTracker;
 
 pub use access::{Key, WebAddress};
+pub use cluster::Nats;
 pub use connections::listen;
 pub use main_room::{MainRoom, Opened, Opening};
 pub use store::{DataFolder, StoreError, write_private};
 
 use census::Census;
+use cluster::Cluster;
 use http::{App, Shared};
 use room::Site;
 use rooms::Rooms;
@@ -55,6 +59,8 @@ pub struct Config {
     pub key: Key,
     /// Where rooms are kept. With none they last as long as the server.
     pub data: Option<DataFolder>,
+    /// The cluster to join, which then keeps the rooms in place of `data`. All its nodes need the same key.
+    pub nats: Option<Nats>,
     /// Whether others can reach it. That limits guests' predators, and puts `/metrics` behind the key.
     pub share: bool,
     /// The address under which a proxy serves it.
@@ -76,6 +82,7 @@ impl Config {
         Self {
             key,
             data: None,
+            nats: None,
             share: false,
             public_url: None,
             allow_origins: Vec::new(),
@@ -94,6 +101,7 @@ impl Config {
 /// A server whose stored rooms are ticking, and which answers once it is [run](Server::run).
 pub struct Server {
     app: App,
+    router: axum::Router,
     listener: TcpListener,
     _folder_lock: Option<std::fs::File>,
 }
@@ -102,19 +110,30 @@ impl Server {
     /// Opens every stored room.
     pub async fn new(mut config: Config, listener: TcpListener) -> Result<Self, StoreError> {
         let (database, folder_lock) = config.data.take().map(|folder| (folder.database, folder.lock)).unzip();
-        let saved = database.is_some();
-        let store: Arc<dyn Store> = Arc::new(database.map_or_else(Sqlite::in_memory, Ok)?);
+        let (on_disk, tasks) = (database.is_some(), TaskTracker::new());
+        let cluster = match &config.nats {
+            Some(nats) => Some(Cluster::join(nats, tasks.clone()).await?),
+            None => None,
+        };
+        let store: Arc<dyn Store> = match &cluster {
+            Some(cluster) => cluster.store(),
+            None => Arc::new(database.map_or_else(Sqlite::in_memory, Ok)?),
+        };
         let mut policy = Policy::default();
         if config.is_public() {
             (policy.predator_quota, policy.predator_seconds) = (5, 30);
         }
         let (census, stats) = (Census::new(config.max_boids), Arc::new(Stats::new()));
-        let site = Site { store, history_bytes: HISTORY_BYTES[usize::from(!saved)], policy, census, stats };
-        let rooms = Rooms::new(site, config.max_rooms);
-        let app = Arc::new(Shared::new(config, rooms, listener.local_addr()?.port(), saved));
-        let opening = app.clone();
-        blocking(move || opening.rooms.recover()).await?;
-        Ok(Self { app, listener, _folder_lock: folder_lock })
+        let site = Site { store, history_bytes: HISTORY_BYTES[usize::from(!on_disk)], policy, census, stats };
+        let (rooms, port) =
+            (Arc::new(Rooms::new(site, config.max_rooms, cluster.clone())), listener.local_addr()?.port());
+        let app = Arc::new(Shared::new(config, rooms.clone(), tasks, port, on_disk || cluster.is_some()));
+        blocking(move || rooms.recover()).await?;
+        let router = http::router(app.clone());
+        if let Some(cluster) = cluster {
+            tokio::spawn(cluster.run(app.clone(), router.clone()));
+        }
+        Ok(Self { app, router, listener, _folder_lock: folder_lock })
     }
 
     /// The port that it listens on.
@@ -136,7 +155,7 @@ impl Server {
     pub async fn run(self, stop: impl Future<Output = ()>) {
         let app = self.app;
         tokio::select! {
-            () = connections::accept(self.listener, app.clone()) => {}
+            () = connections::accept(self.listener, app.clone(), self.router) => {}
             () = stop => {}
         }
         app.stopping.cancel();

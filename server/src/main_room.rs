@@ -55,6 +55,9 @@ impl Opening {
 impl MainRoom {
     /// Goes on with the room as it was stored, if there is one.
     pub async fn resume(&self, pause: bool) -> Result<Option<RoomSummary>, Problem> {
+        if self.0.rooms.cluster.is_some() {
+            return Ok(self.in_cluster().await);
+        }
         let Ok(room) = self.0.rooms.get(NAME) else { return Ok(None) };
         let resumed = room.write(move |room, now| {
             room.set_opening(room.opening().map(String::from), pause.then_some(true));
@@ -63,11 +66,21 @@ impl MainRoom {
         resumed.await.map(Some)
     }
 
+    async fn in_cluster(&self) -> Option<RoomSummary> {
+        self.0.rooms.summaries().await.into_iter().find(|room| room.status.name == NAME)
+    }
+
     /// Resumes the room if the same `opening` started its last run, unless `fresh`. Else starts a run from it.
+    /// In a cluster, only the node that finds no such room gets to choose.
     pub async fn open(&self, opening: Opening, paused: bool, fresh: bool) -> Result<(Opened, RoomSummary), Problem> {
         let (rooms, digest) = (&self.0.rooms, Some(opening.digest()));
         let Ok(room) = rooms.get(NAME) else {
-            let summary = rooms.create(NAME.into(), paused, || opening.begin()).await?;
+            let summary = match rooms.create(NAME.into(), paused, || opening.begin()).await {
+                Err(taken) if taken.status == 409 => {
+                    return Ok((Opened::Resumed, self.in_cluster().await.ok_or(taken)?));
+                }
+                made => made?,
+            };
             let room = rooms.get(NAME)?;
             room.read(|room, _| room.set_opening(digest, None)).await?;
             room.saved().await?;

@@ -16,6 +16,7 @@ pub struct Banner {
     pub room: RoomSummary,
     pub addresses: Vec<Address>,
     pub share: bool,
+    pub in_cluster: bool,
     pub saved_in: Option<PathBuf>,
     /// Why nothing is saved, if that was not asked for.
     pub unsaved: Option<&'static str>,
@@ -31,10 +32,14 @@ impl Banner {
         let (status, vectors) = (&self.room.status, Vectors::default().name());
         let row = |label: &str, text: &str| format!("  {label:<8}{text}");
         let mut lines = vec![
-            format!(
-                "flockd is serving {} ({} boids, seed {}, on {vectors}).",
-                status.scenario_name, self.room.boids, status.seed
-            ),
+            match status.run {
+                // A room of a cluster that is between owners.
+                0 => format!("flockd is serving, on {vectors}."),
+                _ => format!(
+                    "flockd is serving {} ({} boids, seed {}, on {vectors}).",
+                    status.scenario_name, self.room.boids, status.seed
+                ),
+            },
             String::new(),
             row("Watch", &self.local),
             row("Host", &self.host),
@@ -53,6 +58,7 @@ impl Banner {
         lines.push(row(
             "Saved",
             &match (&self.saved_in, self.unsaved) {
+                _ if self.in_cluster => "in the cluster's JetStream".into(),
                 (Some(folder), _) => format!("in {}", folder.display()),
                 (None, Some(why)) => format!("nothing: running unsaved, since {why}"),
                 (None, None) => "nothing".into(),
@@ -60,6 +66,9 @@ impl Banner {
         ));
         lines.push(String::new());
         match self.opened {
+            Opened::Resumed if self.in_cluster => {
+                lines.push("Joined the cluster, whose room `main` goes on as it is.".into())
+            }
             Opened::Resumed => {
                 lines.push(format!("Resumed run {} at tick {}. Use --fresh for a new run.", status.run, self.room.tick))
             }

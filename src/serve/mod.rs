@@ -1,6 +1,7 @@
 //! `flockd serve`: runs the server.
 
 mod banner;
+mod cluster;
 mod watcher;
 
 use std::io::{ErrorKind, IsTerminal};
@@ -68,6 +69,8 @@ pub struct Args {
     /// How much to log: error, warn, info or debug
     #[arg(long, value_name = "LEVEL", env = "FLOCKD_LOG", default_value = "warn", help_heading = "Operating")]
     log: tracing::Level,
+    #[command(flatten)]
+    cluster: cluster::Args,
 }
 
 fn origin(text: &str) -> Result<String, String> {
@@ -88,7 +91,10 @@ pub async fn run(args: Args) -> Result<()> {
         (None, None) => Key::random(),
     };
     let saved_in = data.is_some().then(|| folder.clone());
-    let server = Server::new(args.config(key.clone(), data), listener).await.map_err(in_folder)?;
+    let server = Server::new(args.config(key.clone(), data), listener).await;
+    let in_cluster = args.cluster.settings().is_some();
+    let server = server
+        .map_err(|error| if in_cluster { anyhow!("cannot join the cluster: {error}.") } else { in_folder(error) })?;
 
     let main = server.main_room();
     let is_bare = args.scenario.is_none() && args.seed.is_none() && args.changes.set.is_empty() && !args.fresh;
@@ -111,7 +117,7 @@ pub async fn run(args: Args) -> Result<()> {
         }
     };
     let addresses = server.addresses();
-    Banner { local, host, opened, room, addresses, share: args.share, saved_in, unsaved }.print();
+    Banner { local, host, opened, room, addresses, share: args.share, in_cluster, saved_in, unsaved }.print();
 
     if let Some(path) = args.scenario.filter(|it| source::is_file(it) && !source::is_recording(it)) {
         tokio::spawn(watcher::follow(path, args.changes, args.seed, main));
@@ -151,12 +157,9 @@ impl Args {
 
     /// The folder's path, the folder unless nothing is to be saved, and why not if that is a surprise.
     fn open_folder(&self) -> Result<(PathBuf, Option<DataFolder>, Option<&'static str>)> {
-        let Some(path) = self.data.clone().or_else(default_folder).filter(|_| !self.no_save) else {
-            return Ok((
-                PathBuf::new(),
-                None,
-                (!self.no_save).then_some("you have no data folder; choose one with --data"),
-            ));
+        let saves = !self.no_save && self.cluster.settings().is_none();
+        let Some(path) = self.data.clone().or_else(default_folder).filter(|_| saves) else {
+            return Ok((PathBuf::new(), None, saves.then_some("you have no data folder; choose one with --data")));
         };
         match DataFolder::open(&path) {
             Ok(folder) => Ok((path, Some(folder), None)),
@@ -169,7 +172,7 @@ impl Args {
 
     fn config(&self, key: Key, data: Option<DataFolder>) -> Config {
         let mut config = Config::new(key);
-        (config.data, config.share) = (data, self.share);
+        (config.data, config.nats, config.share) = (data, self.cluster.settings(), self.share);
         (config.public_url, config.allow_origins) = (self.public_url.clone(), self.allow_origin.clone());
         config.max_viewers = self.max_viewers.map_or(config.max_viewers, |most| most as usize);
         config.max_rooms = self.max_rooms.map_or(config.max_rooms, usize::from);

@@ -222,6 +222,20 @@ impl Chain {
         Ok(())
     }
 
+    pub(super) fn sightings(&self) -> impl Iterator<Item = Sighting> {
+        self.boids.iter().map(|boid| {
+            let (sine, cosine) = (f32::from(boid.heading) * std::f32::consts::TAU / 256.0).sin_cos();
+            let steps = (boid.motion[0] as f32).hypot(boid.motion[1] as f32).max(0.1);
+            Sighting {
+                id: boid.id,
+                position: boid.square.map(|square| (square as f32 + 0.5) / self.scale()),
+                velocity: [cosine, sine].map(|way| way * steps / (self.scale() * self.span as f32)),
+                hunger: boid.hunger as f32 * HUNGER_STEP,
+                rule: boid.rule.checked_sub(1),
+            }
+        })
+    }
+
     pub(super) fn channel(&self) -> Channel {
         self.channel
     }

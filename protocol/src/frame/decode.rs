@@ -3,7 +3,10 @@ use std::collections::BTreeMap;
 use super::bits::{CUT_OFF, Reader};
 use super::boids::HUNGER_STEP;
 use super::encode::SpeciesNames;
-use super::{BOIDS, Chain, FOOD, FORMAT, Frame, FrameError, LEGEND, Legend, OBSTACLES, SeenBoid, checksum};
+use super::{
+    BOIDS, Chain, FOOD, FORMAT, Frame, FrameError, LEGEND, Legend, OBSTACLES, Prop, Props, SeenBoid, Sighting,
+    assemble, checksum,
+};
 use crate::state::{Food, Obstacle};
 
 /// Sections of boids in one frame.
@@ -28,6 +31,33 @@ impl Decoder {
     /// The tick of the last frame.
     pub fn tick(&self) -> u64 {
         self.tick
+    }
+
+    /// The boids of the last frame.
+    pub fn population(&self) -> usize {
+        self.chains.iter().map(|chain| chain.boids.len()).sum()
+    }
+
+    /// The food and the obstacles, for passing them on.
+    pub fn props(&self) -> [Vec<Prop>; 2] {
+        [&self.food, &self.obstacles].map(|props| props.iter().map(|(&id, &values)| (id, values)).collect())
+    }
+
+    /// The boids of the species at this place in the legend, as far as a viewer knows them, for encoding them again.
+    pub fn sightings(&self, species: usize) -> impl Iterator<Item = Sighting> {
+        self.chains
+            .iter()
+            .filter(move |chain| usize::from(chain.channel().species) == species)
+            .flat_map(Chain::sightings)
+    }
+
+    /// The frame that lets another viewer join this stream here.
+    pub fn keyframe(&self) -> Vec<u8> {
+        let [food, obstacles] = self.props();
+        let mut sections =
+            vec![self.legend.section(), Props::Food.section(None, &food), Props::Obstacles.section(None, &obstacles)];
+        sections.extend(self.chains.iter().map(Chain::keyframe));
+        assemble(self.tick, sections.iter().map(Vec::as_slice))
     }
 
     /// The world after the last frame.

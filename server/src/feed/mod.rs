@@ -5,6 +5,7 @@
 
 mod audience;
 mod picture;
+mod source;
 mod tiles;
 mod viewer;
 
@@ -15,11 +16,11 @@ use axum::extract::ws::Utf8Bytes;
 use flockd_protocol::api::{Event, RoomStatus, RosterEntry};
 use flockd_protocol::message::{RoomView, ServerMessage};
 use flockd_protocol::{Scenario, merge_patch};
-use flockd_sim::World;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
 pub use audience::Audience;
+pub use source::{Relayed, Source};
 pub use viewer::{Format, Viewer};
 
 use self::picture::Picture;
@@ -91,7 +92,7 @@ impl Publisher {
     }
 
     /// Publishes what has changed. `world` is a new moment to show, and `still` says that its clock stands.
-    pub fn publish(&mut self, status: RoomStatus, scenario: &Arc<Scenario>, world: Option<Arc<World>>, still: bool) {
+    pub fn publish(&mut self, status: RoomStatus, scenario: &Arc<Scenario>, world: Option<Source>, still: bool) {
         if world.is_none() && self.audience.viewers() == 0 {
             self.latest.send_if_modified(|latest| latest.picture.take().is_some());
             return;

@@ -8,8 +8,8 @@ use axum::extract::ws::Utf8Bytes;
 use bytes::Bytes;
 use flockd_protocol::frame::{Chain, Channel, Decoder, Legend, Prop, Props, assemble};
 use flockd_protocol::message::ServerMessage;
-use flockd_sim::World;
 
+use super::Source;
 use super::tiles::Atlas;
 use crate::lock;
 
@@ -36,7 +36,7 @@ pub struct Picture {
     pub made: Instant,
     /// How long after the picture before it was made.
     pub after: Duration,
-    pub world: Arc<World>,
+    pub source: Source,
     /// Whether the world's clock stands.
     pub still: bool,
     legend: Legend,
@@ -54,24 +54,23 @@ pub struct Picture {
 const PROPS: [Props; 2] = [Props::Food, Props::Obstacles];
 
 impl Picture {
-    pub fn new(number: u64, run: u32, world: Arc<World>, still: bool, before: Option<&Self>) -> Self {
-        let legend = Legend::new(run, world.scenario());
-        let props = [
-            world.food().map(|food| (food.id, [food.x, food.y, food.amount])).collect::<Vec<_>>(),
-            world.obstacles().map(|rock| (rock.id, [rock.x, rock.y, rock.radius])).collect(),
-        ];
+    pub fn new(number: u64, run: u32, source: Source, still: bool, before: Option<&Self>) -> Self {
+        let (legend, props) = (Legend::new(run, source.scenario()), source.props());
         let after = before.map_or(Duration::ZERO, |before| before.made.elapsed());
-        let before = before.filter(|before| before.legend == legend).map(|before| Before {
-            ticks: world.tick() - before.world.tick(),
-            channels: before.channels.clone(),
-            props: [0, 1].map(|kind| PROPS[kind].section(Some(&before.props[kind]), &props[kind])).concat(),
-        });
+        let before =
+            before.filter(|before| before.legend == legend && before.source.tick() <= source.tick()).map(|before| {
+                Before {
+                    ticks: source.tick() - before.source.tick(),
+                    channels: before.channels.clone(),
+                    props: [0, 1].map(|kind| PROPS[kind].section(Some(&before.props[kind]), &props[kind])).concat(),
+                }
+            });
         let (channels, atlas, opening, whole, json) = Default::default();
         Self {
             number,
             made: Instant::now(),
             after,
-            world,
+            source,
             still,
             legend,
             props,
@@ -86,23 +85,29 @@ impl Picture {
 
     /// The channels that carry every boid.
     pub fn everything(&self) -> Vec<Channel> {
-        (0..self.world.scenario().species.len() as u8)
+        (0..self.source.scenario().species.len() as u8)
             .map(|species| Channel { species, ..Channel::default() })
             .collect()
     }
 
     pub fn atlas(&self) -> &Atlas {
-        self.atlas.get_or_init(|| Atlas::new(&self.world))
+        self.atlas.get_or_init(|| Atlas::new(&self.source))
     }
 
     /// The frame with the `wanted` channels, for a viewer who got the `held` ones of the picture before.
     pub fn frame(&self, wanted: &[Channel], held: Option<&[Channel]>) -> Bytes {
         let held = held.filter(|_| self.before.is_some());
-        let is_whole = wanted.len() == self.world.scenario().species.len() && wanted.iter().all(|it| it.part == 0);
-        if is_whole && held.is_none_or(|held| held == wanted) {
-            return self.whole[usize::from(held.is_none())].get_or_init(|| self.assemble(wanted, held)).clone();
+        let species = self.source.scenario().species.len();
+        let is_whole = |channels: &[Channel]| channels.len() == species && channels.iter().all(|it| it.part == 0);
+        // A relayed whole frame is on the owner's chains, and any other on this node's, so the two never mix.
+        let held = held.filter(|held| is_whole(held) == is_whole(wanted));
+        let whole = &self.whole[usize::from(held.is_none())];
+        match (&self.source, held) {
+            _ if !is_whole(wanted) => self.assemble(wanted, held),
+            (Source::World(_), _) => whole.get_or_init(|| self.assemble(wanted, held)).clone(),
+            (Source::Relayed(relayed), Some(_)) => relayed.frame.clone(),
+            (Source::Relayed(relayed), None) => whole.get_or_init(|| relayed.decoder.keyframe().into()).clone(),
         }
-        self.assemble(wanted, held)
     }
 
     fn assemble(&self, wanted: &[Channel], held: Option<&[Channel]>) -> Bytes {
@@ -120,16 +125,16 @@ impl Picture {
             let delta = encoded.delta.as_ref().filter(|_| held.is_some_and(|held| held.contains(channel)));
             &delta.unwrap_or_else(|| encoded.key.get_or_init(|| encoded.chain.keyframe()))[..]
         });
-        assemble(self.world.tick(), [&start[..]].into_iter().chain(sections)).into()
+        assemble(self.source.tick(), [&start[..]].into_iter().chain(sections)).into()
     }
 
     fn encode(&self, channel: Channel) -> Encoded {
         let mut boids = match channel.part {
-            0 => self.world.boids(channel.species.into()).collect(),
-            _ => self.atlas().boids(&self.world, channel),
+            0 => self.source.boids(channel.species.into()).collect(),
+            _ => self.atlas().boids(&self.source, channel),
         };
         boids.sort_unstable_by_key(|boid| boid.id);
-        let population = self.world.population();
+        let population = self.source.population();
         let advanced = self.before.as_ref().and_then(|before| {
             let earlier = lock(&before.channels).get(&channel)?.clone();
             earlier.get()?.chain.advance(&self.legend, population, &boids, before.ticks, self.still)

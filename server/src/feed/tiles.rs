@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use flockd_protocol::frame::{Channel, Sighting};
 use flockd_protocol::scenario::Edges;
-use flockd_sim::World;
+
+use super::Source;
 
 /// A smaller world is always streamed whole.
 pub const HUGE: usize = 20_000;
@@ -61,7 +62,7 @@ fn staying_power(id: u32) -> usize {
 }
 
 impl Sheet {
-    fn new(world: &World, species: usize, size: [f64; 2]) -> Self {
+    fn new(world: &Source, species: usize, size: [f64; 2]) -> Self {
         let scale = size.map(|side| (SIDE as f64 / side) as f32);
         let bucket = |boid: Sighting| {
             let [column, row] = [0, 1].map(|axis| ((boid.position[axis] * scale[axis]) as usize).min(SIDE - 1));
@@ -89,7 +90,7 @@ impl Sheet {
 }
 
 impl Atlas {
-    pub fn new(world: &World) -> Self {
+    pub fn new(world: &Source) -> Self {
         let scenario = world.scenario();
         let size = [scenario.world.width, scenario.world.height];
         let sheets = scenario.species.values().enumerate().map(|(species, written)| {
@@ -98,7 +99,7 @@ impl Atlas {
         Self { sheets: sheets.collect(), size, wrap: scenario.world.edges == Edges::Wrap }
     }
 
-    pub fn boids(&self, world: &World, channel: Channel) -> Vec<Sighting> {
+    pub fn boids(&self, world: &Source, channel: Channel) -> Vec<Sighting> {
         let species = usize::from(channel.species);
         let places = self.sheets[species].iter().flat_map(|sheet| {
             sheet.stretches(Tile::of(channel.part), channel.thinning.into()).flat_map(|stretch| &sheet.places[stretch])

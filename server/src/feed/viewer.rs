@@ -88,7 +88,7 @@ impl Viewer {
     }
 
     pub fn set_view(&mut self, view: View) {
-        let tiled = self.feed.latest.borrow().picture.as_ref().is_some_and(|it| it.world.population() > HUGE);
+        let tiled = self.feed.latest.borrow().picture.as_ref().is_some_and(|it| it.source.population() > HUGE);
         self.moved |= view.controls_only != self.view.controls_only || tiled && view.area != self.view.area;
         self.view = view;
         self.seat.read_news(view.activity);
@@ -104,6 +104,11 @@ impl Viewer {
         if by == self.format {
             self.acked = frames.clamp(self.acked, self.sent);
         }
+    }
+
+    /// Has the next messages be whole, as for a new viewer.
+    pub fn start_over(&mut self) {
+        (self.document, self.held, self.news) = Default::default();
     }
 
     /// Waits until the room has published something.
@@ -163,7 +168,7 @@ impl Viewer {
     }
 
     async fn send_frame(&mut self, picture: Arc<Picture>, missed: u64, out: &mut Vec<Message>) {
-        let (number, population) = (picture.number, picture.world.population());
+        let (number, population) = (picture.number, picture.source.population());
         if self.format == Format::Json && population > PUBLIC_BOIDS && !self.is_host {
             let error: Problem =
                 host_only(&format!("stream over {PUBLIC_BOIDS} boids as JSON; guests get the binary format"));

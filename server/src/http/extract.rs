@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 
 use super::App;
 use super::gate::RawBody;
+use super::link::Link;
 use super::openapi::{Describe, Operation};
 use super::reply::{Refusal, Result};
 use crate::room::{Actor, RoomHandle, host_only};
@@ -42,6 +43,8 @@ extractor!(Host, |parts, app| match app.config.key.actor(&parts.headers) {
 pub struct InRoom(pub RoomHandle);
 extractor!(InRoom, |parts, app| Ok(Self(app.rooms.get(&path_part(parts, "room").await?.unwrap_or_default())?)));
 
+extractor!(Link, |parts, app| Ok(Self::to(app, path_part(parts, "room").await?.unwrap_or_default()).await?));
+
 /// The `{id}` of the path, or 0 in a route that has none.
 pub struct Id(pub u32);
 extractor!(Id, |parts, _app| {
@@ -54,7 +57,7 @@ extractor!(Id, |parts, _app| {
 pub struct Name(pub String);
 extractor!(Name, |parts, _app| Ok(Self(path_part(parts, "name").await?.unwrap_or_default())));
 
-pub async fn path_part(parts: &mut Parts, name: &str) -> Result<Option<String>> {
+async fn path_part(parts: &mut Parts, name: &str) -> Result<Option<String>> {
     let all = RawPathParams::from_request_parts(parts, &()).await;
     let all = all.map_err(|_| Problem::invalid("The path is not valid UTF-8. Percent-encode names as UTF-8."))?;
     Ok(all.iter().find(|(key, _)| *key == name).map(|(_, value)| value.into()))
@@ -77,6 +80,7 @@ extractor!(Query<T>, |parts, _app| {
 
 impl Describe for State<App> {}
 impl Describe for InRoom {}
+impl Describe for Link {}
 impl Describe for Id {}
 impl Describe for Name {}
 impl Describe for RawBody {}

@@ -69,7 +69,7 @@ async fn fork(
     });
     let (story, paused, route) = plan.await?;
     let past = app.in_turn(Lane::Host, move || route.travel()).await?;
-    let (name, paused) = (fork.name.unwrap_or_else(|| app.rooms.name_after(&room.name)), fork.paused.unwrap_or(paused));
+    let (name, paused) = (fork.name.unwrap_or(app.rooms.name_after(&room.name).await), fork.paused.unwrap_or(paused));
     let begin = || Ok(Beginning { story, ..past.into() });
     Ok(app.detached(|app| async move { app.rooms.create(name, paused, begin).await }).await?.into())
 }

@@ -32,9 +32,12 @@ use tower_http::compression::predicate::{Predicate, SizeAbove};
 use tower_http::compression::{CompressionLayer, CompressionLevel};
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
+pub use self::gate::RawBody;
+pub use self::reply::Refusal;
+
 use self::extract::Who;
 use self::openapi::Api;
-use self::reply::{Refusal, Result};
+use self::reply::Result;
 use crate::access::Gate;
 use crate::room::{Actor, host_only};
 use crate::rooms::Rooms;
@@ -50,7 +53,7 @@ pub type App = Arc<Shared>;
 /// What every handler can reach.
 pub struct Shared {
     pub config: Config,
-    pub rooms: Rooms,
+    pub rooms: Arc<Rooms>,
     pub port: u16,
     pub max_connections: usize,
     /// Whether another device has ever connected.
@@ -76,7 +79,7 @@ enum Lane {
 }
 
 impl Shared {
-    pub fn new(config: Config, rooms: Rooms, port: u16, saved: bool) -> Self {
+    pub fn new(config: Config, rooms: Arc<Rooms>, tasks: TaskTracker, port: u16, saved: bool) -> Self {
         let max_connections = connections::capacity(config.max_viewers + SPARE_CONNECTIONS);
         Self {
             // Some connections stay free, so that those inside can still send requests.
@@ -88,7 +91,7 @@ impl Shared {
             max_connections,
             reached: AtomicBool::default(),
             stopping: CancellationToken::new(),
-            tasks: TaskTracker::new(),
+            tasks,
             saved,
             page: page::Page::new(),
             sessions: poll::Sessions::default(),
@@ -167,6 +170,7 @@ pub fn router(app: App) -> Router {
     Router::new()
         .fallback_service(routes)
         .layer(from_fn_with_state(app.clone(), idempotency::remember))
+        .layer(from_fn_with_state(app.clone(), crate::cluster::forward))
         .layer(from_fn_with_state(app.clone(), gate::read_body))
         .layer(compression)
         .layer(cors)

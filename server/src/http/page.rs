@@ -20,6 +20,7 @@ use utoipa_swagger_ui::Config;
 use super::App;
 use super::reply::Result;
 use crate::access::digest;
+use crate::room::names::CODE_LENGTH;
 
 const INDEX: &str = "index.html";
 /// The explorer styles its elements inline.
@@ -117,10 +118,11 @@ pub async fn serve(State(app): State<App>, request: Request) -> Result<Response>
         if let Some(response) = app.page.respond(if name.is_empty() { INDEX } else { name }, &request.headers) {
             return Ok(response);
         }
-        if let Some(room) = app.rooms.all().into_iter().find(|room| room.code.eq_ignore_ascii_case(name)) {
+        let rooms = if name.len() == CODE_LENGTH { app.rooms.directory().await } else { Vec::new() };
+        if let Some((room, _)) = rooms.iter().find(|(_, code)| code.eq_ignore_ascii_case(name)) {
             // Relative, so that it holds under a proxy's sub-path.
             return Ok(
-                Redirect::to(&format!("./?room={}", utf8_percent_encode(&room.name, NON_ALPHANUMERIC))).into_response()
+                Redirect::to(&format!("./?room={}", utf8_percent_encode(room, NON_ALPHANUMERIC))).into_response()
             );
         }
     }

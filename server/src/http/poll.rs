@@ -68,14 +68,14 @@ async fn poll(
     Who(actor): Who,
     Query(query): Query<PollQuery>,
 ) -> Result<Response> {
-    let (link, mut out) = (Link(room), Vec::new());
+    let (name, link, mut out) = (room.name.clone(), Link::Here(room), Vec::new());
     let known = query.session.and_then(|name| lock(&app.sessions.0).remove(&name));
-    let mut session = match known.filter(|session| session.room == link.0.name) {
+    let mut session = match known.filter(|session| session.room == name) {
         Some(session) => session,
         None => {
             let (viewer, hello) = link.admit(&app, Format::Binary)?;
             out.push(hello);
-            Session { room: link.0.name.clone(), actor: Actor::Guest(None), viewer, parked: Instant::now() }
+            Session { room: name, actor: Actor::Guest(None), viewer, parked: Instant::now() }
         }
     };
     if actor != session.actor {

@@ -18,7 +18,7 @@ use serde_json::Value;
 use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep, timeout};
 
 use super::App;
-use super::extract::{InRoom, Query, Who};
+use super::extract::{Query, Who};
 use super::gate::MESSAGE_BYTES;
 use super::link::{Link, say};
 use super::openapi::{Api, Describe};
@@ -68,7 +68,7 @@ impl Describe for Upgrade {}
 
 async fn upgrade(
     State(app): State<App>,
-    InRoom(room): InRoom,
+    link: Link,
     Who(actor): Who,
     Query(query): Query<StreamQuery>,
     upgrade: Upgrade,
@@ -78,7 +78,6 @@ async fn upgrade(
             "This route is a WebSocket, and the request has no `Upgrade`. Where those are blocked, use `poll`.",
         )
     })?;
-    let link = Link(room);
     let (mut viewer, hello) = link.admit(&app, query.format)?;
     viewer.set_view(query.view);
     let limited = upgrade

@@ -110,6 +110,11 @@ impl RoomHandle {
     pub async fn close(&self) {
         let queue = self.queue.clone();
         _ = tokio::task::spawn_blocking(move || queue.send(Message::Close)).await;
+        self.ended().await;
+    }
+
+    /// Waits until the room has stopped, for whatever reason.
+    pub async fn ended(&self) {
         self.ended.cancelled().await;
     }
 }

@@ -44,7 +44,7 @@ use self::clock::{BEAT, Clock};
 use self::journal::Journal;
 use self::state::State;
 use crate::census::{Census, Share};
-use crate::feed::Publisher;
+use crate::feed::{Publisher, Source};
 use crate::stats::Stats;
 use crate::store::Store;
 
@@ -225,7 +225,7 @@ impl Room {
             return;
         }
         let fresh = std::mem::take(&mut self.unseen) || !self.publisher.has_picture();
-        let world = (watched && fresh).then(|| self.world());
+        let world = (watched && fresh).then(|| Source::World(self.world()));
         self.clock.framed(self.publisher.fan_out(), now);
         let status = self.status(self.head_count, now);
         self.publisher.publish(status, self.state.world.scenario(), world, still);

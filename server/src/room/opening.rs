@@ -15,7 +15,7 @@ use super::catalog::Catalog;
 use super::history::{Past, damaged, other_engine, replay};
 use super::state::{Settings, State, policy_of};
 use super::{Budget, Chores, Chronicle, Class, Clock, Journal, Publisher, Room, Site, slots};
-use crate::store::StoreError;
+use crate::store::{StoreError, Stored};
 
 /// What a new room or run starts from.
 pub struct Beginning {
@@ -70,8 +70,7 @@ impl Room {
     }
 
     /// The room as it was stored: its last checkpoint, with every later command applied again.
-    pub fn recover(name: &str, site: Arc<Site>) -> Result<Self, StoreError> {
-        let stored = site.store.open(name)?;
+    pub fn recover(name: &str, site: Arc<Site>, stored: Stored) -> Result<Self, StoreError> {
         let slot = |key: &str| stored.slots.get(key).map(String::as_str);
         let (settings, mut catalog): (Settings, Catalog) =
             (parse(slot(slots::SETTINGS))?, parse(slot(slots::CATALOG))?);

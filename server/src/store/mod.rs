@@ -34,6 +34,9 @@ pub enum StoreError {
     /// Someone else has appended to the room since this writer last did.
     #[error("another server has taken the room over")]
     Overtaken,
+    /// NATS refused, or did not answer.
+    #[error("NATS is not to be had ({0}). Check that it runs with JetStream, and the --nats flags")]
+    Broker(String),
 }
 
 impl From<StoreError> for Problem {
@@ -51,6 +54,8 @@ pub(crate) enum Write {
     Slot(String, Option<String>),
     /// Removes the records with these sequence numbers.
     Forget(Range<u64>),
+    /// Sets the next sequence number, for copying a log that has gaps.
+    SkipTo(u64),
 }
 
 /// A room as it was left, but for its records.

@@ -113,6 +113,10 @@ impl Store for Sqlite {
                 Write::Slot(name, Some(body)) => {
                     run("REPLACE INTO slots VALUES (?1, ?2, ?3, ?4)", params![room, name, crc(body.as_bytes()), body])
                 }
+                Write::SkipTo(seq) => {
+                    next = *seq as i64;
+                    continue;
+                }
                 Write::Slot(name, None) => run("DELETE FROM slots WHERE room = ?1 AND name = ?2", params![room, name]),
                 Write::Forget(range) => run(
                     "DELETE FROM records WHERE room = ?1 AND seq >= ?2 AND seq < ?3",

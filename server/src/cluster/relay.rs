@@ -1,0 +1,154 @@
+//! A room that another node runs, for this node's viewers: its stream comes in once, and is published again here.
+//!
+//! The relay outlives a change of owner, so its viewers stay connected through one.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use flockd_protocol::api::{Event, RoomStatus, RosterEntry};
+use flockd_protocol::frame::Decoder;
+use flockd_protocol::message::{RoomView, ServerMessage};
+use flockd_protocol::{Scenario, merge_patch};
+use futures_util::StreamExt;
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::time::{Instant, MissedTickBehavior, interval};
+
+use super::broadcast::{Attendance, Piece, subject_of};
+use super::calls::unpack;
+use super::{Cluster, Request};
+use crate::feed::{Feed, Publisher, Relayed, Source};
+use crate::{blocking, lock};
+
+/// How often the owner is told who is watching here.
+const REPORT: Duration = Duration::from_millis(400);
+/// How long a relay waits for a viewer who has asked for it.
+const LINGER: Duration = Duration::from_secs(2);
+/// A longer frame is decoded on a thread that may block.
+const QUICK_BYTES: usize = 16 << 10;
+
+pub struct Relay {
+    feed: Feed,
+    wanted: Instant,
+}
+
+/// The stream as it has come so far.
+#[derive(Default)]
+struct Follower {
+    /// The owner and number of the last piece.
+    last: Option<(String, u64)>,
+    partial: Vec<u8>,
+    document: Value,
+    room: Option<(RoomStatus, Arc<Scenario>)>,
+    /// None until a keyframe has come.
+    decoder: Option<Decoder>,
+    news: (Vec<Event>, Vec<RosterEntry>),
+}
+
+impl Cluster {
+    /// The feed of a room that another node runs.
+    pub fn relay(self: &Arc<Self>, room: &str) -> Feed {
+        let mut relays = lock(&self.relays);
+        let relay = relays.entry(room.into()).or_insert_with(|| {
+            let publisher = Publisher::new();
+            let feed = publisher.feed();
+            tokio::spawn(self.clone().follow(room.into(), publisher));
+            Relay { feed, wanted: Instant::now() }
+        });
+        relay.wanted = Instant::now();
+        relay.feed.clone()
+    }
+
+    async fn follow(self: Arc<Self>, room: String, mut publisher: Publisher) {
+        let Ok(mut pieces) = self.nats.subscribe(subject_of(&room)).await else {
+            return drop(lock(&self.relays).remove(&room));
+        };
+        let (mut follower, mut reports) = (Follower::default(), interval(REPORT));
+        reports.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        loop {
+            tokio::select! {
+                Some(message) = pieces.next() => {
+                    // An owner that has lost its lease may not know it yet.
+                    if let Some((piece, bytes)) = unpack::<Piece>(&message.payload).filter(|(it, _)| self.owner(&room).as_ref() == Some(&it.owner)) {
+                        follower.take(piece, bytes, &mut publisher).await;
+                    }
+                }
+                _ = reports.tick() => if !self.report(&room, &follower, &publisher) { return },
+            }
+        }
+    }
+
+    /// Tells the owner who is watching. Gives false, and ends the relay, if nobody is or the room is gone.
+    fn report(self: &Arc<Self>, room: &str, follower: &Follower, publisher: &Publisher) -> bool {
+        let (audience, mut relays) = (&publisher.audience, lock(&self.relays));
+        let gone = !lock(&self.directory).contains_key(room);
+        if gone {
+            audience.mark_removed();
+        }
+        if gone || audience.viewers() == 0 && relays.get(room).is_none_or(|relay| relay.wanted.elapsed() > LINGER) {
+            relays.remove(room);
+            return false;
+        }
+        let same_owner = follower.last.as_ref().map(|(owner, _)| owner) == self.owner(room).as_ref();
+        let lost = !same_owner || follower.decoder.is_none() || !publisher.has_picture();
+        let attendance = Attendance {
+            node: self.node.clone(),
+            viewers: audience.viewers(),
+            present: Vec::from_iter(audience.present()),
+            lost,
+        };
+        let (cluster, room) = (self.clone(), room.to_owned());
+        tokio::spawn(async move { cluster.ask::<()>(&room, Request::Attend(attendance)).await });
+        true
+    }
+}
+
+impl Follower {
+    async fn take(&mut self, piece: Piece, bytes: &[u8], publisher: &mut Publisher) {
+        if self.last.as_ref().is_none_or(|(owner, number)| (owner, number + 1) != (&piece.owner, piece.number)) {
+            *self = Self::default();
+        }
+        self.last = Some((piece.owner, piece.number));
+        self.partial.extend(bytes);
+        if piece.is_last {
+            let message = std::mem::take(&mut self.partial);
+            if piece.is_frame {
+                self.take_frame(message, publisher).await
+            } else {
+                self.take_text(&message, publisher)
+            };
+        }
+    }
+
+    fn take_text(&mut self, message: &[u8], publisher: &mut Publisher) -> Option<()> {
+        let written = self.document["scenario"].clone();
+        match serde_json::from_slice(message).ok()? {
+            ServerMessage::Room { room } => self.document = serde_json::json!(room),
+            ServerMessage::RoomPatch { patch } if self.room.is_some() => merge_patch::apply(&mut self.document, &patch),
+            ServerMessage::Activity { events } => self.news.0 = events,
+            ServerMessage::Roster { participants } => self.news.1 = participants,
+            _ => return None,
+        }
+        publisher.announce(self.news.0.clone(), self.news.1.clone());
+        let RoomView { status, scenario } = RoomView::deserialize(&self.document).ok()?;
+        let unchanged = self.room.take().map(|(_, known)| known).filter(|_| scenario == written);
+        let (status, scenario) =
+            self.room.insert((status, unchanged.or_else(|| Scenario::from_value(scenario).ok().map(Arc::new))?));
+        publisher.publish(status.clone(), scenario, None, status.paused);
+        Some(())
+    }
+
+    async fn take_frame(&mut self, frame: Vec<u8>, publisher: &mut Publisher) -> Option<()> {
+        let ((status, scenario), mut decoder, is_quick) =
+            (self.room.clone()?, self.decoder.take().unwrap_or_default(), frame.len() < QUICK_BYTES);
+        let shown = scenario.clone();
+        let decode = move || {
+            decoder.read(&frame).ok()?;
+            Some((Relayed::new(frame.into(), decoder.clone(), shown), decoder))
+        };
+        let (relayed, decoder) = if is_quick { decode() } else { blocking(decode).await }?;
+        self.decoder = Some(decoder);
+        publisher.publish(status.clone(), &scenario, Some(Source::Relayed(relayed.into())), status.paused);
+        Some(())
+    }
+}

@@ -1,0 +1,200 @@
+//! Three nodes on a real `nats-server`.
+
+use std::process::{Command as Process, Stdio};
+use std::sync::Arc;
+use std::time::Instant;
+
+use flockd_client::{Command, Room, Stream};
+use flockd_protocol::api::{Batch, NewRoom};
+use flockd_protocol::message::View;
+use flockd_protocol::state::State;
+
+use super::{Daemon, KEY, Server, certify, code_of, eventually, frame_where, free_port};
+use crate::folder::Folder;
+
+struct Broker {
+    folder: Arc<Folder>,
+    port: u16,
+    daemon: Option<Daemon>,
+}
+
+impl Broker {
+    async fn start(folder: Arc<Folder>, settings: &str) -> Self {
+        let port = free_port();
+        folder.write("nats.conf", format!("listen: 127.0.0.1:{port}\njetstream {{ store_dir: nats }}\n{settings}"));
+        let mut broker = Self { folder, port, daemon: None };
+        broker.restart().await;
+        broker
+    }
+
+    /// Kills it, if it runs, and starts it on the same store.
+    async fn restart(&mut self) {
+        self.daemon = None;
+        let started = Process::new("nats-server")
+            .args(["-c", "nats.conf"])
+            .current_dir(self.folder.path(""))
+            .stderr(Stdio::null())
+            .spawn();
+        self.daemon = Some(Daemon(started.expect("nats-server must be installed")));
+        eventually("NATS listens", async || std::net::TcpStream::connect(("127.0.0.1", self.port)).is_ok()).await;
+    }
+
+    /// The first to start makes the room `main`, and so owns it.
+    fn node(&self) -> Server {
+        let line = format!(
+            "serve worksheet --paused --seed 1 --share --port 0 --key {KEY} --nats nats://127.0.0.1:{}",
+            self.port
+        );
+        Server::start_in(&self.folder, &line)
+    }
+}
+
+async fn cluster() -> (Broker, [Server; 3]) {
+    let broker = Broker::start(Arc::new(Folder::new()), "").await;
+    let nodes = [0; 3].map(|_| broker.node());
+    (broker, nodes)
+}
+
+/// Some commands and ticks, and the state that they were acknowledged with.
+async fn play(room: &Room) -> State {
+    for x in 1..20 {
+        room.send(Command::spawn("prey", x.into(), 5.0)).await.unwrap();
+        room.step(7).await.unwrap();
+    }
+    room.state().await.unwrap()
+}
+
+/// Waits until the room answers again, which must be with `state`, and shows that it goes on for `viewer`.
+async fn assert_goes_on(room: &Room, state: &State, viewer: &mut Stream, since: Instant) {
+    eventually("the room is back", async || room.send(Command::Pause {}).await.is_ok()).await;
+    println!("back after {:.1} s", since.elapsed().as_secs_f64());
+    assert_eq!(&room.state().await.unwrap(), state);
+    let tick = room.step(3).await.unwrap().tick;
+    assert_eq!(frame_where(viewer, |frame| frame.tick == tick).await.boids.len(), state.boids.len());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn every_node_serves_every_room_alike() {
+    let (_broker, nodes) = cluster().await;
+    let mut viewers =
+        futures_util::future::try_join_all(nodes.iter().map(async |node| node.guest().stream().await)).await.unwrap();
+    for (round, node) in nodes.iter().cycle().take(6).enumerate() {
+        let mut socket = node.host().stream().await.unwrap();
+        socket.command(Command::MoveFood { id: 0, x: round as f64, y: 9.0 }).await.unwrap();
+        node.host().send(Command::set("species.prey.sight", 61 + round)).await.unwrap();
+        let (tick, mut frames) = (node.host().step(3).await.unwrap().tick, Vec::new());
+        for viewer in &mut viewers {
+            frames.push(frame_where(viewer, |frame| frame.tick == tick).await);
+            assert_eq!(viewer.room().unwrap().scenario["species"]["prey"]["sight"], (61 + round) as f64);
+        }
+        assert!(frames[0].food[0].x == round as f32 && frames[0] == frames[1] && frames[0] == frames[2]);
+    }
+
+    // One participant, one quota and one head count, whichever node is asked.
+    let token = nodes[1].as_guest("POST join", "").await.ok()["token"].as_str().unwrap().to_owned();
+    let mut phone = nodes[2].guest().client().clone().with_key(token).room("main").stream().await.unwrap();
+    assert_eq!(code_of(phone.command(Command::Pause {}).await), "host_only");
+    nodes[1]
+        .guest()
+        .send(Batch { commands: vec![Command::spawn("predator", 1.0, 1.0); 5], at_tick: None })
+        .await
+        .unwrap();
+    assert_eq!(code_of(phone.command(Command::spawn("predator", 1.0, 1.0)).await), "quota");
+    let counts = async || nodes[1].guest().summary().await.map(|it| (it.status.viewers, it.status.present)).unwrap();
+    eventually("all are counted", async || counts().await == (4, 1)).await;
+
+    // Its checkpoints, keyframes and state are all past the payload limit of NATS.
+    let scenario = serde_json::json!({ "world": { "width": 9000, "height": 9000 }, "species": { "a": { "count": 200_000, "max_speed": 2 } } });
+    let big = nodes[1]
+        .host()
+        .client()
+        .create_room(&NewRoom { name: "big".into(), scenario, seed: None, paused: true })
+        .await
+        .unwrap();
+    let elsewhere = nodes[2].host().client().room("big");
+    let (mut whole, state) = (elsewhere.stream().await.unwrap(), elsewhere.state().await.unwrap());
+    assert_eq!(whole.frame().await.unwrap(), big.stream().await.unwrap().frame().await.unwrap());
+    let mut part =
+        elsewhere.stream_with(View { area: Some([0.0, 0.0, 500.0, 500.0]), ..View::default() }).await.unwrap();
+    assert!(state.boids.len() == 200_000 && (500..5_000).contains(&part.frame().await.unwrap().boids.len()));
+    let listed = nodes[0].guest().client().rooms().await.unwrap();
+    assert_eq!(Vec::from_iter(listed.iter().map(|it| it.boids)), [200_000, 106]);
+    assert_eq!(
+        nodes[0].as_guest(&format!("GET /{}", listed[0].status.code), "").await.headers["location"],
+        "./?room=big"
+    );
+    nodes[0].as_host("POST /api/v1/rooms", r#"{"name": "big"}"#).await.assert_refused(409, "already");
+    elsewhere.remove().await.unwrap();
+    nodes[0].as_host("POST /api/v1/rooms", r#"{"name": "big"}"#).await.ok();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn when_the_owner_is_killed_another_takes_over_with_every_command() {
+    let (_broker, [owner, second, third]) = cluster().await;
+    let (room, mut viewer) = (second.host(), third.guest().stream().await.unwrap());
+    // Enough writes that the log has been compacted.
+    for _ in 0..1_100 {
+        room.send(Command::MoveFood { id: 0, x: 3.0, y: 3.0 }).await.unwrap();
+    }
+    let (early, state) = (play(&room).await, play(&room).await);
+    drop(owner);
+    assert_goes_on(&room, &state, &mut viewer, Instant::now()).await;
+    room.rewind(early.tick - 7, None).await.unwrap();
+    room.step(7).await.unwrap();
+    assert_eq!(third.host().state().await.unwrap(), early);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_owner_that_wakes_after_its_lease_cannot_write() {
+    let (broker, [owner, second, third]) = cluster().await;
+    let (room, mut viewer) = (second.host(), third.guest().stream().await.unwrap());
+    let (state, mut stale) = (play(&room).await, owner.host().stream().await.unwrap());
+    owner.signal("STOP");
+    assert_goes_on(&room, &state, &mut viewer, Instant::now()).await;
+    let state = play(&room).await;
+    // It finds this command waiting on a socket to its own copy of the room.
+    let (refused, ()) = tokio::join!(stale.command(Command::RemoveFood { id: 0 }), async {
+        tokio::task::yield_now().await;
+        owner.signal("CONT");
+    });
+    assert!(refused.is_err(), "{refused:?}");
+    eventually("it serves the true room", async || owner.host().state().await.is_ok_and(|seen| seen == state)).await;
+    frame_where(&mut stale, |frame| frame.tick == state.tick).await;
+
+    // What is in the log is the same, and a clean stop hands it on.
+    [owner, second, third].into_iter().for_each(|node| assert!(node.interrupt().success()));
+    let fresh = broker.node();
+    eventually("a new node has it", async || fresh.host().state().await.is_ok_and(|seen| seen == state)).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn rooms_outlast_a_restart_of_the_broker() {
+    let (mut broker, [_owner, second, third]) = cluster().await;
+    let (room, mut viewer) = (second.host(), third.guest().stream().await.unwrap());
+    let state = play(&room).await;
+    broker.restart().await;
+    assert_goes_on(&room, &state, &mut viewer, Instant::now()).await;
+
+    // And an outage that is longer than a lease.
+    let state = play(&room).await;
+    broker.daemon = None;
+    assert_eq!(code_of(room.step(1).await), "busy");
+    eventually("the owner lets go", async || broker.folder.text("server.log").contains("lease has lapsed")).await;
+    broker.restart().await;
+    assert_goes_on(&room, &state, &mut viewer, Instant::now()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn it_logs_in_to_nats_over_tls() {
+    let folder = Arc::new(Folder::new());
+    certify(&folder);
+    let settings = "tls { cert_file: cert.pem, key_file: key.pem, ca_file: cert.pem, verify: true }\nauthorization { user: flock, password: hunter2 }";
+    let broker = Broker::start(folder.clone(), settings).await;
+    let line = |password: &str| {
+        let tls = "--nats-ca cert.pem --nats-cert cert.pem --nats-key key.pem";
+        format!("serve --port 0 --key {KEY} {tls} --nats tls://flock:{password}@localhost:{}", broker.port)
+    };
+    let refusal = folder.assert_ends(&line("wrong-guess"), 1, "cannot join the cluster");
+    assert!(!String::from_utf8_lossy(&refusal.stderr).contains("wrong-guess"));
+    Server::start_in(&folder, &line("hunter2")).host().step(1).await.unwrap();
+}

@@ -1,0 +1,119 @@
+use flockd_client::{Command, Room};
+use flockd_protocol::api::{Fork, Moment, NewBookmark};
+use flockd_protocol::state::State;
+
+use super::{KEY, Server, code_of, frame_where};
+
+/// Plays across two checkpoints with commands on the way. Gives the state after the commands of some ticks.
+async fn play(room: &Room) -> Vec<State> {
+    let mut states = vec![room.state().await.unwrap()];
+    for (ticks, command) in [
+        (700, Command::spawn("predator", 9.0, 9.0)),
+        (1_100, Command::set("species.prey.max_speed", 4)),
+        (1, Command::MoveFood { id: 0, x: 5.0, y: 5.0 }),
+        (2_000, Command::set("species.prey.count", 50)),
+    ] {
+        room.step(ticks).await.unwrap();
+        room.send(command).await.unwrap();
+        states.push(room.state().await.unwrap());
+    }
+    states
+}
+
+#[tokio::test]
+async fn a_rewind_reaches_any_moment_and_keeps_the_future() {
+    let server = Server::start("worksheet --paused");
+    let (room, mut viewer) = (server.host(), server.guest().stream().await.unwrap());
+    let states = play(&room).await;
+    for (state, run) in states.iter().rev().chain(&states).zip(2..) {
+        assert_eq!(room.rewind(state.tick, Some(1)).await.unwrap().run, run);
+        assert_eq!(&room.state().await.unwrap(), state);
+        frame_where(&mut viewer, |frame| (frame.run, frame.tick) == (run, state.tick)).await;
+    }
+    server.as_host("POST rewind", r#"{"tick": 9999}"#).await.assert_refused(409, "Give 0 to 3801");
+    assert_eq!(code_of(room.rewind(0, Some(99)).await), "not_found");
+}
+
+#[tokio::test]
+async fn a_rewound_run_shares_the_past_and_has_a_future_of_its_own() {
+    let server = Server::start("worksheet --paused");
+    let room = server.host();
+    let states = play(&room).await;
+    room.rewind(1_000, None).await.unwrap();
+    assert_eq!(room.scenario().await.unwrap().species["prey"].max_speed, 3.0);
+    room.send(Command::RemoveBoid { id: 101 }).await.unwrap();
+    room.step(1_500).await.unwrap();
+    let (other, timeline) = (room.state().await.unwrap(), room.timeline(None).await.unwrap());
+    assert_eq!(
+        (timeline.run.from, timeline.run.first_tick, timeline.run.last_tick),
+        (Some(Moment { run: 1, tick: 1_000 }), 0, 2_500)
+    );
+    assert_eq!(
+        Vec::from_iter(timeline.events.iter().map(|it| (it.tick, &it.kind[..]))),
+        [(700, "spawn"), (1_000, "remove_boid")]
+    );
+    assert!(room.metrics(None).await.unwrap().history.iter().map(|it| it.tick).eq((0..2_500).step_by(15)));
+
+    server.folder.write("run.flock", room.recording().await.unwrap());
+    server.folder.output("replay run.flock --state end.json");
+    assert_eq!(serde_json::from_str::<State>(&server.folder.text("end.json")).unwrap(), other);
+
+    for (run, state) in [(2, &states[1]), (2, &other), (1, &states[4])] {
+        room.rewind(state.tick, Some(run)).await.unwrap();
+        assert_eq!(&room.state().await.unwrap(), state);
+    }
+}
+
+#[tokio::test]
+async fn a_fork_stays_identical_to_its_parent_until_changed_and_outlives_it() {
+    let server = Server::start("worksheet --paused");
+    let room = server.host();
+    let states = play(&room).await;
+    let early = room.fork(&Fork { tick: Some(700), name: Some("early".into()), ..Fork::default() }).await.unwrap();
+    let twin = room.fork(&Fork::default()).await.unwrap();
+    assert_eq!((twin.name(), early.state().await.unwrap()), ("main-2", states[1].clone()));
+    for room in [&room, &twin] {
+        room.step(300).await.unwrap();
+    }
+    assert_eq!(twin.state().await.unwrap(), room.state().await.unwrap());
+    room.remove().await.unwrap();
+    twin.rewind(states[4].tick, None).await.unwrap();
+    assert_eq!(twin.state().await.unwrap(), states[4]);
+}
+
+#[tokio::test]
+async fn retention_takes_old_runs_but_never_a_bookmark() {
+    let server = Server::start("worksheet --paused");
+    let room = server.host();
+    room.step(40).await.unwrap();
+    let (marked, state) = (
+        room.add_bookmark(&NewBookmark { name: "<b>keep</b>".into(), ..Default::default() }).await.unwrap(),
+        room.state().await.unwrap(),
+    );
+    for _ in 0..420 {
+        room.send(Command::Reset { seed: None, restore: false }).await.unwrap();
+    }
+    let runs = room.runs().await.unwrap();
+    assert_eq!((runs.len(), runs[0].run, runs[1].run), (401, 1, 22));
+    room.rewind(marked.moment.tick, Some(marked.moment.run)).await.unwrap();
+    assert_eq!(room.state().await.unwrap(), state);
+    room.remove_bookmark(marked.id).await.unwrap();
+    assert_eq!(code_of(room.rewind(40, Some(1)).await), "not_found");
+}
+
+#[tokio::test]
+async fn a_recording_opens_as_a_room_with_its_past() {
+    let server = Server::start("worksheet --paused");
+    let states = play(&server.host()).await;
+    let recording = server.guest().recording().await.unwrap();
+    assert!(recording.len() < 10_000, "{}", recording.len());
+    server.folder.write("lesson.flock", &recording);
+    let copy = Server::start_in(&server.folder, &format!("serve lesson.flock --paused --no-save --port 0 --key {KEY}"));
+    assert_eq!(copy.host().state().await.unwrap(), states[4]);
+    for state in &states {
+        copy.host().rewind(state.tick, Some(1)).await.unwrap();
+        assert_eq!(&copy.host().state().await.unwrap(), state);
+    }
+    server.folder.write("cut.flock", &recording[..recording.len() - 9]);
+    server.folder.assert_ends("serve cut.flock --no-save --port 0", 2, "cut off or damaged");
+}
