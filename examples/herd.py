@@ -33,11 +33,17 @@ def call(room: str, method: str, path: str, body: object = None, key: str = "") 
             time.sleep(problem["retry_after"])
 
 
-def lure(herd: list[Point], pen: Point) -> Point:
-    """A spot a little nearer to the pen than the middle of the herd."""
-    middle = tuple(sum(axis) / len(herd) for axis in zip(*herd))
-    share = min(1.0, LEAD / max(math.dist(middle, pen), 1.0))
-    return (middle[0] + (pen[0] - middle[0]) * share, middle[1] + (pen[1] - middle[1]) * share)
+def lure(strays: list[Point], pen: Point) -> Point:
+    """A spot a little nearer to the pen than the stray that has the most others around it."""
+    leader = max(strays[::5], key=lambda one: sum(math.dist(one, other) < LEAD for other in strays))
+    share = LEAD / math.dist(leader, pen)
+    return (leader[0] + (pen[0] - leader[0]) * share, leader[1] + (pen[1] - leader[1]) * share)
+
+
+def tease(hungry: list[Point], pen: Point) -> Point:
+    """The spot in the pen that is farthest from any hungry boid. One that has eaten would wander off."""
+    ring = [(pen[0] + LEAD * math.cos(step * math.tau / 12), pen[1] + LEAD * math.sin(step * math.tau / 12)) for step in range(12)]
+    return max(ring, key=lambda spot: min((math.dist(spot, boid) for boid in hungry), default=0))
 
 
 def main() -> None:
@@ -52,9 +58,9 @@ def main() -> None:
     for _ in range(args.ticks // PERIOD):
         state = call(room, "GET", "/state")
         hungry = [(b["x"], b["y"]) for b in state["boids"] if b["hunger"] is not None and b["hunger"] <= 0]
-        for food in state["food"]:
-            herd = [boid for boid in hungry if math.dist(boid, (food["x"], food["y"])) < 400]
-            x, y = lure(herd, pen) if herd else pen
+        strays = [boid for boid in hungry if math.dist(boid, pen) > 400]
+        spots = [tease(hungry, pen), lure(strays, pen) if strays else tease(hungry, pen)]
+        for food, (x, y) in zip(state["food"], spots):
             call(room, "PUT", f"/food/{food['id']}", {"x": x, "y": y}, args.key)
         if args.key:
             call(room, "POST", "/step", {"ticks": PERIOD}, args.key)

@@ -82,8 +82,8 @@ fn find_vectors(name: &str) -> Result<Vectors> {
 
 fn time(world: &mut World, args: &Args, vectors: Vectors) -> Value {
     world.advance(args.warm_up);
-    let phases = [Phase::Sorting, Phase::Steering, Phase::Settling];
-    let (mut spent, mut updates, mut neighbors) = ([Duration::ZERO; 3], 0.0, 0.0);
+    let phases = [Phase::Fitting, Phase::Sorting, Phase::Steering, Phase::Settling];
+    let (mut spent, mut updates, mut neighbors) = ([Duration::ZERO; 4], 0.0, 0.0);
     for part in 0..COUNTS {
         let ticks = args.ticks * (part + 1) / COUNTS - args.ticks * part / COUNTS;
         let mut since = Instant::now();
@@ -97,7 +97,7 @@ fn time(world: &mut World, args: &Args, vectors: Vectors) -> Value {
         }
     }
     let seconds = spent.iter().sum::<Duration>().as_secs_f64();
-    let [sorting, steering, settling] = spent.map(|part| part.as_secs_f64() / seconds);
+    let [fitting, sorting, steering, settling] = spent.map(|part| part.as_secs_f64() / seconds);
     json!({
         "boids": world.population(),
         "ticks": args.ticks,
@@ -107,7 +107,7 @@ fn time(world: &mut World, args: &Args, vectors: Vectors) -> Value {
         "ticks_per_second": args.ticks as f64 / seconds,
         "updates_per_second": (updates / seconds).round(),
         "mean_neighbors": neighbors / updates.max(1.0),
-        "shares": { "sorting": sorting, "steering": steering, "settling": settling },
+        "shares": { "fitting": fitting, "sorting": sorting, "steering": steering, "settling": settling },
         "hash": format!("{:016x}", world.hash()),
     })
 }

@@ -121,8 +121,13 @@ fn every_cut_and_every_flipped_bit_is_an_error() {
     }
 }
 
+/// `FLOCKD_EFFORT=100` tries a hundred times as many cases.
+fn effort() -> u32 {
+    std::env::var("FLOCKD_EFFORT").map_or(1, |text| text.parse().unwrap())
+}
+
 proptest! {
-    #![proptest_config(Config { cases: 4_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 4_000 * effort(), rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn damage_under_a_valid_checksum_never_panics_or_conjures_boids(

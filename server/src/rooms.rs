@@ -171,6 +171,8 @@ impl Rooms {
     pub async fn close(&self) {
         *self.closed.lock().await = true;
         join_all(self.all().iter().map(RoomHandle::close)).await;
+        let store = self.site.store.clone();
+        blocking(move || store.close()).await;
     }
 }
 

@@ -7,7 +7,7 @@ use crate::space::Space;
 /// A row holds about this many things at least, so that few vectors are left half empty at its end.
 const PER_ROW: usize = 32;
 /// Cells for each thing at most, which bounds memory in a huge world with a tiny radius.
-const CELLS_EACH: usize = 2;
+const CELLS_EACH: usize = 1;
 /// Cells across a radius at most. Narrow cells make the candidates of a row one tight slice.
 const COLUMNS_PER_RADIUS: f32 = 8.0;
 

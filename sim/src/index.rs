@@ -39,19 +39,23 @@ pub struct Span {
 }
 
 impl Index {
-    /// Sorts `source` by cell, keeping its order within a cell. `radius` is the usual one of searches.
-    pub fn rebuild(&mut self, source: &Columns, radius: f32, space: Space, level: Level) {
+    /// Lays the grid over `source`, on the calling thread. `radius` is the usual one of searches.
+    pub fn fit(&mut self, source: &Columns, radius: f32, space: Space, level: Level) {
         self.len = source.len();
         let bounds = dispatch!(level, simd => bounds(simd, source));
         self.grid = Grid::new(without_strays(bounds, source), bounds, self.len, radius, space);
         // The number of cells drifts with the area. Reserving the most there can be keeps ticks from allocating.
-        self.starts.reserve_exact((3 * self.len + 4).saturating_sub(self.starts.len()));
+        self.starts.reserve_exact((2 * self.len + 4).saturating_sub(self.starts.len()));
         self.starts.resize(self.grid.cells() + 1, 0);
         self.cells.resize(self.len, 0);
         self.order.resize(self.len, 0);
         self.extents.resize(self.len.div_ceil(CHUNK), [0; 2]);
         self.things.resize(self.len + WIDEST);
+    }
 
+    /// Sorts what it was fitted to by cell, keeping the order within a cell. The column `level` is left out
+    /// unless it `has_levels`.
+    pub fn sort(&mut self, source: &Columns, has_levels: bool, level: Level) {
         let grid = &self.grid;
         (self.cells.par_chunks_mut(CHUNK), &mut self.extents, source.x.par_chunks(CHUNK), source.y.par_chunks(CHUNK))
             .into_par_iter()
@@ -62,7 +66,7 @@ impl Index {
 
         let order = &self.order;
         gather(&source.id, order, &mut self.things.id);
-        for (from, to) in source.floats().into_iter().zip(self.things.floats_mut()) {
+        for (from, to) in source.floats().into_iter().zip(self.things.floats_mut()).take(4 + usize::from(has_levels)) {
             gather(from, order, to);
         }
     }

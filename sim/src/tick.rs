@@ -21,7 +21,9 @@ const CHUNK: usize = 1_024;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Phase {
-    /// Building the spatial indexes, mostly in parallel.
+    /// Laying a grid over each species, and indexing food and obstacles, on one thread.
+    Fitting,
+    /// Sorting the boids by cell, in parallel.
     Sorting,
     /// Feeding, steering and moving, in parallel.
     Steering,
@@ -56,13 +58,24 @@ impl Clone for Scratch {
 impl Scratch {
     /// Sorts the world into its indexes.
     pub fn index(&mut self, world: &World) {
+        self.fit(world);
+        self.sort(world);
+    }
+
+    fn sort(&mut self, world: &World) {
+        for ((index, flock), kind) in self.flocks.iter_mut().zip(&world.flocks).zip(&world.model.kinds) {
+            index.sort(&flock.boids, kind.feeding.is_some(), world.vectors.0);
+        }
+    }
+
+    fn fit(&mut self, world: &World) {
         let (kinds, space, level) = (&world.model.kinds, world.model.space, world.vectors.0);
         self.flocks.resize_with(kinds.len(), Index::default);
         self.fastest.resize(kinds.len(), 0.0);
         self.strides.resize(kinds.len(), 0.0);
         let anticipated = kinds.iter().any(|kind| kind.anticipation > 0.0);
         for (species, flock) in world.flocks.iter().enumerate() {
-            self.flocks[species].rebuild(&flock.boids, kinds[species].usual_radius, space, level);
+            self.flocks[species].fit(&flock.boids, kinds[species].usual_radius, space, level);
             if anticipated {
                 let squares = flock.boids.vx.iter().zip(&flock.boids.vy).map(|(vx, vy)| vx * vx + vy * vy);
                 self.fastest[species] = squares.fold(0.0, f32::max).sqrt();
@@ -74,7 +87,8 @@ impl Scratch {
                 for ([x, y, size], id) in props.zip(0..) {
                     self.unsorted.push(Row { id, position: [x, y], velocity: [0.0; 2], level: size });
                 }
-                index.rebuild(&self.unsorted, 0.0, space, level);
+                index.fit(&self.unsorted, 0.0, space, level);
+                index.sort(&self.unsorted, true, level);
             };
             rebuild(&mut self.food, &mut world.food.iter().map(|food| [food.x, food.y, 0.0]));
             rebuild(&mut self.obstacles, &mut world.obstacles.iter().map(|rock| [rock.x, rock.y, rock.radius]));
@@ -110,7 +124,9 @@ impl World {
 
     fn run_tick(&mut self, finished: &mut dyn FnMut(Phase)) {
         let mut scratch = std::mem::take(&mut self.scratch);
-        scratch.index(self);
+        scratch.fit(self);
+        finished(Phase::Fitting);
+        scratch.sort(self);
         finished(Phase::Sorting);
         for species in 0..self.flocks.len() {
             scratch.strides[species] = self.steer(species, &scratch);
@@ -175,7 +191,9 @@ fn steer_chunk<S: Simd>(simd: S, scene: &Scene, bites: &[AtomicU32], species: us
         store(p.y, y, place);
         store(v.x, vx, place);
         store(v.y, vy, place);
-        store(block.hunger, hunger, place);
+        if block.kind.feeding.is_some() {
+            store(block.hunger, hunger, place);
+        }
         match rules.get_mut(place..place + Floats::<S>::LEN) {
             Some(whole) => whole.iter_mut().zip(rule.as_slice()).for_each(|(slot, rule)| *slot = *rule as u8),
             None => rules[place..].iter_mut().zip(rule.as_slice()).for_each(|(slot, rule)| *slot = *rule as u8),

@@ -48,7 +48,7 @@ async fn guests_steer_within_bounds_and_all_else_is_the_hosts() {
         Command::set("species.prey.rules.escape.when", "speed > 0"),
         Command::set("world.width", 900),
         patch(json!({ "max_speed": 4, "count": 5 })),
-        patch(json!({ "feeding": null })),
+        patch(json!({ "feeding": {} })),
     ];
     for command in forbidden {
         assert_eq!(refusal(&guest, command.clone()).await, "host_only", "{command:?}");

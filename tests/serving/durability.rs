@@ -1,11 +1,14 @@
 use std::fs;
+use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
 use flockd_client::{Client, Command};
 use flockd_protocol::Scenario;
 use flockd_protocol::api::{Batch, NewBookmark, NewRoom};
+use flockd_protocol::state::State;
 use flockd_sim::World;
 use flockd_sim::recording::{Player, Recording};
 use rand::{Rng, SeedableRng};
@@ -149,7 +152,16 @@ async fn a_folder_that_cannot_be_used_is_named_and_left_alone() {
     let server = Server::start_in(&folder, "serve --data data --port 0");
     let refused = |words: &str| {
         let before = folder.bytes("data/flockd.db");
-        let output = at_home(&folder, "serve --data data --port 0").output().unwrap();
+        let mut process = at_home(&folder, "serve --data data --port 0")
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        // One that starts after all prints its banner, and must not be waited for.
+        if process.stdout.take().unwrap().read(&mut [0]).unwrap() > 0 {
+            process.kill().unwrap();
+        }
+        let output = process.wait_with_output().unwrap();
         assert!(
             output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains(words),
             "{words}: {output:?}"
@@ -174,6 +186,8 @@ async fn a_folder_that_cannot_be_used_is_named_and_left_alone() {
         fs::write(&database, bytes).unwrap();
         refused("damaged");
     }
+    rusqlite::Connection::open(&database).unwrap().execute_batch("PRAGMA journal_mode = WAL").unwrap();
+    refused("missing or empty");
     fs::write(&database, &good).unwrap();
     fs::set_permissions(folder.path("data"), PermissionsExt::from_mode(0o555)).unwrap();
     refused("read-only");
@@ -214,4 +228,34 @@ async fn when_writes_fail_changes_are_refused_and_what_was_acknowledged_is_kept(
     eventually("it is logged", async || folder.text("server.log").contains("cannot save")).await;
     drop(server);
     assert_eq!(start(&folder, "").host().summary().await.unwrap().boids, kept);
+}
+
+/// What format 1 stored: `worksheet` with commands, a participant, a policy, a bookmark, a rewind and a fork.
+#[tokio::test]
+async fn the_fixtures_of_format_1_open_whole() {
+    let folder = Arc::new(Folder::new());
+    fs::create_dir(folder.path("data")).unwrap();
+    folder.write("data/flockd.db", include_bytes!("../fixtures/format-1/flockd.db"));
+    folder.write("lesson.flock", include_bytes!("../fixtures/format-1/lesson.flock"));
+    let expected: State = serde_json::from_str(include_str!("../fixtures/format-1/state.json")).unwrap();
+
+    let server = start(&folder, "");
+    let (room, summary) = (server.host(), server.host().summary().await.unwrap());
+    assert_eq!(room.state().await.unwrap(), expected);
+    assert_eq!(
+        (summary.status.run, summary.status.policy.predator_quota, room.roster().await.unwrap().len()),
+        (2, 3, 1)
+    );
+    assert_eq!(
+        (room.scheduled().await.unwrap()[0].at_tick, room.scenario().await.unwrap().species["prey"].max_speed),
+        (9_000, 4.0)
+    );
+    let timeline = room.timeline(None).await.unwrap();
+    assert_eq!((&timeline.bookmarks[0].name[..], timeline.events.len()), ("Before the hawk", 3));
+    assert_eq!(room.client().room("what-if").summary().await.unwrap().tick, 2_000);
+    room.rewind(2_100, Some(1)).await.unwrap();
+    assert_eq!(room.summary().await.unwrap().status.guest_predators, 1);
+
+    folder.output("replay lesson.flock --state end.json");
+    assert_eq!(serde_json::from_str::<State>(&folder.text("end.json")).unwrap(), expected);
 }

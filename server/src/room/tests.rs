@@ -3,10 +3,11 @@
 use std::sync::mpsc;
 
 use flockd_protocol::Command;
+use flockd_sim::recording::Record;
 use serde_json::json;
 
 use super::*;
-use crate::store::Sqlite;
+use crate::store::{Sqlite, Write};
 
 fn site() -> Arc<Site> {
     let (store, stats) = (Arc::new(Sqlite::in_memory().unwrap()), Arc::new(Stats::new()));
@@ -133,4 +134,27 @@ async fn a_room_that_panics_stops_alone_and_can_be_opened_again() {
     other.change(Actor::Host, Command::Step { ticks: Some(5) }.into()).await.unwrap();
     doomed.close().await;
     assert_eq!(recover(&site, "doomed").state.world.population(), 402);
+}
+
+#[test]
+fn data_of_another_engine_resumes_with_its_commands_and_says_that_ticks_may_differ() {
+    let mut lesson = Lesson::new();
+    lesson.room.run_ticks(1, lesson.start);
+    lesson.send(0.0, None, Command::spawn("predator", 1.0, 1.0));
+    let (ours, theirs) = (lesson.room.site.clone(), site());
+    let older = |text: &[u8]| {
+        let at = text.windows(10).position(|it| it == format!("\"engine\":{}", flockd_sim::ENGINE).as_bytes());
+        at.map_or(text.into(), |at| [&text[..at + 9], b"0", &text[at + 10..]].concat())
+    };
+    let stored = ours.store.open("main").unwrap();
+    let records =
+        ours.store.read("main", 0..stored.next).unwrap().into_iter().map(|(_, it)| Write::Record(Record(older(&it.0))));
+    let slots =
+        stored.slots.into_iter().map(|(name, it)| Write::Slot(name, String::from_utf8(older(it.as_bytes())).ok()));
+    theirs.store.append("main", 0, &Vec::from_iter(records.chain(slots))).unwrap();
+
+    let room = recover(&theirs, "main");
+    assert_eq!((room.tick(), room.state.world.population()), (1, 402));
+    assert!(room.notice.as_ref().unwrap().contains("may differ"));
+    assert_eq!(room.catalog.open_segment().unwrap().engine, flockd_sim::ENGINE);
 }

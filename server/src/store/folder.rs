@@ -32,12 +32,8 @@ impl DataFolder {
             TryLockError::WouldBlock => StoreError::InUse,
             TryLockError::Error(error) => error.into(),
         })?;
-        let database = path.join(DATABASE);
         // The key is written after the database, so a key alone means that the database was lost.
-        if path.join(KEY).exists() && !fs::metadata(&database).is_ok_and(|it| it.len() > 0) {
-            return Err(StoreError::Damaged(format!("{DATABASE} is missing or empty")));
-        }
-        Ok(Self { path: path.into(), database: Sqlite::open(&database)?, lock })
+        Ok(Self { path: path.into(), database: Sqlite::open(&path.join(DATABASE), path.join(KEY).exists())?, lock })
     }
 
     /// The folder's own host key, made on first use.

@@ -79,4 +79,7 @@ pub(crate) trait Store: Send + Sync {
     fn read(&self, room: &str, range: Range<u64>) -> Result<Vec<(u64, Record)>, StoreError>;
 
     fn remove(&self, room: &str) -> Result<(), StoreError>;
+
+    /// Tidies up once the last write is done.
+    fn close(&self) {}
 }

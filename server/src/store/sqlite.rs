@@ -25,14 +25,23 @@ const MIGRATIONS: &[M] = &[M::up(
 pub(crate) struct Sqlite(Mutex<Connection>);
 
 impl Sqlite {
-    pub fn open(path: &Path) -> Result<Self, StoreError> {
-        Self::open_with(path, MIGRATIONS)
+    /// Opens a database, or unless it `must_exist` makes one.
+    pub fn open(path: &Path, must_exist: bool) -> Result<Self, StoreError> {
+        Self::open_with(path, must_exist, MIGRATIONS)
     }
 
-    fn open_with(path: &Path, migrations: &[M]) -> Result<Self, StoreError> {
+    fn open_with(path: &Path, must_exist: bool, migrations: &[M]) -> Result<Self, StoreError> {
+        let lost = || StoreError::Damaged("the database is missing or empty".into());
+        // Opening an empty file would discard its write-ahead log, which may be all that is left.
+        if must_exist && !path.metadata().is_ok_and(|file| file.len() > 0) {
+            return Err(lost());
+        }
         let connection = Connection::open(path)?;
         let number = |pragma| connection.pragma_query_value(None, pragma, |row| row.get::<_, i32>(0));
         let (format, tables) = (number("user_version")? as usize, number("schema_version")?);
+        if tables == 0 && must_exist {
+            return Err(lost());
+        }
         if tables > 0 && (number("application_id")? != APPLICATION_ID || format == 0) {
             return Err(StoreError::Damaged("the database is not flockd's".into()));
         }
@@ -146,6 +155,11 @@ impl Store for Sqlite {
         }
         Ok(transaction.commit()?)
     }
+
+    /// Moves all of the write-ahead log into the database, so that a copy of that one file is whole.
+    fn close(&self) {
+        _ = lock(&self.0).execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+    }
 }
 
 impl From<rusqlite::Error> for StoreError {
@@ -190,11 +204,11 @@ mod tests {
     fn the_data_is_copied_before_a_migration() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("flockd.db");
-        Sqlite::open(&path).unwrap().append("a", 0, &[record("kept")]).unwrap();
+        Sqlite::open(&path, false).unwrap().append("a", 0, &[record("kept")]).unwrap();
         let later = [MIGRATIONS, &[M::up("DELETE FROM records")]].concat();
-        assert!(Sqlite::open_with(&path, &later).unwrap().read("a", 0..1).unwrap().is_empty());
-        let copy = Sqlite::open(&folder.path().join("flockd.format-1.db")).unwrap();
+        assert!(Sqlite::open_with(&path, true, &later).unwrap().read("a", 0..1).unwrap().is_empty());
+        let copy = Sqlite::open(&folder.path().join("flockd.format-1.db"), true).unwrap();
         assert_eq!(copy.read("a", 0..1).unwrap(), [(0, Record("kept".into()))]);
-        assert_eq!(Sqlite::open(&path).err(), Some(StoreError::Newer));
+        assert_eq!(Sqlite::open(&path, false).err(), Some(StoreError::Newer));
     }
 }

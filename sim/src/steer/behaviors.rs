@@ -45,7 +45,8 @@ fn toward<S: Simd>(block: &Block<S>, wish: Pair<S>) -> Pair<S> {
 
 #[inline(always)]
 fn flock<S: Simd>(block: &Block<S>, sums: &Sums<S>, role: Role, response: Response, include_self: bool) -> Pair<S> {
-    let (total, count) = (sums.total[role as usize], sums.count[role as usize] + f32::from(include_self));
+    let count: S::i32s = (sums.count[role as usize] + u32::from(include_self)).bitcast();
+    let (total, count) = (sums.total[role as usize], count.to_float::<Floats<S>>());
     let any = count.simd_gt(0.0);
     let (wish, raw) = match role {
         Role::Separation => (-total, -total),

@@ -21,7 +21,7 @@ pub struct Sums<S: Simd> {
     /// By role: scaled offsets for separation and cohesion, velocities for alignment.
     pub total: [Pair<S>; 3],
     /// By role. The short loop leaves out separation's, which has no use for it.
-    pub count: [Floats<S>; 3],
+    pub count: [Ints<S>; 3],
     /// The boids that share their very spot with a neighbor.
     stacked: Mask<S>,
 }
@@ -37,13 +37,17 @@ struct Walk<S: Simd> {
 impl<S: Simd> Sums<S> {
     #[inline(always)]
     pub fn zero(block: &Block<S>) -> Self {
-        Self { total: [Pair::zero(block.simd); 3], count: [block.floats(0.0); 3], stacked: block.nobody() }
+        Self {
+            total: [Pair::zero(block.simd); 3],
+            count: [Ints::<S>::splat(block.simd, 0); 3],
+            stacked: block.nobody(),
+        }
     }
 
     #[inline(always)]
     fn add(&mut self, role: Role, inside: Mask<S>, term: Pair<S>) {
         self.total[role as usize].add_where(inside, term);
-        self.count[role as usize] = inside.select(self.count[role as usize] + 1.0, self.count[role as usize]);
+        self.count[role as usize] = inside.select(self.count[role as usize] + 1, self.count[role as usize]);
     }
 }
 
@@ -97,6 +101,9 @@ pub fn survey<S: Simd>(block: &Block<S>, pass: &Pass) -> Sums<S> {
 }
 
 /// The short loop, for default settings. It gives the bits that [`add_any`] would.
+///
+/// A division costs as much as all the rest, and most candidates are too far from every boid of the block for
+/// separation. So a first loop only marks those that are not, and a second divides for them alone.
 #[inline(always)]
 fn add_plain<S: Simd, const CONE: bool, const HOME: bool, const FOLD: bool>(
     block: &Block<S>,
@@ -105,23 +112,58 @@ fn add_plain<S: Simd, const CONE: bool, const HOME: bool, const FOLD: bool>(
     slots: Range<usize>,
     sums: &mut Sums<S>,
 ) {
-    let (simd, first, mut local) = (block.simd, slots.start, *sums);
-    let (x, y) = (&others.x[slots.clone()], &others.y[slots.clone()]);
-    let (vx, vy) = (&others.vx[slots.clone()], &others.vy[slots]);
+    let (simd, mut local) = (block.simd, *sums);
     let [apart, aligned, together] = [walk.zones[0].outer, walk.zones[1].outer, walk.zones[2].outer];
-    for at in 0..x.len() {
-        let d = if FOLD { block.offset_to([x[at], y[at]]) } else { Pair::splat(simd, x[at], y[at]) - block.p };
-        let square = d.square();
-        let mut seen = if CONE { walk.views[0].contains(d, square) } else { !block.nobody() };
-        if HOME {
-            seen &= walk.own.simd_ne((first + at) as u32);
-            local.stacked |= seen & square.simd_eq(0.0);
+    for first in slots.clone().step_by(u64::BITS as usize) {
+        let batch = first..slots.end.min(first + u64::BITS as usize);
+        let (x, y) = (&others.x[batch.clone()], &others.y[batch.clone()]);
+        let (vx, vy) = (&others.vx[batch.clone()], &others.vy[batch]);
+        // A bit for each candidate so far, the latest lowest.
+        let mut close = 0_u64;
+        // Written twice, so that the usual case of one radius for both needs only one test and one count.
+        if aligned == together {
+            for at in 0..x.len() {
+                let (d, square, seen) = look::<S, CONE, HOME, FOLD>(block, walk, [x[at], y[at]], first + at);
+                close = close << 1 | u64::from(square.simd_lt(apart).any_true());
+                let inside = seen & square.simd_lt(aligned);
+                local.add(Role::Alignment, inside, Pair::splat(simd, vx[at], vy[at]));
+                local.total[Role::Cohesion as usize].add_where(inside, d);
+            }
+            local.count[Role::Cohesion as usize] = local.count[Role::Alignment as usize];
+        } else {
+            for at in 0..x.len() {
+                let (d, square, seen) = look::<S, CONE, HOME, FOLD>(block, walk, [x[at], y[at]], first + at);
+                close = close << 1 | u64::from(square.simd_lt(apart).any_true());
+                local.add(Role::Alignment, seen & square.simd_lt(aligned), Pair::splat(simd, vx[at], vy[at]));
+                local.add(Role::Cohesion, seen & square.simd_lt(together), d);
+            }
         }
-        local.total[0].add_where(seen & square.simd_lt(apart), scaled(d, square, Falloff::Inverse));
-        local.add(Role::Alignment, seen & square.simd_lt(aligned), Pair::splat(simd, vx[at], vy[at]));
-        local.add(Role::Cohesion, seen & square.simd_lt(together), d);
+        close = close.reverse_bits() >> (u64::BITS as usize - x.len());
+        while close != 0 {
+            let at = close.trailing_zeros() as usize;
+            close &= close - 1;
+            let (d, square, seen) = look::<S, CONE, HOME, FOLD>(block, walk, [x[at], y[at]], first + at);
+            local.total[0].add_where(seen & square.simd_lt(apart), scaled(d, square, Falloff::Inverse));
+            if HOME {
+                local.stacked |= seen & square.simd_eq(0.0);
+            }
+        }
     }
     *sums = local;
+}
+
+/// The offset to the candidate at `slot`, its square, and the lanes for which it is another boid in view.
+#[inline(always)]
+fn look<S: Simd, const CONE: bool, const HOME: bool, const FOLD: bool>(
+    block: &Block<S>,
+    walk: &Walk<S>,
+    [x, y]: [f32; 2],
+    slot: usize,
+) -> (Pair<S>, Floats<S>, Mask<S>) {
+    let d = if FOLD { block.offset_to([x, y]) } else { Pair::splat(block.simd, x, y) - block.p };
+    let square = d.square();
+    let seen = if CONE { walk.views[0].contains(d, square) } else { !block.nobody() };
+    (d, square, if HOME { seen & walk.own.simd_ne(slot as u32) } else { seen })
 }
 
 /// The loop for any settings.
@@ -213,5 +255,5 @@ pub fn count_seen<S: Simd>(block: &Block<S>) -> Floats<S> {
 pub fn is_neighbor<S: Simd>(block: &Block<S>, pass: &Pass, role: Role, species: usize, slot: usize) -> bool {
     let mut sums = Sums::zero(block);
     add_any(block, &Walk::new(block, pass, species), &block.scene.flocks[species].things, slot..slot + 1, &mut sums);
-    sums.count[role as usize][0] > 0.0
+    sums.count[role as usize][0] > 0
 }

@@ -3,7 +3,6 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use flockd_protocol::condition::Comparison;
-use flockd_protocol::limits;
 
 use super::neighbors::{Sums, count_seen, survey};
 use super::threats::{Threat, boid_ahead, obstacle_ahead};
@@ -12,11 +11,13 @@ use crate::columns::NO_RULE;
 use crate::lanes::{Floats, Ints, Mask, Pair};
 use crate::model::{Check, Cone, Gauge};
 
+const PASSES: usize = 4;
+
 /// The costly findings about one block, each made when it is first needed.
 pub struct Memo<S: Simd> {
-    /// A bit for each pass whose sums are known.
-    surveyed: u32,
-    sums: [Sums<S>; limits::BEHAVIORS],
+    /// Which pass each of `sums` is of. Few species have more passes than this holds; theirs may be walked twice.
+    surveyed: [Option<usize>; PASSES],
+    sums: [Sums<S>; PASSES],
     /// For boids, then for obstacles.
     threats: [Option<Threat<S>>; 2],
     seen: Option<Floats<S>>,
@@ -25,22 +26,22 @@ pub struct Memo<S: Simd> {
 impl<S: Simd> Memo<S> {
     #[inline(always)]
     pub fn new(block: &Block<S>) -> Self {
-        Self { surveyed: 0, sums: [Sums::zero(block); limits::BEHAVIORS], threats: [None; 2], seen: None }
+        Self { surveyed: [None; PASSES], sums: [Sums::zero(block); PASSES], threats: [None; 2], seen: None }
     }
 
     /// Makes it ready for another block.
     #[inline(always)]
     pub fn forget(&mut self) {
-        (self.surveyed, self.threats[0], self.threats[1], self.seen) = (0, None, None, None);
+        (self.surveyed, self.threats[0], self.threats[1], self.seen) = ([None; PASSES], None, None, None);
     }
 
     #[inline(always)]
     pub fn sums(&mut self, block: &Block<S>, pass: usize) -> &Sums<S> {
-        if self.surveyed & 1 << pass == 0 {
-            self.surveyed |= 1 << pass;
-            self.sums[pass] = survey(block, &block.kind.passes[pass]);
+        let place = pass % PASSES;
+        if self.surveyed[place].replace(pass) != Some(pass) {
+            self.sums[place] = survey(block, &block.kind.passes[pass]);
         }
-        &self.sums[pass]
+        &self.sums[place]
     }
 
     #[inline(always)]

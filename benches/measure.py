@@ -1,0 +1,194 @@
+"""Measures a release build on Linux, and prints the figures of docs/performance.md.
+
+    python3 benches/measure.py engine [--baseline PROGRAM] | stream | serve | crowd | huge | history | soak
+
+The baseline is a program that takes boids, warm-up ticks and timed ticks, and prints JSON as `flockd bench` does.
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import random
+import re
+import socket
+import subprocess
+import tempfile
+import threading
+import time
+import urllib.request
+from collections.abc import Iterator
+from pathlib import Path
+
+FLOCKD = os.environ.get("FLOCKD_BIN", str(Path(__file__).resolve().parent.parent / "target/release/flockd"))
+KEY = "benchmark"
+
+
+def run(*command: object) -> dict:
+    """A command's JSON, with its peak memory added."""
+    with subprocess.Popen([str(part) for part in command], stdout=subprocess.PIPE) as process:
+        report = json.loads(process.stdout.read())
+        return {**report, "peak_bytes": os.wait4(process.pid, 0)[2].ru_maxrss * 1024}
+
+
+def race(tries: int, **commands: list) -> dict[str, dict]:
+    """The best run of each command. They take turns, so that a noisy minute hits all alike."""
+    runs = [{name: run(*command) for name, command in commands.items()} for _ in range(tries)]
+    return {name: max((it[name] for it in runs), key=lambda it: it["updates_per_second"]) for name in commands}
+
+
+def engine(args: argparse.Namespace) -> None:
+    def bench(boids: int, *more: object, threads: int = 1) -> list:
+        return [FLOCKD, "bench", "--json", "--boids", boids, "--threads", threads, *more]
+
+    for boids in (10_000, 100_000, 1_000_000):
+        commands = {"one thread": bench(boids), "two threads": bench(boids, threads=2)}
+        if args.baseline:
+            commands["baseline"] = [args.baseline, boids, 400, 100]
+        if boids < 1_000_000:
+            commands["meadow"] = bench(boids * 401 // 400, "meadow")
+        results = race(3 if boids < 1_000_000 else 1, **commands)
+        for name, it in results.items():
+            ratio = it["updates_per_second"] / results["one thread"]["updates_per_second"]
+            print(f"{boids} {name}: {it['updates_per_second'] / 1e6:.1f} M/s, {ratio:.2f} x, {it['mean_neighbors']:.1f} neighbors")
+    million = results["one thread"]
+    print(f"a million: {million['peak_bytes'] / 1e6:.0f} bytes a boid at the peak, shares of a tick {million['shares']}")
+    for boids in (10_000, 100_000):
+        side = round(60 * boids**0.5)
+        lone = ["world.edges=bounce", f"world.width={3 * side}", f"world.height={3 * side}", "food=[]", "obstacles=[]"]
+        lone += [f"species.prey.start_radius={side // 2}", "species.predator.count=1", "species.predator.max_speed=0"]
+        lone += ["species.predator.boids=[{x=1,y=1}]", "species.predator.behaviors.pursue.in_sight=false"]
+        lone += ["species.predator.rules.hunt.when=distance(prey) > 0"]
+        it = race(3, it=bench(boids, "meadow", *(f"--set={change}" for change in lone)))["it"]
+        print(f"{boids} with one far predator: {it['ticks_per_second']:.0f} ticks/s")
+    small = race(3, it=[FLOCKD, "bench", "worksheet", "--json", "--ticks", 50_000])["it"]
+    print(f"worksheet: {small['ticks_per_second']:.0f} ticks/s")
+
+
+class Server:
+    def __init__(self, process: subprocess.Popen, data: Path) -> None:
+        self.pid, self.data = process.pid, data
+        self.url = next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line)))
+
+    def call(self, path: str, body: dict | None = None) -> bytes:
+        data = None if body is None else json.dumps(body).encode()
+        request = urllib.request.Request(f"{self.url}api/v1/rooms/main/{path}", data, {"Authorization": f"Bearer {KEY}"})
+        return urllib.request.urlopen(request).read()
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.pid}/stat").read_text().split()
+        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+    def megabytes(self, kind: str = "VmHWM") -> int:
+        return round(int(re.search(rf"{kind}:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1]) * 1024 / 1e6)
+
+    def metric(self, name: str) -> int:
+        request = urllib.request.Request(f"{self.url}metrics", headers={"Authorization": f"Bearer {KEY}"})
+        return int(re.search(rf"^flockd_{name} (\d+)", urllib.request.urlopen(request).read().decode(), re.M)[1])
+
+    def host_crowd(self, label: str, viewers: int, *more: object, seconds: int = 15, url: str = "") -> None:
+        """Prints a crowd's report, with the server's own cost over the middle of it."""
+        command = [FLOCKD, "crowd", url or self.url, "--json", "--viewers", viewers, "--seconds", seconds, *more]
+        with subprocess.Popen([str(part) for part in command], stdout=subprocess.PIPE) as crowd:
+            while crowd.poll() is None and self.metric("viewers") <= viewers:
+                time.sleep(0.25)
+            began, cpu, frames, memory = time.monotonic(), self.cpu_seconds(), self.metric("sent_frames_total"), []
+            for _ in range(4):
+                time.sleep(seconds / 5)
+                memory.append(self.megabytes("VmRSS"))
+            cpu, frames, elapsed = self.cpu_seconds() - cpu, self.metric("sent_frames_total") - frames, time.monotonic() - began
+            report = crowd.stdout.read().decode().strip()
+        print(f"{label}: {cpu / elapsed:.1%} of a core, {cpu / frames * 1e6:.1f} us a frame, MB {memory}, peak {self.megabytes()}")
+        print(f"  {report}", flush=True)
+
+
+@contextlib.contextmanager
+def serve(*arguments: str) -> Iterator[Server]:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [FLOCKD, "serve", *arguments, "--port", "0", "--seed", "1", "--key", KEY, "--data", folder]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                yield Server(process, Path(folder))
+            finally:
+                process.terminate()
+
+
+def stream(_: argparse.Namespace) -> None:
+    for scenario in ("benchmark", "meadow"):
+        with serve(scenario, "--paused") as server:
+            server.call("step", {"ticks": 400})
+            server.call("resume", {})
+            lines = subprocess.check_output([FLOCKD, "watch", server.url, "--frames", "100"], text=True).splitlines()
+            print(f"{scenario}: from {lines[0].split(':')[0]} to {lines[-1]}")
+
+
+def serving(_: argparse.Namespace) -> None:
+    with serve("meadow") as server:
+        server.host_crowd("meadow, 2 viewers", 2, seconds=10)
+    with serve("meadow", "--public-url", "http://class.test") as server:
+        server.host_crowd("meadow, a class of 200", 200, "--act", 10)
+
+
+def crowd(_: argparse.Namespace) -> None:
+    with serve("worksheet") as server:
+        server.host_crowd("worksheet, 1,000", 1000, "--churn", 20, "--slow", 5, "--storm")
+    with serve("worksheet") as server:
+        server.host_crowd("worksheet, 5,000", 5000)
+
+
+def throttled(url: str, bits_per_second: float) -> str:
+    """The address of a proxy that lets each connection to a local server carry this much."""
+    listener, port = socket.create_server(("127.0.0.1", 0)), int(url.rstrip("/").rsplit(":", 1)[1])
+
+    def carry(source: socket.socket, sink: socket.socket) -> None:
+        sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with contextlib.suppress(OSError):
+            while chunk := source.recv(4096):
+                time.sleep(len(chunk) * 8 / bits_per_second)
+                sink.sendall(chunk)
+            sink.shutdown(socket.SHUT_WR)
+
+    def accept() -> None:
+        while True:
+            ends = (listener.accept()[0], socket.create_connection(("127.0.0.1", port)))
+            for pair in (ends, ends[::-1]):
+                threading.Thread(target=carry, args=pair, daemon=True).start()
+
+    threading.Thread(target=accept, daemon=True).start()
+    return f"http://127.0.0.1:{listener.getsockname()[1]}/"
+
+
+def huge(_: argparse.Namespace) -> None:
+    with serve("million") as server:
+        server.host_crowd("million, 1 seeing all", 1, "--view", 60_000, seconds=10)
+        server.host_crowd("million, 1 at 2 Mbit/s", 1, "--view", 60_000, seconds=20, url=throttled(server.url, 2e6))
+        server.host_crowd("million, 100 seeing all", 100, "--view", 60_000, seconds=10)
+        server.host_crowd("million, 100 each at a spot of their own", 100, "--view", 1_000, seconds=10)
+
+
+def history(_: argparse.Namespace) -> None:
+    with serve("meadow", "--paused") as server:
+        server.call("step", {"ticks": 216_000})
+        size, times = len(server.call("recording")), []
+        # Just before a checkpoint is the farthest from one.
+        for tick in random.Random(1).sample(range(1_799, 216_000, 1_800), 20):
+            began = time.monotonic()
+            server.call("rewind", {"tick": tick, "run": 1})
+            times.append(time.monotonic() - began)
+        stored = sum(file.stat().st_size for file in server.data.iterdir())
+        print(f"an hour of meadow: rewinds take {min(times):.3f} to {max(times):.3f} s; recording {size} bytes; folder {stored}")
+
+
+def soak(args: argparse.Namespace) -> None:
+    with serve("worksheet", "--public-url", "http://class.test") as server:
+        server.host_crowd("soak", args.viewers, "--churn", 20, "--slow", 5, "--act", 60, seconds=1_200)
+
+
+if __name__ == "__main__":
+    parts = {"engine": engine, "stream": stream, "serve": serving, "crowd": crowd, "huge": huge, "history": history, "soak": soak}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("--baseline", metavar="PROGRAM")
+    parser.add_argument("--viewers", type=int, default=200, help="for the soak")
+    arguments = parser.parse_args()
+    parts[arguments.part](arguments)
