@@ -47,7 +47,7 @@ def engine(args: argparse.Namespace) -> None:
             commands["baseline"] = [args.baseline, boids, 400, 100]
         if boids < 1_000_000:
             commands["meadow"] = bench(boids * 401 // 400, "meadow")
-        results = race(3 if boids < 1_000_000 else 1, **commands)
+        results = race({10_000: 15, 100_000: 4, 1_000_000: 1}[boids], **commands)
         for name, it in results.items():
             ratio = it["updates_per_second"] / results["one thread"]["updates_per_second"]
             print(f"{boids} {name}: {it['updates_per_second'] / 1e6:.1f} M/s, {ratio:.2f} x, {it['mean_neighbors']:.1f} neighbors")

@@ -64,11 +64,20 @@ impl Index {
         let sorter = Sorter { cells: &self.cells, extents: &self.extents };
         sorter.sort(0, &mut self.starts[1..], 0, &mut self.order, bands);
 
-        let order = &self.order;
-        gather(&source.id, order, &mut self.things.id);
-        for (from, to) in source.floats().into_iter().zip(self.things.floats_mut()).take(4 + usize::from(has_levels)) {
-            gather(from, order, to);
-        }
+        let Columns { id, x, y, vx, vy, level: levels } = &mut self.things;
+        let [x, y, vx, vy, levels] = [x, y, vx, vy, levels].map(|column| column.par_chunks_mut(CHUNK));
+        (self.order.par_chunks(CHUNK), id.par_chunks_mut(CHUNK), x, y, vx, vy, levels).into_par_iter().for_each(
+            |(order, id, x, y, vx, vy, levels)| {
+                // All columns at once, so that their cache misses overlap.
+                for (((((&at, id), x), y), vx), vy) in order.iter().zip(id).zip(x).zip(y).zip(vx).zip(vy) {
+                    let at = at as usize;
+                    (*id, *x, *y, *vx, *vy) = (source.id[at], source.x[at], source.y[at], source.vx[at], source.vy[at]);
+                }
+                if has_levels {
+                    levels.iter_mut().zip(order).for_each(|(level, &at)| *level = source.level[at as usize]);
+                }
+            },
+        );
     }
 
     /// The slots of the row that holds `slot`.
@@ -155,12 +164,6 @@ fn locate<S: Simd>(simd: S, grid: &Grid, x: &[f32], y: &[f32], cells: &mut [u32]
         (low, high) = (low.min(cell), high.max(cell));
     }
     [low, high]
-}
-
-fn gather<T: Copy + Send + Sync>(from: &[T], order: &[u32], to: &mut [T]) {
-    to.par_chunks_mut(4 * CHUNK).zip(order.par_chunks(4 * CHUNK)).for_each(|(to, order)| {
-        to.iter_mut().zip(order).for_each(|(to, &at)| *to = from[at as usize]);
-    });
 }
 
 /// A stable counting sort, split into bands of cells. The source is nearly sorted from the last tick, so each band

@@ -228,3 +228,20 @@ async fn the_client_reconnects_when_the_server_comes_back() {
     drop(stream);
     eventually("the viewer is gone", async || server.host().summary().await.unwrap().status.viewers == 0).await;
 }
+
+#[tokio::test]
+async fn the_sample_shrinks_for_a_link_that_cannot_keep_up() {
+    let server =
+        Server::start("benchmark --set species.birds.count=32000 --set world.width=8000 --set world.height=8000");
+    let mut socket = server.socket("?view=%7B%22area%22:[0,0,8000,8000]%7D").await;
+    let (mut decoder, mut counts) = (Decoder::default(), Vec::new());
+    while counts.len() < 5 * WINDOW as usize {
+        if let Message::Binary(frame) = socket.next().await {
+            decoder.read(&frame).unwrap();
+            counts.push(decoder.population());
+            // As over a slow link, the window is nearly full all the time.
+            socket.send(json!({ "type": "ack", "frames": counts.len().saturating_sub(WINDOW as usize - 1) })).await;
+        }
+    }
+    assert!(counts[0] > 7_000 && (500..3_000).contains(counts.last().unwrap()), "{counts:?}");
+}

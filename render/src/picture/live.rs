@@ -55,7 +55,10 @@ fn boids(marks: &mut Vec<Mark>, world: &World, view: &View, inks: &Inks, predato
         for boid in world.boids(at).filter(|boid| view.shows(view.pixel(boid.position), 0.0)) {
             let (center, color) = (view.pixel(boid.position), coloring.color(&boid));
             // Species and rules differ in shape as well as in color: each kite filled, and then each one hollow.
-            let mark = boid.rule.filter(|_| coloring.by == ColorBy::Rule).map_or(nth, usize::from);
+            let mark = boid
+                .rule
+                .filter(|_| coloring.by == ColorBy::Rule)
+                .map_or(nth, |rule| coloring.ranks[usize::from(rule)]);
             let hollow = if coloring.by == ColorBy::Hunger { boid.hunger <= 0.0 } else { mark % 6 >= 3 && !predators };
             let [wing_x, wing_y, tail] = if predators { PREDATOR_SHAPE } else { SHAPES[mark % SHAPES.len()] };
             let (sine, cosine) = boid.velocity[1].atan2(boid.velocity[0]).sin_cos();

@@ -145,8 +145,10 @@ impl Inks {
         };
         let by = Some(self.by.unwrap_or(own)).filter(|&by| by != ColorBy::Hunger || species.feeding.is_some());
         let written = species.color.as_deref().and_then(Color::parse).filter(|_| self.stops.is_empty());
+        let rules = species.rules();
         Coloring {
             inks: self,
+            ranks: rules.iter().map(|rule| rules.iter().filter(|other| other.name < rule.name).count()).collect(),
             by: by.unwrap_or(ColorBy::Species),
             plain: written.map_or_else(|| self.series(nth), |color| self.theme.legible(color)),
             speeds: [species.min_speed, species.max_speed].map(|speed| speed as f32),
@@ -171,6 +173,8 @@ pub struct Coloring<'a> {
     pub by: ColorBy,
     plain: Color,
     speeds: [f32; 2],
+    /// Each rule's place among the colors and shapes. As on the page, it goes by name.
+    pub ranks: Vec<usize>,
 }
 
 impl Coloring<'_> {
@@ -179,7 +183,7 @@ impl Coloring<'_> {
         let hue = |turns| inks.theme.hue(turns);
         match self.by {
             ColorBy::Species => self.plain,
-            ColorBy::Rule => boid.rule.map_or(inks.theme.faint, |rule| inks.series(rule.into())),
+            ColorBy::Rule => boid.rule.map_or(inks.theme.faint, |rule| inks.series(self.ranks[usize::from(rule)])),
             ColorBy::Identity => inks.along(boid.id.wrapping_mul(GOLDEN_STEP) as f32 / u32::MAX as f32, hue),
             ColorBy::Hunger => inks.along((boid.hunger / 255.0).clamp(0.0, 1.0), |share| WHITE.mix(FED, share)),
             ColorBy::Heading => {

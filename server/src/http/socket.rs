@@ -26,8 +26,8 @@ use super::reply::Result;
 use crate::feed::{Format, Viewer};
 use crate::room::{Actor, Budget, Rate};
 
-/// The library's default is 128 KiB for each socket, which a crowd cannot afford.
-const READ_BUFFER: usize = 2 << 10;
+/// The library's default is 128 KiB for each socket, which a crowd cannot afford. It is zeroed for each read.
+const READ_BUFFER: usize = 512;
 pub const HEARTBEAT: Duration = Duration::from_secs(2);
 const PING: Duration = Duration::from_secs(10);
 /// A client that sends nothing for this long, not even a pong, is gone.
@@ -137,9 +137,6 @@ impl Session {
     }
 
     async fn converse(&mut self) -> End {
-        // A token of its own, so that a crowd does not contend for one list of waiters.
-        let stopping = self.app.stopping.child_token();
-        let mut stopping = std::pin::pin!(stopping.cancelled());
         let (mut heard, mut pinged, mut spoke) = (Instant::now(), Instant::now(), true);
         let mut pulse = interval_at(heard + HEARTBEAT, HEARTBEAT);
         pulse.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -150,7 +147,7 @@ impl Session {
             self.flush().await?;
             tokio::select! {
                 biased;
-                () = &mut stopping => return Some((GOING_AWAY, "the server is stopping")),
+                changed = self.viewer.changed() => if changed.is_err() { return self.ending() },
                 Some((id, outcome)) = OptionFuture::from(self.running.as_mut()) => {
                     self.running = None;
                     self.answer(id, outcome);
@@ -164,12 +161,11 @@ impl Session {
                         return error.to_string().contains("too long").then_some((TOO_BIG, "a message was over 64 KiB"));
                     }
                 },
-                changed = self.viewer.changed() => match changed {
-                    Ok(()) => {}
-                    Err(_) if self.viewer.room_is_removed() => return Some((ROOM_REMOVED, "the room was removed")),
-                    Err(_) => return Some((ROOM_STOPPED, "the room has stopped")),
-                },
                 now = pulse.tick() => {
+                    // A room of this node ends its feed when the server stops, but one that is relayed does not.
+                    if self.app.stopping.is_cancelled() {
+                        return self.ending();
+                    }
                     if now.saturating_duration_since(heard) > SILENCE {
                         return None;
                     }
@@ -184,6 +180,17 @@ impl Session {
                 }
             }
         }
+    }
+
+    /// Why the room has no more to send.
+    fn ending(&self) -> End {
+        Some(if self.app.stopping.is_cancelled() {
+            (GOING_AWAY, "the server is stopping")
+        } else if self.viewer.room_is_removed() {
+            (ROOM_REMOVED, "the room was removed")
+        } else {
+            (ROOM_STOPPED, "the room has stopped")
+        })
     }
 
     /// Sends what is in `out`. Gives none if the client is gone, or takes too long.

@@ -37,7 +37,11 @@ fn limit([x, y]: [f32; 2], most: f32) -> [f32; 2] {
 impl Bird {
     fn steer(&self, [x, y]: [f32; 2]) -> [f32; 2] {
         let scale = MAX_SPEED / (x * x + y * y).sqrt();
-        if scale.is_finite() { limit([x * scale - self.velocity[0], y * scale - self.velocity[1]], MAX_FORCE) } else { [0.0; 2] }
+        if scale.is_finite() {
+            limit([x * scale - self.velocity[0], y * scale - self.velocity[1]], MAX_FORCE)
+        } else {
+            [0.0; 2]
+        }
     }
 }
 
@@ -46,7 +50,10 @@ impl Agent for Bird {
         let sky = state.as_any_mut().downcast_mut::<Sky>().unwrap();
         let (mut wishes, close) = ([[0.0; 2]; 3], (0.4 * sky.radius).powi(2));
         for other in sky.field.get_neighbors_within_distance(self.at, sky.radius).iter().filter(|it| it.id != self.id) {
-            let d = [toroidal_distance(other.at.x, self.at.x, sky.side), toroidal_distance(other.at.y, self.at.y, sky.side)];
+            let d = [
+                toroidal_distance(other.at.x, self.at.x, sky.side),
+                toroidal_distance(other.at.y, self.at.y, sky.side),
+            ];
             let square = d[0] * d[0] + d[1] * d[1];
             for axis in 0..2 {
                 wishes[0][axis] += other.velocity[axis];
@@ -60,7 +67,8 @@ impl Agent for Bird {
         let [align, gather, part] = wishes.map(|wish| self.steer(wish));
         let force = limit([0, 1].map(|axis| align[axis] + gather[axis] + 1.5 * part[axis]), MAX_FORCE);
         self.velocity = limit([0, 1].map(|axis| self.velocity[axis] + force[axis]), MAX_SPEED);
-        let [x, y] = [self.at.x + self.velocity[0], self.at.y + self.velocity[1]].map(|it| toroidal_transform(it, sky.side));
+        let [x, y] =
+            [self.at.x + self.velocity[0], self.at.y + self.velocity[1]].map(|it| toroidal_transform(it, sky.side));
         self.at = Real2D { x, y };
         sky.field.set_object_location(*self, self.at);
     }
