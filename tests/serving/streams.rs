@@ -80,10 +80,15 @@ async fn frames_so_far(socket: &mut Socket) -> Vec<Message> {
 async fn a_viewer_that_stops_reading_gets_a_window_and_then_the_present() {
     let server = Server::start("worksheet");
     let (mut stalled, mut script) = (server.socket("").await, server.socket("?format=json").await);
-    let mut healthy = server.guest().stream().await.unwrap();
-    for _ in 0..3 * WINDOW {
-        healthy.frame().await.unwrap();
-    }
+    // The rest of a class of 50 get far more frames meanwhile than the stalled ones' windows hold.
+    let guest = server.guest();
+    let keep_up = async |_| {
+        let mut healthy = guest.stream().await.unwrap();
+        for _ in 0..3 * WINDOW {
+            healthy.frame().await.unwrap();
+        }
+    };
+    futures_util::future::join_all((2..50).map(keep_up)).await;
     let tick = server.host().send(Command::Pause {}).await.unwrap().tick;
     assert_eq!(frames_so_far(&mut stalled).await.len() as u64, WINDOW);
     stalled.send(json!({ "type": "ack", "frames": WINDOW })).await;
