@@ -14,6 +14,7 @@ use flockd_server::{Config, DataFolder, Key, Opened, Opening, Server, StoreError
 use tokio::net::TcpListener;
 
 use self::banner::Banner;
+use self::watcher::Watched;
 use crate::failure::bad_input;
 use crate::host::{LinkFiles, default_folder};
 use crate::source::{self, Changes};
@@ -80,6 +81,8 @@ fn origin(text: &str) -> Result<String, String> {
 pub async fn run(args: Args) -> Result<()> {
     tracing_subscriber::fmt().with_max_level(args.log).with_target(false).with_writer(std::io::stderr).init();
     let stop = stop_signal()?;
+    let file = args.scenario.as_deref().filter(|it| source::is_file(it) && !source::is_recording(it));
+    let watched = file.map(Watched::new);
     let opening = args.opening()?;
     let given_key = args.key.as_deref().map(Key::new).transpose().map_err(|why| bad_input(format!("--key: {why}.")))?;
     let listener = args.bind()?;
@@ -119,8 +122,8 @@ pub async fn run(args: Args) -> Result<()> {
     let addresses = server.addresses();
     Banner { local, host, opened, room, addresses, share: args.share, in_cluster, saved_in, unsaved }.print();
 
-    if let Some(path) = args.scenario.filter(|it| source::is_file(it) && !source::is_recording(it)) {
-        tokio::spawn(watcher::follow(path, args.changes, args.seed, main));
+    if let Some(file) = watched {
+        tokio::spawn(file.follow(args.changes, args.seed, main));
     }
     server.run(stop).await;
     Ok(())

@@ -15,11 +15,22 @@ fn stamp(path: &str) -> Option<(SystemTime, u64)> {
     std::fs::metadata(path).and_then(|file| Ok((file.modified()?, file.len()))).ok()
 }
 
-/// Takes the file's present text as applied, and follows it from there.
-pub fn follow(path: String, changes: Changes, seed: Option<u64>, main: MainRoom) -> impl Future<Output = ()> {
-    let (mut applied, mut seen) = (stamp(&path), None);
-    async move {
+/// A scenario file, and how it was when it was last read.
+pub struct Watched {
+    path: String,
+    applied: Option<(SystemTime, u64)>,
+}
+
+impl Watched {
+    /// Call this before reading the file, so that a save while the server starts is not missed.
+    pub fn new(path: &str) -> Self {
+        Self { path: path.into(), applied: stamp(path) }
+    }
+
+    pub async fn follow(self, changes: Changes, seed: Option<u64>, main: MainRoom) {
+        let Self { path, mut applied } = self;
         let name = Path::new(&path).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let mut seen = None;
         loop {
             tokio::time::sleep(LOOK).await;
             // The same twice running, so that a file half written is not taken for a mistake.

@@ -63,8 +63,8 @@ async fn a_saved_file_is_applied_again_and_a_wrong_one_leaves_the_world_running(
         &folder,
         &format!("serve mine.toml --no-save --port 0 --key {KEY} --set species.birds.sight=33"),
     );
-    let room = server.guest();
     folder.write("mine.toml", file("12"));
+    let room = server.guest();
     eventually("the file is applied", async || room.summary().await.unwrap().boids == 12).await;
     assert_eq!(room.scenario().await.unwrap().species["birds"].sight, 33.0);
     folder.write("mine.toml", file("\"many\""));
