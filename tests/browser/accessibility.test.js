@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import axe from "axe-core";
 import {
+  drawn,
   isNear,
   LAPTOP,
   onStage,
@@ -11,7 +12,6 @@ import {
   PHONE,
   PROJECTOR,
   press,
-  seenBy,
   sees,
   sharedBrowser,
   slider,
@@ -114,11 +114,13 @@ test("the keyboard alone spawns, drags food, follows a boid, moves a slider and 
   const keys = async (...names) => {
     for (const name of names) await page.keyboard.press(name);
   };
-  const tabTo = (target) =>
-    until(
-      "the focus",
-      async () => (await keys("Tab")) ?? target.evaluate((element) => element === document.activeElement),
-    );
+  const tabTo = async (target) => {
+    await target.waitFor();
+    await until("the focus", async () => {
+      await keys("Tab");
+      return target.evaluate((element) => element === document.activeElement);
+    });
+  };
 
   await tabTo(page.getByRole("application"));
   await page.keyboard.down("Shift");
@@ -160,10 +162,15 @@ test("reduced motion gives still pictures without trails, until the viewer says 
   const page = await (await device(t, { ...PHONE, reducedMotion: "reduce" })).visit(server.url);
   await sees(page, "Still pictures");
   assert.equal(await onStage(page, ({ looks }) => looks[0].trail), 0);
-  const ticks = new Set();
-  await until("four pictures", async () => ticks.add((await seenBy(page)).tick).size === 4);
-  const [, second, third, fourth] = ticks;
-  assert.ok(third - second > 15 && fourth - third > 15, [...ticks].join());
+  // A slow machine can only make the waits longer.
+  await drawn(page);
+  await onStage(page, ({ signals }) => {
+    window.pictures = [];
+    signals.on("painted", () => window.pictures.push(document.timeline.currentTime));
+  });
+  await until("three pictures", () => page.evaluate(() => window.pictures.length >= 3));
+  const [first, second, third] = await page.evaluate(() => window.pictures);
+  assert.ok(second - first > 900 && third - second > 900, `pictures at ${[first, second, third]} ms`);
   await openTab(page, "View");
   await page.getByRole("switch", { name: "Still pictures" }).uncheck();
   await page.locator(".notices").getByText("Still pictures").waitFor({ state: "detached" });

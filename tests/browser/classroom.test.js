@@ -17,6 +17,7 @@ import {
   slider,
   tapWorld,
   untilSeen,
+  wasTold,
   worldShown,
 } from "./rig/browser.js";
 import { until } from "./rig/programs.js";
@@ -68,13 +69,28 @@ test("a removed student who reloads stays removed, and readmission needs nothing
   await sees(phone, "The host has removed you.");
   await worldShown(phone);
   await tapWorld(phone, { x: 50, y: 400 });
-  await phone.locator(".toast").waitFor();
+  await wasTold(phone, /until they readmit you/);
   assert.equal(await host.locator(".roster li").count(), 1);
 
   await press(host, `Readmit ${name}`);
   await phone.getByText("The host has removed you. You can watch.").waitFor({ state: "detached" });
   await tapWorld(phone, { x: 50, y: 400 });
   await untilSeen(host, "the student's predator", ({ counts }) => counts.predator === 2);
+});
+
+test("a button that is pressed while its list changes still takes the click", async (t) => {
+  const server = await startServer(t, "worksheet");
+  const { name, id } = await server.room("POST", "join");
+  const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
+  await openTab(host, "Class");
+  await host.getByRole("button", { name: `Remove ${name}` }).hover();
+  await host.mouse.down();
+  await server.room("POST", "join");
+  await sees(host, "of 2 who have joined");
+  await host.mouse.up();
+  await host.getByRole("button", { name: `Readmit ${name}` }).waitFor();
+  assert.deepEqual((await server.room("GET", "")).removed, [id]);
+  assert.equal(await host.locator(".roster li").count(), 2);
 });
 
 test("a newcomer to a closed room can watch, and gets a seat when it opens", async (t) => {
@@ -96,7 +112,8 @@ test("a refusal tells the student why and for how long, and looking always works
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
   const phone = await (await device(t, PHONE)).visit(server.url);
   await (await openTab(host, "Class")).getByText("What students may do").click();
-  await slider(host, "Wait between predators").fill("60");
+  await host.getByLabel("Wait between predators, exactly").fill("600");
+  await host.keyboard.press("Enter");
   await host.getByRole("switch", { name: "Move sliders" }).uncheck();
   await sees(await openTab(phone, "Tune"), "The host has turned off the sliders.");
   assert.ok(await slider(phone, "Max speed, prey").isDisabled());
@@ -104,9 +121,10 @@ test("a refusal tells the student why and for how long, and looking always works
   await tapWorld(phone, { x: 50, y: 400 });
   await untilSeen(phone, "the predator", ({ counts }) => counts.predator === 2);
   await tapWorld(phone, { x: 750, y: 400 });
-  await sees(phone.locator(".toast strong"), /^\d\d s$/);
+  await wasTold(phone, /\D\d{3} s$/);
 
   await server.room("PATCH", "policy", { frozen: true });
+  await sees(phone, "The host has frozen the controls.");
   await pickTool(phone, "Ask why");
   await tapWorld(phone, { x: 50, y: 400 });
   await sees(phone, "The first rule that holds");

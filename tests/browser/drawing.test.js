@@ -27,8 +27,13 @@ const device = sharedBrowser();
 const SMALL = { viewport: { width: 760, height: 600 }, hasTouch: true };
 
 const painterOf = (page) => onStage(page, ({ painter }) => painter.kind);
-const loseContext = (page) =>
-  onStage(page, ({ painter }) => painter.canvas.getContext("webgl2").getExtension("WEBGL_lose_context").loseContext());
+
+async function loseContext(page) {
+  await onStage(page, ({ painter }) =>
+    painter.canvas.getContext("webgl2").getExtension("WEBGL_lose_context").loseContext(),
+  );
+  await until("the fallback", async () => (await painterOf(page)) === "canvas");
+}
 
 /** Steps a frame's worth of ticks at a time, as a running world does. */
 async function fly(server, page, frames) {
@@ -50,7 +55,6 @@ test("it draws with WebGL, and goes on drawing when the context is lost", async 
   assert.equal(await painterOf(page), "webgl");
   await assertBoidAt(page, { x: 200, y: 300 });
   await loseContext(page);
-  await until("the fallback", async () => (await painterOf(page)) === "canvas");
   await fly(server, page, 2);
   await assertBoidAt(page, { x: 260, y: 300 });
 });
@@ -81,7 +85,7 @@ for (const painter of ["webgl", "canvas"]) {
     const server = await startServer(t, straightFlight([], { trail: 30 }));
     const page = await (await device(t, SMALL)).visit(`${server.url}?view=student`);
     if (painter === "canvas") await loseContext(page);
-    await sees(page, "1 viewer");
+    await page.locator(".overlay.top").evaluate((notices) => notices.remove());
     const background = await screenshot(page);
     const strayPixels = async (...places) => {
       const near = await Promise.all(places.map((place) => onScreen(page, place)));

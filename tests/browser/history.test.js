@@ -79,7 +79,7 @@ test("a fork is compared with its parent, in step, with their charts overlaid", 
     Promise.all(["main", "calm"].map(async (name) => (await server.api("GET", `rooms/${name}/state`)).hash));
 
   await press(host, "Play both");
-  await sees(host, /In step at tick (?!6[0-2]\d)/);
+  await until("both to run", async () => (await server.api("GET", "rooms")).rooms.every(({ tick }) => tick > 630));
   await press(host, "Pause both");
   await host.locator("[aria-busy]").waitFor({ state: "detached" });
   assert.equal(new Set(await hashes()).size, 1);

@@ -19,6 +19,7 @@ import {
   tapWorld,
   touchAndMove,
   untilSeen,
+  wasTold,
 } from "./rig/browser.js";
 import { until } from "./rig/programs.js";
 import { HOST, KEY, startServer } from "./rig/server.js";
@@ -28,6 +29,11 @@ const device = sharedBrowser();
 test("a host, a projector and two phones play the whole lesson", async (t) => {
   const server = await startServer(t, "worksheet", { args: ["--share"] });
   await server.room("POST", "step", { ticks: 300 });
+  const { boids } = await server.state();
+  const places = Array.from({ length: 25 }, (_, at) => ({ x: 300 + 50 * (at % 5), y: 300 + 50 * Math.floor(at / 5) }));
+  const clearing = places.find((place) => !boids.some((other) => isNear(other, place, 10)));
+  const boid = { id: boids.find(({ species }) => species === "prey").id, ...clearing };
+  await server.room("PUT", `boids/${boid.id}`, clearing);
   const laptop = await device(t, LAPTOP);
   const host = await laptop.visit(server.hostUrl);
 
@@ -53,9 +59,6 @@ test("a host, a projector and two phones play the whole lesson", async (t) => {
   await sees(projector, "2 people here");
 
   // The teacher points at a boid and asks which rule it will follow.
-  const boid = (await server.state()).boids.find(
-    ({ species, x, y }) => species === "prey" && isNear({ x, y }, { x: 400, y: 400 }, 280),
-  );
   await pickTool(host, "Ask why");
   await tapWorld(host, boid);
   await host.getByRole("heading", { name: `Boid ${boid.id}`, exact: true }).waitFor();
@@ -88,16 +91,16 @@ test("a host, a projector and two phones play the whole lesson", async (t) => {
   await until("the hold", async () => (await ben.evaluate(() => window.holder)) === adaName);
   await lift();
   await untilSeen(projector, "the moved food", ({ food }) => isNear(food[0], { x: 600, y: 500 }));
-  await sees(projector.locator(".caption"), adaName);
+  await wasTold(projector, new RegExp(`${adaName} moved`));
 
   // Predators, up to the room's quota.
   for (let added = 1; added <= 5; added++) {
     await tapWorld(added % 2 ? ben : ada, { x: 100 * added, y: 300 });
     await untilSeen(projector, "a new predator", ({ counts }) => counts.predator === 1 + added);
   }
-  await sees(projector.locator(".caption"), benName);
+  await wasTold(projector, new RegExp(`${benName} .*predator`));
   await tapWorld(ben, { x: 400, y: 700 });
-  await sees(ben.locator(".toast"), /predator/);
+  await wasTold(ben, /its quota is 5/);
   await openTab(host, "Class");
   await press(host, "Clear 5 student predators");
   await untilSeen(ada, "the predators gone", ({ counts }) => counts.predator === 1);
@@ -106,7 +109,7 @@ test("a host, a projector and two phones play the whole lesson", async (t) => {
   await host.getByRole("switch", { name: "Freeze students’ input" }).check();
   await sees(ada, "The host has frozen the controls.");
   await dragInWorld(ada, { x: 600, y: 500 }, { x: 300, y: 300 });
-  await ada.locator(".toast").waitFor();
+  await wasTold(ada, /until they are given back/);
   assert.ok(isNear((await server.state()).food[0], { x: 600, y: 500 }));
 
   // The class puts `roam` above `feed`, and watches feeding stop.

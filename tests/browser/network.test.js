@@ -16,8 +16,10 @@ import {
   sees,
   sharedBrowser,
   slider,
+  stopClock,
   tapWorld,
   untilSeen,
+  wasTold,
   worldShown,
 } from "./rig/browser.js";
 import { startNginx, startRelay } from "./rig/network.js";
@@ -27,6 +29,10 @@ import { KEY, startServer, straightFlight } from "./rig/server.js";
 const device = sharedBrowser();
 
 const transportOf = (page) => onStage(page, ({ room }) => room.transport?.kind);
+
+/** Sends a command that is refused. Its answer comes after all that either side had sent before. */
+const roundTrip = (page) => onStage(page, ({ room }) => room.command({ type: "pause" }).catch(() => {}));
+const isResult = (payload) => typeof payload === "string" && JSON.parse(payload).type === "result";
 
 for (const [name, proxy, transport] of [
   ["with HTTPS under a sub-path", { https: true, upgrades: true }, "socket"],
@@ -65,11 +71,8 @@ test("a socket that is never answered is given up within five seconds of the pag
   const relay = await startRelay(t, server.port);
   relay.swallowsUpgrades = true;
   const page = await (await device(t, PHONE)).newPage();
-  await page.clock.install({ time: 0 });
-  await page.clock.pauseAt(60_000);
-  const dialed = page.waitForEvent("request", (request) => request.url().endsWith("/join"));
+  await stopClock(page);
   await page.goto(relay.url);
-  await dialed;
   await until("the upgrade to be swallowed", () => relay.swallowed > 0);
   await page.clock.runFor(4000);
   await page.locator("flock-stage").waitFor({ state: "attached" });
@@ -97,7 +100,7 @@ test("a phone that reloads twice and drops off the Wi-Fi keeps its name, its coo
   await untilSeen(phone, "what it missed", ({ tick }) => tick === 9);
   assert.equal(await phone.locator(".you").textContent(), name);
   await tapWorld(phone, { x: 700, y: 400 });
-  await sees(phone.locator(".toast strong"), /^\d{3} s$/);
+  await wasTold(phone, /\D\d{3} s$/);
   const roster = await server.room("GET", "participants");
   assert.deepEqual(
     roster.map((entry) => [entry.name, entry.present]),
@@ -109,14 +112,32 @@ test("a viewer whose link stalls sees a notice, stays joined, and catches up", a
   const server = await startServer(t, straightFlight([{ x: 1, y: 1, vx: 1 }]), { paused: false });
   const relay = await startRelay(t, server.port);
   let sockets = 0;
-  const phone = await (await device(t, PHONE)).visit(relay.url, (page) => page.on("websocket", () => sockets++));
+  const phone = await (await device(t, PHONE)).visit(relay.url, (page) =>
+    stopClock(page.on("websocket", () => sockets++)),
+  );
   relay.stall();
-  await Promise.all([sees(phone, "This picture is out of date."), sleep(3000)]);
+  const stalled = await server.room("GET", "");
+  await until("180 ticks to pass it by", async () => (await server.room("GET", "")).tick > stalled.tick + 180);
+  const notice = phone.getByText("This picture is out of date.");
+  await until("the notice", async () => {
+    await phone.clock.runFor(1000);
+    return notice.isVisible();
+  });
   const { tick, present } = await server.room("GET", "");
   relay.mend();
-  await untilSeen(phone, "the present", (seen) => seen.tick > tick);
-  await phone.getByText("out of date").waitFor({ state: "detached" });
+  await until("the present", async () => (await onStage(phone, ({ room }) => room.world.tick)) > tick);
+  assert.equal(await notice.count(), 0);
   assert.deepEqual({ present, sockets }, { present: 1, sockets: 1 });
+});
+
+test("neither the wait for a heartbeat nor a page that stood still is taken for a slow link", async (t) => {
+  const server = await startServer(t, "worksheet");
+  const relay = await startRelay(t, server.port);
+  const phone = await (await device(t, PHONE)).visit(relay.url, stopClock);
+  relay.stall();
+  await phone.clock.runFor(4000);
+  await phone.clock.fastForward(60_000);
+  assert.equal(await onStage(phone, ({ room }) => room.link), "live");
 });
 
 test("a hidden tab is sent nothing, and comes back to the present without a backlog", async (t) => {
@@ -132,15 +153,13 @@ test("a hidden tab is sent nothing, and comes back to the present without a back
       document.dispatchEvent(new Event("visibilitychange"));
     }, value);
   await setHidden(true);
-  await until("the stream to stop", async () => {
-    received.length = 0;
-    await server.room("POST", "step");
-    await sleep(200);
-    return received.length === 0;
-  });
+  await roundTrip(page);
+  await until("the answer", () => received.some(isResult));
+  received.length = 0;
   for (let minutes = 0; minutes < 5; minutes++) await server.room("POST", "step", { ticks: 3600 });
-  await sleep(2500);
-  assert.deepEqual(received, []);
+  await roundTrip(page);
+  await until("the answer", () => received.some(isResult));
+  assert.equal(received.length, 1);
 
   const { tick } = await server.room("GET", "");
   await setHidden(false);
@@ -188,7 +207,7 @@ test("a slider dragged with 300 ms of delay and a second editor never jumps back
 
   await server.room("PATCH", "species/prey", { max_speed: 2 });
   await until("the other editor's value", async () => (await speed.inputValue()) === "2");
-  await sleep(300);
+  await roundTrip(page);
   const values = sent.filter((value) => value !== undefined);
   assert.deepEqual(
     values,

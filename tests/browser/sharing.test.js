@@ -17,6 +17,7 @@ import {
   slider,
   tapWorld,
   untilSeen,
+  wasTold,
   worldShown,
 } from "./rig/browser.js";
 import { closeUp, isFood } from "./rig/pixels.js";
@@ -100,7 +101,7 @@ test("a guest gets the scenario's own sliders first, and only controls that a gu
 
   await guest.getByLabel("Max speed, birds, exactly").fill("500");
   await guest.keyboard.press("Enter");
-  await sees(tab.getByRole("alert"), /20/);
+  await wasTold(guest, /\b20\b/);
   await until(
     "the refused value to go",
     async () => (await guest.getByLabel("Max speed, birds, exactly").inputValue()) === "20",
@@ -137,7 +138,8 @@ test("the host's key leaves the address, and a reopened tab has its controls bac
 test("a wrong key gives a guest's page, and says so", async (t) => {
   const server = await startServer(t, "worksheet");
   const page = await (await device(t, LAPTOP)).newPage();
-  await Promise.all([sees(page, "flockd host"), page.goto(`${server.url}#key=not-the-key`)]);
+  await page.goto(`${server.url}#key=not-the-key`);
+  await wasTold(page, /flockd host/);
   await worldShown(page);
   assert.equal(await page.getByRole("button", { name: "Resume" }).count(), 0);
 });
@@ -178,7 +180,7 @@ test("an old page reloads when it meets a new server, and only once", async (t) 
     }),
   );
   let loads = 0;
-  page.on("request", (request) => request.isNavigationRequest() && loads++);
+  page.on("domcontentloaded", () => loads++);
   await page.goto(server.url, { waitUntil: "commit" });
   await until("a reload", () => loads === 2);
   await worldShown(page);

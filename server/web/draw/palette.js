@@ -83,8 +83,7 @@ export const seriesColor = (theme, index) => THEMES[theme].series[index % THEMES
 export const ruleRank = (rules, rule) => rules.filter((other) => other < rule).length;
 
 /** @param {string} hex `#rrggbb` */
-export const parseColor = (hex) =>
-  /** @type {Rgb} */ ([1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16)));
+const parseColor = (hex) => /** @type {Rgb} */ ([1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16)));
 
 /** @type {(from: Rgb, to: Rgb, share: number) => Rgb} */
 const mix = (from, to, share) => /** @type {Rgb} */ (from.map((part, i) => Math.round(part + (to[i] - part) * share)));

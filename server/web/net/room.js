@@ -10,10 +10,11 @@ import { PollTransport, SocketTransport } from "./transport.js";
 /** @import { Credentials, Listener, Transport } from "./transport.js" */
 /** @import { Command, Deed, GuestAction, Participant, RoomView, RosterEntry, View } from "./types.js" */
 
-/** Milliseconds of silence after which the picture is called stale: where frames flow, and where only heartbeats do. */
-const STALE_MS = { flowing: 1500, quiet: 3500 };
+/** Milliseconds of silence after which the picture is called stale. A heartbeat may take four seconds to come. */
+const STALE_MS = { flowing: 1500, quiet: 5500 };
 /** Milliseconds of silence after which the link is given up and made again. */
 const DEAD_MS = 12_000;
+const WATCH_MS = 250;
 const LONGEST_RETRY_MS = 4000;
 /** The area to ask for until the world's size is known. With none at all, a million boids would come whole. */
 const EVERYWHERE = [0, 0, 1e6, 1e6];
@@ -46,12 +47,13 @@ export class Room extends Emitter {
   #joins;
   /** @type {View} */
   #view;
-  #heardAt = 0;
+  /** Counted in turns of the watchdog, so that time in which the page itself stood still is not blamed on the link. */
+  #silence = 0;
   #failures = 0;
   #retry = 0;
   #connecting = false;
   #closed = false;
-  #watchdog = setInterval(() => this.#watch(), 250);
+  #watchdog = setInterval(() => this.#watch(), WATCH_MS);
 
   /**
    * @param {string} name
@@ -130,7 +132,7 @@ export class Room extends Emitter {
   }
 
   #visibilityChanged = () => {
-    this.#heardAt = performance.now();
+    this.#silence = 0;
     this.setView({ hidden: document.hidden });
     if (!document.hidden) this.#connect();
   };
@@ -143,7 +145,7 @@ export class Room extends Emitter {
       // Plain HTTP goes first. If it works and the socket then fails, sockets are blocked; the server is not away.
       await this.#introduce();
       const socket = await SocketTransport.dial(this.path, this.#view).catch(() => null);
-      this.#heardAt = performance.now();
+      this.#silence = 0;
       this.transport = socket
         ? new SocketTransport(socket, this.#credentials, this.#view, this.#listener)
         : new PollTransport(this.path, this.#credentials, this.#view, this.#listener);
@@ -222,16 +224,16 @@ export class Room extends Emitter {
   }
 
   #heard() {
-    this.#heardAt = performance.now();
+    this.#silence = 0;
     this.#setLink("live");
   }
 
   #watch() {
     if (!this.transport || document.hidden) return;
-    const silence = performance.now() - this.#heardAt;
+    this.#silence += WATCH_MS;
     const flowing = this.rate >= 10 && !this.#view.controls_only;
-    if (silence > DEAD_MS) this.transport.close();
-    else if (silence > (flowing ? STALE_MS.flowing : STALE_MS.quiet)) this.#setLink("stale");
+    if (this.#silence > DEAD_MS) this.transport.close();
+    else if (this.#silence > (flowing ? STALE_MS.flowing : STALE_MS.quiet)) this.#setLink("stale");
   }
 
   /** @param {"lost" | "gone"} link */

@@ -12,36 +12,36 @@ export function toolPicker(tools) {
   const hint = h("p", { class: "pill hint", role: "status" });
 
   /** @param {Tool} tool */
-  const choice = ({ id, label, icon: name, action }) => {
+  const choice = ({ id, label, icon: name }) => {
     const choose = () => {
       tools.chosen = id;
       hint.classList.remove("spent");
       update();
     };
-    const input = h("input", {
-      type: "radio",
-      name: "tool",
-      checked: id === tools.current.id,
-      "data-key": id,
-      onchange: choose,
-    });
-    return h(
-      "label",
-      { class: action && room.barred(action) ? "tool barred" : "tool" },
-      input,
-      icon(name),
-      h("span", {}, label),
-    );
+    const input = h("input", { type: "radio", name: "tool", "data-key": id, onchange: choose });
+    return { input, row: h("label", { class: "tool" }, input, icon(name), h("span", {}, label)) };
   };
+  /** @type {ReturnType<typeof choice>[]} */
+  let choices = [];
   const list = onChange(
-    () => tools.offered.map(({ id, label, action }) => [id, label, action && room.barred(action)]),
-    () => fill(element, tools.offered.map(choice)),
+    () => tools.offered.map(({ id, label }) => [id, label]),
+    () => {
+      choices = tools.offered.map(choice);
+      fill(
+        element,
+        choices.map(({ row }) => row),
+      );
+    },
   );
   const update = () => {
     list();
-    const { action, hint: text } = tools.current;
-    const reason = room.barred(action);
-    setText(hint, reason ?? text);
+    const { offered, current } = tools;
+    for (const [index, { id, action }] of offered.entries()) {
+      choices[index].input.checked = id === current.id;
+      choices[index].row.classList.toggle("barred", Boolean(action && room.barred(action)));
+    }
+    const reason = room.barred(current.action);
+    setText(hint, reason ?? current.hint);
     hint.classList.toggle("trouble", reason !== null);
   };
 

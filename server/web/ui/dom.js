@@ -37,12 +37,33 @@ export function svg(tag, attributes, ...children) {
 /** @param {(Child | Child[])[]} children */
 const present = (children) => /** @type {(Node | string)[]} */ (children.flat().filter(Boolean));
 
+/** The control that a pointer is down on. @type {Element | null} */
+let pressed = null;
+/** Fillings that wait for it to be let go. @type {Map<Element, (Child | Child[])[]>} */
+const postponed = new Map();
+
+addEventListener("pointerdown", ({ button, target }) => {
+  pressed = button === 0 && target instanceof Element ? target.closest("a, button, label, summary") : null;
+});
+for (const type of ["pointerup", "pointercancel"]) {
+  addEventListener(type, () => {
+    pressed = null;
+    // The click comes after this event.
+    setTimeout(() => {
+      for (const [parent, children] of [...postponed]) fill(parent, ...children);
+    });
+  });
+}
+
 /**
  * Replaces an element's children. Focus and open folds carry over to the new elements with the same `data-key`.
+ * It waits while one of the old ones is pressed, since replacing that would swallow the click.
  * @param {Element} parent
  * @param {(Child | Child[])[]} children
  */
 export function fill(parent, ...children) {
+  if (parent.contains(pressed)) return void postponed.set(parent, children);
+  postponed.delete(parent);
   const keyed = () => [.../** @type {NodeListOf<HTMLElement>} */ (parent.querySelectorAll("[data-key]"))];
   const [before, focused] = [new Map(keyed().map((element) => [element.dataset.key, element])), document.activeElement];
   parent.replaceChildren(...present(children));

@@ -5,8 +5,8 @@ import { h, setText, uniqueId } from "./dom.js";
 
 /** @import { Refusal } from "../net/api.js" */
 
-/** After its last change is answered, the slider waits this long for the stream to catch up before it follows it. */
-const SETTLE_MS = 700;
+/** The slider follows the stream again once that shows its last change, or this long after the change was answered. */
+const SETTLE_MS = 3000;
 
 /**
  * @typedef {object} SliderOptions
@@ -45,22 +45,27 @@ export function slider({ label, context, unit, help, unset, span, whole, read, w
   let isPressed = false;
   let isTyping = false;
   let settling = 0;
+  /** The value that the stream is about to show. @type {number | null} */
+  let awaited = null;
   const throttle = new Throttle(write, (/** @type {Refusal} */ refusal) => {
+    awaited = read() ?? null;
     setText(fault, refusal.faults[0]?.message ?? refusal.message);
     setTimeout(() => setText(fault, ""), Math.max(6000, refusal.retryAfter * 1000));
   });
 
-  /** @param {number | null | undefined} value */
+  /** @param {number | null} value */
   function show(value) {
-    if (!isTyping) box.value = value == null ? "" : String(value);
+    if (!isTyping) box.value = value === null ? "" : String(value);
     range.value = String(value ?? span[1]);
     const share = (range.valueAsNumber - Number(range.min)) / (Number(range.max) - Number(range.min));
     range.style.setProperty("--share", String(share || 0));
   }
 
   function update() {
-    if (isPressed || throttle.busy || settling) return;
-    const value = read();
+    const value = read() ?? null;
+    if (isPressed || throttle.busy || (settling && value !== awaited)) return;
+    clearTimeout(settling);
+    settling = 0;
     // A weight of 0.005 would have no place on a slider from 0 to 10, so a tiny value gets a shorter scale.
     const isTiny = !whole && span[0] === 0 && !!value && value > 0 && value < stepFor(span[1]);
     const [low, high] = isTiny ? [0, 10 ** Math.ceil(Math.log10(value * 4))] : span;
@@ -74,6 +79,7 @@ export function slider({ label, context, unit, help, unset, span, whole, read, w
   async function send(value) {
     setText(fault, "");
     show(value);
+    awaited = value;
     throttle.push(value);
     await throttle.settled();
     clearTimeout(settling);
@@ -81,6 +87,7 @@ export function slider({ label, context, unit, help, unset, span, whole, read, w
       settling = 0;
       update();
     }, SETTLE_MS);
+    update();
   }
 
   range.addEventListener("input", () => send(range.valueAsNumber));

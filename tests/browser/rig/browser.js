@@ -10,10 +10,13 @@ export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, is
 export const LAPTOP = { viewport: { width: 1100, height: 700 }, hasTouch: true };
 export const PROJECTOR = { viewport: { width: 1280, height: 720 } };
 
+/** Without the second, Chromium takes slow drawing for a hang and drops WebGL. */
+const SOFTWARE_DRAWING = ["--enable-unsafe-swiftshader", "--disable-gpu-watchdog"];
+
 export function launchChromium(...flags) {
   return chromium.launch({
     executablePath: findProgram("chromium", "chromium-browser", "google-chrome"),
-    args: [`--host-resolver-rules=MAP ${HOST} 127.0.0.1`, "--no-proxy-server", "--enable-unsafe-swiftshader", ...flags],
+    args: [`--host-resolver-rules=MAP ${HOST} 127.0.0.1`, "--no-proxy-server", ...SOFTWARE_DRAWING, ...flags],
   });
 }
 
@@ -24,10 +27,22 @@ export function sharedBrowser(...flags) {
   return async (t, kind) => newDevice(t, await launched, kind);
 }
 
+/** Runs in the page. Toasts, faults and captions go away after some seconds, which a slow test could miss. */
+function recordMessages() {
+  window.messages = new Set();
+  new MutationObserver((changes) => {
+    for (const { target } of changes) {
+      const region = target.closest?.("[role=alert], [role=status]");
+      if (region?.checkVisibility()) window.messages.add(region.textContent);
+    }
+  }).observe(document, { childList: true, subtree: true });
+}
+
 /** A script error or a breach of the Content-Security-Policy on any of its pages fails the test. */
 export async function newDevice(t, browser, kind) {
   const context = await browser.newContext(kind);
   context.setDefaultTimeout(PATIENCE_MS);
+  await context.addInitScript(recordMessages);
   const errors = [];
   context.on("weberror", (report) => errors.push(report.error().stack));
   context.on(
@@ -134,6 +149,18 @@ export async function openTab(page, name) {
 export const slider = (page, name) => page.getByRole("slider", { name, exact: true });
 
 export const sees = (place, text) => place.getByText(text).filter({ visible: true }).first().waitFor();
+
+/** Waits until the page has shown a passing message, now or earlier. */
+export const wasTold = (page, pattern) =>
+  until(`a message like ${pattern}`, async () =>
+    (await page.evaluate(() => [...window.messages])).some((text) => pattern.test(text)),
+  );
+
+/** Stops a page's timers before it loads, so that they run only by `page.clock`. */
+export async function stopClock(page) {
+  await page.clock.install({ time: 0 });
+  await page.clock.pauseAt(2 * PATIENCE_MS);
+}
 
 /** The name and bytes of the file that pressing `control` downloads. */
 export async function download(page, control) {

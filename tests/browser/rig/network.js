@@ -13,13 +13,14 @@ async function listen(server) {
   return server.address().port;
 }
 
-/** A relay that can delay what the server sends, hold it back, swallow upgrades, or drop off the air. */
+/** A relay that can delay or throttle what the server sends, hold it back, swallow upgrades, or drop off the air. */
 export async function startRelay(t, port) {
   const sockets = new Set();
   const held = [];
-  let [isStalled, isCut] = [false, false];
+  let [isStalled, isCut, busyUntil] = [false, false, 0];
   const relay = {
     delayMs: 0,
+    bitsPerSecond: Infinity,
     swallowsUpgrades: false,
     swallowed: 0,
     stall: () => (isStalled = true),
@@ -35,7 +36,15 @@ export async function startRelay(t, port) {
   const server = createServer((near) => {
     if (isCut) return near.destroy();
     const far = connect(port, "127.0.0.1");
-    const pass = (deliver) => setTimeout(() => (isStalled ? held.push(deliver) : deliver()), relay.delayMs);
+    // Timers of different lengths may fire out of turn, so each delivers whatever is first in line.
+    const line = [];
+    const next = () => line.shift()();
+    const pass = (deliver, bytes = 0) => {
+      const now = performance.now();
+      busyUntil = Math.max(busyUntil, now) + (8000 * bytes) / relay.bitsPerSecond;
+      line.push(deliver);
+      setTimeout(() => (isStalled ? held.push(next) : next()), busyUntil - now + relay.delayMs);
+    };
     for (const socket of [near, far]) {
       sockets.add(socket.setNoDelay());
       socket.on("error", () => {});
@@ -46,7 +55,7 @@ export async function startRelay(t, port) {
     });
     near.on("close", () => far.destroy());
     far.on("close", () => pass(() => near.end()));
-    far.on("data", (bytes) => pass(() => near.write(bytes)));
+    far.on("data", (bytes) => pass(() => near.write(bytes), bytes.length));
   });
   relay.url = `http://${HOST}:${await listen(server)}/`;
   atEnd(t, () => {

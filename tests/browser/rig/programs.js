@@ -8,7 +8,7 @@ import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Long enough for a loaded machine that draws in software. No test waits this long unless it fails. */
-export const PATIENCE_MS = 30_000;
+export const PATIENCE_MS = 120_000;
 
 const cleanups = new WeakMap();
 

@@ -30,7 +30,8 @@ export async function startServer(t, scenario, options = {}) {
   const bound = Number(await ready((output) => /http:\/\/127\.0\.0\.1:(\d+)\//.exec(output)?.[1]));
 
   const api = async (method, path, body) => {
-    const headers = { Authorization: `Bearer ${key}` };
+    // A connection that is kept could be closed as idle just as it is used again.
+    const headers = { Authorization: `Bearer ${key}`, Connection: "close" };
     const response = await fetch(`http://127.0.0.1:${bound}/api/v1/${path}`, {
       method,
       headers,
