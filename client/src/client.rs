@@ -15,7 +15,7 @@ pub(crate) const CONNECT: Duration = Duration::from_secs(10);
 ///
 /// # async fn example() -> Result<(), flockd_client::Error> {
 /// let client = Client::new("http://127.0.0.1:8080/")?.with_key("s3cret");
-/// let new = NewRoom { name: "lab".into(), scenario: "vicsek".into(), seed: Some(1), paused: true };
+/// let new = NewRoom { name: "lab".into(), scenario: "vicsek".into(), paused: true, ..NewRoom::default() };
 /// let room = client.create_room(&new).await?;
 /// room.step(1_000).await?;
 /// println!("{:?}", room.metrics(None).await?.now.species["particles"].polarization);

@@ -2,9 +2,12 @@
 //!
 //! This crate opens no file or socket and reads no clock. Everything that people write enters through
 //! [`input`], which holds it against the JSON Schema of the type that it is meant to be.
+//!
+//! Items that are hidden from this documentation serve flockd's other crates, and may change in any release.
 
 pub mod api;
 mod command;
+#[doc(hidden)]
 pub mod condition;
 pub mod explanation;
 pub mod frame;

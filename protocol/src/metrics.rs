@@ -100,17 +100,20 @@ impl Columns {
 }
 
 /// A number as a CSV cell, to six decimals: empty if it is undefined.
+#[doc(hidden)]
 pub fn number_cell(value: Option<f64>) -> String {
     value.map_or(String::new(), |value| ((value * 1e6).round() / 1e6 + 0.0).to_string())
 }
 
 /// Text as a CSV cell. What a spreadsheet would run as a formula gets an apostrophe in front.
+#[doc(hidden)]
 pub fn text_cell(text: &str) -> Cow<'_, str> {
     let risky = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
     if risky && !text.parse::<f64>().is_ok_and(f64::is_finite) { format!("'{text}").into() } else { text.into() }
 }
 
 /// The cause of a failed write, with its kind intact: a closed pipe is not a full disk.
+#[doc(hidden)]
 pub fn csv_error(error: csv::Error) -> io::Error {
     match error.into_kind() {
         csv::ErrorKind::Io(error) => error,

@@ -37,7 +37,9 @@ pub use access::{Key, WebAddress};
 pub use cluster::Nats;
 pub use connections::listen;
 pub use main_room::{MainRoom, Opened, Opening};
-pub use store::{DataFolder, StoreError, write_private};
+#[doc(hidden)]
+pub use store::write_private;
+pub use store::{DataFolder, StoreError};
 
 use census::Census;
 use cluster::Cluster;

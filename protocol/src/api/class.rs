@@ -4,12 +4,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What a connection may do.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Role {
     /// Has the server's key, and may do everything.
     Host,
     /// May do what the policy allows.
+    #[default]
     Guest,
 }
 
@@ -72,7 +74,7 @@ pub struct Cooldowns {
 }
 
 /// A guest who has joined.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Participant {
     /// Unique in the room.
     pub id: u32,
@@ -93,7 +95,8 @@ pub struct Joined {
 }
 
 /// A participant as the host sees one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct RosterEntry {
     /// Who it is.
     #[serde(flatten)]
@@ -114,7 +117,8 @@ pub struct Hold {
 }
 
 /// Something that someone did. A whole drag is one event.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Event {
     /// Ticks completed when it began.
     pub tick: u64,
@@ -129,7 +133,8 @@ pub struct Event {
 }
 
 /// The server, as far as a page needs to know it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct ServerInfo {
     /// The version of flockd.
     pub version: String,

@@ -44,7 +44,8 @@ pub struct Fork {
 }
 
 /// One unbroken line of a room's history.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Run {
     /// Its number.
     pub run: u32,
@@ -90,7 +91,8 @@ pub struct NewBookmark {
 }
 
 /// A run with what happened in it, the past that it shares included.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Timeline {
     /// The run.
     #[serde(flatten)]

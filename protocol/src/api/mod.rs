@@ -1,4 +1,6 @@
 //! The bodies and replies of the REST API.
+//!
+//! A body that has a `Default` may gain optional fields, so end its literal with `..Default::default()`.
 
 mod class;
 mod history;
@@ -55,6 +57,7 @@ pub struct RoomStatus {
 
 /// A room at a glance.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct RoomSummary {
     /// Its settings.
     #[serde(flatten)]
@@ -90,7 +93,8 @@ pub struct NewRoom {
 }
 
 /// A built-in scenario in a menu.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct ScenarioEntry {
     /// What to load it by.
     pub name: String,
@@ -147,7 +151,8 @@ pub struct Applied {
 }
 
 /// A room's measurements now, and their history in this run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct MetricsReport {
     /// The present run.
     pub run: u32,

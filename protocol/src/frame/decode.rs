@@ -39,11 +39,13 @@ impl Decoder {
     }
 
     /// The food and the obstacles, for passing them on.
+    #[doc(hidden)]
     pub fn props(&self) -> [Vec<Prop>; 2] {
         [&self.food, &self.obstacles].map(|props| props.iter().map(|(&id, &values)| (id, values)).collect())
     }
 
     /// The boids of the species at this place in the legend, as far as a viewer knows them, for encoding them again.
+    #[doc(hidden)]
     pub fn sightings(&self, species: usize) -> impl Iterator<Item = Sighting> {
         self.chains
             .iter()
@@ -52,6 +54,7 @@ impl Decoder {
     }
 
     /// The frame that lets another viewer join this stream here.
+    #[doc(hidden)]
     pub fn keyframe(&self) -> Vec<u8> {
         let [food, obstacles] = self.props();
         let mut sections =

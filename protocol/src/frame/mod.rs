@@ -12,8 +12,11 @@ mod heading;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use boids::{Chain, Channel, Sighting};
+pub use boids::Sighting;
+#[doc(hidden)]
+pub use boids::{Chain, Channel};
 pub use decode::Decoder;
+#[doc(hidden)]
 pub use encode::{Legend, Prop, Props, assemble};
 
 use crate::state::{Food, Obstacle};

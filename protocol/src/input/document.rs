@@ -14,7 +14,6 @@ use crate::limits;
 
 /// The syntax of a document.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs)]
 pub enum Format {
     Toml,
     Json,

@@ -10,11 +10,12 @@ mod schema;
 mod suggest;
 mod text;
 
-pub use document::{Document, Format};
+pub(crate) use document::{Document, Format};
 pub use fault::{Fault, Faults};
 pub use schema::conform;
 pub(crate) use schema::{Schema, conform_and};
 pub(crate) use suggest::american;
+#[doc(hidden)]
 pub use suggest::suggest;
 
 use schemars::JsonSchema;
@@ -27,6 +28,7 @@ pub fn from_json<T: JsonSchema + DeserializeOwned + 'static>(bytes: &[u8]) -> Re
 }
 
 /// Cuts a user's text to a length that fits in a message.
+#[doc(hidden)]
 pub fn excerpt(text: &str) -> String {
     let mut kept: String = text.chars().take(80).map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect();
     if text.chars().nth(80).is_some() {

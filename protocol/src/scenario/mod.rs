@@ -19,6 +19,7 @@ use serde_json::Value;
 
 pub use behavior::{Behavior, Falloff, Flocking, Response, Targeting};
 pub use built_in::{built_in, built_in_names};
+#[doc(hidden)]
 pub use check::name_fault;
 pub use edit::parse_value;
 pub use species::{Catching, Feeding, PlacedBoid, Rule, Species};

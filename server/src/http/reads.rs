@@ -90,7 +90,9 @@ async fn metrics(
         changes.retain(|event| Some(event.tick) > query.since);
         let history =
             samples.iter().filter(|sample| Some(sample.tick) > query.since).map(|sample| Sample::clone(sample));
-        Ok(MetricsReport { run, now: world.measure(), history: history.collect(), changes }.into())
+        let mut report = MetricsReport::default();
+        (report.run, report.now, report.history, report.changes) = (run, world.measure(), history.collect(), changes);
+        Ok(report.into())
     })
     .await
 }

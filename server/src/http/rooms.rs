@@ -88,21 +88,20 @@ async fn qr_code(State(app): State<App>, InRoom(room): InRoom, Query(query): Que
 }
 
 async fn server(State(app): State<App>, Who(actor): Who) -> Json<ServerInfo> {
-    let info = ServerInfo {
-        version: env!("CARGO_PKG_VERSION").into(),
-        shared: app.config.is_public(),
-        addresses: app.addresses(),
-        reached: app.reached.load(std::sync::atomic::Ordering::Relaxed),
-        saved: app.saved,
-        role: if actor == Actor::Host { Role::Host } else { Role::Guest },
-    };
+    let mut info = ServerInfo::default();
+    info.version = env!("CARGO_PKG_VERSION").into();
+    (info.shared, info.addresses, info.saved) = (app.config.is_public(), app.addresses(), app.saved);
+    info.reached = app.reached.load(std::sync::atomic::Ordering::Relaxed);
+    info.role = if actor == Actor::Host { Role::Host } else { Role::Guest };
     info.into()
 }
 
 async fn scenarios() -> Json<Vec<ScenarioEntry>> {
     static ALL: LazyLock<Vec<ScenarioEntry>> = LazyLock::new(|| {
         let entry = |name: &str| {
-            Some(ScenarioEntry { name: name.into(), description: Scenario::built_in(name).ok()?.description })
+            let mut entry = ScenarioEntry::default();
+            (entry.name, entry.description) = (name.into(), Scenario::built_in(name).ok()?.description);
+            Some(entry)
         };
         built_in_names().filter_map(entry).collect()
     });

@@ -167,8 +167,10 @@ impl Catalog {
 
     pub fn describe(&self, run: u32) -> Result<api::Run, Problem> {
         let Run { from, scenario_name, seed, last_tick, .. } = self.entry(run)?.clone();
-        let (first_tick, current) = (self.first_tick(run), run == self.run());
-        Ok(api::Run { run, from, scenario_name, seed, first_tick, last_tick, current })
+        let mut it = api::Run::default();
+        (it.run, it.from, it.scenario_name, it.seed) = (run, from, scenario_name, seed);
+        (it.first_tick, it.last_tick, it.current) = (self.first_tick(run), last_tick, run == self.run());
+        Ok(it)
     }
 
     pub fn runs(&self) -> Vec<api::Run> {

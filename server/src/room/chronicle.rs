@@ -58,7 +58,8 @@ impl Chronicle {
             Command::MoveBoid { id, .. } | Command::MoveObstacle { id, .. } => Some(id.to_string()),
             _ => Action::of(command).filter(|(action, _)| *action != Action::Spawn).map(|(_, subject)| subject),
         };
-        let event = Event { tick: world.tick(), who, color, kind: command.kind(), what };
+        let mut event = Event::default();
+        (event.tick, event.who, event.color, event.kind, event.what) = (world.tick(), who, color, command.kind(), what);
         let continues = |entry: &&mut Entry| {
             let same = (entry.run, &entry.event.who, &entry.event.kind) == (run, &event.who, &event.kind);
             same && entry.drag.as_ref().is_some_and(|(last, then)| Some(last) == subject.as_ref() && now - *then < IDLE)

@@ -250,10 +250,11 @@ impl Class {
     }
 
     pub fn roster(&self, present: &HashSet<u32>, removed: &[u32]) -> Vec<RosterEntry> {
-        let entry = |(id, member): (&u32, &Member)| RosterEntry {
-            participant: member.participant.clone(),
-            present: present.contains(id) && !removed.contains(id),
-            removed: removed.contains(id),
+        let entry = |(id, member): (&u32, &Member)| {
+            let mut entry = RosterEntry::default();
+            (entry.participant, entry.removed) = (member.participant.clone(), removed.contains(id));
+            entry.present = present.contains(id) && !entry.removed;
+            entry
         };
         self.members.iter().map(entry).collect()
     }

@@ -216,9 +216,10 @@ impl Room {
     }
 
     pub fn timeline(&self, run: Option<u32>) -> Result<Timeline, Problem> {
-        let run = self.catalog.describe(run.unwrap_or(self.catalog.run()))?;
-        let events = self.chronicle.events(&self.catalog.lineage(run.run));
-        Ok(Timeline { run, events, bookmarks: self.catalog.bookmarks.clone() })
+        let (run, mut timeline) = (run.unwrap_or(self.catalog.run()), Timeline::default());
+        (timeline.run, timeline.bookmarks) = (self.catalog.describe(run)?, self.catalog.bookmarks.clone());
+        timeline.events = self.chronicle.events(&self.catalog.lineage(run));
+        Ok(timeline)
     }
 
     pub fn add_bookmark(&mut self, new: NewBookmark) -> Result<Bookmark, Problem> {

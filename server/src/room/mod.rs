@@ -224,11 +224,13 @@ impl Room {
         if !due {
             return;
         }
-        let fresh = std::mem::take(&mut self.unseen) || !self.publisher.has_picture();
+        let fresh = self.unseen || !self.publisher.has_picture();
         let world = (watched && fresh).then(|| Source::World(self.world()));
         self.clock.framed(self.publisher.fan_out(), now);
         let status = self.status(self.head_count, now);
         self.publisher.publish(status, self.state.world.scenario(), world, still);
+        // A viewer who arrives just now keeps an old picture from being dropped, and is owed a new one.
+        self.unseen &= !watched && self.publisher.has_picture();
     }
 
     fn count_heads(&self) -> (u32, u32) {
@@ -251,8 +253,10 @@ impl Room {
     }
 
     pub fn summary(&self, now: Instant) -> RoomSummary {
-        let boids = self.state.world.population() as u32;
-        RoomSummary { status: self.status(self.count_heads(), now), tick: self.tick(), boids }
+        let mut summary = RoomSummary::default();
+        summary.status = self.status(self.count_heads(), now);
+        (summary.tick, summary.boids) = (self.tick(), self.state.world.population() as u32);
+        summary
     }
 
     /// A copy of the world, to be read on another thread.

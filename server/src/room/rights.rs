@@ -1,7 +1,7 @@
 //! What a guest may do. Whatever is not allowed here is the host's.
 
 use flockd_protocol::api::Policy;
-use flockd_protocol::input::excerpt;
+use flockd_protocol::input::{Faults, excerpt};
 use flockd_protocol::{Command, Problem, Scenario, TICKS_PER_SECOND};
 use serde_json::Value;
 
@@ -81,23 +81,17 @@ pub fn vet_guest(command: &Command, state: &State) -> Result<Command, Problem> {
             format!("The host does not let guests {} just now.", action.in_words()),
         ));
     }
-    let mut command = command.clone();
-    match &mut command {
+    let (mut vetted, old) = (command.clone(), state.world.scenario());
+    match &mut vetted {
         Command::Spawn { species, count, visit, .. } => {
             vet_spawn(species, count.unwrap_or(1), state)?;
             *visit = Some(state.policy.predator_seconds * TICKS_PER_SECOND);
         }
-        Command::Set { path, value } => {
-            let old = state.world.scenario();
-            vet_edit(old, &old.set(path, value.clone())?, &edits(&command))?;
-        }
-        Command::Patch { patch } => {
-            let old = state.world.scenario();
-            vet_edit(old, &old.patch(&patch.clone().into())?, &edits(&command))?;
-        }
+        Command::Set { path, value } => vet_edit(old, &edits(command), || old.set(path, value.clone()))?,
+        Command::Patch { patch } => vet_edit(old, &edits(command), || old.patch(&patch.clone().into()))?,
         _ => {}
     }
-    Ok(command)
+    Ok(vetted)
 }
 
 fn vet_spawn(species: &str, count: u32, State { world, policy, .. }: &State) -> Result<(), Problem> {
@@ -123,7 +117,22 @@ fn vet_spawn(species: &str, count: u32, State { world, policy, .. }: &State) -> 
     Err(Problem::new(429, "quota", detail).retry_after(wait.unwrap_or(30.0)))
 }
 
-fn vet_edit(old: &Scenario, new: &Scenario, edits: &[(String, &Value)]) -> Result<(), Problem> {
+/// `edited` is costly, and the world does the same again, so it is called only where the verdict depends on it.
+fn vet_edit(
+    old: &Scenario,
+    edits: &[(String, &Value)],
+    edited: impl FnOnce() -> Result<Scenario, Faults>,
+) -> Result<(), Problem> {
+    let allowed = vet_values(old, edits);
+    if allowed.is_ok() && (old.population() as f64).powi(2) <= AFFORDABLE_PAIRS {
+        return Ok(());
+    }
+    // A mistake, such as a misspelled path, is named as one before it is refused as the host's.
+    let new = edited()?;
+    allowed.and_then(|()| vet_weight(old, &new))
+}
+
+fn vet_values(old: &Scenario, edits: &[(String, &Value)]) -> Result<(), Problem> {
     for (path, value) in edits {
         let range = old.guest_range(path).ok().flatten();
         let (Some([low, high]), Some(value)) = (range, value.as_f64()) else {
@@ -137,6 +146,10 @@ fn vet_edit(old: &Scenario, new: &Scenario, edits: &[(String, &Value)]) -> Resul
             return Err(Problem::new(403, "guest_range", detail));
         }
     }
+    Ok(())
+}
+
+fn vet_weight(old: &Scenario, new: &Scenario) -> Result<(), Problem> {
     let too_heavy = |detail: String| Err(Problem::new(403, "too_heavy", detail));
     if old.population() > STEERABLE_BOIDS {
         return too_heavy(format!(
