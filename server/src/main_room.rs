@@ -1,5 +1,7 @@
 //! The room `main`, which the command line opens.
 
+use std::time::Duration;
+
 use flockd_protocol::api::RoomSummary;
 use flockd_protocol::{Problem, Scenario};
 use flockd_sim::recording::{Origin, Recording};
@@ -10,6 +12,8 @@ use crate::http::App;
 use crate::room::Beginning;
 
 const NAME: &str = "main";
+/// How often, and how long apart, a node looks for the room that another is making at the same moment.
+const LOOKS: (u32, Duration) = (100, Duration::from_millis(100));
 
 /// What the command line asks the room to show.
 #[non_exhaustive]
@@ -70,14 +74,25 @@ impl MainRoom {
         self.0.rooms.summaries().await.into_iter().find(|room| room.status.name == NAME)
     }
 
+    /// The room, once the node that has just taken its name has made it.
+    async fn made_elsewhere(&self) -> Option<RoomSummary> {
+        for _ in 0..LOOKS.0 {
+            if let Some(summary) = self.in_cluster().await {
+                return Some(summary);
+            }
+            tokio::time::sleep(LOOKS.1).await;
+        }
+        None
+    }
+
     /// Resumes the room if the same `opening` started its last run, unless `fresh`. Else starts a run from it.
     /// In a cluster, only the node that finds no such room gets to choose.
     pub async fn open(&self, opening: Opening, paused: bool, fresh: bool) -> Result<(Opened, RoomSummary), Problem> {
         let (rooms, digest) = (&self.0.rooms, Some(opening.digest()));
-        let Ok(room) = rooms.get(NAME) else {
+        let Some(room) = rooms.get(NAME).ok().filter(|_| rooms.cluster.is_none()) else {
             let summary = match rooms.create(NAME.into(), paused, || opening.begin()).await {
                 Err(taken) if taken.status == 409 => {
-                    return Ok((Opened::Resumed, self.in_cluster().await.ok_or(taken)?));
+                    return Ok((Opened::Resumed, self.made_elsewhere().await.ok_or(taken)?));
                 }
                 made => made?,
             };

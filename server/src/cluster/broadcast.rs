@@ -5,20 +5,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::ws::Message;
-use flockd_protocol::message::View;
+use flockd_protocol::message::{ServerMessage, View};
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep};
 
 use super::calls::pack;
 use super::{Cluster, PIECE, id_of};
-use crate::feed::{Format, Viewer};
+use crate::feed::{Format, Viewer, text};
 use crate::lock;
 use crate::room::RoomHandle;
 use crate::stats::Stats;
 
 /// How long a node's viewers count after it last spoke of them.
 const ATTENDANCE: Duration = Duration::from_secs(3);
+/// After this long with nothing to send, a heartbeat goes out. Its number tells a node that it missed the last piece.
+const QUIET: Duration = Duration::from_secs(1);
 
 /// Who is watching a room on one node.
 #[derive(Serialize, Deserialize)]
@@ -65,7 +67,7 @@ impl Cluster {
         viewer.set_view(View { activity: true, ..View::default() });
         room.wake();
         let (mut nodes, mut seats, mut out) = (HashMap::new(), Vec::new(), Vec::new());
-        let mut number = rand::random::<u32>().into();
+        let (mut number, mut spoke) = (rand::random::<u32>().into(), Instant::now());
         loop {
             tokio::select! {
                 Some(report) = reports.recv() => {
@@ -91,7 +93,11 @@ impl Cluster {
             }
             viewer.ack(u64::MAX, Format::Binary);
             viewer.catch_up(&mut out).await;
+            if out.is_empty() && spoke.elapsed() > QUIET {
+                out.push(Message::Text(text(&ServerMessage::Heartbeat {})));
+            }
             for message in out.drain(..) {
+                spoke = Instant::now();
                 let (is_frame, bytes) = (matches!(message, Message::Binary(_)), message.into_data());
                 for (index, part) in bytes.chunks(PIECE).enumerate() {
                     number += 1;

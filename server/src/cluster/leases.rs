@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use async_nats::jetstream::kv::{self, CreateErrorKind};
 use async_nats::jetstream::{Context, stream};
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, sleep_until, timeout_at};
 
 use super::{broker, id_of};
 use crate::store::StoreError;
@@ -67,12 +67,22 @@ impl Lease {
     pub async fn keep(&mut self) {
         while Instant::now() < self.until {
             let asked = Instant::now();
-            let renewal = self.bucket.update(id_of(&self.room), self.node.clone().into(), self.revision);
-            if let Ok(Ok(revision)) = timeout_at(self.until, renewal).await {
+            if let Ok(Some(revision)) = timeout_at(self.until, self.renew()).await {
                 (self.revision, self.until) = (revision, asked + TRUSTED);
             }
-            _ = timeout_at(self.until, sleep(RENEWAL)).await;
+            sleep_until(self.until.min(asked + RENEWAL)).await;
         }
+    }
+
+    /// Writes it again, and gives its new revision.
+    async fn renew(&self) -> Option<u64> {
+        let write = async |after| self.bucket.update(id_of(&self.room), self.node.clone().into(), after).await.ok();
+        if let Some(revision) = write(self.revision).await {
+            return Some(revision);
+        }
+        // A renewal whose answer was lost has moved the revision on.
+        let entry = self.bucket.entry(id_of(&self.room)).await.ok()?;
+        write(entry.filter(|entry| entry.value == self.node)?.revision).await
     }
 
     /// Lets another node take the room at once, if this one still has it.

@@ -82,6 +82,10 @@ impl Logs {
         ours.map(describe).collect()
     }
 
+    pub async fn exists(&self, room: &str) -> bool {
+        self.jetstream.get_stream(stream_of(room)).await.is_ok()
+    }
+
     /// Makes a room's stream, unless it has one. The caller holds its lease.
     pub async fn create(&self, room: &str, code: &str) -> Result<bool, StoreError> {
         if self.list().await?.iter().any(|(name, _)| name == room) {

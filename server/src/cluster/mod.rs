@@ -14,7 +14,7 @@ mod requests;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_nats::{ConnectOptions, ServerAddr, jetstream};
 use flockd_protocol::Problem;
@@ -115,6 +115,8 @@ pub struct Cluster {
     logs: Arc<Logs>,
     calls: Calls,
     directory: Mutex<BTreeMap<String, Listing>>,
+    /// When the look that filled the directory began.
+    surveyed: Mutex<Instant>,
     /// The rooms whose leases this node holds or is taking.
     held: Mutex<BTreeSet<String>>,
     /// The tasks that keep those leases.
@@ -136,6 +138,7 @@ impl Cluster {
             node,
             nats,
             directory,
+            surveyed: Instant::now().into(),
             held,
             tasks,
             relays,
@@ -173,11 +176,17 @@ impl Cluster {
     }
 
     async fn refresh(&self) -> Result<(), StoreError> {
+        let began = Instant::now();
         let listings = self.logs.list().await?.into_iter().map(async |(name, code)| {
             let owner = self.leases.owner(&name).await?;
             Ok((name, Listing { code, owner }))
         });
-        *lock(&self.directory) = join_all(listings).await.into_iter().collect::<Result<_, StoreError>>()?;
+        let found = join_all(listings).await.into_iter().collect::<Result<_, StoreError>>()?;
+        // Looks overlap, and one that ends late must not bring back what a later one saw go.
+        let mut surveyed = lock(&self.surveyed);
+        if began >= *surveyed {
+            (*lock(&self.directory), *surveyed) = (found, began);
+        }
         Ok(())
     }
 
@@ -244,7 +253,9 @@ impl Cluster {
         if !lock(&self.held).insert(room.clone()) {
             return;
         }
-        match self.leases.take(&room, &self.node).await {
+        // A room that was being removed during the survey has no owner either, and its name must stay free.
+        let lease = if self.logs.exists(&room).await { self.leases.take(&room, &self.node).await } else { Ok(None) };
+        match lease {
             Ok(Some(lease)) => self.hold(&rooms, lease, rooms.reopen(&room)).await,
             _ => _ = lock(&self.held).remove(&room),
         }

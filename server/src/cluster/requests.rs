@@ -16,7 +16,7 @@ use tower::ServiceExt;
 
 use super::broadcast::Attendance;
 use super::calls::{pack, unpack};
-use super::{Cluster, SURVEY, between_owners};
+use super::{Cluster, SURVEY, TIMEOUT, between_owners};
 use crate::http::{App, RawBody, Refusal};
 use crate::room::Actor;
 
@@ -48,15 +48,15 @@ impl Cluster {
         request: Request,
         body: &[u8],
     ) -> Result<(T, Vec<u8>), Problem> {
-        let owner = self.owner(room).ok_or_else(|| between_owners(room))?;
+        // The library would hold a request until NATS is back, long after its sender was refused.
+        let connected = || self.nats.connection_state() == async_nats::connection::State::Connected;
+        let owner = self.owner(room).filter(|_| connected()).ok_or_else(|| between_owners(room))?;
         let deposed = async {
-            while self.owner(room).is_some_and(|now| now == owner)
-                && self.nats.connection_state() == async_nats::connection::State::Connected
-            {
+            while self.owner(room).is_some_and(|now| now == owner) && connected() {
                 tokio::time::sleep(SURVEY / 2).await;
             }
             // The reply to removing a room may be a step behind the news that it is gone.
-            tokio::time::sleep(SURVEY).await;
+            tokio::time::sleep(TIMEOUT).await;
         };
         let request = pack(&(room, request), body);
         let reply = tokio::select! {
@@ -83,10 +83,11 @@ fn mapped(headers: Headers) -> HeaderMap {
 
 /// Passes a request about a room that another node runs on to that node. Only sockets are served where they arrive.
 pub async fn forward(State(app): State<App>, request: extract::Request, next: Next) -> Result<Response, Refusal> {
-    let path = request.uri().path().strip_prefix("/api/v1/rooms/").filter(|path| !path.ends_with("/stream"));
+    let path = request.uri().path().strip_prefix("/api/v1/rooms/");
     let room = path
-        .and_then(|path| path.split('/').next())
-        .map(|room| percent_encoding::percent_decode_str(room).decode_utf8_lossy().into_owned());
+        .map(|path| path.split_once('/').unwrap_or((path, "")))
+        .filter(|(_, route)| *route != "stream")
+        .map(|(room, _)| percent_encoding::percent_decode_str(room).decode_utf8_lossy().into_owned());
     let (Some(cluster), Some(room)) = (&app.rooms.cluster, room.filter(|room| app.rooms.get(room).is_err())) else {
         return Ok(next.run(request).await);
     };
