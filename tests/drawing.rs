@@ -141,6 +141,23 @@ fn without_ffmpeg_a_video_fails_at_once_and_says_what_to_do() {
     assert_eq!((output.status.code(), folder.names().len()), (Some(1), 0));
 }
 
+#[cfg(unix)]
+#[test]
+fn an_interrupted_render_leaves_no_file() {
+    use std::os::unix::process::ExitStatusExt;
+
+    for (name, signal) in [("a.png", 2), ("a.gif", 15), ("a.mp4", 15)] {
+        let folder = Folder::new();
+        let mut child =
+            folder.command(&format!("render meadow --ticks 900000 --size 160 --out {name}")).spawn().unwrap();
+        while child.try_wait().unwrap().is_none() && folder.names().is_empty() {
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        crate::folder::signal(&child, signal);
+        assert_eq!((child.wait().unwrap().signal(), folder.names()), (Some(signal), vec![]), "{name}");
+    }
+}
+
 #[test]
 fn an_svg_is_nothing_but_long_unfilled_paths_in_a_layer_for_each_pen() {
     let straight =

@@ -84,6 +84,12 @@ impl Folder {
     }
 }
 
+/// Sends a signal, given by name or number.
+#[cfg(unix)]
+pub fn signal(process: &std::process::Child, signal: impl std::fmt::Display) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", process.id())]).status().unwrap().success());
+}
+
 pub fn rows(csv: &str) -> Vec<Row> {
     csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
 }

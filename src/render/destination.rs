@@ -7,6 +7,7 @@ use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use super::interruption::{self, Interruptible};
 use crate::failure::bad_input;
 use crate::output::{self, Writer};
 
@@ -60,8 +61,9 @@ impl Draft {
         }
         let name = format!("{}.{}.part", target.file_name().unwrap_or_default().display(), std::process::id());
         let partial = target.with_file_name(name);
+        interruption::defer();
         let file = File::create(&partial).map_err(|error| output::unwritable(target, error))?;
-        Ok((Self { target: target.into(), partial: Some(partial) }, BufWriter::new(Box::new(file))))
+        Ok((Self { target: target.into(), partial: Some(partial) }, BufWriter::new(Box::new(Interruptible(file)))))
     }
 
     pub fn keep(self, mut file: Writer) -> Result<()> {

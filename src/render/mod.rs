@@ -1,6 +1,7 @@
 //! `flockd render`: draws a scenario or a recording to a file.
 
 mod destination;
+mod interruption;
 mod recipe;
 mod shoot;
 mod size;
@@ -73,12 +74,12 @@ pub fn run(args: Args) -> Result<()> {
     let usual_look = if format == Format::Svg { "exposure" } else { "live" };
     let recipe = Recipe::new(&args.source, &args.changes, &args.shot, &args.style, usual_look)?;
     let mut job = Job::new(&args.source, &recipe, format, animated)?;
-    match numbering {
-        Some(numbering) => numbered_frames(&args, &mut job, &numbering)?,
-        None => one_file(&args, &mut job, &recipe, format)?,
-    }
-    job.shoot.finish();
-    Ok(())
+    let outcome = match numbering {
+        Some(numbering) => numbered_frames(&args, &mut job, &numbering),
+        None => one_file(&args, &mut job, &recipe, format),
+    };
+    interruption::give_way()?;
+    outcome.map(|()| job.shoot.finish())
 }
 
 fn format(args: &Args) -> Result<Format> {

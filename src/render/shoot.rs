@@ -10,6 +10,7 @@ use flockd_sim::recording::Player;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
+use super::interruption;
 use super::recipe::{Recipe, Subject};
 use crate::failure::bad_input;
 use crate::replay;
@@ -85,6 +86,7 @@ impl Shoot {
         let ticks = std::mem::replace(&mut self.next, tick + 1)..=tick;
         self.takes.par_iter_mut().zip(picture.cells()).try_for_each(|(take, cell)| {
             for tick in ticks.clone() {
+                interruption::check()?;
                 match take {
                     Take::Scenario(world) => world.advance(tick - world.tick()),
                     Take::Recording(player) => player.play_to(tick).map_err(|it| replay::failure(&self.name, it))?,

@@ -1,6 +1,5 @@
 //! Three nodes on a real `nats-server`.
 
-use std::process::{Command as Process, Stdio};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -8,46 +7,11 @@ use flockd_client::{Command, Room, Stream};
 use flockd_protocol::api::{Batch, NewRoom};
 use flockd_protocol::message::View;
 use flockd_protocol::state::State;
+use tokio::net::{TcpListener, TcpStream};
 
-use super::{Daemon, KEY, Server, certify, code_of, eventually, frame_where, free_port};
+use super::broker::Broker;
+use super::{KEY, Server, code_of, eventually, frame_where};
 use crate::folder::Folder;
-
-struct Broker {
-    folder: Arc<Folder>,
-    port: u16,
-    daemon: Option<Daemon>,
-}
-
-impl Broker {
-    async fn start(folder: Arc<Folder>, settings: &str) -> Self {
-        let port = free_port();
-        folder.write("nats.conf", format!("listen: 127.0.0.1:{port}\njetstream {{ store_dir: nats }}\n{settings}"));
-        let mut broker = Self { folder, port, daemon: None };
-        broker.restart().await;
-        broker
-    }
-
-    /// Kills it, if it runs, and starts it on the same store.
-    async fn restart(&mut self) {
-        self.daemon = None;
-        let started = Process::new("nats-server")
-            .args(["-c", "nats.conf"])
-            .current_dir(self.folder.path(""))
-            .stderr(Stdio::null())
-            .spawn();
-        self.daemon = Some(Daemon(started.expect("nats-server must be installed")));
-        eventually("NATS listens", async || std::net::TcpStream::connect(("127.0.0.1", self.port)).is_ok()).await;
-    }
-
-    /// The first to start makes the room `main`, and so owns it.
-    fn node(&self) -> Server {
-        let line = format!(
-            "serve worksheet --paused --seed 1 --share --port 0 --key {KEY} --nats nats://127.0.0.1:{}",
-            self.port
-        );
-        Server::start_in(&self.folder, &line)
-    }
-}
 
 async fn cluster() -> (Broker, [Server; 3]) {
     let broker = Broker::start(Arc::new(Folder::new()), "").await;
@@ -102,6 +66,9 @@ async fn every_node_serves_every_room_alike() {
     assert_eq!(code_of(phone.command(Command::spawn("predator", 1.0, 1.0)).await), "quota");
     let counts = async || nodes[1].guest().summary().await.map(|it| (it.status.viewers, it.status.present)).unwrap();
     eventually("all are counted", async || counts().await == (4, 1)).await;
+
+    // Only the route of that name is served where it arrives.
+    nodes[1].as_host("PATCH species/stream", "{}").await.assert_refused(404, "species: there is no `stream`");
 
     // Its checkpoints, keyframes and state are all past the payload limit of NATS.
     let scenario = serde_json::json!({ "world": { "width": 9000, "height": 9000 }, "species": { "a": { "count": 200_000, "max_speed": 2 } } });
@@ -177,24 +144,55 @@ async fn rooms_outlast_a_restart_of_the_broker() {
 
     // And an outage that is longer than a lease.
     let state = play(&room).await;
-    broker.daemon = None;
-    assert_eq!(code_of(room.step(1).await), "busy");
+    broker.stop();
+    // What is refused like this may yet apply, so it is a command that changes nothing.
+    assert_eq!(code_of(room.send(Command::Pause {}).await), "busy");
     eventually("the owner lets go", async || broker.folder.text("server.log").contains("lease has lapsed")).await;
     broker.restart().await;
     assert_goes_on(&room, &state, &mut viewer, Instant::now()).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn it_logs_in_to_nats_over_tls() {
-    let folder = Arc::new(Folder::new());
-    certify(&folder);
-    let settings = "tls { cert_file: cert.pem, key_file: key.pem, ca_file: cert.pem, verify: true }\nauthorization { user: flock, password: hunter2 }";
-    let broker = Broker::start(folder.clone(), settings).await;
-    let line = |password: &str| {
-        let tls = "--nats-ca cert.pem --nats-cert cert.pem --nats-key key.pem";
-        format!("serve --port 0 --key {KEY} {tls} --nats tls://flock:{password}@localhost:{}", broker.port)
+async fn nodes_that_start_at_once_share_one_room() {
+    let broker = Broker::start(Arc::new(Folder::new()), "").await;
+    let nodes = std::thread::scope(|scope| [0; 3].map(|_| scope.spawn(|| broker.node())).map(|it| it.join().unwrap()));
+    assert_eq!(nodes.iter().filter(|node| node.banner.contains("Joined the cluster")).count(), 2);
+    for (node, tick) in nodes.iter().zip(1..) {
+        assert_eq!(node.host().step(1).await.unwrap().tick, tick);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_node_that_was_cut_off_for_the_last_frame_of_a_paused_room_catches_up() {
+    let broker = Broker::start(Arc::new(Folder::new()), "").await;
+    let (door, port) = (Arc::new(TcpListener::bind("127.0.0.1:0").await.unwrap()), broker.port);
+    let plug_in = || {
+        let door = door.clone();
+        tokio::spawn(async move {
+            loop {
+                let (mut node, mut nats) =
+                    (door.accept().await.unwrap().0, TcpStream::connect(("127.0.0.1", port)).await.unwrap());
+                _ = tokio::io::copy_bidirectional(&mut node, &mut nats).await;
+            }
+        })
     };
-    let refusal = folder.assert_ends(&line("wrong-guess"), 1, "cannot join the cluster");
-    assert!(!String::from_utf8_lossy(&refusal.stderr).contains("wrong-guess"));
-    Server::start_in(&folder, &line("hunter2")).host().step(1).await.unwrap();
+    let (cable, owner) = (plug_in(), broker.node());
+    let line = format!("serve --port 0 --key {KEY} --nats {}", door.local_addr().unwrap());
+    let other = Server::start_in(&broker.folder, &line);
+    let (mut near, mut far) = (owner.guest().stream().await.unwrap(), other.guest().stream().await.unwrap());
+    // The head count is the last thing that changes by itself.
+    while far.room().is_none_or(|room| room.status.viewers < 2) {
+        far.next().await.unwrap();
+    }
+
+    cable.abort();
+    cable.await.unwrap_err();
+    owner.host().step(3).await.unwrap();
+    frame_where(&mut near, |frame| frame.tick == 3).await;
+    plug_in();
+    // The near viewer reads on, since dropping it would be news, and any news shows the gap.
+    tokio::select! {
+        _ = frame_where(&mut far, |frame| frame.tick == 3) => {}
+        _ = frame_where(&mut near, |_| false) => {}
+    }
 }

@@ -124,6 +124,9 @@ async fn no_acknowledged_command_is_lost_to_a_kill_at_a_random_moment() {
         Player::new(recording.records).unwrap().play_to(state.tick).unwrap();
 
         room.send(Command::Resume {}).await.unwrap();
+        // One command at least, however few the disk lets through before the kill.
+        let first = Command::MoveFood { id: 1, x: (round % 900) as f64, y: 1.0 };
+        acknowledged.push((room.send(first.clone()).await.unwrap().tick, json!(first)));
         let (delay, quiet) = (Duration::from_millis(chance.random_range(20..1_500)), round % 4 == 3);
         let killer = tokio::spawn(async move { (tokio::time::sleep(delay).await, drop(server)) });
         while let Ok(summary) = room.summary().await {
@@ -139,7 +142,6 @@ async fn no_acknowledged_command_is_lost_to_a_kill_at_a_random_moment() {
         }
         killer.await.unwrap();
     }
-    assert!(acknowledged.len() > rounds);
     println!(
         "{rounds} kills, {} commands acknowledged, none lost; the clock went back {setback} ticks at most",
         acknowledged.len()
@@ -209,14 +211,8 @@ async fn a_second_server_on_the_default_folder_runs_unsaved_and_says_so() {
 #[tokio::test]
 async fn when_writes_fail_changes_are_refused_and_what_was_acknowledged_is_kept() {
     let folder = Arc::new(Folder::new());
-    let mut limited = std::process::Command::new("sh");
-    let line =
-        format!("trap '' XFSZ; ulimit -f 1000; exec \"$0\" serve worksheet --paused --data data --port 0 --key {KEY}");
-    limited
-        .args(["-c", &line, env!("CARGO_BIN_EXE_flockd")])
-        .current_dir(folder.path(""))
-        .env("HOME", folder.path("home"));
-    let server = Server::spawn(&folder, limited);
+    let line = format!("serve worksheet --paused --data data --port 0 --key {KEY}");
+    let server = Server::start_after(&folder, "trap '' XFSZ; ulimit -f 1000", &line);
     let (room, mut kept) = (server.host(), 101);
     while room.send(Command::spawn("prey", 1.0, 1.0)).await.is_ok() {
         kept += 1;

@@ -3,7 +3,7 @@ use std::process::{Command as Process, Stdio};
 
 use flockd_client::Command;
 
-use super::{Daemon, KEY, Server, certify, eventually, free_port};
+use super::{Daemon, KEY, Server, certify, spare_port, until_listening};
 
 #[track_caller]
 fn output_of(process: &mut Process) -> String {
@@ -65,7 +65,7 @@ async fn the_rust_bot_moves_food_away_from_a_predator() {
 
 #[tokio::test]
 async fn the_client_speaks_https_and_wss_through_the_manuals_proxy() {
-    let port = free_port();
+    let port = spare_port();
     let public = format!("https://localhost:{port}/flock/");
     let server = Server::start(&format!("worksheet --public-url {public}"));
     let (folder, home) = (&server.folder, server.folder.path(""));
@@ -82,7 +82,7 @@ async fn the_client_speaks_https_and_wss_through_the_manuals_proxy() {
     let nginx =
         Process::new("nginx").args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(home).stdin(Stdio::null()).spawn();
     let _nginx = Daemon(nginx.expect("nginx must be installed"));
-    eventually("nginx listens", async || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()).await;
+    until_listening("nginx", port).await;
 
     folder.assert_ends(&format!("watch {public} --frames 1"), 1, "certificate");
     for (arguments, words) in

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use flockd_client::Command;
 use flockd_protocol::api::NewRoom;
 use futures_util::SinkExt;
+use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio_tungstenite::tungstenite::Message;
@@ -36,14 +37,8 @@ async fn past_a_cap_newcomers_are_refused_and_those_inside_carry_on() {
 
 #[tokio::test]
 async fn with_few_open_files_newcomers_get_a_503() {
-    let folder = Arc::new(Folder::new());
-    let mut limited = std::process::Command::new("sh");
-    let line = format!("ulimit -n 256; exec \"$0\" serve worksheet --data data --port 0 --key {KEY}");
-    limited
-        .args(["-c", &line, env!("CARGO_BIN_EXE_flockd")])
-        .current_dir(folder.path(""))
-        .env("HOME", folder.path("home"));
-    let server = Server::spawn(&folder, limited);
+    let line = format!("serve worksheet --data data --port 0 --key {KEY}");
+    let server = Server::start_after(&Arc::new(Folder::new()), "ulimit -n 256", &line);
     let (room, mut inside, mut idle) = (server.guest(), Vec::new(), Vec::new());
     let refusal = loop {
         match room.stream().await {
@@ -71,12 +66,14 @@ async fn broken_clients_cost_only_themselves() {
     _ = oversized.0.send(Message::text("x".repeat(66_000))).await;
     assert_eq!(oversized.close_code().await, 1009);
 
+    // A quick server runs through the participant's budget, and a slow one fills the socket's queue.
     let mut flood = server.socket("").await;
+    flood.send(json!({ "type": "auth", "token": server.as_guest("POST join", "").await.ok()["token"] })).await;
     for id in 0..1_000 {
-        flood
-            .send(serde_json::json!({ "type": "command", "id": id, "command": Command::set("species.prey.sight", 50) }))
-            .await;
+        let message = json!({ "type": "command", "id": id, "command": Command::set("species.prey.sight", 50) });
+        flood.0.feed(Message::text(message.to_string())).await.unwrap();
     }
+    flood.0.flush().await.unwrap();
     while flood.expect("result").await["error"]["code"] != "rate" {}
     let tick = healthy.command(Command::MoveFood { id: 0, x: 1.0, y: 1.0 }).await.unwrap().tick;
     frame_where(&mut healthy, |frame| frame.tick > tick).await;

@@ -1,5 +1,6 @@
 //! Tests against the real binary, serving on a port of its own.
 
+mod broker;
 mod classroom;
 mod cluster;
 mod durability;
@@ -13,13 +14,14 @@ mod verbs;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use flockd_client::{Client, Room};
 use futures_util::{SinkExt, StreamExt};
 use serde_json::Value;
-use tokio::net::TcpStream;
+use tokio::net::{TcpSocket, TcpStream};
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 
@@ -31,7 +33,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A running `flockd serve`, which ends when this is dropped.
 struct Server {
-    process: Child,
+    process: Daemon,
     folder: Arc<Folder>,
     /// Ends in a slash.
     url: String,
@@ -42,7 +44,8 @@ struct Server {
 fn at_home(folder: &Folder, arguments: &str) -> Command {
     let mut command = folder.command(arguments);
     command.env("HOME", folder.path("home"));
-    for name in ["XDG_DATA_HOME", "XDG_CACHE_HOME", "FLOCKD_KEY", "FLOCKD_URL", "FLOCKD_LOG", "FLOCKD_WEB_DIR"] {
+    let settings = ["FLOCKD_KEY", "FLOCKD_URL", "FLOCKD_LOG", "FLOCKD_NATS", "FLOCKD_WEB_DIR"];
+    for name in ["XDG_DATA_HOME", "XDG_CACHE_HOME"].into_iter().chain(settings) {
         command.env_remove(name);
     }
     command
@@ -58,10 +61,24 @@ impl Server {
         Self::spawn(folder, at_home(folder, arguments))
     }
 
+    /// A server that a shell starts after `setup`, such as a `ulimit`.
+    fn start_after(folder: &Arc<Folder>, setup: &str, arguments: &str) -> Self {
+        let (plain, mut shell) = (at_home(folder, arguments), Command::new("sh"));
+        shell.args(["-c", &format!(r#"{setup}; exec "$0" "$@""#)]).arg(plain.get_program()).args(plain.get_args());
+        for (name, value) in plain.get_envs() {
+            match value {
+                Some(value) => shell.env(name, value),
+                None => shell.env_remove(name),
+            };
+        }
+        shell.current_dir(folder.path(""));
+        Self::spawn(folder, shell)
+    }
+
     fn spawn(folder: &Arc<Folder>, mut command: Command) -> Self {
         let log = std::fs::File::options().create(true).append(true).open(folder.path("server.log")).unwrap();
-        let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
-        let lines = BufReader::new(process.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let mut process = Daemon(command.stdout(Stdio::piped()).stderr(log).spawn().unwrap());
+        let lines = BufReader::new(process.0.stdout.take().unwrap()).lines().map(Result::unwrap);
         let banner = lines.take_while(|line| !line.contains("Ctrl-C")).collect::<Vec<_>>().join("\n");
         let url = banner.split_whitespace().find(|word| word.starts_with("http"));
         let url = url.unwrap_or_else(|| panic!("the server did not start: {}", folder.text("server.log"))).to_owned();
@@ -120,26 +137,17 @@ impl Server {
     }
 
     fn signal(&self, name: &str) {
-        assert!(
-            Command::new("kill").args([format!("-{name}"), self.process.id().to_string()]).status().unwrap().success()
-        );
+        crate::folder::signal(&self.process.0, name);
     }
 
     /// Stops it as Ctrl-C does.
     fn interrupt(mut self) -> ExitStatus {
         self.signal("INT");
-        self.process.wait().unwrap()
+        self.process.0.wait().unwrap()
     }
 }
 
-impl Drop for Server {
-    fn drop(&mut self) {
-        _ = self.process.kill();
-        _ = self.process.wait();
-    }
-}
-
-/// Another program's server, which ends when this is dropped.
+/// A process that is killed when this is dropped.
 struct Daemon(Child);
 
 impl Drop for Daemon {
@@ -149,8 +157,19 @@ impl Drop for Daemon {
     }
 }
 
-fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+/// A port that stays free, also while its server is down: the system gives other sockets ports from 32,768 up.
+fn spare_port() -> u16 {
+    static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| rand::random_range(10_000..30_000).into());
+    // It never listens, so a copy that another test's child process holds for a moment is in no server's way.
+    let is_free = |&port: &u16| {
+        let socket = TcpSocket::new_v4().unwrap();
+        socket.set_reuseaddr(true).and_then(|()| socket.bind(([127, 0, 0, 1], port).into())).is_ok()
+    };
+    std::iter::repeat_with(|| NEXT.fetch_add(1, Relaxed)).find(is_free).unwrap()
+}
+
+async fn until_listening(program: &str, port: u16) {
+    eventually(&format!("{program} listens"), async || TcpStream::connect(("127.0.0.1", port)).await.is_ok()).await;
 }
 
 /// Writes `cert.pem` and `key.pem` for `localhost`.

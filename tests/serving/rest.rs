@@ -82,7 +82,8 @@ async fn bad_input_is_named_and_changes_nothing() {
     for (request, body, status, words) in cases {
         server.as_host(request, body).await.assert_refused(status, words);
     }
-    server.as_guest("PUT food/0", " ".repeat(70_000)).await.assert_refused(413, "64 KiB");
+    server.as_guest("PUT food/0", " ".repeat(65_537)).await.assert_refused(413, "64 KiB");
+    server.as_guest("PATCH species/prey", r#"{"max_sped": 5}"#).await.assert_refused(400, "Did you mean `max_speed`?");
     assert_eq!((server.host().state().await.unwrap(), server.host().scenario().await.unwrap()), before);
     assert_eq!(server.host().client().rooms().await.unwrap().len(), 1);
 }

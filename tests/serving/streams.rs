@@ -1,4 +1,5 @@
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use flockd_client::{Command, Event};
 use flockd_protocol::frame::Decoder;
@@ -6,11 +7,13 @@ use flockd_protocol::message::{View, WINDOW};
 use serde_json::json;
 use tokio_tungstenite::tungstenite::Message;
 
-use super::{KEY, Server, Socket, eventually, frame_where};
+use super::{KEY, Server, Socket, eventually, frame_where, spare_port};
+use crate::folder::Folder;
 
 #[tokio::test]
 async fn one_viewers_commands_reach_another() {
-    let server = Server::start("meadow");
+    // With nobody to eat it, the food stays where it is put however late the watcher looks.
+    let server = Server::start("meadow --set species.prey.count=0");
     let (mut actor, mut watcher) = (server.guest().stream().await.unwrap(), server.guest().stream().await.unwrap());
     actor.command(Command::MoveFood { id: 1, x: 123.0, y: 456.0 }).await.unwrap();
     let hawk = actor.command(Command::spawn("predator", 10.0, 10.0)).await.unwrap().ids[0];
@@ -221,12 +224,13 @@ async fn a_huge_world_comes_as_a_stable_sample_or_whole_up_close() {
 
 #[tokio::test]
 async fn the_client_reconnects_when_the_server_comes_back() {
-    let server = Server::start("worksheet");
+    let (folder, port) = (Arc::new(Folder::new()), spare_port());
+    let start = |scenario| Server::start_in(&folder, &format!("serve {scenario} --no-save --port {port} --key {KEY}"));
+    let server = start("worksheet");
     let mut stream = server.host().stream().await.unwrap();
     stream.frame().await.unwrap();
-    let (folder, port) = (server.folder.clone(), server.address().split(':').nth(1).unwrap().to_owned());
     drop(server);
-    let server = Server::start_in(&folder, &format!("serve vicsek --no-save --port {port} --key {KEY}"));
+    let server = start("vicsek");
     while stream.next().await.unwrap() != Event::Reconnected {}
     assert_eq!(stream.frame().await.unwrap().boids[0].species, "particles");
     stream.command(Command::Pause {}).await.unwrap();

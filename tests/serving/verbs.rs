@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{KEY, Server, at_home, eventually};
+use super::{Daemon, KEY, Server, at_home, eventually, spare_port};
 use crate::folder::Folder;
 
 fn output(server: &Server, arguments: &str) -> (Option<i32>, String) {
@@ -22,9 +22,7 @@ async fn watch_prints_frames_from_any_of_a_rooms_addresses() {
     }
     server.folder.assert_ends(&format!("watch {}?room=mian", server.url), 2, "Did you mean `main`?");
     server.folder.assert_ends("watch ftp://127.0.0.1", 2, "not a server's address");
-    let (folder, url) = (server.folder.clone(), server.url.clone());
-    drop(server);
-    folder.assert_ends(&format!("watch {url}"), 1, "cannot reach");
+    server.folder.assert_ends(&format!("watch http://127.0.0.1:{}/", spare_port()), 1, "cannot reach");
 }
 
 #[tokio::test]
@@ -105,12 +103,19 @@ async fn serve_refuses_bad_arguments_before_it_touches_anything() {
 #[tokio::test]
 async fn a_crowd_joins_acts_and_reports() {
     let server = Server::start("meadow");
-    let report = server.folder.output(&format!("crowd {} --viewers 20 --seconds 2 --act 1 --storm --json", server.url));
+    let report = server.folder.output(&format!("crowd {} --viewers 20 --seconds 2 --storm --json", server.url));
     let report: Value = serde_json::from_str(&report).unwrap();
     assert_eq!([&report["viewers"], &report["refused"], &report["storm"]["back"]], [20, 0, 20], "{report}");
     assert!(report["frames"].as_u64() > Some(0) && report["command_answered_ms"]["p99"].is_u64(), "{report}");
     assert_eq!(server.host().roster().await.unwrap().len(), 20);
-    assert!(server.host().timeline(None).await.unwrap().events.iter().any(|event| event.color.is_some()));
+
+    // Apart from the report, whose own command is refused while one of the crowd holds the food.
+    let acting = server.folder.command(&format!("crowd {} --viewers 3 --seconds 600 --act 1", server.url)).spawn();
+    let (_acting, room) = (Daemon(acting.unwrap()), server.host());
+    eventually("one of them acts", async || {
+        room.timeline(None).await.unwrap().events.iter().any(|it| it.color.is_some())
+    })
+    .await;
 }
 
 #[test]
