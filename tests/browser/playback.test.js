@@ -50,6 +50,16 @@ test("when frames stop, the picture stops at the last one", () => {
   assert.equal(playback.shown, 6);
 });
 
+test("the boids of a new view show at once", () => {
+  const playback = new Playback();
+  for (const tick of [0, 3, 6]) playback.take(worldAt(tick), looks, (tick * 1000) / 60);
+  const panned = worldAt(9);
+  panned.chains.set("another tile", panned.chains.get(""));
+  playback.take(panned, looks, 150);
+  playback.advance(150, 60);
+  assert.equal(playback.current.count, 2);
+});
+
 test("a new run or a skip shows at once, with no flight from where the boid was", () => {
   for (const [tick, run] of [
     [30, 2],

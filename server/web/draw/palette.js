@@ -59,7 +59,7 @@ export const SHAPES = [
 export const NOSE = 0.55;
 export const PREDATOR_SHAPE = 3;
 /** A boid is never drawn shorter than this many CSS pixels: in a flock, and in a crowd that would blot the screen. */
-export const LEAST_LENGTH = { flock: 7, crowd: 2 };
+export const LEAST_LENGTH = { flock: 7, crowd: 3 };
 /** Where a trail starts: its width as a share of its boid's length, and its opacity. Both fall evenly to 0. */
 export const TRAIL = { width: 0.42, opacity: 0.3 };
 

@@ -31,9 +31,10 @@ export class Playback {
     return this.snapshots.at(-1);
   }
 
-  /** The snapshot that the moment on screen falls in. */
+  /** The snapshot that the moment on screen falls in. Those of an earlier view are passed over: they lack boids. */
   get current() {
-    return this.snapshots.find(({ tick }) => tick >= this.shown) ?? this.newest;
+    const { snapshots, newest, shown } = this;
+    return snapshots.find(({ tick, channels }) => tick >= shown && channels === newest?.channels) ?? newest;
   }
 
   /**

@@ -19,8 +19,12 @@ export class Snapshot {
   /** The ticks over which its velocities were measured, and so how far back it can place a boid. */
   span = 1;
   count = 0;
+  /** The boids that it stands for, which for a sample is more. */
+  population = 0;
   /** New with each filling, so that a painter knows when its copy is old. */
   serial = 0;
+  /** The channels that it was filled from, which in a huge world change with the view. */
+  channels = "";
   floats = new Float32Array(0);
   words = new Uint32Array(0);
   ids = new Uint32Array(0);
@@ -43,6 +47,8 @@ export class Snapshot {
     }
     this.tick = world.tick;
     this.span = Math.max(1, ...chains.map((chain) => chain.span));
+    this.population = chains.reduce((sum, chain) => sum + chain.count * 2 ** chain.thinning, 0);
+    this.channels = [...world.chains.keys()].join();
     this.serial = ++lastSerial;
     this.count = 0;
     this.#stretches = chains.map((chain) => this.#append(chain, looks[chain.species]));

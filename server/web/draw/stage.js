@@ -5,6 +5,7 @@ import { preferences } from "../ui/preferences.js";
 import { Camera, clamp } from "./camera.js";
 import { FlatPainter, penOf } from "./flat-painter.js";
 import { GlPainter } from "./gl-painter.js";
+import { Lookout } from "./lookout.js";
 import { looksOf } from "./looks.js";
 import { LEAST_LENGTH, THEMES } from "./palette.js";
 import { Playback } from "./playback.js";
@@ -41,8 +42,6 @@ import { Props } from "./props.js";
 
 /** Milliseconds between pictures for a viewer who asks for stills. */
 const STILL_MS = 1000;
-/** The server is told of a changed view at most this often. It sends a margin around the view, for panning. */
-const VIEW_MS = 100;
 
 export class Stage extends HTMLElement {
   playback = new Playback();
@@ -65,7 +64,7 @@ export class Stage extends HTMLElement {
   /** What the looks, the boids' picture and the layout were last made from. @type {unknown[]} */
   #looksFrom = [];
   #painted = { serial: 0, shown: -1, camera: -1, at: 0 };
-  #told = { camera: -1, at: 0 };
+  #lookout;
   #marksAreOld = true;
   #lastPicture = 0;
   #request = 0;
@@ -80,6 +79,7 @@ export class Stage extends HTMLElement {
     super();
     this.room = room;
     this.camera = new Camera(framing);
+    this.#lookout = new Lookout(this.camera);
     this.props = new Props(room);
     this.marks.add((sheet) => this.props.draw(sheet));
     this.painter = (flat ? null : GlPainter.create()) ?? new FlatPainter();
@@ -162,8 +162,8 @@ export class Stage extends HTMLElement {
     if (holdsStill && this.camera.version === this.#painted.camera) return this.#drawMarks(now);
     this.playback.advance(now, this.room.rate);
     this.signals.emit("advanced");
+    if (this.playback.newest) this.room.setView({ area: this.#lookout.area(now) });
     this.#draw(now);
-    this.#tellView(now);
   };
 
   /** @param {number} now */
@@ -196,13 +196,14 @@ export class Stage extends HTMLElement {
   }
 
   /**
-   * Small boids are enlarged to stay visible, but not until they cover each other.
+   * Small boids are enlarged to stay visible, but not until they cover each other. A sample is drawn as fine as the
+   * crowd that it stands for.
    * @param {Snapshot} snapshot
    */
-  #leastLengthIn({ count }) {
+  #leastLengthIn({ population }) {
     const { world, scale, screen } = this.camera;
     const pixels = Math.min(world.width * scale, screen.width) * Math.min(world.height * scale, screen.height);
-    return clamp(0.4 * Math.sqrt(pixels / Math.max(count, 1)), LEAST_LENGTH.crowd, this.leastLength);
+    return clamp(0.4 * Math.sqrt(pixels / Math.max(population, 1)), LEAST_LENGTH.crowd, this.leastLength);
   }
 
   #layGround() {
@@ -244,14 +245,6 @@ export class Stage extends HTMLElement {
       calm: preferences.calm,
     };
     for (const mark of this.marks) if (mark(sheet)) this.redrawMarks();
-  }
-
-  /** @param {number} now */
-  #tellView(now) {
-    const { camera } = this;
-    if (!this.playback.newest || camera.version === this.#told.camera || now - this.#told.at < VIEW_MS) return;
-    this.#told = { camera: camera.version, at: now };
-    this.room.setView({ area: camera.area });
   }
 }
 

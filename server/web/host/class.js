@@ -104,7 +104,9 @@ function recentActivity(room) {
 export function classSection(room) {
   const clear = button("", () => attempt(room.command({ type: "clear_predators" })), { icon: "erase" });
   const update = () => {
-    setText(clear.children[1], `Clear ${counted(room.status.guest_predators, "student predator")}`);
+    const { guest_predators: present } = room.status;
+    setText(clear.children[1], present > 0 ? `Clear ${counted(present, "student predator")}` : "No student predators");
+    clear.setAttribute("aria-disabled", String(present === 0));
   };
   room.on("status", update);
   update();

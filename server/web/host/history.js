@@ -46,7 +46,7 @@ function bookmarks(scrubber) {
 
 /** @param {Scrubber} scrubber */
 function changes(scrubber) {
-  const list = h("ul", { class: "list" });
+  const list = h("ul", { class: "list changes" });
   const update = onChange(
     () => ({ run: scrubber.timeline?.run ?? 0, events: scrubber.timeline?.events.slice(-8).reverse() ?? [] }),
     ({ run, events }) =>
