@@ -4,8 +4,8 @@ import { pageUrl } from "../net/api.js";
 import { fill, h, onChange, setText } from "../ui/dom.js";
 import { slider } from "../ui/slider.js";
 import { attempt } from "../ui/toast.js";
-import { button, dot, fold, group, note, openDialog, row, toggle } from "../ui/widgets.js";
-import { clock, counted, sentence } from "../ui/words.js";
+import { button, deedItem, dot, fold, group, note, openDialog, row, toggle } from "../ui/widgets.js";
+import { counted } from "../ui/words.js";
 import { invitation } from "./invite.js";
 
 /** @import { Room } from "../net/room.js" */
@@ -87,14 +87,7 @@ function roster(room) {
 /** @param {Room} room */
 function recentActivity(room) {
   const list = h("ol", { class: "deeds" });
-  const update = () =>
-    fill(
-      list,
-      room.activity
-        .slice(-6)
-        .reverse()
-        .map((deed) => h("li", {}, h("time", {}, clock(deed.tick)), sentence(deed))),
-    );
+  const update = () => fill(list, room.activity.slice(-6).reverse().map(deedItem));
   room.on("activity", update);
   update();
   return group("Just now", list);

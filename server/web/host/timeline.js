@@ -4,6 +4,7 @@ import { Emitter } from "../net/emitter.js";
 import { Throttle, whileShown } from "../net/pacing.js";
 import { fill, h, onChange, setText } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
+import { fillTrack } from "../ui/slider.js";
 import { toastRefusal } from "../ui/toast.js";
 import { clock, count, sentence } from "../ui/words.js";
 
@@ -130,9 +131,7 @@ export class Scrubber extends Emitter {
 
   /** @param {number} tick */
   #label(tick) {
-    const range = this.#range;
-    const share = (range.valueAsNumber - Number(range.min)) / (Number(range.max) - Number(range.min));
-    range.style.setProperty("--share", String(share || 0));
+    fillTrack(this.#range);
     setText(this.#position, `${clock(tick)} · tick ${count(tick)}`);
   }
 }

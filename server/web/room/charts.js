@@ -7,8 +7,7 @@ import { whileShown } from "../net/pacing.js";
 import { fill, h, onChange, svg } from "../ui/dom.js";
 import { DASHES, drawPlot, poster, reading } from "../ui/plot.js";
 import { preferences } from "../ui/preferences.js";
-import { button, group, labeled, linkButton, note, row, setChoices } from "../ui/widgets.js";
-import { clock, sentence } from "../ui/words.js";
+import { button, deedItem, group, labeled, linkButton, note, row, setChoices } from "../ui/widgets.js";
 import { flockOf, rulesOf } from "./scenario.js";
 
 /** @import { Theme } from "../draw/palette.js" */
@@ -159,11 +158,7 @@ export function chartsSection(rooms) {
         .flatMap((record) => record.changes)
         .sort((a, b) => b.tick - a.tick)
         .slice(0, 8),
-    (latest) =>
-      fill(
-        changes,
-        latest.map((deed) => h("li", {}, h("time", {}, clock(deed.tick)), sentence(deed))),
-      ),
+    (latest) => fill(changes, latest.map(deedItem)),
   );
   /** @type {ReturnType<typeof liveCharts>} */
   const charts = liveCharts(rooms, { species: () => species.value, drawn: listChanges });

@@ -38,6 +38,11 @@ class Preferences extends Emitter {
     this.#changed();
   }
 
+  /** @param {boolean} isHost */
+  loadPersonal(isHost) {
+    this.load(isHost ? "host" : "guest", { stills: this.calm });
+  }
+
   /**
    * @param {Preference} name
    * @param {boolean} on

@@ -27,6 +27,15 @@ const SETTLE_MS = 3000;
  */
 const stepFor = (length) => 10 ** Math.floor(Math.log10(length / 100 || 1));
 
+/**
+ * Colors a range's track up to its thumb.
+ * @param {HTMLInputElement} range
+ */
+export function fillTrack(range) {
+  const share = (range.valueAsNumber - Number(range.min)) / (Number(range.max) - Number(range.min));
+  range.style.setProperty("--share", String(share || 0));
+}
+
 /** @param {SliderOptions} options */
 export function slider({ label, context, unit, help, unset, span, whole, read, write }) {
   const id = uniqueId();
@@ -57,8 +66,7 @@ export function slider({ label, context, unit, help, unset, span, whole, read, w
   function show(value) {
     if (!isTyping) box.value = value === null ? "" : String(value);
     range.value = String(value ?? span[1]);
-    const share = (range.valueAsNumber - Number(range.min)) / (Number(range.max) - Number(range.min));
-    range.style.setProperty("--share", String(share || 0));
+    fillTrack(range);
   }
 
   function update() {

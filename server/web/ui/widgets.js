@@ -2,7 +2,9 @@
 
 import { h, uniqueId } from "./dom.js";
 import { icon } from "./icons.js";
+import { clock, sentence } from "./words.js";
 
+/** @import { Deed } from "../net/types.js" */
 /** @import { Attributes, Child } from "./dom.js" */
 /** @import { IconName } from "./icons.js" */
 
@@ -83,6 +85,9 @@ export function form(submitted, ...children) {
 
 /** @type {(name: IconName, label: string) => HTMLButtonElement} */
 export const submitButton = (name, label) => button(label, () => {}, { icon: name, type: "submit" });
+
+/** @param {Deed} deed */
+export const deedItem = (deed) => h("li", {}, h("time", {}, clock(deed.tick)), sentence(deed));
 
 /** @param {string} color */
 export function dot(color) {

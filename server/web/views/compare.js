@@ -97,7 +97,7 @@ function gapText([left, right]) {
  * @param {string | null} key
  */
 export async function showComparison(names, key) {
-  preferences.load(key ? "host" : "guest", { stills: preferences.calm });
+  preferences.loadPersonal(key !== null);
   preferences.controlsOnly = false;
   const rooms = names.map((name) => new Room(name, { key }));
   await Promise.all(rooms.map(arrival));

@@ -133,7 +133,7 @@ async function newRoomForm(key, created) {
  * @param {string} view the one that the rooms' links lead to
  */
 export async function showLobby(key, view) {
-  preferences.load(key ? "host" : "guest", { stills: preferences.calm });
+  preferences.loadPersonal(key !== null);
   preferences.controlsOnly = false;
   const list = h("ul", { class: "cards" });
   const lead = note();

@@ -82,7 +82,7 @@ function spotlightButton(follower) {
  * @param {{ key: string | null, joins: boolean }} identity
  */
 export async function showRoom(name, identity) {
-  preferences.load(identity.key ? "host" : "guest", { stills: preferences.calm });
+  preferences.loadPersonal(identity.key !== null);
   const room = new Room(name, {
     ...identity,
     view: { activity: Boolean(identity.key), controls_only: preferences.controlsOnly },
