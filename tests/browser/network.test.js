@@ -46,8 +46,11 @@ for (const [name, proxy, transport] of [
     const watch = (page) =>
       page.on("request", (request) => request.url().startsWith(url) || strays.push(request.url()));
     const { code } = await server.room("GET", "");
-    const phone = await (await device(t, { ...PHONE, ignoreHTTPSErrors: true })).visit(url + code, watch);
-    const host = await (await device(t, { ...LAPTOP, ignoreHTTPSErrors: true })).visit(`${url}#key=${KEY}`, watch);
+    const phone = await (await device(t, { ...PHONE, ignoreHTTPSErrors: true })).visitPatiently(url + code, watch);
+    const host = await (await device(t, { ...LAPTOP, ignoreHTTPSErrors: true })).visitPatiently(
+      `${url}#key=${KEY}`,
+      watch,
+    );
     assert.deepEqual([await transportOf(phone), await transportOf(host)], [transport, transport]);
 
     await dragInWorld(phone, { x: 200, y: 200 }, { x: 500, y: 600 });
@@ -143,7 +146,7 @@ test("neither the wait for a heartbeat nor a page that stood still is taken for 
 test("a hidden tab is sent nothing, and comes back to the present without a backlog", async (t) => {
   const server = await startServer(t, straightFlight([{ x: 1, y: 1, vx: 1 }]));
   const received = [];
-  const page = await (await device(t, PHONE)).visit(server.url, (page) =>
+  const page = await (await device(t, PHONE)).visitPatiently(server.url, (page) =>
     page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => received.push(payload))),
   );
   // A headless tab is never hidden, so the page is told that it is.
@@ -172,7 +175,7 @@ test("a slider dragged with 300 ms of delay and a second editor never jumps back
   const server = await startServer(t, "worksheet");
   const relay = await startRelay(t, server.port);
   const sent = [];
-  const page = await (await device(t, LAPTOP)).visit(relay.url, (page) =>
+  const page = await (await device(t, LAPTOP)).visitPatiently(relay.url, (page) =>
     page.on("websocket", (socket) =>
       socket.on("framesent", ({ payload }) => sent.push(JSON.parse(payload).command?.value)),
     ),

@@ -60,6 +60,12 @@ export async function newDevice(t, browser, kind) {
     if (!url.includes("view=rooms")) await worldShown(page);
     return page;
   };
+  /** For a test that counts on a WebSocket: the page's clock waits for it, so a slow handshake is not given up. */
+  context.visitPatiently = async (url, prepare) => {
+    const page = await context.visit(url, (page) => Promise.all([prepare(page), stopClock(page)]));
+    await page.clock.resume();
+    return page;
+  };
   return context;
 }
 
