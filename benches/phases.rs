@@ -10,9 +10,9 @@ use flockd_sim::{Phase, World};
 fn tick(criterion: &mut Criterion, name: &str, start: &World) {
     let mut group = criterion.benchmark_group(name);
     group.throughput(Throughput::Elements(start.population() as u64));
-    // The serial phases are too brief to time alone: criterion would run whole ticks for minutes to add them up.
     let all = [Phase::Fitting, Phase::Sorting, Phase::Steering, Phase::Settling];
-    for (label, wanted) in [("tick", &all[..]), ("sorting", &all[1..2]), ("steering", &all[2..3])] {
+    let each = all.iter().map(|phase| (format!("{phase:?}").to_lowercase(), std::slice::from_ref(phase)));
+    for (label, wanted) in each.chain([("tick".into(), &all[..])]) {
         group.bench_function(label, |bencher| {
             bencher.iter_custom(|ticks| {
                 let (mut world, mut spent) = (start.clone(), Duration::ZERO);

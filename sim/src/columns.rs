@@ -13,6 +13,28 @@ pub struct Columns {
     pub level: Vec<f32>,
 }
 
+/// Some rows of [`Columns`], for one thread to write.
+pub struct Rows<'a> {
+    /// The place of the first.
+    pub first: usize,
+    pub id: &'a mut [u32],
+    /// As in [`Columns::floats`].
+    pub floats: [&'a mut [f32]; 5],
+}
+
+impl Rows<'_> {
+    pub fn len(&self) -> usize {
+        self.id.len()
+    }
+
+    /// The first `count`, and the rest.
+    pub fn split(mut self, count: usize) -> (Self, Self) {
+        let floats = self.floats.each_mut().map(|column| column.split_off_mut(count..).expect("it has that many"));
+        let (before, id) = self.id.split_at_mut(count);
+        (Self { id: before, ..self }, Self { first: self.first + count, id, floats })
+    }
+}
+
 /// One row of [`Columns`].
 #[derive(Clone, Copy, Default)]
 pub struct Row {
@@ -58,6 +80,12 @@ impl Columns {
     pub fn resize(&mut self, len: usize) {
         self.id.resize(len, 0);
         self.floats_mut().into_iter().for_each(|column| column.resize(len, 0.0));
+    }
+
+    /// The first `count`.
+    pub fn rows(&mut self, count: usize) -> Rows<'_> {
+        let Self { id, x, y, vx, vy, level } = self;
+        Rows { first: 0, id: &mut id[..count], floats: [x, y, vx, vy, level].map(|column| &mut column[..count]) }
     }
 
     pub fn floats(&self) -> [&Vec<f32>; 5] {

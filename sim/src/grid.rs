@@ -57,7 +57,7 @@ impl Grid {
 
     /// The column or row of a coordinate. It never falls as the coordinate rises.
     #[inline(always)]
-    fn cell(&self, axis: usize, at: f32) -> usize {
+    pub fn cell(&self, axis: usize, at: f32) -> usize {
         (((at - self.area[0][axis]) * self.scale[axis]) as i32).clamp(0, self.shape[axis] as i32 - 1) as usize
     }
 

@@ -24,6 +24,7 @@ mod lanes;
 mod metrics;
 mod model;
 pub mod recording;
+mod sort;
 mod space;
 mod steer;
 mod tick;

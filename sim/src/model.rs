@@ -88,8 +88,18 @@ pub struct Pass {
     pub zones: [Option<Zone>; 3],
     /// The widest radius.
     pub reach: f32,
-    /// The cone of every zone, if the pass needs nothing but default settings and so can take the short loop.
-    pub plain: Option<Cone>,
+    /// Some if it needs nothing but default settings, and so can take the short loop.
+    pub plain: Option<Plain>,
+}
+
+/// A pass whose zones share a cone, and have no inner radius, no anticipation and their usual falloff.
+#[derive(Clone, Copy)]
+pub struct Plain {
+    pub cone: Cone,
+    /// By role, and squared. Zero for a role that nothing plays.
+    pub radii: [f32; 3],
+    /// Whether alignment and cohesion have one radius and no use for a count, so that one test serves both.
+    pub twinned: bool,
 }
 
 /// Where a flocking behavior looks. Its radii are squared.
@@ -237,14 +247,22 @@ impl Compiler<'_> {
         let cone = Cone::new(flocking.view_angle.unwrap_or(self.species.view_angle));
         let free = passes.iter().position(|pass| pass.with == with && pass.zones[role as usize].is_none());
         let index = free.unwrap_or_else(|| {
-            passes.push(Pass { with, zones: [None; 3], reach: 0.0, plain: Some(cone) });
+            let plain = (self.species.anticipation == 0.0).then_some(Plain { cone, radii: [0.0; 3], twinned: true });
+            passes.push(Pass { with, zones: [None; 3], reach: 0.0, plain });
             passes.len() - 1
         });
         let pass = &mut passes[index];
         pass.zones[role as usize] = Some(Zone { inner: inner * inner, outer: radius * radius, cone, falloff });
         pass.reach = pass.reach.max(radius);
         let usual = falloff == if role == Role::Separation { Falloff::Inverse } else { Falloff::Linear };
-        pass.plain.take_if(|shared| *shared != cone || !usual || inner > 0.0 || self.species.anticipation > 0.0);
+        pass.plain.take_if(|plain| plain.cone != cone || !usual || inner > 0.0);
+        if let Some(Plain { radii, twinned, .. }) = &mut pass.plain {
+            if role != Role::Separation {
+                let twin = pass.zones[if role == Role::Alignment { Role::Cohesion } else { Role::Alignment } as usize];
+                *twinned &= flocking.response == Response::Steer && twin.is_none_or(|it| it.outer == radius * radius);
+            }
+            radii[role as usize] = radius * radius;
+        }
         Urge::Flock { pass: index, role, response: flocking.response, include_self: flocking.include_self }
     }
 

@@ -2,20 +2,21 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
-use rayon::prelude::*;
 
 use crate::World;
 use crate::catching::Catch;
-use crate::columns::{Columns, Row};
+use crate::columns::{Columns, Row, Rows};
 use crate::index::Index;
-use crate::lanes::{Floats, store};
+use crate::lanes::{Floats, WIDEST, store};
 use crate::steer::{self, Block, Memo, Scene};
 
-/// Boids in one job. A flock of no more than this stays on the calling thread.
-const CHUNK: usize = 1_024;
+/// A world of no more boids than this stays on the calling thread.
+const SMALL: usize = 1_024;
+/// Boids in one job, at most. With larger jobs, a thread that runs out of work falls asleep before the tick ends.
+const JOB: usize = 192;
 
 /// A part of a tick, for those who time it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -104,10 +105,6 @@ impl Scratch {
     }
 }
 
-/// Where one chunk of a flock's next state goes: id, x, y, vx, vy, hunger and rule.
-type Output<'a> =
-    (&'a mut [u32], &'a mut [f32], &'a mut [f32], &'a mut [f32], &'a mut [f32], &'a mut [f32], &'a mut [u8]);
-
 impl World {
     /// Runs `ticks` ticks.
     pub fn advance(&mut self, ticks: u64) {
@@ -116,10 +113,15 @@ impl World {
 
     /// Runs `ticks` ticks, and calls `finished` at the end of each phase of each.
     pub fn advance_watched(&mut self, ticks: u64, mut finished: impl FnMut(Phase) + Send) {
-        let parallel = self.flocks.iter().any(|flock| flock.len() > CHUNK);
+        let parallel = self.is_large();
         let mut run = || (0..ticks).for_each(|_| self.run_tick(&mut finished));
         // Entering the pool once saves a handover between threads at every parallel step.
         if parallel && rayon::current_thread_index().is_none() { rayon::scope(|_| run()) } else { run() }
+    }
+
+    /// Whether it is worth more threads than the calling one.
+    fn is_large(&self) -> bool {
+        self.population() > SMALL
     }
 
     fn run_tick(&mut self, finished: &mut dyn FnMut(Phase)) {
@@ -143,15 +145,10 @@ impl World {
 
     /// Steps 1 to 3 for one species, which is left in the order of its index. Gives its longest stride.
     fn steer(&mut self, species: usize, scratch: &Scratch) -> f32 {
-        let (scene, level) = (scratch.scene(&self.model, self.chance()), self.vectors.0);
-        let flock = &mut self.flocks[species];
-        let Columns { id, x, y, vx, vy, level: hunger } = &mut flock.boids;
-        let [x, y, vx, vy, hunger] = [x, y, vx, vy, hunger].map(|column| column.par_chunks_mut(CHUNK));
-        (id.par_chunks_mut(CHUNK), x, y, vx, vy, hunger, flock.rule.par_chunks_mut(CHUNK))
-            .into_par_iter()
-            .enumerate()
-            .map(|(chunk, out)| dispatch!(level, simd => steer_chunk(simd, &scene, &scratch.bites, species, chunk * CHUNK, out)))
-            .reduce(|| 0.0, f32::max)
+        let job = if self.is_large() && rayon::current_num_threads() > 1 { JOB } else { usize::MAX };
+        let (scene, flock) = (scratch.scene(&self.model, self.chance()), &mut self.flocks[species]);
+        let steering = Steering { scene, bites: &scratch.bites, species, level: self.vectors.0, job };
+        steering.share_out(flock.boids.rows(flock.rule.len()), &mut flock.rule)
     }
 
     fn take_bites(&mut self, species: usize, scratch: &mut Scratch) {
@@ -164,9 +161,35 @@ impl World {
     }
 }
 
+/// The steering of one species.
+struct Steering<'a> {
+    scene: Scene<'a>,
+    bites: &'a [AtomicU32],
+    species: usize,
+    level: Level,
+    /// The most boids that are not worth sharing out.
+    job: usize,
+}
+
+impl Steering<'_> {
+    /// Writes the next state of some boids. Gives their longest stride.
+    fn share_out(&self, next: Rows, rules: &mut [u8]) -> f32 {
+        if next.len() <= self.job {
+            return dispatch!(self.level, simd => steer_rows(simd, self, next, rules));
+        }
+        // A cut between two blocks leaves no more vectors half empty than there were.
+        let middle = next.first + next.len() / 2;
+        let count = next.len() / 2 - (middle - self.scene.flocks[self.species].row_of(middle).start) % WIDEST;
+        let ((before, after), rules) = (next.split(count), rules.split_at_mut(count));
+        let strides = rayon::join(|| self.share_out(before, rules.0), || self.share_out(after, rules.1));
+        strides.0.max(strides.1)
+    }
+}
+
 #[simd]
-fn steer_chunk<S: Simd>(simd: S, scene: &Scene, bites: &[AtomicU32], species: usize, first: usize, out: Output) -> f32 {
-    let (id, x, y, vx, vy, hunger, rules) = out;
+fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: Rows, rules: &mut [u8]) -> f32 {
+    let (&Steering { ref scene, bites, species, .. }, Rows { first, id, floats: [x, y, vx, vy, hunger] }) =
+        (steering, next);
     let (index, end) = (&scene.flocks[species], first + id.len());
     let mut memo = Memo::new(&Block::load(simd, scene, species, first, 1));
     let mut stride = Floats::<S>::splat(simd, 0.0);

@@ -1,7 +1,6 @@
 //! The force of each behavior, before its weight.
 
 use fearless_simd::prelude::*;
-use fearless_simd_macros::simd;
 use flockd_protocol::scenario::Response;
 
 use super::neighbors::Sums;
@@ -15,7 +14,7 @@ use crate::model::{Cone, Role, Target, Urge};
 const DEAD_AHEAD: f32 = 0.001;
 
 /// The force of the species' behavior number `urge`, in the `asked` lanes.
-#[simd]
+#[inline(always)]
 pub fn force<S: Simd>(block: &Block<S>, memo: &mut Memo<S>, urge: usize, asked: Mask<S>) -> Pair<S> {
     match block.kind.urges[urge].0 {
         Urge::Flock { pass, role, response, include_self } => {

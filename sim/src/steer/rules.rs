@@ -39,7 +39,7 @@ impl<S: Simd> Memo<S> {
     pub fn sums(&mut self, block: &Block<S>, pass: usize) -> &Sums<S> {
         let place = pass % PASSES;
         if self.surveyed[place].replace(pass) != Some(pass) {
-            self.sums[place] = survey(block, &block.kind.passes[pass]);
+            survey(block, &block.kind.passes[pass], &mut self.sums[place]);
         }
         &self.sums[place]
     }

@@ -53,6 +53,14 @@ fn large_worlds_give_the_same_bits_on_any_number_of_threads() {
 }
 
 #[test]
+fn a_crowd_in_one_cell_or_one_row_gives_the_same_bits_on_any_number_of_threads() {
+    for (path, value) in [("species.birds.start_radius", 0), ("world.height", 10)] {
+        let changes = [("species.birds.count", json!(4_500)), (path, json!(value))];
+        assert_one_run(path, &built_in("benchmark").set_all(changes).unwrap(), 2, &[2, 5]);
+    }
+}
+
+#[test]
 fn looking_at_a_world_changes_nothing() {
     let (mut alone, mut watched) = (World::new(built_in("meadow"), 3), World::new(built_in("meadow"), 3));
     alone.advance(200);

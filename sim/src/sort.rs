@@ -1,0 +1,136 @@
+//! A stable counting sort by cell, on as many threads as pay.
+//!
+//! The source is nearly sorted from the last tick. So a thread that takes a band of cells reads little but its own part.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use fearless_simd_macros::simd;
+use rayon::prelude::*;
+
+use crate::columns::{Columns, Rows};
+use crate::grid::Grid;
+use crate::lanes::{Floats, Ints, load, store};
+
+/// Things whose range of cells is noted together.
+const CHUNK: usize = 256;
+/// The fewest things that are worth a thread of their own.
+const SHARE: usize = 2_048;
+
+/// The working memory of a sort.
+#[derive(Default)]
+pub struct Sorter {
+    /// The cell of each thing in the source.
+    cells: Vec<u32>,
+    /// The lowest and highest cell in each chunk of the source.
+    extents: Vec<[u32; 2]>,
+}
+
+/// What is to be sorted.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub things: &'a Columns,
+    /// Whether the column `level` is worth copying.
+    pub has_levels: bool,
+}
+
+impl Sorter {
+    /// Copies `source` to `sorted` by cell, keeping the order within a cell. Leaves in `ends` where each cell ends.
+    pub fn sort(&mut self, source: Source, grid: &Grid, sorted: Rows, ends: &mut [u32], level: Level) {
+        let Columns { x, y, .. } = source.things;
+        self.cells.resize(x.len(), 0);
+        self.extents.resize(x.len().div_ceil(CHUNK), [0; 2]);
+        (self.cells.par_chunks_mut(CHUNK), &mut self.extents, x.par_chunks(CHUNK), y.par_chunks(CHUNK))
+            .into_par_iter()
+            .with_min_len(SHARE / CHUNK)
+            .for_each(|(cells, extent, x, y)| *extent = dispatch!(level, simd => locate(simd, grid, x, y, cells)));
+        self.share_out(source, 0, ends, sorted, rayon::current_num_threads());
+    }
+
+    /// Sorts the things in the cells from `first` on, one for each of `ends`.
+    fn share_out(&self, source: Source, first: u32, ends: &mut [u32], sorted: Rows, threads: usize) {
+        let band = first..first + ends.len() as u32;
+        if threads == 1 || sorted.len() < 2 * SHARE {
+            return self.place(source, band, ends, sorted);
+        }
+        // Cutting about where the things lay before gives each thread those that are in its own cache.
+        let middle = self.cells[sorted.first + sorted.len() * (threads / 2) / threads].clamp(band.start, band.end);
+        let (low, high) = ends.split_at_mut((middle - first) as usize);
+        let (before, after) = sorted.split(self.count(first..middle));
+        rayon::join(
+            || self.share_out(source, first, low, before, threads / 2),
+            || self.share_out(source, middle, high, after, threads - threads / 2),
+        );
+    }
+
+    fn place(&self, Source { things, has_levels }: Source, band: Range<u32>, ends: &mut [u32], sorted: Rows) {
+        ends.fill(0);
+        for (_, cells) in self.chunks(&band) {
+            for cell in cells {
+                if let Some(count) = ends.get_mut(cell.wrapping_sub(band.start) as usize) {
+                    *count += 1;
+                }
+            }
+        }
+        let mut next = sorted.first as u32;
+        for start in &mut *ends {
+            next += std::mem::replace(start, next);
+        }
+        // Slices of one length need one bounds check between them.
+        let (len, Rows { first, id, floats: [x, y, vx, vy, level] }) = (sorted.len(), sorted);
+        let (x, y, vx, vy, level) = (&mut x[..len], &mut y[..len], &mut vx[..len], &mut vy[..len], &mut level[..len]);
+        for (offset, cells) in self.chunks(&band) {
+            let part = offset..offset + cells.len();
+            let (ids, xs, ys) = (&things.id[part.clone()], &things.x[part.clone()], &things.y[part.clone()]);
+            let (vxs, vys, levels) = (&things.vx[part.clone()], &things.vy[part.clone()], &things.level[part]);
+            for (at, cell) in cells.iter().enumerate() {
+                let Some(end) = ends.get_mut(cell.wrapping_sub(band.start) as usize) else { continue };
+                let slot = *end as usize - first;
+                *end += 1;
+                (id[slot], x[slot], y[slot], vx[slot], vy[slot]) = (ids[at], xs[at], ys[at], vxs[at], vys[at]);
+                if has_levels {
+                    level[slot] = levels[at];
+                }
+            }
+        }
+    }
+
+    /// The chunks that may have a thing in `band`, each with its place in the source.
+    fn chunks(&self, band: &Range<u32>) -> impl Iterator<Item = (usize, &[u32])> {
+        let all = (0..).step_by(CHUNK).zip(self.cells.chunks(CHUNK)).zip(&self.extents);
+        all.filter(|(_, [low, high])| *low < band.end && *high >= band.start).map(|(chunk, _)| chunk)
+    }
+
+    fn count(&self, band: Range<u32>) -> usize {
+        let inside = |(offset, cells): (usize, &[u32])| match self.extents[offset / CHUNK] {
+            [low, high] if band.contains(&low) && band.contains(&high) => cells.len(),
+            _ => cells.iter().filter(|cell| band.contains(cell)).count(),
+        };
+        self.chunks(&band).map(inside).sum()
+    }
+}
+
+/// Finds each thing's cell, as [`Grid`] does for a search. Gives the lowest and the highest.
+#[simd]
+fn locate<S: Simd>(simd: S, grid: &Grid, x: &[f32], y: &[f32], cells: &mut [u32]) -> [u32; 2] {
+    let lanes = Floats::<S>::LEN;
+    for at in (0..cells.len()).step_by(lanes) {
+        let mut cell = Ints::<S>::splat(simd, 0);
+        for (axis, column) in [(1, y), (0, x)] {
+            let place: Floats<S> = if at + lanes <= column.len() {
+                load(simd, column, at)
+            } else {
+                Floats::<S>::from_fn(simd, |lane| column[(at + lane).min(column.len() - 1)])
+            };
+            let step = ((place - grid.area[0][axis]) * grid.scale[axis]).max(0.0).min((grid.shape[axis] - 1) as f32);
+            cell = cell * grid.shape[axis] as u32 + step.to_int::<S::i32s>().bitcast::<Ints<S>>();
+        }
+        store(cell, cells, at);
+    }
+    let (mut low, mut high) = (u32::MAX, 0);
+    for &cell in &*cells {
+        (low, high) = (low.min(cell), high.max(cell));
+    }
+    [low, high]
+}
