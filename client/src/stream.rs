@@ -18,8 +18,8 @@ use crate::{Error, Room};
 
 /// The server pings every ten seconds, so this much silence means that it is gone.
 const SILENCE: Duration = Duration::from_secs(25);
-/// Frames taken in between acks.
-const ACK_EVERY: u64 = 4;
+/// Frames taken in between acks, as on the page.
+const ACK_EVERY: u64 = 2;
 /// The first and the longest wait between tries to reconnect.
 const BACKOFF: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(2)];
 

@@ -146,6 +146,9 @@ proptest! {
     }
 }
 
+/// A keyframe of one boid, whose columns are all zeros but for a rule that is 0 in its low eight bits.
+const RULE_256: [u8; 16] = [4, 14, 1, 1, 0, 0, 1, 3, 1, 0x1f, 0xe0, 0xff, 0xff, 0x53, 0x80, 0x1f];
+
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
@@ -169,6 +172,9 @@ fn the_golden_frames_are_what_the_codec_makes() {
             "four billion boids",
             assemble(0, [&legend[..], &[4, 12, 1, 0, 0, 0, 1, 3, 0xff, 0xff, 0xff, 0xff, 0x0f, 31]]),
         ),
+        ("a channel twice", assemble(0, [&legend[..], &[4, 7, 1, 1, 0, 0, 1, 3, 0], &[4, 7, 1, 1, 0, 0, 1, 3, 0]])),
+        ("a world of no height", assemble(0, [&[1, 11, 0, 0, 0, 0x80, 0x3f, 0, 0, 0, 0, 0, 0][..]])),
+        ("rule 256", assemble(0, [&legend[..], &RULE_256])),
         ("an unknown species", assemble(0, [&legend[..], &[4, 7, 1, 2, 0, 0, 1, 3, 0]])),
         ("a delta of an unknown channel", assemble(0, [&legend[..], &[4, 11, 0, 0, 0, 0, 1, 3, 0, 0, 0, 0, 0]])),
     ];

@@ -14,6 +14,7 @@ const LONGEST_GAP: u64 = 120;
 const FIRST_SPAN: u32 = 3;
 /// Grid steps along a side, and in a motion.
 const LARGEST: i32 = 1 << 22;
+const OUT_OF_RANGE: FrameError = FrameError("a boid is out of range");
 
 /// A boid as the simulation has it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -186,7 +187,7 @@ impl Chain {
         if chain.boids.iter().all(fits) && chain.boids.windows(2).all(|pair| pair[0].id < pair[1].id) {
             Ok(chain)
         } else {
-            Err(FrameError("a boid is out of range"))
+            Err(OUT_OF_RANGE)
         }
     }
 
@@ -200,19 +201,19 @@ impl Chain {
             let predicted = self.predict(&old, ticks);
             let motion = [0, 1].map(|axis| predicted[axis].saturating_add(unzigzag(residual[axis])));
             if !is_sane(motion) {
-                return Err(FrameError("a boid is out of range"));
+                return Err(OUT_OF_RANGE);
             }
             let square = [0, 1].map(|axis| (old.square[axis] + motion[axis]).rem_euclid(squares[axis]));
             self.boids[index] = Tracked { square, ..old.moved(motion, ticks) };
         }
-        let changes: [fn(&mut Tracked, u32); 3] = [
-            |boid, turn| boid.heading = boid.heading.wrapping_add(unzigzag(turn) as u8),
-            |boid, rule| boid.rule = rule as u8,
-            |boid, gain| boid.hunger = boid.hunger.wrapping_add(unzigzag(gain)),
+        let changes: [Field; 3] = [
+            (u32::MAX, |boid, turn| boid.heading = boid.heading.wrapping_add(unzigzag(turn) as u8)),
+            RULE,
+            (u32::MAX, |boid, gain| boid.hunger = boid.hunger.wrapping_add(unzigzag(gain))),
         ];
-        for change in changes {
+        for (most, change) in changes {
             let indexes = input.rising(count, count as u64)?;
-            for (&index, value) in indexes.iter().zip(input.column(indexes.len())?) {
+            for (&index, value) in indexes.iter().zip(column_up_to(most, input, indexes.len())?) {
                 change(&mut self.boids[index as usize], value);
             }
         }
@@ -323,6 +324,15 @@ fn write_newcomers(out: &mut Writer, boids: &[Tracked]) {
     }
 }
 
+/// The largest value that a column may hold, and what a value does to its boid.
+type Field = (u32, fn(&mut Tracked, u32));
+
+const RULE: Field = (u8::MAX as u32, |boid, rule| boid.rule = rule as u8);
+
+fn column_up_to(most: u32, input: &mut Reader, count: usize) -> Result<Vec<u32>, FrameError> {
+    Some(input.column(count)?).filter(|values| values.iter().all(|&value| value <= most)).ok_or(OUT_OF_RANGE)
+}
+
 fn read_newcomers(input: &mut Reader) -> Result<Vec<Tracked>, FrameError> {
     // Each takes a byte for its heading, which bounds what a corrupt count can make us allocate.
     let ids = input.rising(input.bytes_left(), 1 << 32)?;
@@ -330,16 +340,16 @@ fn read_newcomers(input: &mut Reader) -> Result<Vec<Tracked>, FrameError> {
     for id in ids {
         boids.push(Tracked { id, square: [0; 2], motion: [0; 2], hunger: 0, heading: input.bits(8)? as u8, rule: 0 });
     }
-    let columns: [fn(&mut Tracked, u32); 6] = [
-        |boid, value| boid.square[0] = value as i32,
-        |boid, value| boid.square[1] = value as i32,
-        |boid, value| boid.motion[0] = unzigzag(value),
-        |boid, value| boid.motion[1] = unzigzag(value),
-        |boid, value| boid.rule = value as u8,
-        |boid, value| boid.hunger = unzigzag(value),
+    let columns: [Field; 6] = [
+        (LARGEST as u32, |boid, value| boid.square[0] = value as i32),
+        (LARGEST as u32, |boid, value| boid.square[1] = value as i32),
+        (u32::MAX, |boid, value| boid.motion[0] = unzigzag(value)),
+        (u32::MAX, |boid, value| boid.motion[1] = unzigzag(value)),
+        RULE,
+        (u32::MAX, |boid, value| boid.hunger = unzigzag(value)),
     ];
-    for column in columns {
-        let values = input.column(boids.len())?;
+    for (most, column) in columns {
+        let values = column_up_to(most, input, boids.len())?;
         boids.iter_mut().zip(values).for_each(|(boid, value)| column(boid, value));
     }
     Ok(boids)

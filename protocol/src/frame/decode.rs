@@ -112,8 +112,13 @@ impl Decoder {
                 }
                 FOOD => read_props(section, &mut self.food)?,
                 OBSTACLES => read_props(section, &mut self.obstacles)?,
-                BOIDS if self.chains.len() == CHANNELS => return Err(FrameError("it has too many sections")),
-                BOIDS => self.chains.push(Chain::read(section, &self.legend, &mut known)?),
+                BOIDS => {
+                    let chain = Chain::read(section, &self.legend, &mut known)?;
+                    if self.chains.len() == CHANNELS || self.chains.iter().any(|it| it.channel() == chain.channel()) {
+                        return Err(FrameError("it has too many sections"));
+                    }
+                    self.chains.push(chain);
+                }
                 _ => {}
             }
         }
@@ -123,6 +128,9 @@ impl Decoder {
 
 fn read_legend(input: &mut Reader) -> Result<Legend, FrameError> {
     let (run, size) = (input.count(u32::MAX as usize)? as u32, [input.float()?, input.float()?]);
+    if size[0].min(size[1]) <= 0.0 {
+        return Err(FrameError("the world has no size"));
+    }
     let mut legend = Legend { run, size, wrap: input.bits(8)? & 1 == 1, species: Vec::new() };
     // Each boid gets a copy of its names, so their length must be bounded.
     let name = |input: &mut Reader| {
