@@ -105,7 +105,8 @@ pub enum ServerMessage {
 }
 
 /// All that a page needs besides frames.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct RoomView {
     /// The room's settings.
     #[serde(flatten)]

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The exact state of a world. Its floats read back to the same bits.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct State {
     /// Ticks completed.
     pub tick: u64,
@@ -19,8 +20,9 @@ pub struct State {
 }
 
 /// A food.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub struct Food {
     pub id: u32,
     pub x: f32,
@@ -30,8 +32,9 @@ pub struct Food {
 }
 
 /// A round obstacle.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub struct Obstacle {
     pub id: u32,
     pub x: f32,
@@ -40,8 +43,9 @@ pub struct Obstacle {
 }
 
 /// A boid.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub struct Boid {
     pub id: u32,
     pub species: String,

@@ -234,6 +234,7 @@ impl Compiler<'_> {
             &Behavior::AvoidObstacles { brake, .. } => Urge::Avoid { obstacles: true, brake: brake as f32 },
             &Behavior::StayInside { margin, .. } => Urge::StayInside { margin: margin as f32 },
             &Behavior::Drift { x, y, .. } => Urge::Drift([x as f32, y as f32]),
+            _ => unreachable!("the engine has no urge for {behavior:?}"),
         }
     }
 

@@ -114,17 +114,16 @@ async fn measure(crowd: &Crowd, seated: usize) -> Result<Value> {
     let (tally, first_tick, began) = (&crowd.tally, crowd.room.summary().await?.tick, Instant::now());
     tally.counting.store(true, Relaxed);
     while began.elapsed().as_secs() < crowd.args.seconds.into() {
-        // A real change that changes nothing, where there is food to make one with.
+        // A real change that changes nothing. Where there is no food, or someone holds it, letting go always works.
         let food = probe.world().food.last().copied();
-        let command = food.map_or(Command::ReleaseFood { id: 0 }, |it| Command::MoveFood {
-            id: it.id,
-            x: it.x.into(),
-            y: it.y.into(),
-        });
-        let sent = Instant::now();
-        if let Ok(applied) = probe.command(command).await {
-            tally.answered.add(sent.elapsed());
-            tally.add_probe(sent, applied.tick);
+        let nudge = food.map(|it| Command::MoveFood { id: it.id, x: it.x.into(), y: it.y.into() });
+        for command in nudge.into_iter().chain([Command::ReleaseFood { id: 0 }]) {
+            let sent = Instant::now();
+            if let Ok(applied) = probe.command(command).await {
+                tally.answered.add(sent.elapsed());
+                tally.add_probe(sent, applied.tick);
+                break;
+            }
         }
         let mut pause = std::pin::pin!(sleep(PROBE));
         while tokio::select! { event = probe.next() => event.map(|_| true)?, () = &mut pause => false } {}

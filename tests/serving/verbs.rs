@@ -103,13 +103,14 @@ async fn serve_refuses_bad_arguments_before_it_touches_anything() {
 #[tokio::test]
 async fn a_crowd_joins_acts_and_reports() {
     let server = Server::start("meadow");
+    server.as_host("PATCH policy", r#"{"frozen": true}"#).await.ok();
     let report = server.folder.output(&format!("crowd {} --viewers 20 --seconds 2 --storm --json", server.url));
     let report: Value = serde_json::from_str(&report).unwrap();
     assert_eq!([&report["viewers"], &report["refused"], &report["storm"]["back"]], [20, 0, 20], "{report}");
     assert!(report["frames"].as_u64() > Some(0) && report["command_answered_ms"]["p99"].is_u64(), "{report}");
     assert_eq!(server.host().roster().await.unwrap().len(), 20);
 
-    // Apart from the report, whose own command is refused while one of the crowd holds the food.
+    server.as_host("PATCH policy", r#"{"frozen": false}"#).await.ok();
     let acting = server.folder.command(&format!("crowd {} --viewers 3 --seconds 600 --act 1", server.url)).spawn();
     let (_acting, room) = (Daemon(acting.unwrap()), server.host());
     eventually("one of them acts", async || {

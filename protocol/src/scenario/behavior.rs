@@ -7,6 +7,7 @@ use crate::limits::{self, MAGNITUDE, WEIGHT};
 /// One force that a boid can steer by. `kind` defaults to the behavior's name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
 pub enum Behavior {
     /// Keep away from neighbors.
     Separation(Flocking),
@@ -23,6 +24,7 @@ pub enum Behavior {
     /// Head away from where the target will be.
     Evade(Targeting),
     /// Head for the target, and slow down near it.
+    #[non_exhaustive]
     Arrive {
         /// What its force is multiplied by.
         #[serde(default = "whole::<1>")]
@@ -40,6 +42,7 @@ pub enum Behavior {
         slowing_radius: f64,
     },
     /// Meander at random.
+    #[non_exhaustive]
     Wander {
         /// What its force is multiplied by.
         #[serde(default = "whole::<1>")]
@@ -55,6 +58,7 @@ pub enum Behavior {
         radius: f64,
     },
     /// Swerve from the boid of its own species that it would hit first.
+    #[non_exhaustive]
     AvoidCollision {
         /// What its force is multiplied by.
         #[serde(default = "whole::<1>")]
@@ -66,6 +70,7 @@ pub enum Behavior {
         brake: f64,
     },
     /// Swerve from the obstacle that it would hit first.
+    #[non_exhaustive]
     AvoidObstacles {
         /// What its force is multiplied by.
         #[serde(default = "whole::<1>")]
@@ -77,6 +82,7 @@ pub enum Behavior {
         brake: f64,
     },
     /// Turn back near an edge.
+    #[non_exhaustive]
     StayInside {
         /// What its force is multiplied by.
         #[serde(default = "whole::<1>")]
@@ -88,6 +94,7 @@ pub enum Behavior {
         margin: f64,
     },
     /// A constant force: wind, or a leader's goal.
+    #[non_exhaustive]
     Drift {
         /// What its force is multiplied by.
         #[serde(default = "whole::<1>")]
@@ -164,6 +171,7 @@ pub struct Targeting {
 /// How the offset to a neighbor is scaled.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Falloff {
     /// Not at all: far neighbors count most.
     Linear,
@@ -176,6 +184,7 @@ pub enum Falloff {
 /// How a flocking wish becomes a force.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Response {
     /// Steer toward full speed along the wish.
     #[default]

@@ -86,6 +86,7 @@ pub struct Terrain {
 /// What happens to a boid at an edge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Edges {
     /// It comes back on the other side.
     #[default]

@@ -130,7 +130,7 @@ impl Follower {
             _ => return None,
         }
         publisher.announce(self.news.0.clone(), self.news.1.clone());
-        let RoomView { status, scenario } = RoomView::deserialize(&self.document).ok()?;
+        let RoomView { status, scenario, .. } = RoomView::deserialize(&self.document).ok()?;
         let unchanged = self.room.take().map(|(_, known)| known).filter(|_| scenario == written);
         let (status, scenario) =
             self.room.insert((status, unchanged.or_else(|| Scenario::from_value(scenario).ok().map(Arc::new))?));

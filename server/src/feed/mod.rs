@@ -115,7 +115,8 @@ impl Publisher {
         if self.shown.as_ref().is_some_and(|(shown, old, _)| *shown == status && Arc::ptr_eq(old, scenario)) {
             return None;
         }
-        let room = Box::new(RoomView { status: status.clone(), scenario: scenario.to_value() });
+        let mut room = Box::<RoomView>::default();
+        (room.status, room.scenario) = (status.clone(), scenario.to_value());
         let value = json!(room);
         let old = self.shown.take().map_or(Value::Null, |(.., old)| old);
         let patch = merge_patch::between(&old, &value);

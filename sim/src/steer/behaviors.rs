@@ -58,8 +58,8 @@ fn flock<S: Simd>(block: &Block<S>, sums: &Sums<S>, role: Role, response: Respon
     match response {
         // Steering needs only the direction of the wish, which dividing by the count would not change.
         Response::Steer => toward(block, wish).limit(block.kind.max_force).only(!wish.is_zero()),
-        Response::Raw => raw,
         Response::Direction => raw.unit(),
+        _ => raw,
     }
 }
 

@@ -192,9 +192,9 @@ fn in_zone<S: Simd>(block: &Block<S>, zone: &Zone, d: Pair<S>, square: Floats<S>
 #[inline(always)]
 fn scaled<S: Simd>(d: Pair<S>, square: Floats<S>, falloff: Falloff) -> Pair<S> {
     match falloff {
-        Falloff::Linear => d,
         Falloff::Unit => d.times(square.max(CLOSEST).sqrt().recip()),
         Falloff::Inverse => d.times(square.max(CLOSEST).recip()),
+        _ => d,
     }
 }
 

@@ -146,12 +146,20 @@ impl World {
 
     /// The food, in id order.
     pub fn food(&self) -> impl ExactSizeIterator<Item = Food> {
-        self.food.iter().map(|&Patch { id, x, y, amount, .. }| Food { id, x, y, amount })
+        self.food.iter().map(|patch| {
+            let mut food = Food::default();
+            (food.id, food.x, food.y, food.amount) = (patch.id, patch.x, patch.y, patch.amount);
+            food
+        })
     }
 
     /// The obstacles, in id order.
     pub fn obstacles(&self) -> impl ExactSizeIterator<Item = Obstacle> {
-        self.obstacles.iter().map(|&Rock { id, x, y, radius, .. }| Obstacle { id, x, y, radius })
+        self.obstacles.iter().map(|rock| {
+            let mut obstacle = Obstacle::default();
+            (obstacle.id, obstacle.x, obstacle.y, obstacle.radius) = (rock.id, rock.x, rock.y, rock.radius);
+            obstacle
+        })
     }
 
     /// The boids of the species at this place in name order. They come in no particular order.
@@ -169,19 +177,22 @@ impl World {
 
     /// The exact state.
     pub fn state(&self) -> State {
-        let mut boids = Vec::with_capacity(self.population());
+        let mut state = State::default();
+        (state.tick, state.hash) = (self.tick, format!("{:016x}", self.hash()));
+        (state.food, state.obstacles) = (self.food().collect(), self.obstacles().collect());
+        state.boids.reserve_exact(self.population());
         for (species, kind) in self.model.kinds.iter().enumerate() {
-            boids.extend(self.boids(species).map(
-                |Sighting { id, position: [x, y], velocity: [vx, vy], hunger, rule }| {
-                    let (hunger, rule) =
-                        (kind.feeding.as_ref().map(|_| hunger), rule.map(|rule| &kind.rules[rule as usize].name));
-                    Boid { id, species: kind.name.clone(), x, y, vx, vy, hunger, rule: rule.cloned() }
-                },
-            ));
+            state.boids.extend(self.boids(species).map(|seen| {
+                let mut boid = Boid::default();
+                (boid.id, boid.species) = (seen.id, kind.name.clone());
+                ([boid.x, boid.y], [boid.vx, boid.vy]) = (seen.position, seen.velocity);
+                boid.hunger = kind.feeding.as_ref().map(|_| seen.hunger);
+                boid.rule = seen.rule.map(|rule| kind.rules[usize::from(rule)].name.clone());
+                boid
+            }));
         }
-        boids.sort_unstable_by_key(|boid| boid.id);
-        let (food, obstacles) = (self.food().collect(), self.obstacles().collect());
-        State { tick: self.tick, hash: format!("{:016x}", self.hash()), food, obstacles, boids }
+        state.boids.sort_unstable_by_key(|boid| boid.id);
+        state
     }
 
     /// A digest of all that [`World::state`] shows.
