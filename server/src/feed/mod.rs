@@ -3,6 +3,7 @@
 //! The room publishes only its latest state. Each viewer takes that when it is ready for it: as a delta if it had the
 //! one before, and else as a keyframe. So there is no queue to grow, and a slow viewer costs the others nothing.
 
+mod allowance;
 mod audience;
 mod picture;
 mod source;

@@ -107,6 +107,12 @@ impl Atlas {
         places.map(|&place| world.boid(species, place as usize)).collect()
     }
 
+    /// The boids in a channel that is a tile.
+    pub fn count(&self, channel: Channel) -> usize {
+        let sheet = self.sheets[usize::from(channel.species)].iter();
+        sheet.flat_map(|it| it.stretches(Tile::of(channel.part), channel.thinning.into())).map(|it| it.len()).sum()
+    }
+
     /// The channels that show `area` with about `budget` boids at most. They keep the thinning of the `held` ones
     /// while it nearly fits, so that the picture does not flicker between two.
     pub fn choose(&self, area: [f64; 4], budget: usize, held: &[Channel]) -> Vec<Channel> {

@@ -10,6 +10,7 @@ use flockd_protocol::message::{ServerMessage, View, WINDOW};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::allowance::Allowance;
 use super::audience::Seat;
 use super::picture::Picture;
 use super::tiles::HUGE;
@@ -19,8 +20,6 @@ use crate::stats::Stats;
 
 /// A world with more boids than this is encoded on a thread that may block.
 const QUICK_BOIDS: usize = 5_000;
-/// Boids in a sampled frame: the fewest, the first (under 2 Mbit/s), and the most.
-const BUDGET: [usize; 3] = [500, 10_000, 40_000];
 /// JSON frames in flight. Each is followed by a ping, whose pong stands for an ack.
 const JSON_WINDOW: u64 = 3;
 
@@ -54,9 +53,7 @@ pub struct Viewer {
     acked: u64,
     /// Whether the window has been open since the last frame went out.
     ready: bool,
-    budget: usize,
-    /// The frame after which the budget may change again.
-    settled: u64,
+    allowance: Allowance,
 }
 
 impl Viewer {
@@ -78,8 +75,7 @@ impl Viewer {
             sent: 0,
             acked: 0,
             ready: false,
-            budget: BUDGET[1],
-            settled: 0,
+            allowance: Allowance::new(),
         }
     }
 
@@ -178,40 +174,28 @@ impl Viewer {
             );
             return;
         }
-        self.adapt_budget();
-        let (format, view, budget, held) = (self.format, self.view, self.budget, self.held.take());
-        let build = move || {
-            let (continues, held) =
-                (held.is_some() && missed == 1, held.map(|(_, channels)| channels).unwrap_or_default());
+        let continues = self.held.is_some() && missed == 1;
+        let held = self.held.take().map(|(_, channels)| channels).unwrap_or_default();
+        self.allowance.adapt(self.sent, self.acked, &held);
+        let (format, view, mut allowance) = (self.format, self.view, self.allowance);
+        let mut build = move || {
             let wanted = match view.area {
-                _ if format == Format::Json => return (Message::Text(picture.json()), Vec::new()),
+                _ if format == Format::Json => return (Message::Text(picture.json()), Vec::new(), allowance),
                 _ if view.controls_only => Vec::new(),
-                Some(area) if population > HUGE => picture.atlas().choose(area, budget, &held),
+                Some(area) if population > HUGE => allowance.choose(picture.atlas(), area, &held, picture.still),
                 _ => picture.everything(),
             };
-            (Message::Binary(picture.frame(&wanted, continues.then_some(&held))), wanted)
+            (Message::Binary(picture.frame(&wanted, continues.then_some(&held))), wanted, allowance)
         };
         let built =
             if population > QUICK_BOIDS { tokio::task::spawn_blocking(build).await.ok() } else { Some(build()) };
-        let Some((frame, channels)) = built else { return };
+        let Some((frame, channels, allowance)) = built else { return };
+        self.allowance = allowance;
         (self.held, self.moved, self.sent) = (Some((number, channels)), false, self.sent + 1);
         self.stats.frames.inc();
         out.push(frame);
         if format == Format::Json {
             out.push(Message::Ping(self.sent.to_le_bytes().to_vec().into()));
-        }
-    }
-
-    /// Halves the sample when the window is all but full, and raises it slowly while the link keeps up.
-    fn adapt_budget(&mut self) {
-        let in_flight = self.sent - self.acked;
-        if self.acked < self.settled {
-            return;
-        }
-        if in_flight >= WINDOW - 2 {
-            (self.budget, self.settled) = ((self.budget / 2).max(BUDGET[0]), self.sent + WINDOW);
-        } else if in_flight <= WINDOW / 2 {
-            self.budget = (self.budget + self.budget / 200 + 5).min(BUDGET[2]);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use flockd_protocol::Scenario;
 use flockd_protocol::explanation::Explanation;
 use flockd_protocol::scenario::Behavior;
 use flockd_protocol::state::State;
@@ -26,6 +27,13 @@ impl Tally {
     fn of(&self, what: &str) -> usize {
         self.0.get(what).copied().unwrap_or(0)
     }
+}
+
+#[test]
+fn random_worlds_have_every_kind_of_behavior() {
+    let schema = Scenario::schema();
+    let kinds = schema["$defs"]["behavior"]["oneOf"].as_array().unwrap().iter();
+    assert_eq!(kinds.map(|it| it["properties"]["kind"]["const"].as_str().unwrap()).collect::<Vec<_>>(), KINDS);
 }
 
 #[test]
@@ -210,7 +218,7 @@ impl Outcome {
             let (behavior, told) = (&species.behaviors[&told.behavior], Vector::of(told.force));
             match (pull.force, behavior) {
                 (Some(force), _) => force * behavior.weight(),
-                (None, &Behavior::Wander { weight, ahead, radius }) => {
+                (None, &Behavior::Wander { weight, ahead, radius, .. }) => {
                     let v = twin.things[at].v;
                     (possible_whim(v * ahead, radius, told * weight.recip() + v) * species.max_speed - v) * weight
                 }

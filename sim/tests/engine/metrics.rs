@@ -26,6 +26,7 @@ fn plainly(world: &World, name: &str) -> Metrics {
             let Vector(x, y) = (0..n).map(|a| Vector(1.0, 0.0).turned(of(a) / side * 360.0)).sum();
             y.atan2(x) / TAU * side
         }
+        other => panic!("the twin lacks {other:?}"),
     };
     let center = Vector(middle(&|a| p[a].0, terrain.width), middle(&|a| p[a].1, terrain.height));
 

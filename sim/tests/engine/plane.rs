@@ -50,6 +50,7 @@ impl Vector {
         let shortest = |d: f64, side: f64| match terrain.edges {
             Edges::Wrap => d - (d / side).round_ties_even() * side,
             Edges::Bounce => d,
+            other => panic!("the twin lacks {other:?}"),
         };
         Self(shortest(other.0 - self.0, terrain.width), shortest(other.1 - self.1, terrain.height))
     }

@@ -249,6 +249,7 @@ impl<'a> Boid<'a> {
                 plain(Vector(inward(p.0, terrain.width), inward(p.1, terrain.height)))
             }
             Behavior::Drift { x, y, .. } => plain(Vector(*x, *y)),
+            other => panic!("the twin lacks {other:?}"),
         }
     }
 
@@ -268,6 +269,7 @@ impl<'a> Boid<'a> {
                 Falloff::Linear => 0,
                 Falloff::Unit => -1,
                 Falloff::Inverse => -2,
+                other => panic!("the twin lacks {other:?}"),
             };
             neighbors.iter().map(|&(_, d)| d * d.length().max(0.001).powi(power)).sum::<Vector>()
         };
@@ -283,6 +285,7 @@ impl<'a> Boid<'a> {
             Response::Steer => (wish.unit() * species.max_speed - *v).limit(self.max_force()),
             Response::Raw => wish - less,
             Response::Direction => (wish - less).unit(),
+            other => panic!("the twin lacks {other:?}"),
         };
         let drawn = matches!(behavior, Behavior::Separation(_)) && neighbors.iter().any(|(it, _)| it.p == *p);
         let mut neighbors: Vec<_> = neighbors.iter().map(|(it, _)| it.id).collect();
