@@ -8,7 +8,7 @@ use flockd_protocol::{Command, merge_patch};
 use futures_util::{SinkExt, StreamExt};
 use serde_json::Value;
 use tokio::net::TcpStream;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{self, Message};
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config};
@@ -20,6 +20,8 @@ use crate::{Error, Room};
 const SILENCE: Duration = Duration::from_secs(25);
 /// Frames taken in between acks, as on the page.
 const ACK_EVERY: u64 = 2;
+/// Frames this far apart come from a busy server, which is spared half the acks.
+const SPARSE: Duration = Duration::from_millis(150);
 /// The first and the longest wait between tries to reconnect.
 const BACKOFF: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(2)];
 
@@ -55,6 +57,8 @@ pub struct Stream {
     /// On this connection.
     frames: u64,
     acked: u64,
+    /// When the last frame came, and how long after the one before.
+    framed: (Instant, Duration),
     commands: u64,
     bytes: u64,
     patience: Duration,
@@ -80,6 +84,7 @@ impl Stream {
             backlog,
             frames: 0,
             acked: 0,
+            framed: (Instant::now(), Duration::ZERO),
             commands: 0,
             bytes: 0,
             patience,
@@ -211,7 +216,7 @@ impl Stream {
 
     async fn receive(&mut self) -> Result<Incoming, Error> {
         // Before reading rather than after, so that no wait comes between taking a frame in and reporting it.
-        if self.frames >= self.acked + ACK_EVERY {
+        if self.frames >= self.acked + if self.framed.1 > SPARSE { 2 * ACK_EVERY } else { ACK_EVERY } {
             self.say(&ClientMessage::Ack { frames: self.frames }).await?;
             self.acked = self.frames;
         }
@@ -227,7 +232,7 @@ impl Stream {
         self.bytes += message.len() as u64;
         let text = match message {
             Message::Binary(frame) => {
-                self.frames += 1;
+                (self.frames, self.framed) = (self.frames + 1, (Instant::now(), self.framed.0.elapsed()));
                 return self.decoder.read(&frame).map(|()| Incoming::Event(Event::Frame)).map_err(Error::garbled);
             }
             Message::Text(text) => text,

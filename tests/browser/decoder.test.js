@@ -88,7 +88,7 @@ test("damage under a valid checksum is refused, or gives a world that is small a
     return seed % end;
   };
   const outcomes = { refused: 0, read: 0 };
-  for (let round = 0; round < 20_000; round++) {
+  for (let round = 0; round < 20_000 * (process.env.FLOCKD_EFFORT ?? 1); round++) {
     const which = random(3);
     const frame = Buffer.from([keyframe, ...deltas][which]);
     for (let hits = random(3); hits >= 0; hits--) frame[random(frame.length - 4)] = random(256);

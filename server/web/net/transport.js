@@ -18,10 +18,14 @@ import { apiUrl, exchange, parseJson, Refusal, request } from "./api.js";
 const HANDSHAKE_MS = 3000;
 /** The server keeps 8 frames in flight, so this leaves room for 300 ms of delay. */
 const FRAMES_PER_ACK = 2;
+/** Frames this far apart leave more room, and come from a busy server, which is spared half the acks. */
+const SPARSE_MS = 150;
 
 export class SocketTransport {
   kind = "socket";
   #frames = 0;
+  #acked = 0;
+  #framedAt = 0;
   #lastId = 0;
   /** @type {Map<number, { resolve: (applied: Applied) => void, reject: (refusal: Refusal) => void }>} */
   #pending = new Map();
@@ -105,7 +109,13 @@ export class SocketTransport {
 
   /** @param {ArrayBuffer} buffer */
   #binary(buffer) {
-    if (++this.#frames % FRAMES_PER_ACK === 0) this.#send({ type: "ack", frames: this.#frames });
+    const now = performance.now();
+    const due = now - this.#framedAt > SPARSE_MS ? 2 * FRAMES_PER_ACK : FRAMES_PER_ACK;
+    this.#framedAt = now;
+    if (++this.#frames - this.#acked >= due) {
+      this.#acked = this.#frames;
+      this.#send({ type: "ack", frames: this.#frames });
+    }
     this.#listener.frame(new Uint8Array(buffer));
   }
 }
