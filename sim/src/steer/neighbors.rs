@@ -83,7 +83,7 @@ fn add_plain<S: Simd, const CONE: bool, const TWINNED: bool>(
         block.reach(pass, species),
         #[inline(always)]
         |Span { slots, folded }| {
-            // Only the span that holds the block itself can hold a boid of its species on the same spot.
+            // In its own species, only the span that holds the block can hold a boid's very spot, and so the boid itself.
             let (home, others) = (species != block.species || slots.contains(&block.at), &index.things);
             match (home, folded) {
                 (false, false) => short_loop::<S, CONE, TWINNED, false, false>(block, plain, others, slots, &mut local),
@@ -95,7 +95,7 @@ fn add_plain<S: Simd, const CONE: bool, const TWINNED: bool>(
     *sums = local;
 }
 
-/// Dividing for every candidate is quicker than finding out which are close enough to need it.
+/// It divides for every candidate, which is quicker than finding out which are close enough to need it.
 #[inline(always)]
 fn short_loop<S: Simd, const CONE: bool, const TWINNED: bool, const HOME: bool, const FOLD: bool>(
     block: &Block<S>,
