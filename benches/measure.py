@@ -1,8 +1,9 @@
 """Measures a release build on Linux, and prints the figures of docs/performance.md.
 
-    python3 benches/measure.py engine [--baseline PROGRAM] | stream | serve | crowd | huge | history | soak
+    python3 benches/measure.py engine [--baseline FLOCKD] | placed [--baseline FLOCKD]
+    python3 benches/measure.py stream | serve | crowd | huge | history | stalls | soak
 
-The baseline is a program that takes boids, warm-up ticks and timed ticks, and prints JSON as `flockd bench` does.
+The baseline is another build of flockd, such as the last release.
 """
 
 import argparse
@@ -44,15 +45,20 @@ def engine(args: argparse.Namespace) -> None:
     for boids in (10_000, 100_000, 1_000_000):
         commands = {"one thread": bench(boids), "two threads": bench(boids, threads=2)}
         if args.baseline:
-            commands["baseline"] = [args.baseline, boids, 400, 100]
+            commands["baseline"] = [args.baseline, *bench(boids)[1:]]
         if boids < 1_000_000:
             commands["meadow"] = bench(boids * 401 // 400, "meadow")
         results = race({10_000: 15, 100_000: 4, 1_000_000: 1}[boids], **commands)
         for name, it in results.items():
             ratio = it["updates_per_second"] / results["one thread"]["updates_per_second"]
-            print(f"{boids} {name}: {it['updates_per_second'] / 1e6:.1f} M/s, {ratio:.2f} x, {it['mean_neighbors']:.1f} neighbors")
+            print(
+                f"{boids} {name}: {it['updates_per_second'] / 1e6:.1f} M/s, {ratio:.2f} x, "
+                f"{it['mean_neighbors']:.1f} neighbors"
+            )
     million = results["one thread"]
-    print(f"a million: {million['peak_bytes'] / 1e6:.0f} bytes a boid at the peak, shares of a tick {million['shares']}")
+    print(
+        f"a million: {million['peak_bytes'] / 1e6:.0f} bytes a boid at the peak, shares of a tick {million['shares']}"
+    )
     for boids in (10_000, 100_000):
         side = round(60 * boids**0.5)
         lone = ["world.edges=bounce", f"world.width={3 * side}", f"world.height={3 * side}", "food=[]", "obstacles=[]"]
@@ -61,19 +67,55 @@ def engine(args: argparse.Namespace) -> None:
         lone += ["species.predator.rules.hunt.when=distance(prey) > 0"]
         it = race(3, it=bench(boids, "meadow", *(f"--set={change}" for change in lone)))["it"]
         print(f"{boids} with one far predator: {it['ticks_per_second']:.0f} ticks/s")
+    for name in ("benchmark", "murmuration", "meadow", "mill") if args.baseline else ():
+        ours = bench(50_000, name, "--ticks", 20)
+        rates = [it["updates_per_second"] for it in race(3, ours=ours, baseline=[args.baseline, *ours[1:]]).values()]
+        print(f"{name} at 50,000: {rates[0] / rates[1]:.2f} times the baseline")
     small = race(3, it=[FLOCKD, "bench", "worksheet", "--json", "--ticks", 50_000])["it"]
     print(f"worksheet: {small['ticks_per_second']:.0f} ticks/s")
 
 
+def placed(args: argparse.Namespace) -> None:
+    """Reads a file with as many placed boids as are allowed, and changes one value of it."""
+    boids = ",".join(f"{{x={at % 9},y={at % 7}}}" for at in range(10_000))
+    text = "world = {width = 9, height = 9}\n" + "".join(
+        f"species.s{at} = {{max_speed = 1, boids = [{boids}]}}\n" for at in range(32)
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "placed.toml")
+        file.write_text(text)
+        for program in filter(None, [FLOCKD, args.baseline]):
+            for changes in [], ["--set", "species.s0.sight=2"]:
+                with subprocess.Popen([program, "check", file, *changes], stdout=subprocess.DEVNULL) as process:
+                    _, status, usage = os.wait4(process.pid, 0)
+                assert status == 0
+                print(
+                    f"{program} check {' '.join(changes)}: {usage.ru_utime + usage.ru_stime:.2f} s, "
+                    f"{usage.ru_maxrss * 1024e-6:.0f} MB"
+                )
+
+
 class Server:
     def __init__(self, process: subprocess.Popen, data: Path) -> None:
-        self.pid, self.data = process.pid, data
+        self.process, self.pid, self.data = process, process.pid, data
         self.url = next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line)))
 
-    def call(self, path: str, body: dict | None = None) -> bytes:
+    def call(self, path: str, body: dict | None = None, method: str | None = None) -> bytes:
+        """A path with a slash in front is under the API, and any other under the room `main`."""
         data = None if body is None else json.dumps(body).encode()
-        request = urllib.request.Request(f"{self.url}api/v1/rooms/main/{path}", data, {"Authorization": f"Bearer {KEY}"})
-        return urllib.request.urlopen(request).read()
+        url = f"{self.url}api/v1{path}" if path.startswith("/") else f"{self.url}api/v1/rooms/main/{path}"
+        return urllib.request.urlopen(
+            urllib.request.Request(url, data, {"Authorization": f"Bearer {KEY}"}, method=method)
+        ).read()
+
+    def tick_rate(self, room: str, seconds: float = 4) -> float:
+        def tick() -> tuple[int, float]:
+            return json.loads(self.call(f"/rooms/{room}"))["tick"], time.monotonic()
+
+        first, began = tick()
+        time.sleep(seconds)
+        last, ended = tick()
+        return (last - first) / (ended - began)
 
     def cpu_seconds(self) -> float:
         fields = Path(f"/proc/{self.pid}/stat").read_text().split()
@@ -96,16 +138,25 @@ class Server:
             for _ in range(4):
                 time.sleep(seconds / 5)
                 memory.append(self.megabytes("VmRSS"))
-            cpu, frames, elapsed = self.cpu_seconds() - cpu, self.metric("sent_frames_total") - frames, time.monotonic() - began
+            cpu, frames, elapsed = (
+                self.cpu_seconds() - cpu,
+                self.metric("sent_frames_total") - frames,
+                time.monotonic() - began,
+            )
             report = crowd.stdout.read().decode().strip()
-        print(f"{label}: {cpu / elapsed:.1%} of a core, {cpu / frames * 1e6:.1f} us a frame, MB {memory}, peak {self.megabytes()}")
+        print(
+            f"{label}: {cpu / elapsed:.1%} of a core, {cpu / frames * 1e6:.1f} us a frame, "
+            f"MB {memory}, peak {self.megabytes()}"
+        )
         print(f"  {report}", flush=True)
 
 
 @contextlib.contextmanager
-def serve(*arguments: str) -> Iterator[Server]:
-    with tempfile.TemporaryDirectory() as folder:
-        command = [FLOCKD, "serve", *arguments, "--port", "0", "--seed", "1", "--key", KEY, "--data", folder]
+def serve(*arguments: str, program: str = FLOCKD, data: Path | None = None) -> Iterator[Server]:
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = data or temporary
+        command = [program, "serve", *arguments, "--port", "0", "--seed", "1", "--key", KEY]
+        command += [] if "--no-save" in arguments else ["--data", folder]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
             try:
                 yield Server(process, Path(folder))
@@ -176,7 +227,68 @@ def history(_: argparse.Namespace) -> None:
             server.call("rewind", {"tick": tick, "run": 1})
             times.append(time.monotonic() - began)
         stored = sum(file.stat().st_size for file in server.data.iterdir())
-        print(f"an hour of meadow: rewinds take {min(times):.3f} to {max(times):.3f} s; recording {size} bytes; folder {stored}")
+        print(
+            f"an hour of meadow: rewinds take {min(times):.3f} to {max(times):.3f} s; "
+            f"recording {size} bytes; folder {stored}"
+        )
+
+
+@contextlib.contextmanager
+def timed(label: str) -> Iterator[None]:
+    began = time.monotonic()
+    yield
+    print(f"  {label}: {time.monotonic() - began:.2f} s", flush=True)
+
+
+def stalls(_: argparse.Namespace) -> None:
+    """Times what the host does to a room whose tick would take minutes, and the rooms beside it."""
+    far_sight = {"type": "set", "path": "species.birds.sight", "value": 20_000}
+    heap = {"type": "spawn", "species": "birds", "x": 9, "y": 9, "count": 100_000}
+
+    def stall(server: Server, command: dict) -> None:
+        server.call("resume", {})
+        time.sleep(3)
+        server.call("commands", {"commands": [command]})
+        time.sleep(1)
+
+    for command in far_sight, heap:
+        print(f"million, after {command}:")
+        with serve("million") as server:
+            stall(server, command)
+            with timed("the list"):
+                server.call("/rooms")
+            with timed("pause"):
+                server.call("pause", {})
+            server.call("resume", {})
+            record = json.loads(server.call("timeline"))["events"][-1]["record"]
+            with timed("rewind to before it"):
+                server.call("rewind", {"before": record})
+            stall(server, command)
+            with timed("set sight"):
+                server.call("commands", {"commands": [{**far_sight, "value": 40}]})
+            stall(server, command)
+            with timed("undo all changes"):
+                server.call("reset", {"restore": True})
+            stall(server, command)
+            server.process.kill()
+            server.process.wait()
+            with contextlib.ExitStack() as stack:
+                with timed("start after a kill"):
+                    server = stack.enter_context(serve("million", data=server.data))
+                time.sleep(1)
+                with timed("Ctrl-C"):
+                    server.process.terminate()
+                    server.process.wait()
+                server = stack.enter_context(serve("million", data=server.data))
+                for boids in (1_000, 1_100, 10_000, 100_000) if command is far_sight else ():
+                    scenario = json.loads(server.call("scenario"))
+                    scenario["species"]["birds"] |= {"count": boids, "sight": 40}
+                    scenario["world"] |= dict.fromkeys(("width", "height"), 20 * boids**0.5)
+                    server.call("/rooms", {"name": "light", "scenario": scenario})
+                    print(f"  a room of {boids} beside it: {server.tick_rate('light'):.1f} ticks/s", flush=True)
+                    server.call("/rooms/light", method="DELETE")
+                with timed("remove"):
+                    server.call("/rooms/main", method="DELETE")
 
 
 def soak(args: argparse.Namespace) -> None:
@@ -185,10 +297,11 @@ def soak(args: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"engine": engine, "stream": stream, "serve": serving, "crowd": crowd, "huge": huge, "history": history, "soak": soak}
+    parts = {"engine": engine, "placed": placed, "stream": stream, "serve": serving, "crowd": crowd, "huge": huge}
+    parts |= {"history": history, "stalls": stalls, "soak": soak}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
-    parser.add_argument("--baseline", metavar="PROGRAM")
+    parser.add_argument("--baseline", metavar="FLOCKD")
     parser.add_argument("--viewers", type=int, default=200, help="for the soak")
     arguments = parser.parse_args()
     parts[arguments.part](arguments)

@@ -15,7 +15,8 @@ fn tick(criterion: &mut Criterion, name: &str, start: &World) {
     for (label, wanted) in each.chain([("tick".into(), &all[..])]) {
         group.bench_function(label, |bencher| {
             bencher.iter_custom(|ticks| {
-                let (mut world, mut spent) = (start.clone(), Duration::ZERO);
+                let mut world = start.clone();
+                let mut spent = Duration::ZERO;
                 // The first tick of a copy allocates its working memory.
                 world.advance(1);
                 let mut since = Instant::now();
@@ -35,7 +36,8 @@ fn codec(criterion: &mut Criterion, mut world: World) {
         boids.sort_unstable_by_key(|boid| boid.id);
         boids
     };
-    let (legend, count) = (Legend::new(1, world.scenario()), world.population());
+    let legend = Legend::new(1, world.scenario());
+    let count = world.population();
     let chain = Chain::start(&legend, Channel::default(), count, &sighted(&world));
     let mut joined = Decoder::default();
     joined.read(&assemble(0, [&legend.section()[..], &chain.keyframe()])).unwrap();

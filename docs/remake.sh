@@ -1,5 +1,6 @@
 #!/bin/sh
 # Prints the figures of validation.md, and draws the gallery again, by running the commands in the manual itself.
+# Then draws the pictures of the scenarios that the host's page offers.
 set -eu
 cd "$(dirname "$0")/.."
 cargo build --release
@@ -18,3 +19,43 @@ commands() {
     commands docs/validation.md
     commands docs/experiments.md docs/pictures.md | grep docs/gallery
 } | PATH="$root/target/release:$PATH" sh -ev
+
+# A scenario's picture. `million` is drawn at a twenty-fifth of its area, where its flocks can be seen.
+picture() {
+    "$root/target/release/flockd" render "$@" --size 400x250 --fit cover --out "$root/page/web/scenarios/$1.png" --force
+}
+trails="--look exposure --opacity 0.85"
+# shellcheck disable=SC2086
+{
+    picture worksheet --ticks 330 --fade 25 --set species.prey.size=26 --set species.predator.size=44
+    picture meadow --ticks 900 --fade 20 --set species.prey.size=18
+    picture classic $trails --fade 60 --line-width 3 --palette aurora
+    picture murmuration --seed 4 --ticks 1300
+    picture natural $trails --fade 90 --line-width 2 --palette ember
+    picture canvas $trails --fade 100 --line-width 3
+    picture crystal --ticks 1500
+    picture vicsek $trails --fade 25 --line-width 1.5
+    picture mill $trails --seed 3 --ticks 1900 --fade 120 --line-width 2
+    picture leaders $trails --ticks 700 --fade 700 --line-width 1.5
+    picture wolves --ticks 400 --hide births --set species.sheep.size=22 --set species.wolves.size=32
+    picture evolution --seed 4 --ticks 100 --hide births --fade 24 --set world.width=560 --set world.height=350 \
+        --set species.hawks.count=4 --set species.finches.size=13 --set 'species.finches.traits.sociability.start=[0,1]'
+    picture ecosystem --ticks 1500 --hide births --set species.grazers.size=24 --set species.hunters.size=44
+    picture safety --ticks 500 --hide births --fade 30 --set species.flockers.size=22 --set species.loners.size=24 \
+        --set species.hawks.size=42
+    picture arms_race --ticks 120 --hide births --fade 20 --set species.hares.size=28 --set species.foxes.size=44 \
+        --set 'species.hares.traits.max_speed.start=[0.5,5]'
+    picture zones --seed 8 --fade 45 --set world.width=640 --set world.height=400 --set species.fish.size=15
+    picture starlings --seed 6 --ticks 300 --fade 22 --set world.width=1200 --set world.height=750 \
+        --set species.starlings.color=heading --set species.starlings.size=14 --set species.falcon.size=44
+    picture doorway --ticks 230 --hide births --set species.people.size=19
+    picture hawks --ticks 600 --hide births --set species.starlings.size=18 --set species.hawks.count=5 \
+        --set species.hawks.size=60 --set species.hawks.color=rainbow
+    picture survive --ticks 700 --hide births --set species.starlings.size=20 --set species.hawks.size=44
+    picture designers --ticks 1500 --hide births --set species.grazers.size=24 --set species.grazers.color=rainbow \
+        --set species.foxes.size=40
+    picture herding --ticks 120 --set species.sheep.size=28 --set species.dogs.count=3 --set species.dogs.size=50 \
+        --set species.dogs.color=rainbow
+    picture benchmark --color-by heading
+    picture million --set species.birds.count=40000 --set world.width=5280 --set world.height=2970
+}

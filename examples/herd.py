@@ -11,6 +11,7 @@ import math
 import time
 import urllib.error
 import urllib.request
+from typing import Any
 
 LEAD = 120  # How far ahead of the herd the food is kept: near enough to be sensed, too far to be eaten.
 PERIOD = 15  # Ticks between moves.
@@ -18,7 +19,7 @@ PERIOD = 15  # Ticks between moves.
 Point = tuple[float, float]
 
 
-def call(room: str, method: str, path: str, body: object = None, key: str = "") -> dict:
+def call(room: str, method: str, path: str, body: object = None, key: str = "") -> Any:
     """Sends one request, and waits and tries again if the server says that it is too soon."""
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     data = None if body is None else json.dumps(body).encode()
@@ -42,7 +43,10 @@ def lure(strays: list[Point], pen: Point) -> Point:
 
 def tease(hungry: list[Point], pen: Point) -> Point:
     """The spot in the pen that is farthest from any hungry boid. One that has eaten would wander off."""
-    ring = [(pen[0] + LEAD * math.cos(step * math.tau / 12), pen[1] + LEAD * math.sin(step * math.tau / 12)) for step in range(12)]
+    ring = [
+        (pen[0] + LEAD * math.cos(step * math.tau / 12), pen[1] + LEAD * math.sin(step * math.tau / 12))
+        for step in range(12)
+    ]
     return max(ring, key=lambda spot: min((math.dist(spot, boid) for boid in hungry), default=0))
 
 
@@ -60,7 +64,7 @@ def main() -> None:
         hungry = [(b["x"], b["y"]) for b in state["boids"] if b["hunger"] is not None and b["hunger"] <= 0]
         strays = [boid for boid in hungry if math.dist(boid, pen) > 400]
         spots = [tease(hungry, pen), lure(strays, pen) if strays else tease(hungry, pen)]
-        for food, (x, y) in zip(state["food"], spots):
+        for food, (x, y) in zip(state["food"], spots, strict=False):
             call(room, "PUT", f"/food/{food['id']}", {"x": x, "y": y}, args.key)
         if args.key:
             call(room, "POST", "/step", {"ticks": PERIOD}, args.key)

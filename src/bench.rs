@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clap::value_parser;
 use flockd_protocol::input::suggest;
-use flockd_protocol::{Scenario, limits};
+use flockd_protocol::limits;
 use flockd_sim::{Phase, Vectors, World};
 use serde_json::{Value, json};
 
 use crate::failure::bad_input;
 use crate::source::{self, Changes};
 
-/// How often the neighbors are counted during the timed ticks. The clock stands meanwhile.
+/// How often the neighbors are counted during the timed ticks. Counting is not timed.
 const COUNTS: u64 = 5;
 
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub struct Args {
     /// Scale the scenario to this many boids, keeping the density of boids, food and obstacles
     #[arg(long, value_parser = value_parser!(u32).range(1..=i64::from(limits::BOIDS)))]
     boids: Option<u32>,
-    /// Ticks to run before the clock starts
+    /// Ticks to run before timing starts
     #[arg(long, default_value_t = 400)]
     warm_up: u64,
     /// Ticks to time
@@ -36,7 +36,7 @@ pub struct Args {
     /// Vector instructions to run on, such as avx2 [default: the widest]
     #[arg(long)]
     vectors: Option<String>,
-    /// What chance depends on
+    /// Random seed
     #[arg(long, default_value_t = 1, value_parser = source::seed)]
     seed: u64,
     #[command(flatten)]
@@ -47,10 +47,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let scenario = source::scenario(&args.scenario, &Changes::default())?.scenario;
-    let scenario = args.boids.map_or_else(|| Ok((*scenario).clone()), |boids| scaled(&scenario, boids))?;
+    let (mut scenario, mut warnings) = source::as_written(&args.scenario)?;
+    if let Some(boids) = args.boids {
+        scenario = scenario.scaled(boids).map_err(|faults| bad_input(format!("--boids {boids}: {faults}")))?;
+    }
+    let scenario = args.changes.apply(scenario)?;
+    warnings.keep_those_of(&scenario);
+    warnings.tell();
     let vectors = args.vectors.as_deref().map_or(Ok(Vectors::default()), find_vectors)?;
-    let mut world = World::new(args.changes.apply(scenario)?, args.seed);
+    let mut world = World::new(scenario, args.seed);
     world.use_vectors(vectors);
     let report = source::on_threads(args.threads, || Ok(time(&mut world, &args, vectors)))?;
     let number = |key: &str| report[key].as_f64().unwrap_or_default();
@@ -83,7 +88,9 @@ fn find_vectors(name: &str) -> Result<Vectors> {
 fn time(world: &mut World, args: &Args, vectors: Vectors) -> Value {
     world.advance(args.warm_up);
     let phases = [Phase::Fitting, Phase::Sorting, Phase::Steering, Phase::Settling];
-    let (mut spent, mut updates, mut neighbors) = ([Duration::ZERO; 4], 0.0, 0.0);
+    let mut spent = [Duration::ZERO; 4];
+    let mut updates = 0.0_f64;
+    let mut neighbors = 0.0;
     for part in 0..COUNTS {
         let ticks = args.ticks * (part + 1) / COUNTS - args.ticks * part / COUNTS;
         let mut since = Instant::now();
@@ -110,27 +117,4 @@ fn time(world: &mut World, args: &Args, vectors: Vectors) -> Value {
         "shares": { "fitting": fitting, "sorting": sorting, "steering": steering, "settling": settling },
         "hash": format!("{:016x}", world.hash()),
     })
-}
-
-/// The scenario with about `boids` boids, and everything else in proportion.
-fn scaled(scenario: &Scenario, boids: u32) -> Result<Scenario> {
-    let factor = f64::from(boids) / scenario.population().max(1) as f64;
-    let [width, height] = [scenario.world.width, scenario.world.height].map(|side| (side * factor.sqrt()).round());
-    let mut value = scenario.to_value();
-    (value["world"]["width"], value["world"]["height"], value["sliders"]) = (width.into(), height.into(), json!([]));
-    for (name, species) in &scenario.species {
-        let written = &mut value["species"][name];
-        (written["count"], written["boids"]) = ((f64::from(species.population()) * factor).round().into(), json!([]));
-        written["start_radius"] = species.start_radius.map(|radius| radius * factor.sqrt()).into();
-    }
-    let more = |count: usize| ((count as f64 * factor).round() as usize).min(limits::FOOD.max(limits::OBSTACLES) + 1);
-    let food = scenario.food.iter().cycle().take(more(scenario.food.len()));
-    value["food"] = food.map(|food| json!({ "amount": food.amount })).collect();
-    // Multiples of these two numbers cover a rectangle evenly, without lining up.
-    let spread = |nth: usize, step: f64| (0.5 + nth as f64 * step).fract();
-    let obstacles = scenario.obstacles.iter().cycle().take(more(scenario.obstacles.len())).enumerate().map(|(nth, rock)| {
-        json!({ "x": spread(nth, 0.754_877_666) * width, "y": spread(nth, 0.569_840_291) * height, "radius": rock.radius })
-    });
-    value["obstacles"] = obstacles.collect();
-    Scenario::from_value(value).map_err(|faults| bad_input(format!("--boids {boids}: {faults}")))
 }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
+use crate::failure::tell;
 use crate::source::{self, Changes};
 
 #[derive(clap::Args)]
@@ -15,11 +16,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let written = source::scenario(&args.scenario, &Changes::default())?.scenario;
-    let (scenario, known) = (args.changes.apply((*written).clone())?, written.warnings());
+    let (written, mut of_the_file) = source::as_written(&args.scenario)?;
+    let scenario = args.changes.apply(written)?;
+    of_the_file.keep_those_of(&scenario);
+    of_the_file.tell();
     let warnings = scenario.warnings();
-    for brought_in in warnings.list().iter().filter(|warning| !known.list().contains(warning)) {
-        eprintln!("warning: --set: {brought_in}");
+    for brought_in in warnings.list().iter().filter(|warning| !of_the_file.includes(warning)) {
+        tell(format!("warning: --set: {brought_in}"));
     }
     let verdict = match warnings.list().len() {
         0 => "nothing is wrong".into(),

@@ -1,8 +1,7 @@
 //! How the command ends when something is wrong: status 2 for bad input, and 1 for anything else.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind};
-use std::process::ExitCode;
+use std::io::{self, Write};
 
 /// A mistake in what the user typed or wrote.
 #[derive(Debug)]
@@ -21,12 +20,17 @@ pub fn bad_input(message: impl Display) -> anyhow::Error {
     BadInput(message.to_string()).into()
 }
 
-pub fn report(error: anyhow::Error) -> ExitCode {
-    // The reader has had enough, as `head` does.
-    if error.chain().any(|cause| cause.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == ErrorKind::BrokenPipe))
-    {
-        return ExitCode::SUCCESS;
+/// Tells the user something on standard error. Unlike `eprintln!`, it does not panic when nobody is reading any more.
+pub fn tell(message: impl Display) {
+    _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Tells the user of an error, and gives the exit status.
+pub fn report(error: anyhow::Error) -> u8 {
+    // The reader has had enough, as `head` does. A broken connection is wrapped in the client's error, and is a failure.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return 0;
     }
-    eprintln!("error: {error:#}");
-    ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })
+    tell(format!("error: {error:#}"));
+    if error.is::<BadInput>() { 2 } else { 1 }
 }

@@ -1,23 +1,28 @@
 //! The `--plot` flags, which `run`, `replay` and `sweep` share.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use flockd_protocol::input::{excerpt, suggest};
+use flockd_protocol::input::excerpt;
 use flockd_render::Drawing;
 use flockd_render::plot::Series;
 
-use crate::failure::bad_input;
-use crate::output;
+use crate::failure::{bad_input, tell};
+use crate::files;
+use crate::output::Outputs;
 
 #[derive(clap::Args)]
 #[group(id = "figure")]
 #[command(group(clap::ArgGroup::new("shown").multiple(true)))]
 pub struct Args {
-    /// Draw a figure, as .svg or .png
+    /// Draw a plot, as .svg or .png
     #[arg(long, value_name = "FILE", group = "shown")]
     pub plot: Option<PathBuf>,
-    /// The metrics to show
+    /// The plot's title [default: what it shows]
+    #[arg(long, value_name = "TEXT", requires = "plot")]
+    pub title: Option<String>,
+    /// The metrics to show, with commas between
     #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "polarization", requires = "shown")]
     pub metric: Vec<String>,
     /// The species to show [default: those whose metric varies]
@@ -28,36 +33,43 @@ pub struct Args {
 impl Args {
     /// Checks the flags against the `metrics` and `species` that there are. Gives the place of each metric to show.
     pub fn check(&self, metrics: &[String], species: &[String]) -> Result<Vec<usize>> {
-        let is_picture = |path: &PathBuf| ["svg", "png"].contains(&&*output::extension(path));
-        if let Some(path) = self.plot.as_ref().filter(|path| !output::is_standard(path) && !is_picture(path)) {
+        let is_picture = |path: &PathBuf| ["svg", "png"].contains(&&*files::extension(path));
+        if let Some(path) = self.plot.as_ref().filter(|path| !files::is_standard(path) && !is_picture(path)) {
             return Err(bad_input(format!("--plot {}: end the name in .svg or .png.", path.display())));
         }
-        let place = |flag: &str, name: &str, known: &[String]| {
-            let unknown = || bad_input(format!("--{flag}: there is no `{}`. {}", excerpt(name), suggest(name, known)));
-            known.iter().position(|known| known == name).ok_or_else(unknown)
-        };
+        let place = |flag, name: &str, known| flockd_lab::place_of(flag, name, known).map_err(bad_input);
         self.species.iter().try_for_each(|name| place("species", name, species).map(drop))?;
         self.metric.iter().map(|name| place("metric", name, metrics)).collect()
     }
 
-    /// Of a series for each species, those to show. A lone predator's polarization of 1 would only be in the way.
-    pub fn chosen(&self, mut series: Vec<Series>) -> Vec<Series> {
-        let means = |series: &Series| Vec::from_iter(series.points.iter().flat_map(|it| it.1).map(|it| it.mean));
-        let varies = |series: &Series| means(series).windows(2).any(|pair| (pair[0] - pair[1]).abs() > 1e-5);
-        if !self.species.is_empty() {
-            series.retain(|series| self.species.contains(&series.name));
-        } else if series.iter().any(varies) {
-            series.retain(varies);
-        } else {
-            series.retain(|series| !means(series).is_empty());
-        }
-        series
+    /// Of a series for each species, those to show.
+    pub fn chosen(&self, series: Vec<Series>) -> Vec<Series> {
+        flockd_lab::chosen(&self.species, series)
     }
 
-    pub fn write(&self, drawing: &Drawing) -> Result<()> {
+    /// The title that was given, or else the `usual` one.
+    pub fn title(&self, usual: String) -> String {
+        self.title.as_ref().map_or(usual, |title| title.replace(char::is_control, " "))
+    }
+
+    pub fn write(&self, drawing: &Drawing, outputs: &Outputs) -> Result<()> {
         let Some(path) = &self.plot else { return Ok(()) };
-        let mut file = output::create(path)?;
-        if output::extension(path) == "png" { drawing.write_png(&mut file) } else { drawing.write_svg(&mut file) }?;
-        Ok(std::io::Write::flush(&mut file)?)
+        let mut bytes = Vec::new();
+        if files::extension(path) == "png" {
+            let missing = drawing.missing_letters();
+            if !missing.is_empty() {
+                tell(format!(
+                    "warning: the built-in font lacks the letters {}, so {} shows boxes for them. Write an .svg, which \
+                     uses your computer's fonts.",
+                    excerpt(&missing),
+                    path.display()
+                ));
+            }
+            drawing.write_png(&mut bytes)?;
+        } else {
+            drawing.write_svg(&mut bytes)?;
+        }
+        let mut file = outputs.create(path)?;
+        Ok(file.write_all(&bytes).and_then(|()| file.flush())?)
     }
 }

@@ -35,12 +35,15 @@ pub fn run(args: Args) -> Result<()> {
     } else if args.print || !io::stdout().is_terminal() {
         link
     } else {
-        open::that_detached(&link)
-            .ok()
-            .context("cannot open a browser. `flockd host --print` shows the link, key and all")?;
+        open_page(&link)?;
         "Opened the host's page in your browser. If none came up, `flockd host --print` shows the link.".into()
     };
     Ok(writeln!(io::stdout(), "{said}")?)
+}
+
+pub fn open_page(link: &str) -> Result<()> {
+    // The cause is left out, since it may quote the link.
+    open::that_detached(link).ok().context("cannot open a browser. `flockd host --print` shows the link, key and all")
 }
 
 /// The host's link of a server that is running on this computer.
@@ -96,7 +99,8 @@ impl LinkFiles {
             .map(|folder| folder.join(format!("{port}.link")))
             .into_iter()
             .chain(data.map(|it| it.join(LINK)));
-        let (mut written, mut failure) = (Vec::new(), io::ErrorKind::NotFound.into());
+        let mut written = Vec::new();
+        let mut failure = io::ErrorKind::NotFound.into();
         for path in places {
             match path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| write_private(&path, link)) {
                 Ok(()) => written.push(path),

@@ -2,17 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::value_parser;
 use flockd_protocol::limits;
-use flockd_protocol::metrics::{Columns, Sample, Table, csv_error, text_cell};
+use flockd_protocol::metrics::{Columns, Sample, Table};
 use flockd_render::plot::{Estimate, Lines, Series};
 use flockd_sim::World;
+use flockd_table::text_cell;
 
-use crate::figure;
-use crate::output::{self, Writer};
+use crate::output::{Outputs, Writer};
+use crate::{figure, files};
 
 #[derive(clap::Args)]
 #[group(id = "observer")]
@@ -34,49 +35,64 @@ pub struct Args {
 }
 
 impl Args {
-    fn files(&self) -> [(&str, &Option<PathBuf>); 4] {
+    fn files(&self) -> [(&str, Option<&Path>); 4] {
         let Self { state, metrics, trajectories, figure, .. } = self;
         [("--state", state), ("--metrics", metrics), ("--trajectories", trajectories), ("--plot", &figure.plot)]
+            .map(|(flag, path)| (flag, path.as_deref()))
     }
 
-    /// Checks that the files can be made, and that none of them is `input`.
-    pub fn check(&self, input: &str) -> Result<()> {
-        output::check(input, self.files())
+    /// Checks that the files can be made, that their names fit their formats, and that none of them is `input`.
+    pub fn check(&self, input: &str) -> Result<Outputs> {
+        let outputs = Outputs::check(input, self.files())?;
+        files::check_format("--state", self.state.as_deref(), "json")?;
+        files::check_format("--metrics", self.metrics.as_deref(), "csv")?;
+        files::check_format("--trajectories", self.trajectories.as_deref(), "csv")?;
+        Ok(outputs)
     }
 
     /// Whether anything but the final state is asked for.
     pub fn samples(&self) -> bool {
-        self.files()[1..].iter().any(|(_, path)| path.is_some())
+        self.metrics.is_some() || self.trajectories.is_some() || self.figure.plot.is_some()
     }
 
     /// Where words for people go: to standard output, unless a file does.
     pub fn console(&self) -> Box<dyn Write> {
-        let taken = self.files().iter().any(|(_, path)| path.as_deref().is_some_and(output::is_standard));
+        let taken = self.files().iter().any(|(_, path)| path.is_some_and(files::is_standard));
         if taken { Box::new(io::stderr()) } else { Box::new(io::stdout()) }
     }
 }
 
 pub struct Observer<'a> {
     args: &'a Args,
+    outputs: Outputs,
     columns: Columns,
     table: Option<Table<Writer>>,
-    trajectories: Option<csv::Writer<Writer>>,
+    trajectories: Option<flockd_table::Writer<Writer>>,
+    /// The columns that end a trajectory's row: `age` and `traits.NAME`, in a scenario that has those.
+    of_life: Vec<String>,
     /// For each metric to plot, its column and its series by species.
     curves: Vec<(usize, BTreeMap<String, Series>)>,
 }
 
 impl<'a> Observer<'a> {
     /// Opens the files, for a run that has these metrics and species.
-    pub fn new(args: &'a Args, columns: Columns, species: &[String]) -> Result<Self> {
-        let shown = args.figure.check(&columns.names(), species)?;
+    pub fn new(args: &'a Args, outputs: Outputs, columns: Columns, species: &[String]) -> Result<Self> {
+        let names = columns.names();
+        let shown = args.figure.check(&names, species)?;
         let curves = shown.into_iter().filter(|_| args.figure.plot.is_some()).map(|at| (at, BTreeMap::new()));
-        let open = |path: &Option<PathBuf>| path.as_deref().map(output::create).transpose();
+        let open = |path: &Option<PathBuf>| {
+            path.as_deref().map(|path| outputs.create_table(path, names.iter().chain(species))).transpose()
+        };
         let table = open(&args.metrics)?.map(|file| Table::new(file, columns.clone(), &[])).transpose()?;
-        let mut trajectories = open(&args.trajectories)?.map(csv::Writer::from_writer);
+        let is_of_one =
+            |name: &&String| *name == "age" || name.strip_prefix("traits.").is_some_and(|it| !it.contains('.'));
+        let of_life = Vec::from_iter(names.iter().filter(is_of_one).cloned());
+        let mut trajectories = open(&args.trajectories)?.map(flockd_table::Writer::new);
         if let Some(writer) = &mut trajectories {
-            writer.write_record(["tick", "id", "species", "x", "y", "vx", "vy", "hunger", "rule"])?;
+            let always = ["tick", "id", "species", "x", "y", "vx", "vy", "hunger", "rule"];
+            writer.row((always, &of_life))?;
         }
-        Ok(Self { args, columns, table, trajectories, curves: curves.collect() })
+        Ok(Self { args, outputs, columns, table, trajectories, of_life, curves: curves.collect() })
     }
 
     /// Samples the world, if its tick is one to sample.
@@ -91,9 +107,14 @@ impl<'a> Observer<'a> {
         }
         let Some(writer) = &mut self.trajectories else { return Ok(()) };
         for boid in world.state().boids {
-            let (species, rule) = (text_cell(&boid.species), boid.rule.as_deref().map(text_cell));
+            let species = text_cell(&boid.species);
+            let rule = boid.rule.as_deref().map(text_cell);
             let row = (world.tick(), boid.id, species, boid.x, boid.y, boid.vx, boid.vy, boid.hunger, rule);
-            writer.serialize(row).map_err(csv_error)?;
+            let value = |column: &String| match column.strip_prefix("traits.") {
+                Some(name) => boid.traits.get(name).map(f32::to_string),
+                None => boid.age.map(|age| age.to_string()),
+            };
+            writer.row((row, Vec::from_iter(self.of_life.iter().map(value))))?;
         }
         Ok(())
     }
@@ -112,20 +133,20 @@ impl<'a> Observer<'a> {
     pub fn finish(self, world: &World, name: &str) -> Result<()> {
         let Args { state, every, figure, .. } = self.args;
         self.table.map_or(Ok(()), |table| table.finish()?.flush())?;
-        self.trajectories.map_or(Ok(()), |mut writer| writer.flush())?;
+        self.trajectories.map_or(Ok(()), |writer| writer.finish()?.flush())?;
         if let Some(path) = state {
-            let mut file = output::create(path)?;
+            let mut file = self.outputs.create(path)?;
             serde_json::to_writer(&mut file, &world.state()).map_err(io::Error::from)?;
             writeln!(file).and_then(|()| file.flush())?;
         }
         let panels = self.curves.into_iter().map(|(_, curves)| figure.chosen(curves.into_values().collect()));
         let plot = Lines {
-            title: format!("{name}: {} over time", figure.metric.join(", ")),
+            title: figure.title(format!("{name}: {} over time", figure.metric.join(", "))),
             note: format!("Seed {}, {} ticks, sampled every {every}", world.seed(), world.tick()),
-            across: "tick".into(),
+            across: "Tick".into(),
             categories: None,
-            panels: figure.metric.iter().cloned().zip(panels).collect(),
+            panels: figure.metric.iter().map(|it| flockd_lab::metric_label(it).to_string()).zip(panels).collect(),
         };
-        figure.write(&plot.draw())
+        figure.write(&plot.draw(), &self.outputs)
     }
 }

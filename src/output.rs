@@ -1,58 +1,106 @@
 //! Where results and progress go.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::failure::bad_input;
+use crate::failure::{bad_input, tell};
+use crate::files;
 
 pub type Writer = BufWriter<Box<dyn Write + Send>>;
 
-/// Whether `path` stands for standard output.
-pub fn is_standard(path: &Path) -> bool {
-    path == "-"
+/// The outputs of one command. When a reader such as `head` leaves, the command goes on for the sake of the others.
+pub struct Outputs {
+    /// How many are still wanted.
+    wanted: Arc<AtomicUsize>,
 }
 
-/// A path's extension in lower case.
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// Checks, before any work is done, that each flag names a file of its own that can be made, and none the `input`.
-pub fn check<'a>(input: &str, outputs: impl IntoIterator<Item = (&'a str, &'a Option<PathBuf>)>) -> Result<()> {
-    let mut taken: Vec<_> = fs::canonicalize(input).map(|path| ("the input", path)).into_iter().collect();
-    for (flag, path) in outputs.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?))) {
-        let refuse = |why: String| bad_input(format!("{flag} {}: {why}", path.display()));
-        let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-        let Some(name) = path.file_name().filter(|_| !path.is_dir()) else {
-            return Err(refuse("this is a folder. Name a file.".into()));
-        };
-        let Some(folder) = fs::canonicalize(folder).ok().filter(|folder| folder.is_dir()) else {
-            return Err(refuse(format!("there is no folder {}. Make it first.", folder.display())));
-        };
-        let whole = fs::canonicalize(path).unwrap_or_else(|_| folder.join(name));
-        if let Some((other, _)) = taken.iter().find(|(_, known)| *known == whole) {
-            return Err(refuse(format!("this is also {other}. Give it a file of its own.")));
+impl Outputs {
+    /// Checks, before any work is done, that each flag names a file of its own that can be made, and none the `input`.
+    pub fn check<'a>(input: &'a str, outputs: impl IntoIterator<Item = (&'a str, Option<&'a Path>)>) -> Result<Self> {
+        let input = Some(("the input", Path::new(input))).filter(|(_, path)| path.is_file());
+        let mut taken = Vec::new();
+        for (flag, path) in outputs.into_iter().filter_map(|(flag, path)| Some((flag, path?))) {
+            let refuse = |why: String| bad_input(format!("{flag} {}: {why}", path.display()));
+            if path.file_name().is_none() || path.is_dir() && !files::is_standard(path) {
+                return Err(refuse("this is a folder. Name a file.".into()));
+            }
+            let folder = files::folder_of(path);
+            if !folder.is_dir() {
+                return Err(refuse(format!("there is no folder {}. Make it first.", folder.display())));
+            }
+            if let Some((other, _)) = input.iter().chain(&taken).find(|(_, known)| files::is_same(known, path)) {
+                return Err(refuse(format!("this is also {other}. Give it a file of its own.")));
+            }
+            taken.push((flag, path));
         }
-        taken.push((flag, whole));
+        Ok(Self { wanted: Arc::new(taken.len().into()) })
     }
-    Ok(())
+
+    /// Opens a file or standard output, and says so if that replaces a file.
+    pub fn create(&self, path: &Path) -> Result<Writer> {
+        let target: Box<dyn Write + Send> = if files::is_standard(path) {
+            Box::new(io::stdout())
+        } else {
+            let replaces = fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0);
+            let file = File::create(path).map_err(|error| unwritable(path, error))?;
+            if replaces {
+                tell(format!("note: replacing {}", path.display()));
+            }
+            Box::new(file)
+        };
+        Ok(BufWriter::new(Box::new(Output { target: Some(target), wanted: self.wanted.clone() })))
+    }
+
+    /// Like [`Outputs::create`], for a table whose only text that may go beyond ASCII is among `texts`.
+    pub fn create_table(&self, path: &Path, texts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Result<Writer> {
+        let mut file = self.create(path)?;
+        if files::is_on_disk(path) {
+            file.write_all(flockd_table::mark(texts))?;
+        }
+        Ok(file)
+    }
+
+    /// Whether every reader has left. A library that writes for us may have reworded the error that says so.
+    pub fn are_closed(&self) -> bool {
+        self.wanted.load(Relaxed) == 0
+    }
 }
 
-/// Opens a file or standard output, and says so if that replaces a file.
-pub fn create(path: &Path) -> Result<Writer> {
-    if is_standard(path) {
-        return Ok(BufWriter::new(Box::new(io::stdout())));
+struct Output {
+    /// None once its reader has left.
+    target: Option<Box<dyn Write + Send>>,
+    wanted: Arc<AtomicUsize>,
+}
+
+impl Output {
+    /// Does `act` while there is a reader. After that it gives `ignored`, until no output at all is wanted.
+    fn attempt<T>(&mut self, ignored: T, act: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
+        match self.target.as_mut().map(|target| act(target)) {
+            Some(Err(error)) if error.kind() == ErrorKind::BrokenPipe => {
+                self.target = None;
+                self.wanted.fetch_sub(1, Relaxed);
+            }
+            Some(outcome) => return outcome,
+            None => {}
+        }
+        if self.wanted.load(Relaxed) == 0 { Err(ErrorKind::BrokenPipe.into()) } else { Ok(ignored) }
     }
-    let replaces = fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0);
-    let file = File::create(path).map_err(|error| unwritable(path, error))?;
-    if replaces {
-        eprintln!("note: replacing {}", path.display());
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.attempt(bytes.len(), |target| target.write(bytes))
     }
-    Ok(BufWriter::new(Box::new(file)))
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.attempt((), |target| target.flush())
+    }
 }
 
 pub fn unwritable(path: &Path, error: io::Error) -> anyhow::Error {

@@ -14,13 +14,13 @@ pub enum Verb {
     /// Move a food on a running server
     #[command(allow_negative_numbers = true)]
     Food {
-        /// From the left edge
+        /// Distance from the left edge, in world units
         #[arg(value_parser = finite)]
         x: f64,
-        /// From the top edge
+        /// Distance from the top edge, in world units
         #[arg(value_parser = finite)]
         y: f64,
-        /// Which food
+        /// The id of the food
         #[arg(long, default_value_t = 0)]
         id: u32,
         #[command(flatten)]
@@ -29,15 +29,15 @@ pub enum Verb {
     /// Add boids on a running server
     #[command(allow_negative_numbers = true)]
     Spawn {
-        /// Their species
+        /// The species to add
         species: String,
-        /// From the left edge [default: random]
+        /// Distance from the left edge, in world units [default: random]
         #[arg(requires = "y", value_parser = finite)]
         x: Option<f64>,
-        /// From the top edge [default: random]
+        /// Distance from the top edge, in world units [default: random]
         #[arg(value_parser = finite)]
         y: Option<f64>,
-        /// How many
+        /// How many to add
         #[arg(long, default_value_t = 1)]
         count: u32,
         #[command(flatten)]
@@ -45,7 +45,7 @@ pub enum Verb {
     },
     /// Print a value of a running server's scenario
     Get {
-        /// Such as species.prey.max_speed [default: the whole scenario]
+        /// The path of the value, such as species.prey.max_speed [default: the whole scenario]
         path: Option<String>,
         #[command(flatten)]
         target: Target,
@@ -53,9 +53,9 @@ pub enum Verb {
     /// Change a value of a running server's scenario
     #[command(allow_negative_numbers = true)]
     Set {
-        /// Such as species.prey.max_speed, or PATH=VALUE in one
+        /// The path of the value, such as species.prey.max_speed. PATH=VALUE works too
         path: String,
-        /// A number, true, false, or text as it is
+        /// A number, true, false, a list such as [a,b], or text without quotes
         value: Option<String>,
         #[command(flatten)]
         target: Target,

@@ -1,6 +1,7 @@
 //! `flockd replay`: reruns a recording and checks its hashes.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use clap::value_parser;
@@ -8,13 +9,13 @@ use flockd_protocol::metrics::Columns;
 use flockd_sim::recording::{Error, Player, Recording};
 use flockd_sim::{ENGINE, World};
 
-use crate::failure::bad_input;
+use crate::failure::{bad_input, tell};
 use crate::observer::{self, Observer};
 use crate::{output, source};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .flock file
+    /// A recording, as a .flock file
     recording: String,
     /// Threads to run on [default: all cores]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
@@ -24,28 +25,34 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (name, recording) = (&args.recording, source::recording(&args.recording)?);
-    args.observer.check(name)?;
+    let name = &args.recording;
+    let recording = source::recording(name)?;
+    let outputs = args.observer.check(name)?;
     source::on_threads(args.threads, || {
         // Nothing is written until the whole recording has held up. That pass also finds the rules and species that
         // were added on the way, which the header of a table must know.
-        let (mut columns, mut species) = (Columns::default(), BTreeSet::new());
+        let mut columns = Columns::default();
+        let mut species = BTreeSet::new();
+        let mut seen = None;
         let player = play(name, &recording, "Checking", |world| {
-            columns.add_rules(world.scenario());
-            species.extend(world.scenario().species.keys().cloned());
+            if !seen.replace(world.scenario().clone()).is_some_and(|last| Arc::ptr_eq(&last, world.scenario())) {
+                columns.add_rules(world.scenario());
+                columns.add_life(world.scenario());
+                species.extend(world.scenario().species.keys().cloned());
+            }
             Ok(())
         })?;
-        let mut observer = Observer::new(&args.observer, columns, &Vec::from_iter(species))?;
+        let mut observer = Observer::new(&args.observer, outputs, columns, &Vec::from_iter(species))?;
         if args.observer.samples() {
             play(name, &recording, "Sampling", |world| observer.observe(world))?;
         }
-        let (world, checked) = (player.world(), player.checked());
-        observer.finish(world, name)?;
+        let world = player.world();
+        observer.finish(world, &source::name_of(name))?;
         warn_of_other_engine(&player);
-        let verdict = match checked {
+        let verdict = match player.checked() {
             0 => "no hash could be compared".into(),
             1 => "the 1 hash compared matches".into(),
-            _ => format!("all {checked} hashes compared match"),
+            checked => format!("all {checked} hashes compared match"),
         };
         Ok(writeln!(args.observer.console(), "tick {}, hash {:016x}: {verdict}", world.tick(), world.hash())?)
     })
@@ -77,9 +84,9 @@ pub fn failure(name: &str, error: Error) -> anyhow::Error {
 
 pub fn warn_of_other_engine(player: &Player) {
     if let Some(other) = player.other_engine() {
-        eprintln!(
+        tell(format!(
             "warning: engine {other} made this recording, and this flockd has engine {ENGINE}. Its checkpoints are \
              exact, but the ticks between them may differ from what was seen, so their hashes are not compared."
-        );
+        ));
     }
 }

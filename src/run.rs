@@ -8,6 +8,7 @@ use flockd_protocol::limits;
 use flockd_protocol::metrics::Columns;
 use flockd_sim::World;
 
+use crate::failure::tell;
 use crate::observer::{self, Observer};
 use crate::output;
 use crate::source::{self, Changes};
@@ -16,10 +17,10 @@ use crate::source::{self, Changes};
 pub struct Args {
     /// A built-in name, or a .toml or .json file
     scenario: String,
-    /// Ticks to run. 60 are a second
+    /// Ticks to run, at 60 to a second
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=limits::WHOLE))]
     ticks: u64,
-    /// What chance depends on
+    /// Random seed
     #[arg(long, default_value_t = 1, value_parser = source::seed)]
     seed: u64,
     #[command(flatten)]
@@ -33,9 +34,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let origin = source::scenario(&args.scenario, &args.changes)?;
-    let (columns, species) = (Columns::of(&origin.scenario), Vec::from_iter(origin.scenario.species.keys().cloned()));
-    args.observer.check(&args.scenario)?;
-    let mut observer = Observer::new(&args.observer, columns, &species)?;
+    let species = Vec::from_iter(origin.scenario.species.keys().cloned());
+    args.changes.start.iter().try_for_each(|input| args.observer.check(input).map(drop))?;
+    let outputs = args.observer.check(&args.scenario)?;
+    let mut observer = Observer::new(&args.observer, outputs, Columns::of(&origin.scenario), &species)?;
     source::on_threads(args.threads, || {
         let mut world = World::new(origin.scenario, args.seed);
         observer.observe(&world)?;
@@ -44,6 +46,9 @@ pub fn run(args: Args) -> Result<()> {
             world.advance(1);
             observer.observe(&world)?;
         }
+        if world.is_out_of_ids() {
+            tell(format!("warning: {}", World::OUT_OF_IDS));
+        }
         observer.finish(&world, &origin.name)?;
         Ok(args.observer.console().write_all(summary(&world)?.as_bytes())?)
     })
@@ -51,11 +56,11 @@ pub fn run(args: Args) -> Result<()> {
 
 /// The tick and the hash, and a table of the metrics with a column for each species.
 fn summary(world: &World) -> Result<String> {
-    let (sample, columns) = (world.measure(), Columns::of(world.scenario()));
+    let columns = Columns::of(world.scenario());
     let mut text = format!("tick {}, hash {:016x}\n", world.tick(), world.hash());
     let mut rows: Vec<_> = [String::new()].into_iter().chain(columns.names()).map(|name| vec![name]).collect();
-    for (name, metrics) in sample.species {
-        let cell = |value: Option<f64>| value.map_or("-".into(), |value| ((value * 1e3).round() / 1e3).to_string());
+    for (name, metrics) in world.measure().species {
+        let cell = |value: Option<f64>| value.map_or("-".into(), |value| flockd_table::rounded(value, 3).to_string());
         let cells = [name].into_iter().chain(columns.values(&metrics).into_iter().map(cell));
         rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
     }

@@ -1,31 +1,95 @@
-//! What the verbs start from: a built-in scenario, a scenario file or a recording, and `--set`.
+//! What the verbs start from: a built-in scenario, a scenario file or a recording, `--set` and `--start`.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use anyhow::Result;
+use flockd_protocol::input::Fault;
 use flockd_protocol::scenario::{self, parse_value};
 use flockd_protocol::{Scenario, limits};
 use flockd_sim::recording::{self, Origin, Recording};
+use flockd_tracks::{Options, Start, Tracks};
 
-use crate::failure::bad_input;
+use crate::failure::{bad_input, tell};
 
-/// The `--set` flag.
+/// The flags that say how to read a table of positions.
+#[derive(clap::Args, Clone, Default)]
+pub struct Reading {
+    /// Which column of the table has x, y, vx, vy, time, id or species, as in id=track. May be repeated
+    #[arg(long, value_name = "ROLE=NAME")]
+    column: Vec<String>,
+    /// The table's decimal mark, where 1,234 could mean two things
+    #[arg(long, value_name = "MARK", value_parser = ["point", "comma"])]
+    decimal: Option<String>,
+}
+
+impl Reading {
+    pub fn options(&self) -> Options {
+        Options { columns: self.column.clone(), decimal: self.decimal.clone(), dashes: "--" }
+    }
+}
+
+/// The flags that change a scenario: `--set` and `--start`.
 #[derive(clap::Args, Clone, Default)]
 pub struct Changes {
     /// Change a value of the scenario, as in species.prey.max_speed=5. May be repeated
     #[arg(long, value_name = "PATH=VALUE")]
     pub set: Vec<String>,
+    /// Take the boids from a table of positions, or from what --state wrote
+    #[arg(long, value_name = "FILE")]
+    pub start: Option<String>,
+    /// Multiply the lengths in the --start file by this, and center its boids in the world
+    #[arg(long, value_name = "N", requires = "start", value_parser = positive)]
+    start_scale: Option<f64>,
+    #[command(flatten)]
+    reading: Reading,
+    /// Whether the scenario goes into a room or a picture, which hold no more placed boids than a scenario file does.
+    #[arg(skip)]
+    pub is_kept: bool,
 }
 
 impl Changes {
-    pub fn apply(&self, scenario: Scenario) -> Result<Scenario> {
-        let changes = self.set.iter().map(|change| match change.split_once('=') {
-            Some((path, value)) => Ok((path.trim(), parse_value(value.trim()))),
+    pub fn is_empty(&self) -> bool {
+        self.set.is_empty() && self.start.is_none()
+    }
+
+    pub fn apply(&self, mut scenario: Scenario) -> Result<Scenario> {
+        let options = self.reading.options();
+        let Some(path) = &self.start else {
+            if !options.columns.is_empty() || options.decimal.is_some() {
+                return Err(bad_input("--column and --decimal are for the table of --start. Name one."));
+            }
+            return self.with_values(scenario);
+        };
+        // Before --set, which can then ask for more boids than the file has.
+        for species in scenario.species.values_mut() {
+            (species.count, species.boids) = (0, Vec::new());
+        }
+        let scenario = self.with_values(scenario)?;
+        let refuse = |why| bad_input(format!("--start {path}: {why}"));
+        let mut start = Start::read(&table(path)?, &options, &scenario).map_err(refuse)?;
+        self.start_scale.into_iter().for_each(|factor| start.scale(factor, &scenario));
+        start.notes.iter().for_each(|note| tell(format!("note: {path}: {note}")));
+        let most = if self.is_kept { limits::PLACED_BOIDS } else { limits::BOIDS as usize };
+        start.place(scenario, most).map_err(refuse)
+    }
+
+    fn with_values(&self, scenario: Scenario) -> Result<Scenario> {
+        if self.set.is_empty() {
+            return Ok(scenario);
+        }
+        let changes = self.pairs()?.into_iter().map(|(path, value)| (path, parse_value(value)));
+        scenario.set_all(changes).map_err(|faults| bad_input(format!("--set: {faults}")))
+    }
+
+    /// Each path, and its value as it was typed.
+    pub fn pairs(&self) -> Result<Vec<(&str, &str)>> {
+        let pairs = self.set.iter().map(|change| match change.split_once('=') {
+            Some((path, value)) => Ok((path.trim(), value.trim())),
             None => Err(bad_input(format!("--set {change} has no value. Write --set {change}=VALUE."))),
         });
-        scenario.set_all(changes.collect::<Result<Vec<_>>>()?).map_err(|faults| bad_input(format!("--set: {faults}")))
+        pairs.collect()
     }
 }
 
@@ -33,6 +97,11 @@ impl Changes {
 pub fn seed(text: &str) -> Result<u64, String> {
     let seed = text.parse().ok().filter(|&seed| seed <= limits::WHOLE);
     seed.ok_or_else(|| format!("give a whole number from 0 to {}", limits::WHOLE))
+}
+
+/// Reads a length or a factor.
+pub fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|it: &f64| it.is_finite() && *it > 0.0).ok_or("give a number above 0, such as 2.5")
 }
 
 /// Runs `work` on this many threads, or on all cores.
@@ -47,6 +116,15 @@ pub fn is_file(source: &str) -> bool {
 
 /// The scenario that `source` names, with `changes` made. Its warnings go to standard error.
 pub fn scenario(source: &str, changes: &Changes) -> Result<Origin> {
+    let (written, mut warnings) = as_written(source)?;
+    let scenario = changes.apply(written)?;
+    warnings.keep_those_of(&scenario);
+    warnings.tell();
+    Ok(Origin { name: name_of(source), scenario: scenario.into() })
+}
+
+/// The scenario that `source` names, and its warnings.
+pub fn as_written(source: &str) -> Result<(Scenario, Warnings)> {
     let bytes = match is_file(source) {
         true => read(source, limits::DOCUMENT_BYTES)?,
         false => scenario::built_in(source).map_err(bad_input)?.into(),
@@ -55,9 +133,39 @@ pub fn scenario(source: &str, changes: &Changes) -> Result<Origin> {
         return Err(bad_input(format!("{source} is a recording, not a scenario. Try `flockd replay {source}`.")));
     }
     let (scenario, warnings) = Scenario::read(source, &bytes).map_err(bad_input)?;
-    warnings.as_warnings().iter().for_each(|warning| eprintln!("{warning}\n"));
-    let name = Path::new(source).file_name().map_or(source.into(), |name| name.to_string_lossy().into());
-    Ok(Origin { name, scenario: changes.apply(scenario)?.into() })
+    Ok((scenario, Warnings(warnings.list().iter().cloned().zip(warnings.as_warnings()).collect())))
+}
+
+/// What titles call a source: a file's name without its folders.
+pub fn name_of(source: &str) -> String {
+    Path::new(source).file_name().map_or(source.into(), |name| name.to_string_lossy().into())
+}
+
+/// The warnings about a file, each with the paragraph that quotes it. They wait until the flags have made their
+/// changes, since a change can make one untrue.
+pub struct Warnings(Vec<(Fault, String)>);
+
+impl Warnings {
+    /// Drops those that are not true of a `changed` scenario.
+    pub fn keep_those_of(&mut self, changed: &Scenario) {
+        if !self.0.is_empty() {
+            let still = changed.warnings();
+            self.0.retain(|(warning, _)| still.list().iter().any(|other| is_same(warning, other)));
+        }
+    }
+
+    pub fn includes(&self, warning: &Fault) -> bool {
+        self.0.iter().any(|(known, _)| is_same(known, warning))
+    }
+
+    pub fn tell(&self) {
+        self.0.iter().for_each(|(_, paragraph)| tell(format!("{paragraph}\n")));
+    }
+}
+
+/// Whether two warnings say the same, though only one may know its line.
+fn is_same(one: &Fault, other: &Fault) -> bool {
+    one.path == other.path && one.message == other.message
 }
 
 /// Whether `source` is a file that is meant to be a recording.
@@ -68,6 +176,16 @@ pub fn is_recording(source: &str) -> bool {
 pub fn recording(path: &str) -> Result<Recording> {
     let bytes = read(path, recording::UNPACKED_BYTES)?;
     Recording::read(&bytes).map_err(|error| bad_input(format!("cannot open the recording {path}: {error}.")))
+}
+
+/// The bytes of a table of positions, which `-` takes from standard input.
+pub fn table(path: &str) -> Result<Vec<u8>> {
+    if path != "-" {
+        return read(path, Tracks::BYTES);
+    }
+    let mut bytes = Vec::new();
+    std::io::stdin().take(Tracks::BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// A file's first `limit` bytes and one more, which is enough to tell that it is too long.

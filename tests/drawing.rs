@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::folder::Folder;
 use crate::replaying;
 
-const GROUND: [u8; 4] = [0x0c, 0x12, 0x22, 255];
+pub const GROUND: [u8; 4] = [0x0c, 0x12, 0x22, 255];
 
 #[derive(PartialEq)]
 pub struct Image {
@@ -26,13 +26,13 @@ impl Image {
         Self { size: [info.width, info.height], pixels: pixels.collect() }
     }
 
-    fn rendered(folder: &Folder, arguments: &str) -> Self {
+    pub fn rendered(folder: &Folder, arguments: &str) -> Self {
         let output = folder.assert_ends(&format!("render {arguments} --out -"), 0, "");
         Self::png(&output.stdout)
     }
 
     /// The frames of a video that must be of this size.
-    fn frames(folder: &Folder, name: &str, size: [u32; 2]) -> Vec<Self> {
+    pub fn frames(folder: &Folder, name: &str, size: [u32; 2]) -> Vec<Self> {
         let mut ffmpeg = Command::new("ffmpeg");
         ffmpeg.arg("-i").arg(folder.path(name)).args(["-vsync", "0", "-f", "rawvideo", "-pix_fmt", "rgba", "-"]);
         let output = ffmpeg.output().expect("these tests need ffmpeg");
@@ -42,12 +42,12 @@ impl Image {
         frames.map(|pixels| Self { size, pixels: pixels.into() }).collect()
     }
 
-    fn at(&self, x: u32, y: u32) -> [u8; 4] {
+    pub fn at(&self, x: u32, y: u32) -> [u8; 4] {
         self.pixels[(y * self.size[0] + x) as usize]
     }
 
     /// The places of the pixels that are not the usual ground.
-    fn marked(&self) -> Vec<[u32; 2]> {
+    pub fn marked(&self) -> Vec<[u32; 2]> {
         let marked = (0..).zip(&self.pixels).filter(|(_, pixel)| **pixel != GROUND);
         marked.map(|(at, _)| [at % self.size[0], at / self.size[0]]).collect()
     }
@@ -59,7 +59,7 @@ impl Image {
 }
 
 /// A folder with `one.toml`: a green boid in a world of 100 by 100, with `more` keys.
-fn one_boid(boid: &str, more: &str) -> Folder {
+pub fn one_boid(boid: &str, more: &str) -> Folder {
     let folder = Folder::new();
     let species = format!("[species.bird]\nmax_speed = 9\ncolor = '#00ff00'\nboids = [{{ {boid} }}]\n{more}");
     folder.write("one.toml", format!("world = {{ width = 100, height = 100 }}\n{species}"));
@@ -230,6 +230,11 @@ fn no_file_is_replaced_without_force_and_bad_input_leaves_none() {
         ("meadow --out a.png --size 0x9", "16 to 32000"),
         ("meadow --out a.png --size 30000x30000", "250 million"),
         ("meadow --out a.png --size A4", "1920x1080"),
+        ("meadow --out a.png --size 240x360in", "72000 by 108000 pixels at --dpi 300"),
+        ("meadow --out a.png --size 8,5x11in", "24x36in"),
+        ("meadow --out a.png --dpi 0", "--dpi"),
+        ("meadow --out a.png --hide fod", "--hide: \"fod\" is not allowed here. Did you mean `food`?"),
+        ("meadow --out a.png --loop", "are for a .gif"),
         ("meadow --out a.png --palette embers", "Did you mean `ember`?"),
         ("meadow --out a.png --look exposer", "Did you mean `exposure`?"),
         ("meadow --out a.png --background red", "--background"),

@@ -87,7 +87,13 @@ impl Folder {
 /// Sends a signal, given by name or number.
 #[cfg(unix)]
 pub fn signal(process: &std::process::Child, signal: impl std::fmt::Display) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", process.id())]).status().unwrap().success());
+    let (id, stops) = (process.id(), signal.to_string() == "STOP");
+    assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {id}")]).status().unwrap().success());
+    // On a busy machine, a process can still answer a request between being told to stop and stopping.
+    let runs = || fs::read_to_string(format!("/proc/{id}/status")).is_ok_and(|status| !status.contains("State:\tT"));
+    while stops && runs() {
+        std::thread::yield_now();
+    }
 }
 
 pub fn rows(csv: &str) -> Vec<Row> {

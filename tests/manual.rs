@@ -56,6 +56,7 @@ fn run(folder: &Folder, line: &str) {
         let shrunk = |word: &str, by: u64| (word.parse::<u64>().unwrap() / by).to_string();
         match &*words[at - 1] {
             "--ticks" | "--skip" | "--from" if !line.contains(".flock") => words[at] = shrunk(&words[at], 20),
+            "--size" if words[at].ends_with(char::is_alphabetic) => words.extend(["--dpi", "30"].map(String::from)),
             "--size" => words[at] = Vec::from_iter(words[at].split('x').map(|side| shrunk(side, 8))).join("x"),
             "--seeds" => words[at] = "2".into(),
             "--every" => words[at] = "1".into(),
@@ -100,6 +101,11 @@ fn the_validation_commands_work() {
 #[test]
 fn the_experiments_work() {
     follow("experiments.md");
+}
+
+#[test]
+fn the_tracks_work() {
+    follow("tracks.md");
 }
 
 #[test]

@@ -24,7 +24,8 @@ fn the_state_reads_back_exactly_however_the_run_was_threaded_or_measured() {
 fn metrics_have_a_row_for_each_species_at_each_multiple_and_empty_cells_where_undefined() {
     let csv = Folder::new().output("run worksheet --ticks 25 --every 10 --metrics -");
     let header = "tick,species,population,speed,polarization,milling,nearest,neighbors,flocks,hungry,\
-                  rules.hunt,rules.roam,rules.escape,rules.dodge,rules.feed,bites,catches\n";
+                  rules.hunt,rules.roam,rules.escape,rules.dodge,rules.feed,bites,catches,energy,\
+                  to_center,elongation,bearing,beside\n";
     assert!(csv.starts_with(header), "{csv}");
     let rows = rows(&csv);
     assert_eq!((&*column(&rows, "tick"), &*column(&rows[..2], "species")), ("0 0 10 10 20 20", "predator prey"));
@@ -49,7 +50,12 @@ fn trajectories_end_on_the_final_state() {
 #[test]
 fn a_plot_over_time_has_a_panel_for_each_metric() {
     let svg = Folder::new().output("run worksheet --ticks 50 --plot - --metric polarization,rules.escape");
-    assert!([">polarization<", ">rules.escape<", ">tick<", ">prey<"].iter().all(|label| svg.contains(label)), "{svg}");
+    assert!(
+        [">Polarization (0 to 1)<", ">Share following “escape” (0 to 1)<", ">Tick<", ">prey<"]
+            .iter()
+            .all(|label| svg.contains(label)),
+        "{svg}"
+    );
     assert!(!svg.contains(">predator<") && !svg.contains("NaN"));
 }
 
@@ -82,6 +88,10 @@ fn bad_input_is_refused_before_any_file_is_touched() {
         ("meadow --state .", "this is a folder"),
         ("meadow --state ./old.csv", "this is also --state"),
         ("mine.toml --state mine.toml", "this is also the input"),
+        ("meadow --trajectories a.parquet", "this writes CSV, not .parquet"),
+        ("meadow --state a.csv", "this writes JSON, not .csv"),
+        ("meadow --state - --trajectories /dev/stdout", "this is also --state"),
+        ("meadow --title Flocks", "--plot"),
         ("meadow --plot p.jpg", ".svg or .png"),
         ("meadow --plot p.svg --metric polarisation", "Did you mean `polarization`?"),
         ("meadow --metric speed", "--plot"),
@@ -111,18 +121,108 @@ fn check_passes_a_sound_file_and_one_with_warnings() {
 }
 
 #[test]
+fn a_warning_is_dropped_when_a_flag_makes_it_untrue() {
+    let folder = Folder::new();
+    let species = "[species.a]\nmax_speed = 3\nrules = [{ name = 'fast', when = 'speed > 5', do = [] }]";
+    folder.write("slow.toml", format!("world = {{ width = 99, height = 99 }}\n{species}"));
+    let verbs = ["check", "run --ticks 1", "render --ticks 1 --size 16 --out -", "bench --warm-up 0 --ticks 1"];
+    let changes = verbs.map(|verb| format!("{verb} slow.toml --set species.a.max_speed="));
+    for start in changes.into_iter().chain(["sweep slow.toml --ticks 1 --vary species.a.max_speed=1,".into()]) {
+        folder.assert_notes(&format!("{start}4"), "can never fire");
+        let said = folder.assert_ends(&format!("{start}6"), 0, "").stderr;
+        assert!(!String::from_utf8_lossy(&said).contains("warning"), "{start}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn two_names_of_one_file_are_one_file() {
+    let folder = Folder::new();
+    folder.write("old.csv", "precious");
+    std::fs::hard_link(folder.path("old.csv"), folder.path("hard.csv")).unwrap();
+    std::os::unix::fs::symlink("new.csv", folder.path("soft.csv")).unwrap();
+    for (one, other) in [("old.csv", "hard.csv"), ("new.csv", "soft.csv")] {
+        folder.assert_refuses(&format!("run mill --ticks 1 --metrics {one} --trajectories {other}"), "this is also");
+    }
+    folder.output("run mill --ticks 1 --metrics /dev/null --trajectories /dev/null");
+}
+
+#[test]
+fn a_table_is_marked_as_utf_8_if_it_is_a_file_that_needs_it() {
+    let folder = Folder::new();
+    for (name, marked) in [("mésange", true), ("tit", false)] {
+        let species = format!("species.'{name}' = {{ max_speed = 1, count = 2 }}");
+        folder.write("a.toml", format!("world = {{ width = 9, height = 9 }}\n{species}"));
+        folder.output("run a.toml --ticks 1 --metrics m.csv --trajectories t.csv");
+        folder.output("sweep a.toml --ticks 1 --vary world.width=9 --out s.csv --means n.csv --force");
+        for file in ["m.csv", "t.csv", "s.csv", "n.csv"] {
+            assert_eq!(folder.text(file).starts_with('\u{feff}'), marked, "{file}");
+        }
+        assert!(folder.output("run a.toml --ticks 1 --metrics -").starts_with("tick,"));
+    }
+}
+
+#[test]
+fn a_small_number_does_not_print_as_zero() {
+    let folder = Folder::new();
+    let slow = |speed| format!("run vicsek --ticks 0 --set species.particles.max_speed={speed}");
+    assert!(folder.output(&slow("0.0003")).contains(" 0.0003\n"));
+    assert_eq!(rows(&folder.output(&format!("{} --metrics -", slow("2e-7"))))[0]["speed"], "0.0000002");
+}
+
+#[test]
+fn a_plot_takes_a_title_and_warns_of_letters_that_a_png_cannot_show() {
+    let folder = Folder::new();
+    let verbs =
+        ["run mill", "sweep mill --vary world.width=900", "sweep mill --vary world.width=900 --vary world.height=900"];
+    for verb in verbs {
+        assert!(
+            folder.output(&format!("{verb} --ticks 1 --plot - --title 'Fish <&>'")).contains(">Fish &lt;&amp;&gt;<")
+        );
+    }
+    folder.assert_notes("run mill --ticks 1 --plot a.png --title นก", "lacks the letters กน");
+    assert!(folder.run("run mill --ticks 1 --plot b.png --title 'ציפור طائر'").stderr.is_empty());
+}
+
+#[test]
+fn a_reader_that_leaves_early_cuts_no_other_file_short() {
+    let verbs = [
+        "run canvas --ticks 300 --trajectories - --metrics a.csv --state a.json --plot a.svg",
+        "sweep canvas --vary world.width=900,901 --ticks 10 --means a.csv --plot a.svg",
+    ];
+    for arguments in verbs {
+        let [read, unread] = [Folder::new(), Folder::new()];
+        read.output(arguments);
+        // As with `2>&1 | head`, there is nobody to tell that this file is replaced.
+        unread.write("a.csv", "old");
+        let status = unread.command(arguments).stdout(closed_pipe()).stderr(closed_pipe()).status().unwrap();
+        assert!(status.success() && unread.names() == read.names(), "{arguments}");
+        read.names().iter().for_each(|name| assert!(unread.bytes(name) == read.bytes(name), "{name}"));
+    }
+    assert_eq!(Folder::new().command("check medow").stderr(closed_pipe()).status().unwrap().code(), Some(2));
+}
+
+fn closed_pipe() -> Stdio {
+    std::io::pipe().unwrap().1.into()
+}
+
+#[test]
 fn a_reader_that_leaves_early_is_no_failure() {
     let verbs = [
         "run meadow --ticks 1000000 --metrics -",
         "run meadow --ticks 1000000 --trajectories -",
         "sweep canvas --vary world.width=900 --ticks 10 --seeds 1000000",
         "render meadow --ticks 1000000 --out - --format gif",
+        "render meadow --ticks 1 --out -",
+        "render canvas --ticks 99 --out - --format svg",
+        "run meadow --ticks 1",
+        "bench --boids 9",
+        "check meadow",
+        "scenarios",
+        "completions bash",
     ];
     for arguments in verbs {
-        let folder = Folder::new();
-        let mut child = folder.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        drop(child.stdout.take());
-        let output = child.wait_with_output().unwrap();
+        let output = Folder::new().command(arguments).stdout(closed_pipe()).output().unwrap();
         assert!(output.status.success() && output.stderr.is_empty(), "{arguments}: {output:?}");
     }
 }

@@ -90,6 +90,26 @@ fn a_table_that_is_cut_off_inside_a_run_resumes_too() {
 }
 
 #[test]
+fn a_table_that_a_spreadsheet_saved_resumes_unless_its_cells_have_changed() {
+    let folder = Folder::new();
+    let sweep = |seeds: usize| format!("{NOISE}=0,9.50 --ticks 10 --seeds {seeds}");
+    folder.output(&format!("{} --out a.csv", sweep(1)));
+    let begun = folder.text("a.csv");
+    let resume = format!("{} --out a.csv", sweep(2));
+    for (changed, words) in [
+        (begun.replace(',', ";"), "row 1 should have 18 cells with commas between"),
+        (begun.replace(",60,", ",#N/A,"), "row 2 has `#N/A` for population"),
+    ] {
+        folder.write("a.csv", changed);
+        folder.assert_refuses(&resume, words);
+    }
+    let saved = begun.replace("9.50,", "9.5,").replace(",particles,", ",\"particles\",").replace('\n', "\r\n");
+    folder.write("a.csv", format!("\u{feff}{saved},,,\r\n"));
+    folder.assert_notes(&resume, "after 2 of 4 runs");
+    assert_eq!(folder.text("a.csv"), folder.output(&sweep(2)));
+}
+
+#[test]
 fn a_file_that_is_not_this_sweeps_is_left_alone() {
     let (folder, sweep) = (Folder::new(), format!("{NOISE}=0,90 --out a.csv"));
     folder.write("a.csv", "precious");
@@ -117,7 +137,10 @@ fn the_whole_sweep_is_checked_before_the_first_run() {
         ("=0 --plot a.svg --species birds", "Choose from: particles"),
         ("=0 --plot nowhere/a.svg", "no folder"),
         ("=0 --plot a.svg --vary world.width=9 --vary world.height=9", "one or two"),
-        ("=0 --plot a.svg --vary world.width=9 --metric speed,flocks", "one --metric"),
+        ("=0 --plot a.svg --vary world.width=9 --heat-map --metric speed,flocks", "one --metric"),
+        ("=0 --plot a.svg --heat-map", "two --vary paths"),
+        ("=0 --last --every 5", "Leave out --every"),
+        ("=0 --against vicsek", "two of the scenarios are named vicsek"),
     ];
     for (rest, words) in cases {
         Folder::new().assert_refuses(&format!("{NOISE}{rest} --ticks 1000000000 --out a.csv"), words);
@@ -139,10 +162,109 @@ fn means_and_intervals_are_those_of_the_rows() {
 fn one_parameter_is_plotted_as_a_line_and_two_as_a_heat_map() {
     let folder = Folder::new();
     let line = folder.output(&format!("{NOISE}=0:360:120 --ticks 100 --seeds 2 --plot -"));
-    assert!(line.matches("<circle").count() == 4 && line.contains("95% confidence interval of 2 seeds"), "{line}");
-    let map = format!("{NOISE}=0,9 --vary species.particles.max_speed=0.3,1.7 --ticks 9 --metric speed --plot");
+    assert!(line.matches("<circle").count() == 4 + 8 && line.contains("95% confidence interval of 2 seeds"), "{line}");
+    let map =
+        format!("{NOISE}=0,9 --vary species.particles.max_speed=0.3,1.7 --ticks 9 --metric speed --heat-map --plot");
     let svg = folder.output(&format!("{map} -"));
     assert_eq!([">0.30<", ">1.70<"].map(|label| svg.matches(label).count()), [2, 2], "{svg}");
     folder.output(&format!("{map} map.png"));
     assert_eq!(crate::drawing::Image::png(&folder.bytes("map.png")).size, [2160, 1518]);
+}
+
+#[test]
+fn means_count_the_seeds_that_had_a_value_and_one_value_has_no_interval() {
+    let folder = Folder::new();
+    let hawk = "hawk = { count = 1, max_speed = 0, catching = { target = 'prey', reach = 50, respawn = false } }";
+    folder.write(
+        "a.toml",
+        format!("world = {{ width = 99, height = 99 }}\n[species]\nprey = {{ count = 1, max_speed = 0 }}\n{hawk}"),
+    );
+    let mut counts = Vec::new();
+    for seeds in 2..=20 {
+        let sweep =
+            format!("sweep a.toml --vary world.width=99 --ticks 1 --seeds {seeds} --metric speed --species prey");
+        let means = &rows(&folder.output(&format!("{sweep} --out a.csv --means -")))[0];
+        let all = rows(&folder.text("a.csv"));
+        let survivors = all.iter().filter(|row| row["species"] == "prey" && !row["speed"].is_empty()).count();
+        assert_eq!(means["n"], survivors.to_string());
+        assert_eq!(
+            ["mean", "low", "high"].map(|name| means[name].is_empty()),
+            [survivors < 1, survivors < 2, survivors < 2]
+        );
+        counts.push(survivors);
+    }
+    assert!(counts.contains(&1) && counts.contains(&2), "{counts:?}");
+}
+
+#[test]
+fn a_list_of_names_can_be_varied() {
+    let sweep =
+        "sweep worksheet --vary 'species.prey.rules.roam.do=[separation],[wander,cohesion]' --ticks 20 --seeds 1";
+    let rows = rows(&Folder::new().output(sweep));
+    assert_eq!(rows[3]["species.prey.rules.roam.do"], "[wander,cohesion]");
+    assert_ne!(rows[1]["speed"], rows[3]["speed"]);
+}
+
+#[test]
+fn two_spellings_of_a_path_are_one_path() {
+    let folder = Folder::new();
+    let [american, british] =
+        ["behaviors", "behaviours"].map(|it| format!("--vary species.fish.{it}.cohesion.weight=1,2"));
+    folder.assert_refuses(&format!("sweep mill --ticks 1 {american} {british}"), "given twice");
+    folder.assert_refuses(&format!("sweep mill --ticks 1 {american} --out a.csv --means a.csv.sweep"), "this is also");
+    folder.assert_refuses(&format!("sweep mill --ticks 1 {american} --out a.xlsx"), "this writes CSV");
+    folder.output(&format!("sweep mill --ticks 1 {american} --out a.csv --seeds 1"));
+    folder.assert_notes(&format!("sweep mill --ticks 1 {british} --out ./a.csv --seeds 2"), "after 2 of 4");
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("a.csv", folder.path("link.csv")).unwrap();
+        folder.assert_notes(&format!("sweep mill --ticks 1 {american} --out link.csv --seeds 3"), "after 4 of 6");
+    }
+}
+
+#[test]
+fn one_scenario_is_repeated_and_last_takes_the_last_tick() {
+    let folder = Folder::new();
+    let swept = rows(&folder.output("sweep worksheet --seeds 2 --skip 100 --ticks 253 --last"));
+    let run = rows(&folder.output("run worksheet --seed 2 --ticks 253 --metrics -"));
+    assert_eq!(column(&swept, "seed"), "1 1 2 2");
+    for metric in ["speed", "polarization", "flocks", "rules.escape"] {
+        assert_eq!(swept[3][metric], run[2 * 253 + 1][metric], "{metric}");
+    }
+    assert_eq!(number(&swept[3], "bites"), number(&run[2 * 253 + 1], "bites") - number(&run[2 * 100 + 1], "bites"));
+
+    let plot = folder.output("sweep worksheet --seeds 2 --ticks 20 --last --species prey --out a.csv --plot -");
+    assert!(plot.contains(">Polarization of prey in worksheet<") && plot.contains("after 20 ticks"), "{plot}");
+    folder.assert_refuses("sweep worksheet --seeds 3 --ticks 20 --out a.csv", "differs in its `last`");
+}
+
+#[test]
+fn against_gives_each_scenario_its_own_rows() {
+    let folder = Folder::new();
+    let rest = "--vary world.width=900,1000 --ticks 10 --seeds 1";
+    let both = rows(&folder.output(&format!("sweep vicsek --against mill {rest}")));
+    assert_eq!(column(&both, "scenario"), "vicsek vicsek mill mill");
+    let alone =
+        ["vicsek", "mill"].map(|name| column(&rows(&folder.output(&format!("sweep {name} {rest}"))), "nearest"));
+    assert_eq!(column(&both, "nearest"), alone.join(" "));
+}
+
+#[test]
+fn a_figure_speaks_in_labels_and_units() {
+    let folder = Folder::new();
+    let plot =
+        |rest: &str| folder.output(&format!("sweep worksheet --ticks 30 --seeds 3 --species prey {rest} --plot -"));
+    let lines = plot("--vary species.prey.max_speed=1,2,3 --vary species.prey.sight=100,25 --metric nearest");
+    let words = [
+        ">Nearest-neighbor distance of prey by prey speed and sight of prey<",
+        ">Prey speed (units a tick)<",
+        ">Nearest-neighbor distance of prey (units)<",
+        ">Sight of prey (units):<",
+    ];
+    assert!(words.iter().all(|words| lines.contains(words)) && lines.matches("<circle").count() == 6, "{lines}");
+    assert!(lines.find(">100<") < lines.find(">25<"), "the legend keeps the order given: {lines}");
+
+    let dots = plot("--vary 'species.prey.rules.escape.when=distance(predator) < 250,0' --title 'Run & hide'");
+    let words = [">Run &amp; hide<", ">The “escape” rule of prey<", ">on<", ">off<"];
+    assert!(words.iter().all(|words| dots.contains(words)) && dots.matches("<circle").count() == 2 + 6, "{dots}");
 }

@@ -1,6 +1,6 @@
-"""Builds krABMaga, Mesa and flockd, runs each on the same work on one core, and prints a table.
+"""Builds krABMaga, Mesa, SciPy and flockd, runs each on the same work on one core, and prints tables.
 
-    python3 benches/peers/compare.py
+    python3 benches/peers/compare.py [flocking] [nearest] [wolves]
 
 krABMaga needs fontconfig's headers (Debian: libfontconfig-dev). All that is built goes under target/peers.
 """
@@ -15,10 +15,12 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 BUILT = ROOT / "target" / "peers"
 STEPS = 100
+RATE = "updates_per_second"
 # Boids, side and radius: the two sizes of ABMFrameworksComparison, and `benchmark` at 100,000.
 SIZES = [(200, 100, 5), (400, 150, 15), (100_000, 6325, 40)]
 # Mesa measures the distance to every other agent for each one, so a step of 100,000 takes minutes.
 MESA_BOIDS = 10_000
+NEAREST_BOIDS = [50_000, 500_000]
 
 
 def best(command: list, tries: int) -> str:
@@ -28,20 +30,33 @@ def best(command: list, tries: int) -> str:
     return f"{run['updates_per_second'] / 1e6:.3g} ({run['mean_neighbors']:.1f})"
 
 
-def main() -> None:
+def build_flockd() -> str | Path:
     flockd = os.environ.get("FLOCKD_BIN")
     if not flockd:
         subprocess.check_call(["cargo", "build", "--release", "--locked"], cwd=ROOT)
         flockd = ROOT / "target" / "release" / "flockd"
-    subprocess.check_call(["cargo", "build", "--release", "--quiet", "--target-dir", BUILT], cwd=HERE / "krabmaga")
-    python = BUILT / "mesa" / "bin" / "python"
-    if not python.exists():
-        subprocess.check_call([sys.executable, "-m", "venv", BUILT / "mesa"])
-    subprocess.check_call([python, "-m", "pip", "install", "--quiet", "mesa==3.3.1", "networkx"])
+    return flockd
 
+
+def python_with(*packages: str) -> Path:
+    python = BUILT / "python" / "bin" / "python"
+    if not python.exists():
+        subprocess.check_call([sys.executable, "-m", "venv", BUILT / "python"])
+    subprocess.check_call([python, "-m", "pip", "install", "--quiet", *packages])
+    return python
+
+
+def flocking(flockd: str | Path) -> None:
+    subprocess.check_call(["cargo", "build", "--release", "--quiet", "--target-dir", BUILT], cwd=HERE / "krabmaga")
+    python = python_with("mesa==3.3.1", "networkx")
     print("| boids, side, radius | flockd | krABMaga | Mesa |\n|---|---|---|---|")
     for boids, side, radius in SIZES:
-        values = {"world.width": side, "world.height": side, "species.birds.count": boids, "species.birds.sight": radius}
+        values = {
+            "world.width": side,
+            "world.height": side,
+            "species.birds.count": boids,
+            "species.birds.sight": radius,
+        }
         values["species.birds.behaviors.separation.radius"] = 0.4 * radius
         ours = [flockd, "bench", "--json", "--threads", 1, "--warm-up", 0, "--ticks", STEPS]
         work = [boids, side, radius, STEPS]
@@ -53,5 +68,57 @@ def main() -> None:
         print(f"| {boids:,}, {side:,}, {radius} | {' | '.join(cells)} |", flush=True)
 
 
+def nearest(flockd: str | Path) -> None:
+    """A whole tick of flockd with the seven nearest, against a k-d tree's search for them among the same boids."""
+    python = python_with("scipy")
+    state = BUILT / "nearest.json"
+    print("| boids | flockd, a whole tick | SciPy, asking | SciPy, building and asking |\n|---|---|---|---|")
+    for boids in NEAREST_BOIDS:
+        side = round(20 * boids**0.5)
+        values = {"world.width": side, "world.height": side, "species.birds.count": boids}
+        for name in ("separation", "alignment", "cohesion"):
+            values |= {f"species.birds.behaviors.{name}.nearest": 7, f"species.birds.behaviors.{name}.radius": side}
+        same = ["benchmark", "--seed=1", *(f"--set={path}={value}" for path, value in values.items())]
+        state.unlink(missing_ok=True)
+        subprocess.check_output([flockd, "run", *same, f"--ticks={STEPS}", f"--state={state}"])
+        timing = [flockd, "bench", *same, "--json", "--threads=1", f"--warm-up={STEPS}", "--ticks=5"]
+        ours = max(json.loads(subprocess.check_output(timing))["updates_per_second"] for _ in range(3))
+        theirs = json.loads(subprocess.check_output([python, HERE / "kd_tree.py", state, str(side), "7"]))
+        print(f"| {boids:,} | {' | '.join(f'{rate / 1e6:.2f}' for rate in (ours, *theirs.values()))} |", flush=True)
+
+
+def wolves(flockd: str | Path) -> None:
+    """Wolves, sheep and grass, in the model's own 51 by 51 cells and in four times as many."""
+    python = python_with("mesa==3.3.1", "networkx")
+    print("| cells | flockd (animals) | Mesa (animals) |\n|---|---|---|")
+    for times in 1, 2:
+        side, sheep, pack, steps = 51 * times, 100 * times**2, 50 * times**2, 500
+        values = {
+            "world.width": 20 * side,
+            "world.height": 20 * side,
+            "species.sheep.count": sheep,
+            "species.wolves.count": pack,
+        }
+        timing = [flockd, "bench", "wolves", "--json", "--threads=1", "--warm-up=0", f"--ticks={steps}"]
+        runs = [
+            json.loads(subprocess.check_output(timing + [f"--set={path}={value}" for path, value in values.items()]))
+            for _ in range(5)
+        ]
+        ours = max(runs, key=lambda it: it["updates_per_second"])
+        theirs = json.loads(
+            subprocess.check_output([python, HERE / "mesa_wolves.py", *map(str, (side, sheep, pack, steps))])
+        )
+        cells = [
+            (ours, ours["updates_per_second"] / ours["ticks_per_second"]),
+            (theirs, theirs["sheep"] + theirs["wolves"]),
+        ]
+        print(
+            f"| {side} by {side} | {' | '.join(f'{it[RATE] / 1e6:.3g} ({animals:.0f})' for it, animals in cells)} |",
+            flush=True,
+        )
+
+
 if __name__ == "__main__":
-    main()
+    program = build_flockd()
+    for part in sys.argv[1:] or ["flocking", "nearest", "wolves"]:
+        {"flocking": flocking, "nearest": nearest, "wolves": wolves}[part](program)

@@ -1,10 +1,11 @@
 use std::time::Duration;
 
-use flockd_protocol::api::{NewRoom, RoomSummary, Rooms, ScenarioEntry, ServerInfo};
+use flockd_protocol::api::{RoomSummary, Rooms, ScenarioEntry, ServerInfo, Sharing};
+use flockd_protocol::metrics::TracksReport;
 use reqwest::{Method, RequestBuilder, Url};
 use serde::de::DeserializeOwned;
 
-use crate::{Address, Error, Room};
+use crate::{Address, Error};
 
 pub(crate) const CONNECT: Duration = Duration::from_secs(10);
 
@@ -51,14 +52,27 @@ impl Client {
         Self { secret: Some(key.into()), ..self }
     }
 
-    /// A room by name. Nothing is sent until it is used.
-    pub fn room(&self, name: &str) -> Room {
-        Room { client: self.clone(), name: name.into() }
+    /// The server's own address, which ends in a slash.
+    #[doc(hidden)]
+    pub fn address(&self) -> &str {
+        self.server.as_str()
     }
 
     /// The server's version and addresses, and this client's role.
     pub async fn info(&self) -> Result<ServerInfo, Error> {
         json(self.request(Method::GET, &["server"])).await
+    }
+
+    /// Lets other devices join, or disconnects them and listens on the server's computer only. For the host.
+    pub async fn set_sharing(&self, on: bool) -> Result<ServerInfo, Error> {
+        let mut sharing = Sharing::default();
+        sharing.on = on;
+        json(self.request(Method::PUT, &["server", "sharing"]).json(&sharing)).await
+    }
+
+    /// Asks the server to save every room and stop. It answers first. For the host.
+    pub async fn quit(&self) -> Result<(), Error> {
+        bytes(self.request(Method::POST, &["server", "quit"])).await.map(drop)
     }
 
     /// The built-in scenarios.
@@ -71,16 +85,15 @@ impl Client {
         json(self.request(Method::GET, &["scenario.schema.json"])).await
     }
 
+    /// The metrics of a table of animals' positions. Each of `options` is `sight`, `column` or `decimal`, and its
+    /// value. For the host.
+    pub async fn measure_tracks(&self, table: Vec<u8>, options: &[(&str, &str)]) -> Result<TracksReport, Error> {
+        json(self.request(Method::POST, &["tracks"]).query(options).body(table)).await
+    }
+
     /// Every room at a glance.
     pub async fn rooms(&self) -> Result<Vec<RoomSummary>, Error> {
         json::<Rooms>(self.request(Method::GET, &["rooms"])).await.map(|list| list.rooms)
-    }
-
-    /// Creates a room.
-    pub async fn create_room(&self, new: &NewRoom) -> Result<Room, Error> {
-        json::<RoomSummary>(self.request(Method::POST, &["rooms"]).json(new))
-            .await
-            .map(|made| self.room(&made.status.name))
     }
 
     pub(crate) fn url(&self, steps: &[&str]) -> Url {

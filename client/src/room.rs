@@ -1,15 +1,14 @@
 use flockd_protocol::api::{
-    Applied, Batch, Bookmark, Fork, Joined, MetricsReport, NewBookmark, Participant, Rewind, RoomSummary, RosterEntry,
-    Run, Scheduled, Timeline,
+    Applied, Batch, Bookmark, Destination, Fork, Joined, MetricsReport, NewBookmark, NewFork, NewRoom, Participant,
+    Rewind, RoomSummary, RosterEntry, Run, Scheduled, Timeline,
 };
 use flockd_protocol::explanation::Explanation;
-use flockd_protocol::message::View;
 use flockd_protocol::state::State;
 use flockd_protocol::{Command, Scenario};
 use reqwest::{Method, RequestBuilder};
 
 use crate::client::{bytes, json};
-use crate::{Address, Client, Error, Stream};
+use crate::{Address, Client, Error};
 
 /// One room of a server, over REST. Every change is a [`Command`] given to [`Room::send`].
 ///
@@ -26,6 +25,20 @@ use crate::{Address, Client, Error, Stream};
 pub struct Room {
     pub(crate) client: Client,
     pub(crate) name: String,
+}
+
+impl Client {
+    /// A room by name. Nothing is sent until it is used.
+    pub fn room(&self, name: &str) -> Room {
+        Room { client: self.clone(), name: name.into() }
+    }
+
+    /// Creates a room.
+    pub async fn create_room(&self, new: &NewRoom) -> Result<Room, Error> {
+        json::<RoomSummary>(self.request(Method::POST, &["rooms"]).json(new))
+            .await
+            .map(|made| self.room(&made.status.name))
+    }
 }
 
 impl Room {
@@ -52,26 +65,16 @@ impl Room {
         &self.client
     }
 
-    fn request(&self, method: Method, steps: &[&str]) -> RequestBuilder {
+    pub(crate) fn request(&self, method: Method, steps: &[&str]) -> RequestBuilder {
         self.client.request(method, &[&["rooms", &self.name], steps].concat())
     }
 
-    fn get(&self, step: &str) -> RequestBuilder {
+    pub(crate) fn get(&self, step: &str) -> RequestBuilder {
         self.request(Method::GET, &[step])
     }
 
-    fn post(&self, step: &str, body: &impl serde::Serialize) -> RequestBuilder {
+    pub(crate) fn post(&self, step: &str, body: &impl serde::Serialize) -> RequestBuilder {
         self.request(Method::POST, &[step]).json(body)
-    }
-
-    /// Follows it live.
-    pub async fn stream(&self) -> Result<Stream, Error> {
-        self.stream_with(View::default()).await
-    }
-
-    /// Follows a part of it, or more, from the first frame on.
-    pub async fn stream_with(&self, view: View) -> Result<Stream, Error> {
-        Stream::open(self.clone(), view).await
     }
 
     /// Joins as a participant. Gives the room as that participant has it, with a budget of their own.
@@ -127,7 +130,13 @@ impl Room {
 
     /// The scenario as it now is.
     pub async fn scenario(&self) -> Result<Scenario, Error> {
-        Scenario::from_value(json(self.get("scenario")).await?).map_err(Error::garbled)
+        Scenario::from_stored(json::<serde_json::Value>(self.get("scenario")).await?).map_err(Error::garbled)
+    }
+
+    /// The scenario with the food and obstacles as they now stand.
+    pub async fn live_scenario(&self) -> Result<Scenario, Error> {
+        let request = self.get("scenario").query(&[("live", true)]);
+        Scenario::from_stored(json::<serde_json::Value>(request).await?).map_err(Error::garbled)
     }
 
     /// A boid, and why it steers as it does.
@@ -142,12 +151,18 @@ impl Room {
 
     /// That history as CSV.
     pub async fn metrics_csv(&self) -> Result<String, Error> {
-        String::from_utf8(bytes(self.get("metrics.csv")).await?).map_err(Error::garbled)
+        let table = String::from_utf8(bytes(self.get("metrics.csv")).await?).map_err(Error::garbled)?;
+        Ok(table.trim_start_matches('\u{feff}').into())
     }
 
     /// Everyone who has joined.
     pub async fn roster(&self) -> Result<Vec<RosterEntry>, Error> {
         json(self.get("participants")).await
+    }
+
+    /// Forgets everyone who is neither connected nor removed.
+    pub async fn clear_roster(&self) -> Result<Applied, Error> {
+        json(self.request(Method::DELETE, &["participants"])).await
     }
 
     /// A QR code of the room's short address, as SVG. `address` picks among the server's, from 0.
@@ -170,6 +185,21 @@ impl Room {
         json(self.post("rewind", &Rewind { tick, run })).await
     }
 
+    /// Goes on from a bookmark, or from just before a change, in a new run.
+    pub async fn rewind_to(&self, destination: &Destination) -> Result<Applied, Error> {
+        json(self.post("rewind", destination)).await
+    }
+
+    /// Like [`Room::fork`], but also from a bookmark or from just before a change, and with another seed.
+    pub async fn fork_with(&self, fork: &NewFork) -> Result<Self, Error> {
+        json::<RoomSummary>(self.post("fork", fork)).await.map(|made| self.client.room(&made.status.name))
+    }
+
+    /// Starts a new run from the bytes of a `.flock` file, with all of it as the past.
+    pub async fn open_recording(&self, file: impl Into<Vec<u8>>) -> Result<Applied, Error> {
+        json(self.request(Method::PUT, &["recording"]).body(file.into())).await
+    }
+
     /// Makes a new room from a moment of this one.
     pub async fn fork(&self, fork: &Fork) -> Result<Self, Error> {
         json::<RoomSummary>(self.post("fork", fork)).await.map(|made| self.client.room(&made.status.name))
@@ -188,5 +218,10 @@ impl Room {
     /// The present run, as the bytes of a `.flock` file.
     pub async fn recording(&self) -> Result<Vec<u8>, Error> {
         bytes(self.get("recording")).await
+    }
+
+    /// The present moment alone, as a recording with no past.
+    pub async fn checkpoint(&self) -> Result<Vec<u8>, Error> {
+        bytes(self.get("checkpoint")).await
     }
 }

@@ -8,7 +8,8 @@ use flockd_protocol::{Command, merge_patch};
 use futures_util::{SinkExt, StreamExt};
 use serde_json::Value;
 use tokio::net::TcpStream;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{self, Message};
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config};
@@ -22,8 +23,9 @@ const SILENCE: Duration = Duration::from_secs(25);
 const ACK_EVERY: u64 = 2;
 /// Frames this far apart come from a busy server, which is spared half the acks.
 const SPARSE: Duration = Duration::from_millis(150);
-/// The first and the longest wait between tries to reconnect.
-const BACKOFF: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(2)];
+/// The wait before the first try to reconnect. It doubles with each try.
+const FIRST_WAIT: Duration = Duration::from_millis(100);
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
@@ -52,16 +54,49 @@ pub struct Stream {
     decoder: Decoder,
     document: Value,
     view: View,
+    /// The view that the server knows of.
+    sent_view: View,
+    reconnection: Option<Reconnection>,
+    /// When the server last sent anything.
+    heard: Instant,
     /// What came in while a command's result was awaited.
     backlog: VecDeque<Event>,
     /// On this connection.
     frames: u64,
     acked: u64,
-    /// When the last frame came, and how long after the one before.
-    framed: (Instant, Duration),
+    last_frame: Instant,
+    /// The time between the last two frames.
+    frame_gap: Duration,
     commands: u64,
     bytes: u64,
     patience: Duration,
+}
+
+/// A task that opens the stream again. It outlives the call that started it, which may be canceled at any moment.
+struct Reconnection(JoinHandle<Result<Stream, Error>>);
+
+impl Reconnection {
+    fn start(room: Room, view: View, patience: Duration) -> Self {
+        Self(tokio::spawn(async move {
+            let began = Instant::now();
+            let mut wait = FIRST_WAIT;
+            loop {
+                // The wait is random, so that a crowd does not come back in step.
+                sleep(wait.mul_f64(rand::random_range(0.5..1.5))).await;
+                match Stream::open(room.clone(), view).await {
+                    Err(error) if error.problem().is_none_or(|it| it.status >= 500) && began.elapsed() < patience => {}
+                    outcome => return outcome,
+                }
+                wait = LONGEST_WAIT.min(wait * 2);
+            }
+        }))
+    }
+}
+
+impl Drop for Reconnection {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
 }
 
 enum Incoming {
@@ -71,23 +106,37 @@ enum Incoming {
     Other,
 }
 
+impl Room {
+    /// Follows it live.
+    pub async fn stream(&self) -> Result<Stream, Error> {
+        self.stream_with(View::default()).await
+    }
+
+    /// Follows a part of it, or more, from the first frame on.
+    pub async fn stream_with(&self, view: View) -> Result<Stream, Error> {
+        Stream::open(self.clone(), view).await
+    }
+}
+
 impl Stream {
     pub(crate) async fn open(room: Room, view: View) -> Result<Self, Error> {
-        let (decoder, document, backlog) = Default::default();
-        let patience = Duration::from_secs(60);
         let mut stream = Self {
             room,
             socket: None,
-            decoder,
-            document,
+            decoder: Decoder::default(),
+            document: Value::Null,
             view,
-            backlog,
+            sent_view: view,
+            reconnection: None,
+            heard: Instant::now(),
+            backlog: VecDeque::new(),
             frames: 0,
             acked: 0,
-            framed: (Instant::now(), Duration::ZERO),
+            last_frame: Instant::now(),
+            frame_gap: Duration::ZERO,
             commands: 0,
             bytes: 0,
-            patience,
+            patience: Duration::from_secs(60),
         };
         stream.connect().await.map(|()| stream)
     }
@@ -104,15 +153,16 @@ impl Stream {
     }
 
     /// Waits for whatever comes next. It may be dropped half way, as in a `select!`, without loss.
+    /// A reconnection that it has begun goes on meanwhile.
     pub async fn next(&mut self) -> Result<Event, Error> {
-        if let Some(event) = self.backlog.pop_front() {
-            return Ok(event);
-        }
         loop {
+            if let Some(event) = self.backlog.pop_front() {
+                return Ok(event);
+            }
             match self.receive().await {
                 Ok(Incoming::Event(event)) => return Ok(event),
                 Ok(_) => {}
-                Err(Error::Unreachable(_)) => return self.reconnect().await.map(|()| Event::Reconnected),
+                Err(Error::Unreachable(_)) => self.reconnect().await?,
                 Err(error) => return Err(error),
             }
         }
@@ -131,7 +181,7 @@ impl Stream {
     /// Asks for less than everything, or for more.
     pub async fn set_view(&mut self, view: View) -> Result<(), Error> {
         self.view = view;
-        self.say(&ClientMessage::View(view)).await
+        self.send_view().await
     }
 
     /// The world as of the last frame taken in.
@@ -169,7 +219,7 @@ impl Stream {
             }
             other => Error::unreachable(other),
         })?;
-        (self.socket, self.frames, self.acked) = (Some(socket), 0, 0);
+        self.socket = Some(socket);
         if let Some(secret) = self.room.client.secret.clone() {
             self.say(&ClientMessage::Auth { key: Some(secret.clone()), token: Some(secret) }).await?;
             self.answer_to(Value::Null).await?;
@@ -178,16 +228,27 @@ impl Stream {
     }
 
     async fn reconnect(&mut self) -> Result<(), Error> {
-        let (began, mut wait) = (tokio::time::Instant::now(), BACKOFF[0]);
-        loop {
-            // At random, so that a crowd does not come back in step.
-            sleep(wait.mul_f64(rand::random_range(0.5..1.5))).await;
-            match self.connect().await {
-                Err(error) if error.problem().is_none_or(|it| it.status >= 500) && began.elapsed() < self.patience => {}
-                outcome => return outcome,
-            }
-            wait = BACKOFF[1].min(wait * 2);
+        let start = || Reconnection::start(self.room.clone(), self.view, self.patience);
+        let outcome = (&mut self.reconnection.get_or_insert_with(start).0).await;
+        self.reconnection = None;
+        let mut fresh = outcome.map_err(Error::unreachable)??;
+        // The old world and room stand until the new connection has brought its own.
+        if fresh.frames == 0 {
+            std::mem::swap(&mut fresh.decoder, &mut self.decoder);
         }
+        if fresh.document.is_null() {
+            fresh.document = self.document.take();
+        }
+        fresh.backlog.push_front(Event::Reconnected);
+        fresh.bytes += self.bytes;
+        *self = Self { view: self.view, commands: self.commands, patience: self.patience, ..fresh };
+        Ok(())
+    }
+
+    async fn send_view(&mut self) -> Result<(), Error> {
+        self.say(&ClientMessage::View(self.view)).await?;
+        self.sent_view = self.view;
+        Ok(())
     }
 
     async fn say(&mut self, message: &ClientMessage) -> Result<(), Error> {
@@ -215,12 +276,16 @@ impl Stream {
     }
 
     async fn receive(&mut self) -> Result<Incoming, Error> {
+        if self.sent_view != self.view {
+            self.send_view().await?;
+        }
         // Before reading rather than after, so that no wait comes between taking a frame in and reporting it.
-        if self.frames >= self.acked + if self.framed.1 > SPARSE { 2 * ACK_EVERY } else { ACK_EVERY } {
+        if self.frames >= self.acked + if self.frame_gap > SPARSE { 2 * ACK_EVERY } else { ACK_EVERY } {
             self.say(&ClientMessage::Ack { frames: self.frames }).await?;
             self.acked = self.frames;
         }
-        let incoming = match timeout(SILENCE, self.socket()?.next()).await {
+        // The deadline does not start over with each call, since each may be canceled long before it.
+        let incoming = match timeout_at(self.heard + SILENCE, self.socket()?.next()).await {
             Ok(Some(Ok(message))) => self.take_in(message),
             Ok(Some(Err(error))) => Err(Error::unreachable(error)),
             Ok(None) | Err(_) => Err(Error::Unreachable("the connection was lost".into())),
@@ -230,9 +295,12 @@ impl Stream {
 
     fn take_in(&mut self, message: Message) -> Result<Incoming, Error> {
         self.bytes += message.len() as u64;
+        self.heard = Instant::now();
         let text = match message {
             Message::Binary(frame) => {
-                (self.frames, self.framed) = (self.frames + 1, (Instant::now(), self.framed.0.elapsed()));
+                self.frames += 1;
+                self.frame_gap = self.heard - self.last_frame;
+                self.last_frame = self.heard;
                 return self.decoder.read(&frame).map(|()| Incoming::Event(Event::Frame)).map_err(Error::garbled);
             }
             Message::Text(text) => text,

@@ -24,7 +24,7 @@ pub struct Target {
 /// Every target.
 pub const TARGETS: [Target; 5] = [
     Target { name: "frames", seeds: frame_seeds, accepts: frames },
-    Target { name: "conditions", seeds: condition_seeds, accepts: condition },
+    Target { name: "expressions", seeds: expression_seeds, accepts: expression },
     Target { name: "scenarios", seeds: scenario_seeds, accepts: scenario },
     Target { name: "commands", seeds: command_seeds, accepts: commands },
     Target { name: "recordings", seeds: recording_seeds, accepts: recording },
@@ -105,19 +105,51 @@ fn frames(bytes: &[u8]) -> bool {
     })
 }
 
-fn condition_seeds() -> Vec<Vec<u8>> {
+fn expression_seeds() -> Vec<Vec<u8>> {
     let seeds = [
         "hunger <= 0 and distance(food) < alarm_distance",
         "not (sees(predator) || speed >= 1.5e0) && !collision_ahead",
         "obstacle_ahead or neighbors > 3",
+        "min(energy, max(age, -x)) / abs(y - tick) * sqrt(bold) + neighbors(grass, 30) * on_grass != resting",
+        "0 * distance(grass) - 1e30 * 1e30 / sight + (neighbors(all, alarm_distance) == 2)",
+        "1 / (1 + target.neighbors(prey, 30) * target.bold)",
+        "(tick - 1) / 0 * alarm_distance",
     ];
     seeds.map(Vec::from).into()
 }
 
-fn condition(bytes: &[u8]) -> bool {
+/// `meadow`, with grass and with prey that have traits, hunt one another, die and breed.
+fn living_meadow() -> World {
+    let traits = json!({ "bold": { "start": [-1, 1], "mutation": 1 }, "sight": { "start": [0, 90] } });
+    let catching = json!({ "target": "prey", "reach": 300, "rest": 1, "gain": 9 });
+    let prey = json!({ "traits": traits, "catching": catching, "death": { "chance": 0 }, "breeding": { "limit": 40 } });
+    let patch = json!({ "grass": { "cell": 90, "regrow": 2 }, "groups": { "all": ["prey", "predator"] }, "species": { "prey": prey } });
     let mut world = meadow();
-    let outcome = world.apply(&Command::set("species.prey.rules.escape.when", String::from_utf8_lossy(bytes)));
-    outcome.inspect(|_| assert_sound(&world)).is_ok()
+    world.apply(&Command::Patch { patch: patch.as_object().unwrap().clone() }).unwrap();
+    world.apply(&Command::set("species.prey.feeding.graze", 5)).unwrap();
+    world
+}
+
+/// The text is tried in every place that takes an expression.
+fn expression(bytes: &[u8]) -> bool {
+    thread_local!(static LIVING: World = living_meadow());
+    let text = String::from_utf8_lossy(bytes);
+    let of_prey = json!({
+        "rules": [{ "name": "a", "when": text, "do": ["cohesion"] }, { "name": "b", "do": ["evade", "separation"] }],
+        "behaviors": { "cohesion": { "scale": text }, "evade": { "scale": text } },
+        "feeding": { "cost": text }, "death": { "chance": format!("({text}) / 2") }, "breeding": { "when": text },
+    });
+    let places = [
+        Command::Patch { patch: json!({ "species": { "prey": of_prey } }).as_object().unwrap().clone() },
+        Command::set("species.prey.catching.success", &*text),
+        Command::set("formulas.species.prey.max_speed", &*text),
+    ];
+    let mut world = LIVING.with(World::clone);
+    let accepted = places.iter().filter(|command| world.apply(command).is_ok()).count() > 0;
+    if accepted {
+        assert_sound(&world);
+    }
+    accepted
 }
 
 fn scenario_seeds() -> Vec<Vec<u8>> {
@@ -141,7 +173,7 @@ fn scenario(bytes: &[u8]) -> bool {
     warnings.as_warnings();
     let again = Scenario::read("again.toml", scenario.to_toml().as_bytes()).expect("a written scenario reads back");
     assert!(again.0 == scenario, "a written scenario reads back as another");
-    if scenario.population() <= BOIDS as u64 {
+    if scenario.population() <= BOIDS as u64 && !scenario.formulas.keys().any(|path| path.ends_with("count")) {
         assert_sound(&World::new(scenario, 1));
     }
     true

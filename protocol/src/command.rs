@@ -1,12 +1,17 @@
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Value, json};
 
 use crate::limits::{self, MAGNITUDE, SIDE};
+use crate::scenario::wall_points;
 
 /// A change to a room. It has this one form in REST, on a WebSocket and in recordings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "type", rename_all = "snake_case")]
+#[serde(tag = "type", rename_all = "snake_case", remote = "Self")]
+#[schemars(rename = "Command")]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Command {
@@ -44,7 +49,21 @@ pub enum Command {
     },
     /// Removes an obstacle.
     RemoveObstacle { id: u32 },
+    /// Adds a wall along two or more points.
+    AddWall {
+        #[schemars(schema_with = "wall_points")]
+        points: Vec<[f64; 2]>,
+    },
+    /// Gives a wall other points.
+    MoveWall {
+        id: u32,
+        #[schemars(schema_with = "wall_points")]
+        points: Vec<[f64; 2]>,
+    },
+    /// Removes a wall.
+    RemoveWall { id: u32 },
     /// Adds boids, at random spots unless one is given.
+    #[schemars(transform = offer_traits)]
     Spawn {
         species: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -60,10 +79,75 @@ pub enum Command {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         visit: Option<u32>,
     },
+    /// A `spawn` that gives the boids' traits. [`Command::with_traits`] makes one.
+    #[serde(rename = "spawn", skip_deserializing)]
+    #[schemars(skip)]
+    SpawnWithTraits(SpawnWithTraits),
     /// Puts a boid somewhere else, with its velocity as it was.
     MoveBoid { id: u32, x: f64, y: f64 },
     /// Removes a boid.
     RemoveBoid { id: u32 },
+    /// Gives a boid a goal to head for, or with no `x` and `y` takes it away. For the host, or the boid's owner.
+    Steer {
+        id: u32,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        x: Option<f64>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        y: Option<f64>,
+    },
+    /// Gives several boids goals.
+    SteerMany {
+        /// For each, its id and then x and y.
+        #[schemars(schema_with = "ids_with_vectors")]
+        #[serde(serialize_with = "briefly")]
+        goals: Vec<(u32, f64, f64)>,
+    },
+    /// Adds forces to those of the boids' own behaviors, in the next tick alone. The sum is limited to `max_force`.
+    AddForces {
+        /// For each, a boid's id and then the force along x and y.
+        #[schemars(schema_with = "ids_with_vectors")]
+        forces: Vec<(u32, f64, f64)>,
+    },
+    /// Gives a boid to a player, or with none takes it away.
+    SetOwner {
+        id: u32,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(range(min = 1, max = limits::PLAYER_ID))]
+        player: Option<u32>,
+    },
+    /// Enters the game, and gives the player boids of their own in place of any that they had.
+    Play {
+        /// A participant's id. A participant leaves it out, and the host must give it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(range(min = 1, max = limits::PLAYER_ID))]
+        player: Option<u32>,
+        /// One of the scenario's `play.species`: the first if left out.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        species: Option<String>,
+        /// Some of its `play.traits`, by name. Those that are left out are drawn.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        #[schemars(extend("maxProperties" = limits::TRAITS))]
+        traits: BTreeMap<String, f64>,
+    },
+    /// Leaves the game, and removes the player's boids.
+    Leave {
+        /// A participant's id. A participant leaves it out, and the host must give it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        player: Option<u32>,
+    },
+    /// Starts a round: the boids and the grass start afresh, every player gets new boids, and all totals go to 0.
+    StartRound {
+        /// Its length: the scenario's `play.round` if left out.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(range(min = 1, max = limits::STEP))]
+        ticks: Option<u32>,
+        /// The ticks for which the world first stands still: 180 if left out.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(range(max = 3600))]
+        countdown: Option<u32>,
+    },
+    /// Ends the round now. After one that is over, it brings back the live scores.
+    EndRound {},
     /// Removes the predators that guests have spawned.
     ClearPredators {},
     /// Changes one value of the scenario. `null` brings back its default.
@@ -114,6 +198,63 @@ pub enum Command {
     Readmit { id: u32 },
 }
 
+/// The fields of a [`Command::Spawn`], and `traits`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct SpawnWithTraits {
+    pub species: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub x: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub y: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub visit: Option<u32>,
+    /// By name. Those that are left out are drawn.
+    pub traits: BTreeMap<String, f64>,
+}
+
+fn offer_traits(spawn: &mut schemars::Schema) {
+    spawn.ensure_object()["properties"]["traits"] = json!({
+        "description": "Their traits, by name. Those that are left out are drawn. For the host alone.",
+        "type": ["object", "null"],
+        "additionalProperties": { "type": "number" },
+        "maxProperties": limits::TRAITS,
+    });
+}
+
+fn ids_with_vectors(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    let entry = json!({ "type": "array", "items": { "type": "number" }, "minItems": 3, "maxItems": 3 });
+    schemars::json_schema!({ "type": "array", "items": entry, "maxItems": limits::SPAWN })
+}
+
+/// A lesson logs millions of goals, so whole numbers go without their `.0`.
+fn briefly<S: Serializer>(goals: &[(u32, f64, f64)], serializer: S) -> Result<S::Ok, S::Error> {
+    let brief =
+        |number: f64| if number == f64::from(number as u32) { Value::from(number as u32) } else { number.into() };
+    serializer.collect_seq(goals.iter().map(|&(id, x, y)| (id, brief(x), brief(y))))
+}
+
+impl Serialize for Command {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+/// Two variants have the type `spawn`, which the derived code cannot tell apart.
+impl<'de> Deserialize<'de> for Command {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        let command = match value["type"] == "spawn" && !value["traits"].is_null() {
+            true => SpawnWithTraits::deserialize(value).map(Self::SpawnWithTraits),
+            false => Self::deserialize(value),
+        };
+        command.map_err(D::Error::custom)
+    }
+}
+
 impl Command {
     /// Whether it changes the world in place, and so belongs in the log of a run.
     pub fn changes_world(&self) -> bool {
@@ -126,18 +267,53 @@ impl Command {
                 | AddObstacle { .. }
                 | MoveObstacle { .. }
                 | RemoveObstacle { .. }
+                | AddWall { .. }
+                | MoveWall { .. }
+                | RemoveWall { .. }
                 | Spawn { .. }
+                | SpawnWithTraits(_)
                 | MoveBoid { .. }
                 | RemoveBoid { .. }
+                | Steer { .. }
+                | SteerMany { .. }
+                | AddForces { .. }
+                | SetOwner { .. }
+                | Play { .. }
+                | Leave { .. }
+                | StartRound { .. }
+                | EndRound {}
                 | ClearPredators {}
                 | Set { .. }
                 | Patch { .. }
         )
     }
 
+    /// Whether it only guides boids, as a controller may in every tick.
+    #[doc(hidden)]
+    pub fn is_steering(&self) -> bool {
+        matches!(self, Self::Steer { .. } | Self::SteerMany { .. } | Self::AddForces { .. })
+    }
+
     /// Spawns one boid at a spot.
     pub fn spawn(species: &str, x: f64, y: f64) -> Self {
         Self::Spawn { species: species.into(), x: Some(x), y: Some(y), count: None, visit: None }
+    }
+
+    /// Gives a boid a goal.
+    pub fn steer(id: u32, x: f64, y: f64) -> Self {
+        Self::Steer { id, x: Some(x), y: Some(y) }
+    }
+
+    /// This `spawn`, for boids that have these traits. Any other command stays as it is.
+    pub fn with_traits<'a>(self, traits: impl IntoIterator<Item = (&'a str, f64)>) -> Self {
+        let traits = traits.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        match self {
+            Self::Spawn { species, x, y, count, visit } => {
+                Self::SpawnWithTraits(SpawnWithTraits { species, x, y, count, visit, traits })
+            }
+            Self::SpawnWithTraits(spawn) => Self::SpawnWithTraits(SpawnWithTraits { traits, ..spawn }),
+            other => other,
+        }
     }
 
     /// Changes one value of the scenario.
@@ -147,6 +323,6 @@ impl Command {
 
     /// Its `type`.
     pub fn kind(&self) -> String {
-        serde_json::json!(self)["type"].as_str().unwrap_or_default().into()
+        json!(self)["type"].as_str().unwrap_or_default().into()
     }
 }

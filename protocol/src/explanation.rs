@@ -1,5 +1,7 @@
 //! Why a boid steers as it does.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +21,21 @@ pub struct Explanation {
     pub vx: f32,
     pub vy: f32,
     pub hunger: Option<f32>,
+    /// By name. Left out in a species that has none.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub traits: BTreeMap<String, f32>,
+    /// Ticks lived, in a species that has an age.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub age: Option<u32>,
+    /// The id of the participant whose boid it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner: Option<u32>,
+    /// The point that it has been sent to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<[f32; 2]>,
+    /// Its species' `cost`, `success`, `death` and `breeding`, as they stand for it now.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub expressions: Vec<Evaluation>,
     pub sight: f32,
     /// Degrees to each side of its heading.
     pub view_angle: f32,
@@ -30,7 +47,7 @@ pub struct Explanation {
     pub conditions: Vec<RuleCheck>,
     /// The ids that any of its flocking behaviors uses.
     pub neighbors: Vec<u32>,
-    /// Each behavior of `rule`, in order.
+    /// Each behavior of `rule`, in order. A force from `add_forces` comes last, as the `drift` named `added`.
     pub forces: Vec<Force>,
     /// The weighted forces added up.
     pub sum: [f32; 2],
@@ -38,6 +55,18 @@ pub struct Explanation {
     pub force: [f32; 2],
     /// Its velocity after that force, the turn limit, noise and the speed limits, and before any bounce.
     pub next_velocity: [f32; 2],
+}
+
+/// One expression, as it stands for one boid.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// Such as `death.when`.
+    pub key: String,
+    /// As it is written.
+    pub expression: String,
+    /// Cut to its range: 1 or 0 for a `when`. A `success` is that against the nearest target, or null with none.
+    pub value: Option<f32>,
 }
 
 /// One rule, as it stands for one boid.
@@ -58,7 +87,7 @@ pub struct RuleCheck {
 pub struct Reading {
     /// Such as `distance(predator)`.
     pub sensor: String,
-    /// A number, true or false. Null for the distance to something of which there is none.
+    /// A number, true or false. Null if it is undefined or infinite, as the distance to nothing is.
     pub value: serde_json::Value,
     /// Whether this test holds, before any `not` around it.
     pub holds: bool,
@@ -74,7 +103,10 @@ pub struct Force {
     pub behavior: String,
     pub kind: String,
     pub weight: f32,
-    /// Its force times its weight.
+    /// The value of its `scale`, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scale: Option<f32>,
+    /// Its force times its weight and its scale.
     pub force: [f32; 2],
     /// For separation, alignment and cohesion: whom it uses.
     #[serde(default, flatten)]
@@ -96,13 +128,14 @@ pub struct Zone {
     pub neighbors: Vec<u32>,
 }
 
-/// A boid, food or obstacle that a behavior reacts to.
+/// What a behavior reacts to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub struct Target {
-    /// `boid`, `food` or `obstacle`.
+    /// `boid`, `food`, `obstacle`, `wall`, `grass` or `goal`.
     pub kind: String,
+    /// For grass, the number of the cell.
     pub id: u32,
     /// The shortest way from the boid to it.
     pub offset: [f32; 2],

@@ -7,20 +7,21 @@
 
 pub mod api;
 mod command;
-#[doc(hidden)]
-pub mod condition;
 pub mod explanation;
+#[doc(hidden)]
+pub mod expression;
 pub mod frame;
 pub mod input;
 pub mod limits;
 pub mod merge_patch;
 pub mod message;
 pub mod metrics;
+pub mod play;
 mod problem;
 pub mod scenario;
 pub mod state;
 
-pub use command::Command;
+pub use command::{Command, SpawnWithTraits};
 pub use problem::Problem;
 pub use scenario::Scenario;
 

@@ -8,7 +8,7 @@ pub const DOCUMENT_DEPTH: usize = 16;
 pub const BOIDS: u32 = 2_000_000;
 /// Boids that one species places by hand.
 pub const PLACED_BOIDS: usize = 10_000;
-/// Species in a scenario.
+/// Species in a scenario, and also its groups.
 pub const SPECIES: usize = 32;
 /// Rules of a species.
 pub const RULES: usize = 32;
@@ -18,16 +18,28 @@ pub const BEHAVIORS: usize = 32;
 pub const FOOD: usize = 10_000;
 /// Obstacles in a world.
 pub const OBSTACLES: usize = 10_000;
-/// Sliders in a scenario, and also its named parameters.
+/// Sliders in a scenario, and also its named parameters, its formulas and its charts.
 pub const SLIDERS: usize = 64;
 /// Characters in a name.
 pub const NAME_LENGTH: usize = 64;
 /// Characters in a description.
 pub const DESCRIPTION_LENGTH: usize = 500;
-/// Characters in a condition.
+/// Characters in an expression.
 pub const CONDITION_LENGTH: usize = 1_000;
-/// Parentheses and `not`s inside one another in a condition.
+/// Parentheses, leading minuses and `not`s inside one another in an expression.
 pub const CONDITION_DEPTH: usize = 32;
+/// Times that one expression has `neighbors(X, R)`.
+pub(crate) const NEIGHBOR_COUNTS: usize = 8;
+/// The largest number in an expression.
+pub(crate) const NUMBER: f64 = 1e30;
+/// Traits of a species.
+pub const TRAITS: usize = 8;
+/// Cells of grass.
+pub const GRASS_CELLS: usize = 1_000_000;
+/// Straight pieces of all walls together.
+pub const WALL_SEGMENTS: usize = 10_000;
+/// The most neighbors that `nearest` can ask for.
+pub const NEAREST: u32 = 32;
 /// The longest side of a world, in world units.
 pub const SIDE: f64 = 1e6;
 /// The largest radius, speed, force or amount. Sums of their squares stay finite in 32 bits.
@@ -42,3 +54,7 @@ pub const BATCH: usize = 1_000;
 pub const STEP: u32 = 1_000_000;
 /// Boids in one `spawn`. A species' `count` adds more at once.
 pub const SPAWN: u32 = 100_000;
+/// Players in one world.
+pub const PLAYERS: usize = 1_000;
+/// The highest id of a player. Every whole number up to it is exact in 32 bits.
+pub const PLAYER_ID: u32 = 1 << 24;

@@ -1,5 +1,7 @@
 //! A world at one moment.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -15,8 +17,37 @@ pub struct State {
     pub food: Vec<Food>,
     /// In id order.
     pub obstacles: Vec<Obstacle>,
+    /// In id order. Left out if there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub walls: Vec<Wall>,
+    /// Left out in a scenario with no grass.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grass: Option<Lawn>,
     /// In id order.
     pub boids: Vec<Boid>,
+}
+
+/// A wall.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub struct Wall {
+    pub id: u32,
+    /// The spots that straight lines join, each `[x, y]`.
+    pub points: Vec<[f32; 2]>,
+}
+
+/// The grass: square cells from (0, 0) on. The world's edge may cut off those of the last column and row.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub struct Lawn {
+    /// The side of a cell.
+    pub cell: f32,
+    pub columns: u32,
+    pub rows: u32,
+    /// For each cell, row by row, the ticks until it is green: 0 if it is.
+    pub bare: Vec<u32>,
 }
 
 /// A food.
@@ -53,8 +84,23 @@ pub struct Boid {
     pub y: f32,
     pub vx: f32,
     pub vy: f32,
-    /// How full it is: null in a species with no `feeding`.
+    /// Its energy: null in a species with no `feeding`.
     pub hunger: Option<f32>,
     /// The rule that it followed in the last tick: null if it is new, or none held.
     pub rule: Option<String>,
+    /// By name. Left out in a species that has none.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub traits: BTreeMap<String, f32>,
+    /// Ticks lived. Left out in a species that has no traits, death or breeding, unless an expression reads it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub age: Option<u32>,
+    /// The ticks that it still rests. Left out in a species with no `catching.rest`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rest: Option<u32>,
+    /// The id of the participant whose boid it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner: Option<u32>,
+    /// The point that it has been sent to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<[f32; 2]>,
 }

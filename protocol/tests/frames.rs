@@ -1,7 +1,10 @@
 //! The frame codec, against streams whose bytes are pinned for the JavaScript decoder too.
 
 use flockd_protocol::Scenario;
-use flockd_protocol::frame::{Chain, Channel, Decoder, Frame, Legend, Props, Sighting, assemble};
+use flockd_protocol::frame::{
+    Chain, Channel, Decoder, Frame, Legend, Owners, Props, SeenGrass, Sighting, Traits, assemble, walls_section,
+};
+use flockd_protocol::state::Wall;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
@@ -63,8 +66,107 @@ fn stream(width: f64, edges: &str, population: usize) -> Vec<Step> {
     frames
 }
 
-fn streams() -> [(&'static str, Vec<Step>); 3] {
-    [("few", stream(800.0, "wrap", 14)), ("crowd", stream(1e6, "wrap", 9_999)), ("walls", stream(801.3, "bounce", 400))]
+fn living_legend() -> Legend {
+    let rules = json!([{ "name": "flee", "do": [] }, { "name": "散歩", "do": [] }]);
+    let traits = json!({ "bold": { "start": 0, "range": [-1, 1] }, "size": { "start": 7 } });
+    let gull = json!({ "max_speed": 1, "feeding": {}, "rules": rules, "traits": traits });
+    let world = json!({ "width": 800, "height": 600 });
+    let scenario = json!({ "world": world, "species": { "hawk": { "max_speed": 1 }, "möwe": gull } });
+    Legend::new(7, &Scenario::from_value(scenario).unwrap())
+}
+
+fn boldness(id: u32) -> f32 {
+    (id % 19) as f32 / 9.0 - 1.0
+}
+
+/// Each of 35 cells is grazed every 23 ticks, and is then bare for 10.
+fn grass(tick: u64) -> SeenGrass {
+    let mut grass = SeenGrass::default();
+    [grass.x, grass.y, grass.cell] = [40.0, 80.0, 12.5];
+    [grass.columns, grass.rows] = [7, 5];
+    grass.bare = (0..35).map(|cell| 10_u32.saturating_sub((tick as u32 + 7 * cell) % 23)).collect();
+    grass
+}
+
+/// One wall stays, one moves now and then, and one comes and goes.
+fn walls(tick: u64) -> Vec<Wall> {
+    let ids = [0, 2, 300].into_iter().filter(|&id| id != 2 || (6..18).contains(&tick));
+    let wall = |id: u32| {
+        let mut wall = Wall::default();
+        wall.id = id;
+        wall.points = vec![[1.5, 2.5], [800.0, (u64::from(id) * (tick / 20)) as f32], [0.0, 600.0]];
+        wall
+    };
+    ids.map(wall).collect()
+}
+
+/// The gulls with traits, over grass and among walls.
+fn living_stream() -> Vec<Step> {
+    let legend = living_legend();
+    let (mut frames, mut last) = (Vec::new(), None::<(u64, Chain, Traits)>);
+    for tick in [0, 3, 6, 9, 9, 10, 12, 18, 21, 24] {
+        let boids = gulls(tick, 800.0);
+        let values = [boids.iter().map(|boid| boldness(boid.id)).collect(), vec![7.0; boids.len()]];
+        let traits = Traits::new(&legend, 1, boids.iter().map(|boid| boid.id).zip(0..), &[&values[0], &values[1]]);
+        let (chain, delta) = match &last {
+            None => (Chain::start(&legend, GULLS, 14, &boids), None),
+            Some((then, chain, known)) => {
+                let (chain, moves) = chain.advance(&legend, 14, &boids, tick - then, tick == *then).unwrap();
+                let grazed = grass(tick).delta(&grass(*then), tick - then).unwrap();
+                (
+                    chain,
+                    Some(
+                        [walls_section(&walls(*then), &walls(tick)), grazed, moves, traits.delta(known).unwrap()]
+                            .concat(),
+                    ),
+                )
+            }
+        };
+        let props = [Props::Food, Props::Obstacles].map(|kind| kind.section(None, &[])).concat();
+        let start = [legend.section(), props, walls_section(&[], &walls(tick)), grass(tick).keyframe()].concat();
+        let key = assemble(tick, [&start[..], &chain.keyframe(), &traits.keyframe()]);
+        frames.push((delta.map_or(key.clone(), |sections| assemble(tick, [&sections[..]])), key, boids));
+        last = Some((tick, chain, traits));
+    }
+    frames
+}
+
+/// Some gulls are never owned, some always, and some change hands.
+fn owner(id: u32, tick: u64) -> u32 {
+    [0, 1_000_000 + id % 5, (tick / 10 % 2) as u32 * 3][id as usize % 3]
+}
+
+/// The gulls with owners.
+fn owned_stream() -> Vec<Step> {
+    let legend = legend(800.0, "wrap");
+    let (mut frames, mut last) = (Vec::new(), None::<(u64, Chain, Owners)>);
+    for tick in [0, 3, 6, 9, 9, 10, 12, 18, 21, 24] {
+        let boids = gulls(tick, 800.0);
+        let owners = Owners::new(boids.iter().map(|boid| (boid.id, owner(boid.id, tick))));
+        let (chain, delta) = match &last {
+            None => (Chain::start(&legend, GULLS, 14, &boids), None),
+            Some((then, chain, known)) => {
+                let (chain, moves) = chain.advance(&legend, 14, &boids, tick - then, tick == *then).unwrap();
+                let delta = assemble(tick, [&moves[..], &owners.delta(known, &chain)]);
+                (chain, Some(delta))
+            }
+        };
+        let props = [Props::Food, Props::Obstacles].map(|kind| kind.section(None, &[])).concat();
+        let key = assemble(tick, [&legend.section()[..], &props, &chain.keyframe(), &owners.keyframe(&chain)]);
+        frames.push((delta.unwrap_or(key.clone()), key, boids));
+        last = Some((tick, chain, owners));
+    }
+    frames
+}
+
+fn streams() -> [(&'static str, Vec<Step>); 5] {
+    [
+        ("few", stream(800.0, "wrap", 14)),
+        ("crowd", stream(1e6, "wrap", 9_999)),
+        ("walls", stream(801.3, "bounce", 400)),
+        ("living", living_stream()),
+        ("owned", owned_stream()),
+    ]
 }
 
 fn decode(decoder: &mut Decoder, bytes: &[u8]) -> Frame {
@@ -90,6 +192,55 @@ fn a_decoded_boid_is_as_near_the_truth_as_promised() {
             }
         }
     }
+}
+
+#[test]
+fn grass_and_walls_arrive_exactly_and_traits_as_near_as_promised() {
+    let mut decoder = Decoder::default();
+    for (bytes, ..) in living_stream() {
+        let frame = decode(&mut decoder, &bytes);
+        assert_eq!((frame.grass, frame.walls), (Some(grass(frame.tick)), walls(frame.tick)));
+        for boid in frame.boids {
+            assert!((boid.traits["bold"] - boldness(boid.id)).abs() <= 2.0 / 8_000.0 && boid.traits["size"] == 7.0);
+        }
+    }
+}
+
+#[test]
+fn owners_arrive_exactly_and_travel_only_when_they_change() {
+    let mut decoder = Decoder::default();
+    for (bytes, ..) in owned_stream() {
+        let frame = decode(&mut decoder, &bytes);
+        for boid in frame.boids {
+            assert_eq!(boid.owner.unwrap_or(0), owner(boid.id, frame.tick));
+        }
+    }
+    let survivors = Chain::start(&living_legend(), GULLS, 1, &[Sighting { id: 5, ..Sighting::default() }]);
+    let before = Owners::new([(4, 1), (5, 2)].into_iter());
+    assert!(Owners::new([(5, 2)].into_iter()).delta(&before, &survivors).is_empty());
+}
+
+#[test]
+fn a_boid_that_flies_straight_is_seen_with_its_velocity() {
+    let legend = legend(800.0, "wrap");
+    for velocity in [[3.0, -4.0], [-0.5, 0.0], [0.0, 0.0]] {
+        let at = |tick: f32| {
+            [Sighting { position: velocity.map(|speed: f32| 300.0 + speed * tick), velocity, ..Sighting::default() }]
+        };
+        let chain = Chain::start(&legend, GULLS, 1, &at(0.0));
+        let (_, moves) = chain.advance(&legend, 1, &at(2.0), 2, true).unwrap();
+        let mut decoder = Decoder::default();
+        for frame in [assemble(0, [&legend.section()[..], &chain.keyframe()]), assemble(2, [&moves[..]])] {
+            let seen = &decode(&mut decoder, &frame).boids[0];
+            assert!((seen.vx - velocity[0]).hypot(seen.vy - velocity[1]) < 0.07, "{seen:?}");
+        }
+    }
+}
+
+#[test]
+fn a_trait_that_has_changed_takes_a_keyframe() {
+    let traits = |bold: f32| Traits::new(&living_legend(), 1, [(5, 0)].into_iter(), &[&[bold], &[7.0]]);
+    assert_eq!((traits(0.5).delta(&traits(0.5)), traits(0.6).delta(&traits(0.5))), (Some(Vec::new()), None));
 }
 
 #[test]
@@ -132,9 +283,10 @@ proptest! {
     #[test]
     fn damage_under_a_valid_checksum_never_panics_or_conjures_boids(
         which in 0..2_usize,
+        kind in 0..3_usize,
         damage in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4),
     ) {
-        let frames = stream(800.0, "wrap", 14);
+        let frames = [living_stream, owned_stream, || stream(800.0, "wrap", 14)][kind]();
         let mut decoder = Decoder::default();
         decoder.read(&frames[0].0).unwrap();
         let mut sections = frames[which].0[2..frames[which].0.len() - 4].to_vec();
@@ -163,6 +315,9 @@ fn the_golden_frames_are_what_the_codec_makes() {
         json!({ "name": name, "frames": frames.collect::<Value>() })
     });
     let (frames, legend) = (stream(800.0, "wrap", 14), legend(800.0, "wrap").section());
+    let (living, lawn) = (living_legend().section(), grass(0).keyframe());
+    let one_gull = Chain::start(&living_legend(), GULLS, 1, &gulls(0, 800.0)[..1]).keyframe();
+    let cell_of_1 = [1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x80, 0x3f];
     let bad = [
         ("a delta first", frames[1].0.clone()),
         ("cut off", frames[0].0[..60].to_vec()),
@@ -177,6 +332,16 @@ fn the_golden_frames_are_what_the_codec_makes() {
         ("rule 256", assemble(0, [&legend[..], &RULE_256])),
         ("an unknown species", assemble(0, [&legend[..], &[4, 7, 1, 2, 0, 0, 1, 3, 0]])),
         ("a delta of an unknown channel", assemble(0, [&legend[..], &[4, 11, 0, 0, 0, 0, 1, 3, 0, 0, 0, 0, 0]])),
+        ("traits of no boids", assemble(0, [&living[..], &[6, 3, 0, 0, 0]])),
+        ("too few traits", assemble(0, [&living[..], &one_gull, &[6, 2, 0, 0]])),
+        ("owners of no boids", assemble(0, [&legend[..], &[9, 1, 0]])),
+        ("an owner of a second boid of one", assemble(0, [&legend[..], &one_gull, &[9, 3, 1, 0xc0, 0x0f]])),
+        ("nine traits", assemble(0, [&legend[..], &[5, 1, 9]])),
+        ("names of traits twice", assemble(0, [&living[..], &[5, 2, 0, 0]])),
+        ("grass twice", assemble(0, [&legend[..], &lawn, &lawn])),
+        ("a delta of no grass", assemble(0, [&legend[..], &[7, 4, 0, 1, 0, 0]])),
+        ("four million cells", assemble(0, [&legend[..], &[7, 19], &cell_of_1, &[0x80, 0x10, 0x80, 0x10, 0, 0]])),
+        ("a wall of more points than bytes", assemble(0, [&legend[..], &[8, 7, 0, 0, 1, 0, 0xff, 0xff, 0x7f]])),
     ];
     let refused = bad.map(|(name, bytes)| {
         assert!(Decoder::default().read(&bytes).is_err(), "{name}");

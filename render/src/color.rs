@@ -55,10 +55,15 @@ impl fmt::Display for Color {
 /// The colors of the live page.
 pub struct Theme {
     pub ground: Color,
+    pub ink: Color,
     pub faint: Color,
     pub food: Color,
-    pub rock: Color,
-    pub rock_rim: Color,
+    pub obstacle: Color,
+    pub obstacle_rim: Color,
+    pub wall: Color,
+    pub grass: Color,
+    /// From the low end of a trait's range to the high end.
+    pub ramp: [Color; 3],
     /// How much darker than a boid its rim is. On a light ground a dark rim keeps white boids visible.
     pub rim: f32,
     series: [u32; 8],
@@ -67,10 +72,14 @@ pub struct Theme {
 
 pub const DARK: Theme = Theme {
     ground: Color::hex(0x0c1222),
+    ink: Color::hex(0xe8edf7),
     faint: Color::hex(0x9aa7c0),
     food: Color::hex(0xb6f05a),
-    rock: Color::hex(0x1b2540),
-    rock_rim: Color::hex(0x394870),
+    obstacle: Color::hex(0x1b2540),
+    obstacle_rim: Color::hex(0x394870),
+    wall: Color::hex(0x8496c4),
+    grass: Color::hex(0x1a5034),
+    ramp: [Color::hex(0x6f83ff), Color::hex(0x4fdcd0), Color::hex(0xffe45e)],
     rim: 0.0,
     series: [0xffb347, 0x56c2ff, 0xff7ab8, 0x5fe3b1, 0xf5ec6b, 0xb49bff, 0xff8266, 0xc9d3e6],
     lightness: 0.66,
@@ -78,10 +87,14 @@ pub const DARK: Theme = Theme {
 
 pub const LIGHT: Theme = Theme {
     ground: Color::hex(0xf7f4ec),
+    ink: Color::hex(0x1b2233),
     faint: Color::hex(0x555f75),
     food: Color::hex(0x3d8a0c),
-    rock: Color::hex(0xddd7c7),
-    rock_rim: Color::hex(0xa9a18b),
+    obstacle: Color::hex(0xddd7c7),
+    obstacle_rim: Color::hex(0xa9a18b),
+    wall: Color::hex(0x5d5748),
+    grass: Color::hex(0xbfdd9f),
+    ramp: [Color::hex(0x3a2fa8), Color::hex(0x0f9b9b), Color::hex(0xf0b400)],
     rim: 0.45,
     series: [0xc26a00, 0x0b6fc2, 0xc22f7c, 0x0a8560, 0x857a00, 0x6d4bd1, 0xc93c1c, 0x55607a],
     lightness: 0.48,

@@ -19,11 +19,15 @@
 //! ```
 
 mod color;
+mod drawing;
 mod file;
+mod font;
 mod marks;
 mod picture;
 pub mod plot;
 
+pub use drawing::Drawing;
+#[doc(hidden)]
+pub use file::Paper;
 pub use file::{Gif, recipe_in};
-pub use marks::Drawing;
 pub use picture::{Cell, Picture, Style, Timing};

@@ -1,20 +1,22 @@
 //! Shapes and text as plain data, which can be written as PNG or as SVG. Lengths are pixels.
 
-use std::io::{self, Write};
-
-use tiny_skia::Transform;
-
-use crate::color::{Color, WHITE};
-use crate::file::{self, raster, svg};
+use crate::color::Color;
+use crate::font;
 
 pub type Point = [f32; 2];
+/// A rectangle's top left and bottom right corner.
+pub type Area = [Point; 2];
 
 pub enum Mark {
     Fill(Outline, Color),
     Stroke(Outline, Color, f32),
+    /// Rectangles whose edges fall between pixels.
+    Boxes(Vec<Area>, Color),
     /// A disc that fades out toward its rim.
     Glow(Point, f32, Color),
     Text(Text),
+    /// Marks that show only inside an area.
+    Clipped(Area, Vec<Mark>),
 }
 
 #[derive(Clone)]
@@ -54,34 +56,6 @@ impl Text {
     }
 
     pub fn length(&self) -> f32 {
-        raster::text_length(&self.words) * self.size
-    }
-}
-
-/// A finished figure on white paper.
-pub struct Drawing {
-    pub(crate) size: [u32; 2],
-    pub(crate) marks: Vec<Mark>,
-}
-
-impl Drawing {
-    /// Pixels of a PNG to one of the SVG: about 300 to the inch at the width of a page.
-    const SHARPNESS: u32 = 3;
-
-    /// Writes it as PNG.
-    pub fn write_png(&self, output: impl Write) -> io::Result<()> {
-        let scale = Self::SHARPNESS as f32;
-        file::write_png(output, self.size.map(|side| side * Self::SHARPNESS), true, None, |band, top| {
-            band.fill(raster::color(WHITE));
-            raster::paint(band, &self.marks, Transform::from_scale(scale, scale).post_translate(0.0, -(top as f32)));
-        })
-    }
-
-    /// Writes it as SVG.
-    pub fn write_svg(&self, mut output: impl Write) -> io::Result<()> {
-        svg::open(&mut output, self.size, Some(WHITE), None)?;
-        let paper = Mark::Fill(Outline::rectangle([0.0; 2], self.size.map(|side| side as f32)), WHITE);
-        [&paper].into_iter().chain(&self.marks).try_for_each(|mark| svg::mark(&mut output, mark))?;
-        svg::close(output)
+        font::length(&self.words) * self.size
     }
 }

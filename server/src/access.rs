@@ -1,4 +1,4 @@
-//! The host's key, and which `Host` and `Origin` the server answers to.
+//! Who may ask: the host's key, and which `Host` and `Origin` the server answers to.
 
 use std::fmt;
 use std::net::IpAddr;
@@ -8,10 +8,22 @@ use axum::http::{HeaderMap, Uri, header};
 use flockd_protocol::Problem;
 use flockd_protocol::input::excerpt;
 use rand::distr::{Alphanumeric, SampleString};
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-use crate::room::Actor;
+/// Who a request says it is from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Actor {
+    Host,
+    /// With a token, which only the room can judge.
+    Guest(Option<String>),
+}
+
+/// The refusal of a guest who asks for what only the host may do.
+pub fn host_only(what: &str) -> Problem {
+    Problem::new(403, "host_only", format!("Only the host may {what}. Send the key as `Authorization: Bearer KEY`."))
+}
 
 /// The secret that makes a request the host's. It does not print.
 #[derive(Clone)]

@@ -15,12 +15,20 @@ const KINDS: [(&str, &[&str]); 5] = [
         &["docker", "br-", "bridge", "veth", "virbr", "vmnet", "vmware", "vbox", "virtualbox", "lx", "cni", "podman"],
     ),
 ];
+/// The kinds after this one are seldom networks that phones are on.
 const OTHER: usize = 2;
+const NO_ROUTER: &str = "No router";
 
 /// This computer's addresses now. A laptop may change networks while the server runs.
 pub fn of_this_computer(port: u16) -> Vec<Address> {
     let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
     ranked(interfaces.filter_map(|it| if let IpAddr::V4(ip) = it.ip() { Some((it.name, ip)) } else { None }), port)
+}
+
+/// Whether phones are seldom on this address's network.
+pub fn is_unlikely(address: &Address) -> bool {
+    let mut unlikely = KINDS[OTHER + 1..].iter().map(|(words, _)| *words).chain([NO_ROUTER]);
+    unlikely.any(|words| address.network.starts_with(words))
 }
 
 fn ranked(interfaces: impl Iterator<Item = (String, Ipv4Addr)>, port: u16) -> Vec<Address> {
@@ -29,7 +37,7 @@ fn ranked(interfaces: impl Iterator<Item = (String, Ipv4Addr)>, port: u16) -> Ve
         let kind =
             KINDS.iter().rposition(|(_, starts)| starts.iter().any(|start| name.to_lowercase().starts_with(start)));
         let kind = kind.unwrap_or(OTHER);
-        let words = if ip.is_link_local() { "No router" } else { KINDS[kind].0 };
+        let words = if ip.is_link_local() { NO_ROUTER } else { KINDS[kind].0 };
         let url = if port == 80 { format!("http://{ip}/") } else { format!("http://{ip}:{port}/") };
         ((ip.is_link_local(), kind, !ip.is_private()), Address { url, network: format!("{words} ({name})") })
     };
@@ -59,5 +67,6 @@ mod tests {
             networks,
             ["Wi-Fi (wlp3s0)", "VPN (tun0)", "Virtual (docker0)", "Virtual (vEthernet (WSL))", "No router (eth0)"]
         );
+        assert_eq!(Vec::from_iter(addresses.iter().map(is_unlikely)), [false, true, true, true, true]);
     }
 }

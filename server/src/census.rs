@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use flockd_protocol::Problem;
 
+use crate::limits::full;
+
 pub struct Census {
     cap: usize,
     total: AtomicUsize,
@@ -26,18 +28,19 @@ impl Census {
     }
 
     /// The most boids that a room may have which now has `held`.
-    pub fn room_for(&self, held: usize) -> usize {
+    fn room_for(&self, held: usize) -> usize {
         (self.cap + held).saturating_sub(self.total()).max(held)
     }
 
-    pub fn check(&self, held: usize, wanted: usize) -> Result<(), Problem> {
-        let (cap, room) = (self.cap, self.room_for(held));
+    fn check(&self, held: usize, wanted: usize) -> Result<(), Problem> {
+        let cap = self.cap;
+        let room = self.room_for(held);
         if wanted <= room {
             return Ok(());
         }
         let detail =
             format!("This server holds {cap} boids in all, and has room for {room}, not {wanted}. Remove a room.");
-        Err(crate::full(detail))
+        Err(full(detail))
     }
 
     pub fn share(self: &Arc<Self>) -> Share {
@@ -46,8 +49,14 @@ impl Census {
 }
 
 impl Share {
-    pub fn held(&self) -> usize {
-        self.held
+    /// The most boids that the room may have.
+    pub fn most(&self) -> usize {
+        self.census.room_for(self.held)
+    }
+
+    /// Whether the room may have this many.
+    pub fn check(&self, wanted: usize) -> Result<(), Problem> {
+        self.census.check(self.held, wanted)
     }
 
     pub fn set(&mut self, boids: usize) {

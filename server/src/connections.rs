@@ -1,8 +1,5 @@
 //! Accepting connections, with the timeouts and caps that `axum::serve` lacks.
 
-use std::io;
-use std::net::SocketAddr;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use axum::Router;
@@ -10,42 +7,47 @@ use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::net::TcpStream;
+use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+use tower::ServiceExt;
 
 use crate::http::App;
+use crate::listeners::{LOCAL, Listeners};
+use crate::sharing::{Admission, Switch};
 
-/// Connections that the system holds until we accept them: a whole lecture hall at once.
-const BACKLOG: u32 = 4_096;
 /// How long a request's headers may take, and how long an idle connection is kept.
 const HEADERS: Duration = Duration::from_secs(10);
 const HEADER_BYTES: usize = 32 << 10;
 /// After this long an HTTP connection finishes its request and closes. One that cannot is dropped after as long again.
 const LIFETIME: Duration = Duration::from_secs(30 * 60);
-/// Open files that are not connections, or are being refused.
-const SPARE_FILES: usize = 64;
+/// How long a request may take to finish once sharing has stopped. The one that stopped it may be among them.
+const LAST_REPLY: Duration = Duration::from_millis(500);
 /// Connections that are being told that there is no room.
 const REFUSALS: usize = 32;
 
-/// Listens at `address`, with room for a crowd to connect at once.
-pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    // A restart must get its port back at once. On Windows this would instead let two servers share one.
-    socket.set_reuseaddr(cfg!(unix))?;
-    socket.bind(address)?;
-    socket.listen(BACKLOG)
-}
-
-/// Raises the limit on open files as far as the system lets it, and gives how many connections then fit.
-pub fn capacity(wanted: usize) -> usize {
-    let files = rlimit::increase_nofile_limit((wanted + SPARE_FILES) as u64).unwrap_or(256);
-    (files.min(1 << 30) as usize).saturating_sub(SPARE_FILES).clamp(8, wanted)
-}
-
-pub async fn accept(listener: TcpListener, app: App, router: Router) {
+/// Accepts connections, and starts and stops sharing when the host asks.
+pub async fn accept(mut listeners: Listeners, mut switches: mpsc::Receiver<Switch>, app: App, router: Router) {
     let refusals = std::sync::Arc::new(tokio::sync::Semaphore::new(REFUSALS));
+    // Canceling this disconnects everyone who came in through the network.
+    let mut shared = CancellationToken::new();
     loop {
-        let Ok((stream, peer)) = listener.accept().await else {
+        let accepted = tokio::select! {
+            accepted = listeners.accept() => accepted,
+            Some(Switch { on, done }) = switches.recv() => {
+                let outcome = listeners.switch(on);
+                if outcome.is_ok() {
+                    app.set_sharing(on);
+                    if !on {
+                        std::mem::take(&mut shared).cancel();
+                    }
+                }
+                _ = done.send(outcome);
+                continue;
+            }
+        };
+        let Ok((stream, peer)) = accepted else {
             // Out of files, most likely. Those inside carry on, and the backlog waits.
             sleep(Duration::from_millis(50)).await;
             continue;
@@ -58,20 +60,28 @@ pub async fn accept(listener: TcpListener, app: App, router: Router) {
             }
             continue;
         }
-        if !peer.ip().is_loopback() && stream.local_addr().is_ok_and(|own| own.ip() != peer.ip()) {
-            app.reached.store(true, Relaxed);
+        let own = stream.local_addr().map(|own| own.ip()).ok();
+        if !peer.ip().is_loopback() && own != Some(peer.ip()) {
+            app.sharing.note_reached();
         }
+        let admission = if own == Some(LOCAL) { Admission::default() } else { Admission(shared.child_token()) };
         stats.connections.inc();
-        let (app, router) = (app.clone(), router.clone());
+        let app = app.clone();
+        let router = router.clone();
         app.tasks.clone().spawn(async move {
             // On a task of its own, so that a panic in a handler still frees the place.
-            _ = tokio::spawn(serve(stream, router, app.clone())).await;
+            _ = tokio::spawn(serve(stream, admission, router, app.clone())).await;
             app.stats().connections.dec();
         });
     }
 }
 
-async fn serve(stream: TcpStream, router: Router, app: App) {
+async fn serve(stream: TcpStream, admission: Admission, router: Router, app: App) {
+    let unshared = admission.0.clone();
+    let router = router.map_request(move |mut request: hyper::Request<_>| {
+        request.extensions_mut().insert(admission.clone());
+        request
+    });
     _ = stream.set_nodelay(true);
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEADERS).max_buf_size(HEADER_BYTES);
@@ -80,17 +90,21 @@ async fn serve(stream: TcpStream, router: Router, app: App) {
     tokio::select! {
         _ = &mut connection => return,
         () = app.stopping.cancelled() => {}
+        () = unshared.cancelled() => {}
         () = sleep(LIFETIME) => {}
     }
     connection.as_mut().graceful_shutdown();
-    _ = timeout(LIFETIME, connection).await;
+    if unshared.run_until_cancelled(timeout(LIFETIME, &mut connection)).await.is_none() {
+        _ = timeout(LAST_REPLY, connection).await;
+    }
 }
 
 async fn refuse(mut stream: TcpStream) {
-    let body =
-        serde_json::json!(crate::full("This server has all the connections that it can hold. Try again soon.".into()));
-    let (body, head) =
-        (body.to_string(), "content-type: application/problem+json\r\nretry-after: 5\r\nconnection: close");
+    let body = serde_json::json!(crate::limits::full(
+        "This server has all the connections that it can hold. Try again soon.".into()
+    ));
+    let body = body.to_string();
+    let head = "content-type: application/problem+json\r\nretry-after: 5\r\nconnection: close";
     let reply = format!("HTTP/1.1 503 Service Unavailable\r\n{head}\r\ncontent-length: {}\r\n\r\n{body}", body.len());
     // Closing with the request unread would reset the connection, and the reply with it.
     let exchange = async {

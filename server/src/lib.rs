@@ -17,25 +17,30 @@ mod addresses;
 mod census;
 mod cluster;
 mod connections;
+mod experiments;
 mod feed;
 mod http;
+mod limits;
+mod listeners;
 mod main_room;
 mod room;
 mod rooms;
+mod sharing;
 mod stats;
 mod store;
+mod threads;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
-use flockd_protocol::Problem;
-use flockd_protocol::api::{Address, Policy};
+use flockd_protocol::api::Address;
 use tokio::net::TcpListener;
+use tokio::sync::{mpsc, watch};
 use tokio_util::task::TaskTracker;
 
 pub use access::{Key, WebAddress};
 pub use cluster::Nats;
-pub use connections::listen;
+pub use listeners::listen;
 pub use main_room::{MainRoom, Opened, Opening};
 #[doc(hidden)]
 pub use store::write_private;
@@ -43,16 +48,20 @@ pub use store::{DataFolder, StoreError};
 
 use census::Census;
 use cluster::Cluster;
-use http::{App, Shared};
-use room::Site;
-use rooms::Rooms;
+use experiments::{Lab, LocalQueue};
+use http::{App, Settings, Shared};
+use listeners::Listeners;
+use room::Defaults;
+use rooms::{Peers, Rooms, Services};
+use sharing::{Sharing, Switch, default_policy};
 use stats::Stats;
 use store::{Sqlite, Store};
 
-/// What retention leaves of one room's history: on disk, and in memory.
-const HISTORY_BYTES: [u64; 2] = [256 << 20, 64 << 20];
+/// What retention leaves of one room's history.
+const HISTORY_ON_DISK: u64 = 256 << 20;
+const HISTORY_IN_MEMORY: u64 = 64 << 20;
 /// How long requests and sockets get to finish when the server stops.
-const GRACE: Duration = Duration::from_secs(3);
+const GRACE: Duration = Duration::from_millis(500);
 
 /// How a server is set up.
 #[non_exhaustive]
@@ -63,7 +72,7 @@ pub struct Config {
     pub data: Option<DataFolder>,
     /// The cluster to join, which then keeps the rooms in place of `data`. All its nodes need the same key.
     pub nats: Option<Nats>,
-    /// Whether others can reach it. That limits guests' predators, and puts `/metrics` behind the key.
+    /// Whether others can reach it at first. That limits guests' predators, and puts `/metrics` behind the key.
     pub share: bool,
     /// The address under which a proxy serves it.
     pub public_url: Option<WebAddress>,
@@ -80,7 +89,6 @@ pub struct Config {
 impl Config {
     /// A server for this computer alone, which keeps nothing.
     pub fn new(key: Key) -> Self {
-        let (max_viewers, max_rooms, max_boids) = (10_000, 100, 4_000_000);
         Self {
             key,
             data: None,
@@ -88,9 +96,9 @@ impl Config {
             share: false,
             public_url: None,
             allow_origins: Vec::new(),
-            max_viewers,
-            max_rooms,
-            max_boids,
+            max_viewers: 10_000,
+            max_rooms: 100,
+            max_boids: 4_000_000,
         }
     }
 
@@ -104,43 +112,65 @@ impl Config {
 pub struct Server {
     app: App,
     router: axum::Router,
-    listener: TcpListener,
+    listeners: Listeners,
+    switches: mpsc::Receiver<Switch>,
     _folder_lock: Option<std::fs::File>,
 }
 
 impl Server {
-    /// Opens every stored room.
+    /// Opens every stored room. One that is damaged stays stopped, and says so.
     pub async fn new(mut config: Config, listener: TcpListener) -> Result<Self, StoreError> {
+        let listeners = Listeners::new(listener)?;
         let (database, folder_lock) = config.data.take().map(|folder| (folder.database, folder.lock)).unzip();
-        let (on_disk, tasks) = (database.is_some(), TaskTracker::new());
+        let on_disk = database.is_some();
         let cluster = match &config.nats {
-            Some(nats) => Some(Cluster::join(nats, tasks.clone()).await?),
+            Some(nats) => Some(Cluster::join(nats).await?),
             None => None,
         };
-        let store: Arc<dyn Store> = match &cluster {
-            Some(cluster) => cluster.store(),
-            None => Arc::new(database.map_or_else(Sqlite::in_memory, Ok)?),
+        let (store, lab): (Arc<dyn Store>, _) = match &cluster {
+            Some(cluster) => (cluster.store(), cluster.lab()),
+            None => {
+                let database = Arc::new(database.map_or_else(Sqlite::in_memory, Ok)?);
+                (database.clone(), Lab::new(Box::new(database), Box::new(LocalQueue::new())))
+            }
         };
-        let mut policy = Policy::default();
-        if config.is_public() {
-            (policy.predator_quota, policy.predator_seconds) = (5, 30);
-        }
-        let (census, stats) = (Census::new(config.max_boids), Arc::new(Stats::new()));
-        let site = Site { store, history_bytes: HISTORY_BYTES[usize::from(!on_disk)], policy, census, stats };
-        let (rooms, port) =
-            (Arc::new(Rooms::new(site, config.max_rooms, cluster.clone())), listener.local_addr()?.port());
-        let app = Arc::new(Shared::new(config, rooms.clone(), tasks, port, on_disk || cluster.is_some()));
-        blocking(move || rooms.recover()).await?;
+        let defaults = watch::Sender::new(Defaults {
+            policy: default_policy(config.is_public()),
+            history_bytes: if on_disk { HISTORY_ON_DISK } else { HISTORY_IN_MEMORY },
+        });
+        let services =
+            Services { store, defaults, census: Census::new(config.max_boids), stats: Arc::new(Stats::new()) };
+        let peers = cluster.clone().map(|cluster| cluster as Arc<dyn Peers>);
+        let rooms = Arc::new(Rooms::new(services, config.max_rooms, peers));
+        let settings = Settings {
+            is_switchable: listeners.can_switch() && config.public_url.is_none() && cluster.is_none(),
+            key: config.key,
+            public_url: config.public_url,
+            allow_origins: config.allow_origins,
+            max_viewers: config.max_viewers,
+            port: listeners.port(),
+            saved: on_disk || cluster.is_some(),
+        };
+        let (sharing, switches) = Sharing::new(config.share);
+        let app = Arc::new(Shared::new(settings, sharing, rooms.clone(), lab, TaskTracker::new()));
+        rooms.recover().await?;
+        tokio::spawn(experiments::run(app.lab.clone(), rooms.clone(), app.stopping.clone()));
         let router = http::router(app.clone());
         if let Some(cluster) = cluster {
-            tokio::spawn(cluster.run(app.clone(), router.clone()));
+            tokio::spawn(cluster::run(
+                cluster,
+                app.rooms.clone(),
+                http::for_peers(router.clone()),
+                app.tasks.clone(),
+                app.stopping.clone(),
+            ));
         }
-        Ok(Self { app, router, listener, _folder_lock: folder_lock })
+        Ok(Self { app, router, listeners, switches, _folder_lock: folder_lock })
     }
 
     /// The port that it listens on.
     pub fn port(&self) -> u16 {
-        self.app.port
+        self.app.settings.port
     }
 
     /// Where other devices may reach it, the likeliest first.
@@ -150,38 +180,20 @@ impl Server {
 
     /// The room `main`.
     pub fn main_room(&self) -> MainRoom {
-        MainRoom(self.app.clone())
+        MainRoom(self.app.rooms.clone())
     }
 
-    /// Answers requests until `stop` is ready. Then closes every socket and saves every room.
+    /// Answers requests until `stop` is ready or the host quits. Then closes every socket and saves every room.
     pub async fn run(self, stop: impl Future<Output = ()>) {
         let app = self.app;
         tokio::select! {
-            () = connections::accept(self.listener, app.clone(), self.router) => {}
+            () = connections::accept(self.listeners, self.switches, app.clone(), self.router) => {}
             () = stop => {}
+            () = app.quitting.cancelled() => {}
         }
         app.stopping.cancel();
         app.tasks.close();
         app.rooms.close().await;
         _ = tokio::time::timeout(GRACE, app.tasks.wait()).await;
     }
-}
-
-/// Locks a mutex. What ours guard stays usable after a panic, and one room's must not spread.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Runs `work` on a thread that may block. A panic there goes on here.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    match tokio::task::spawn_blocking(work).await.map_err(|error| error.try_into_panic()) {
-        Ok(value) => value,
-        Err(Ok(panic)) => std::panic::resume_unwind(panic),
-        // The runtime is shutting down, and will drop this task.
-        Err(Err(_)) => std::future::pending().await,
-    }
-}
-
-fn full(detail: String) -> Problem {
-    Problem::new(503, "full", detail).retry_after(5.0)
 }

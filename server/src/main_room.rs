@@ -1,19 +1,21 @@
 //! The room `main`, which the command line opens.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use flockd_protocol::api::RoomSummary;
-use flockd_protocol::{Problem, Scenario};
+use flockd_protocol::{Command, Problem, Scenario};
 use flockd_sim::recording::{Origin, Recording};
 
-use crate::access::digest;
-use crate::blocking;
-use crate::http::App;
-use crate::room::Beginning;
+use crate::access::{Actor, digest};
+use crate::room::{Beginning, Founding};
+use crate::rooms::Rooms;
+use crate::threads::blocking;
 
 const NAME: &str = "main";
 /// How often, and how long apart, a node looks for the room that another is making at the same moment.
-const LOOKS: (u32, Duration) = (100, Duration::from_millis(100));
+const LOOKS: u32 = 100;
+const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 
 /// What the command line asks the room to show.
 #[non_exhaustive]
@@ -38,7 +40,7 @@ pub enum Opened {
 
 /// A handle on the room `main`.
 #[derive(Clone)]
-pub struct MainRoom(pub(crate) App);
+pub struct MainRoom(pub(crate) Arc<Rooms>);
 
 impl Opening {
     fn digest(&self) -> String {
@@ -59,28 +61,28 @@ impl Opening {
 impl MainRoom {
     /// Goes on with the room as it was stored, if there is one.
     pub async fn resume(&self, pause: bool) -> Result<Option<RoomSummary>, Problem> {
-        if self.0.rooms.cluster.is_some() {
-            return Ok(self.in_cluster().await);
+        if self.0.peers.is_some() {
+            return Ok(self.summary().await);
         }
-        let Ok(room) = self.0.rooms.get(NAME) else { return Ok(None) };
-        let resumed = room.write(move |room, now| {
-            room.set_opening(room.opening().map(String::from), pause.then_some(true));
-            Ok(room.summary(now))
-        });
-        resumed.await.map(Some)
+        let Ok(room) = self.0.get(NAME) else { return Ok(None) };
+        // A room that has stopped says why in its summary, and the other rooms are served all the same.
+        if pause {
+            _ = room.change(Actor::Host, Command::Pause {}.into()).await;
+        }
+        Ok(self.summary().await)
     }
 
-    async fn in_cluster(&self) -> Option<RoomSummary> {
-        self.0.rooms.summaries().await.into_iter().find(|room| room.status.name == NAME)
+    async fn summary(&self) -> Option<RoomSummary> {
+        self.0.summaries().await.into_iter().find(|room| room.status.name == NAME)
     }
 
     /// The room, once the node that has just taken its name has made it.
     async fn made_elsewhere(&self) -> Option<RoomSummary> {
-        for _ in 0..LOOKS.0 {
-            if let Some(summary) = self.in_cluster().await {
+        for _ in 0..LOOKS {
+            if let Some(summary) = self.summary().await {
                 return Some(summary);
             }
-            tokio::time::sleep(LOOKS.1).await;
+            tokio::time::sleep(BETWEEN_LOOKS).await;
         }
         None
     }
@@ -88,32 +90,31 @@ impl MainRoom {
     /// Resumes the room if the same `opening` started its last run, unless `fresh`. Else starts a run from it.
     /// In a cluster, only the node that finds no such room gets to choose.
     pub async fn open(&self, opening: Opening, paused: bool, fresh: bool) -> Result<(Opened, RoomSummary), Problem> {
-        let (rooms, digest) = (&self.0.rooms, Some(opening.digest()));
-        let Some(room) = rooms.get(NAME).ok().filter(|_| rooms.cluster.is_none()) else {
-            let summary = match rooms.create(NAME.into(), paused, || opening.begin()).await {
-                Err(taken) if taken.status == 409 => {
-                    return Ok((Opened::Resumed, self.made_elsewhere().await.ok_or(taken)?));
-                }
-                made => made?,
+        let digest = opening.digest();
+        let Some(room) = self.0.get(NAME).ok().filter(|_| self.0.peers.is_none()) else {
+            let beginning = blocking(|| opening.begin()).await?;
+            return match self
+                .0
+                .create(NAME, Founding { command_line: Some(digest), ..Founding::new(beginning, paused) })
+                .await
+            {
+                Err(taken) if taken.status == 409 => Ok((Opened::Resumed, self.made_elsewhere().await.ok_or(taken)?)),
+                made => Ok((Opened::Created, made?)),
             };
-            let room = rooms.get(NAME)?;
-            room.read(|room, _| room.set_opening(digest, None)).await?;
-            room.saved().await?;
-            return Ok((Opened::Created, summary));
         };
-        if !fresh
-            && room.read(|room, _| room.opening().map(String::from)).await? == digest
+        let last = room.read(|room, _| room.command_line().map(String::from)).await;
+        if last.map_or(true, |last| !fresh && last.as_ref() == Some(&digest))
             && let Some(summary) = self.resume(paused).await?
         {
             return Ok((Opened::Resumed, summary));
         }
-        let Beginning { past, records, .. } = blocking(|| opening.begin()).await?;
+        let beginning = blocking(|| opening.begin()).await?;
         let restarted = room.write(move |room, now| {
-            room.adopt(past, None, records)?;
-            room.set_opening(digest, Some(paused));
-            Ok((Opened::Restarted, room.summary(now)))
+            room.begin(beginning, now)?;
+            room.set_command_line(digest, Some(paused));
+            Ok(room.summary(now))
         });
-        restarted.await
+        Ok((Opened::Restarted, restarted.await?))
     }
 
     /// Starts a new run, on the same seed, from the file called `name` as it has just been saved. If it is wrong,
@@ -124,7 +125,7 @@ impl MainRoom {
         saved: Result<Scenario, String>,
         seed: Option<u64>,
     ) -> Result<bool, Problem> {
-        let room = self.0.rooms.get(NAME)?;
+        let room = self.0.get(NAME)?;
         let reloaded = room.write(move |room, now| {
             let status = room.summary(now).status;
             match saved {
@@ -132,8 +133,8 @@ impl MainRoom {
                 Ok(scenario) => {
                     let origin = Origin { name, scenario: scenario.into() };
                     let digest = Opening::Scenario(origin.clone(), seed).digest();
-                    room.adopt(Beginning::new(origin, Some(status.seed)).past, None, Vec::new())?;
-                    room.set_opening(Some(digest), None);
+                    room.begin(Beginning::new(origin, Some(status.seed)), now)?;
+                    room.set_command_line(digest, None);
                 }
                 Err(fault) => room.notice = Some(format!("{name} has a mistake, so the old world runs on: {fault}")),
             }

@@ -1,71 +1,170 @@
-//! Step 4 of a tick: hunters catch their targets.
+//! Step 4 of a tick: hunters attack their targets.
 
-use crate::World;
-use crate::columns::NO_RULE;
-use crate::model::Catching;
-use crate::tick::Scratch;
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 
-/// A hunter that reaches a boid. The order of the fields is the order in which catches count.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Catch {
-    victim: u32,
-    hunter: u32,
-    hunter_species: usize,
-    victim_slot: usize,
-}
+use crate::chance::Purpose;
+use crate::halt::Halt;
+use crate::life::CHANCE;
+use crate::model::{Catching, Column, Expression, Prey};
+use crate::scratch::{Attack, Moment, Place, Scratch};
+use crate::steer::{self, Block, Boids, Findings, Scene};
+use crate::world::World;
 
 impl World {
-    pub(crate) fn catch(&mut self, scratch: &mut Scratch) {
-        let (model, mut catches) = (self.model.clone(), std::mem::take(&mut scratch.catches));
-        catches.clear();
-        for (species, kind) in model.kinds.iter().enumerate() {
-            let Some(catching) = &kind.catching else { continue };
-            catches.reserve(self.flocks[species].len());
-            catches
-                .extend((0..self.flocks[species].len()).filter_map(|at| self.reached(species, at, catching, scratch)));
-        }
-        catches.sort_unstable();
-        catches.dedup_by_key(|catch| catch.victim);
-        // The species that lose a boid for good, as bits.
-        let mut thinned = 0_u64;
-        for catch in &catches {
-            let Some(catching) = &model.kinds[catch.hunter_species].catching else { continue };
-            self.flocks[catch.hunter_species].catches += 1;
-            let successor =
-                (catching.respawn && self.next_boid < u32::MAX).then(|| self.newborn(catching.target, false));
-            if let Some(boid) = successor {
-                let flock = &mut self.flocks[catching.target];
-                flock.boids.set(catch.victim_slot, boid);
-                flock.rule[catch.victim_slot] = NO_RULE;
-            } else {
-                thinned |= 1 << catching.target;
+    pub(crate) fn catch(&mut self, scratch: &mut Scratch, moment: Moment, halt: &Halt) {
+        let mut attacks = std::mem::take(&mut scratch.attacks);
+        attacks.clear();
+        for (species, compiled) in self.model.species.iter().enumerate() {
+            let Some(catching) = &compiled.catching else { continue };
+            let flock = &self.flocks[species];
+            let rests = compiled.column(&Column::Rest).map(|column| &flock.optional[column]);
+            attacks.reserve(flock.len());
+            for prey in &catching.prey {
+                scratch.chosen[prey.species].clear();
+                scratch.chosen[prey.species].reserve(attacks.capacity());
             }
-            self.pass_on_visit(catch.victim, successor.map(|boid| boid.id));
+            let hunters = (0..flock.len()).take_while(|_| !halt.is_set());
+            let rested = hunters.filter(|&slot| rests.is_none_or(|rests| rests[slot] == 0.0));
+            attacks.extend(rested.filter_map(|slot| self.reached(Place { species, slot }, catching, scratch)));
         }
-        for (_, flock) in self.flocks.iter_mut().enumerate().filter(|(species, _)| thinned & 1 << species != 0) {
-            flock.retain(|id| catches.binary_search_by_key(&id, |catch| catch.victim).is_err());
+        if attacks.iter().any(|attack| self.prey(attack).is_some_and(|prey| prey.searches)) {
+            scratch.index(&self.contents());
         }
-        scratch.catches = catches;
+        let scene = scratch.scene(&self.model, self.lawn.as_ref(), moment);
+        let draws = moment.chance.draws(Purpose::Attack, 0);
+        for attack in attacks.iter_mut().take_while(|_| !halt.is_set()) {
+            let chance = self.success(&scene, attack);
+            attack.missed = chance < 1.0 && draws.uniform(attack.hunter) >= chance;
+        }
+        self.rest(&attacks);
+        attacks.retain(|attack| !attack.missed);
+        attacks.sort_unstable();
+        attacks.dedup_by_key(|catch| catch.victim);
+        if !attacks.is_empty() {
+            self.take_victims(&attacks, &mut scratch.chosen);
+        }
+        scratch.attacks = attacks;
     }
 
-    /// The nearest target within reach of one hunter, now that all have moved.
+    /// The nearest target within reach of one hunter and not behind a wall, now that all have moved.
     ///
     /// The targets are still in the order of their index, and none has moved farther than its species' stride, so
     /// widening the search by that much saves sorting them again.
-    fn reached(&self, hunter_species: usize, at: usize, catching: &Catching, scratch: &Scratch) -> Option<Catch> {
-        let (hunters, targets) = (&self.flocks[hunter_species].boids, &self.flocks[catching.target].boids);
-        let (hunter, spot) = (hunters.id[at], hunters.position(at));
-        let (mut best, mut found) = ((catching.reach * catching.reach, 0), None);
-        scratch.flocks[catching.target].near(&[spot; 2], catching.reach + scratch.strides[catching.target], |span| {
-            for victim_slot in span.slots {
-                let ([x, y], victim) =
-                    (self.model.space.offset(spot, targets.position(victim_slot)), targets.id[victim_slot]);
-                if (x * x + y * y, victim) < best && victim != hunter {
-                    best = (x * x + y * y, victim);
-                    found = Some(Catch { victim, hunter, hunter_species, victim_slot });
+    fn reached(&self, hunter_at: Place, catching: &Catching, scratch: &Scratch) -> Option<Attack> {
+        let hunters = &self.flocks[hunter_at.species].boids;
+        let hunter = hunters.id[hunter_at.slot];
+        let spot = hunters.position(hunter_at.slot);
+        let mut best = (catching.reach * catching.reach, 0);
+        let mut found = None;
+        for &Prey { species, .. } in &catching.prey {
+            let targets = &self.flocks[species].boids;
+            scratch.flocks[species].near(&[spot; 2], catching.reach + scratch.strides[species], |span| {
+                for slot in span.slots {
+                    let [x, y] = self.model.space.offset(spot, targets.position(slot));
+                    let victim = targets.id[slot];
+                    if (x * x + y * y, victim) < best && victim != hunter && !scratch.solids.parts(spot, [x, y]) {
+                        best = (x * x + y * y, victim);
+                        found = Some(Attack {
+                            victim,
+                            hunter,
+                            hunter_at,
+                            victim_at: Place { species, slot },
+                            missed: false,
+                        });
+                    }
                 }
-            }
-        });
+            });
+        }
         found
     }
+
+    fn prey(&self, attack: &Attack) -> Option<&Prey> {
+        let catching = self.model.species[attack.hunter_at.species].catching.as_ref()?;
+        catching.prey.iter().find(|prey| prey.species == attack.victim_at.species)
+    }
+
+    /// The chance that an attack catches.
+    pub(crate) fn success(&self, scene: &Scene, attack: &Attack) -> f32 {
+        match self.prey(attack).and_then(|prey| prey.success.as_ref()) {
+            Some(success) => dispatch!(self.vectors.0, simd => chance(simd, self, scene, attack, success)),
+            None => 1.0,
+        }
+    }
+
+    /// Counts down each hunter's rest, and starts one for those that attacked.
+    fn rest(&mut self, attacks: &[Attack]) {
+        for (species, compiled) in self.model.species.iter().enumerate() {
+            let (Some(catching), Some(column)) = (&compiled.catching, compiled.column(&Column::Rest)) else { continue };
+            let rests = &mut self.flocks[species].optional[column];
+            rests.iter_mut().for_each(|rest| *rest = (*rest - 1.0).max(0.0));
+            let own = attacks.iter().filter(|attack| attack.hunter_at.species == species);
+            own.for_each(|attack| rests[attack.hunter_at.slot] = catching.rest);
+        }
+    }
+
+    /// Feeds the hunters, and replaces or removes their victims. `lost` is for the victims' slots, by species.
+    fn take_victims(&mut self, catches: &[Attack], lost: &mut [Vec<u32>]) {
+        let model = self.model.clone();
+        let catching = |catch: &Attack| model.species[catch.hunter_at.species].catching.as_ref();
+        lost.iter_mut().for_each(Vec::clear);
+        for catch @ Attack { hunter_at, victim_at, .. } in catches {
+            let hunters = &mut self.flocks[hunter_at.species];
+            hunters.catches += 1;
+            if model.species[hunter_at.species].feeding.is_some() {
+                hunters.boids.extra[hunter_at.slot] += catching(catch).map_or(0.0, |it| it.gain);
+            }
+            self.flocks[victim_at.species].caught += 1;
+            let [winner, loser] = [hunter_at, victim_at].map(|it| self.owner_at(it.species, it.slot));
+            self.game.player(winner).into_iter().for_each(|player| player.totals.catches += 1);
+            if let Some(player) = self.game.player(loser) {
+                player.totals.caught += 1;
+                player.caught_by = Some((model.species[hunter_at.species].name.clone(), winner));
+            }
+            lost[victim_at.species].push(victim_at.slot as u32);
+        }
+        lost.iter_mut().for_each(|slots| slots.sort_unstable());
+        let first_new = self.next_boid;
+        for catch @ &Attack { victim, victim_at: Place { species, slot }, .. } in catches {
+            // Players who steer have a fixed number of boids, which come back in their own time.
+            let is_fixed = self.boids_kept_up() > 0;
+            let comes_back =
+                is_fixed && self.owner_at(species, slot).is_some_and(|id| self.game.place_of(id).is_some());
+            if catching(catch).is_some_and(|it| it.respawn) && !comes_back && self.next_boid < u32::MAX {
+                let mut optional = self.inherited(species, self.survivor(species, &lost[species]));
+                model.species[species].owner.filter(|_| is_fixed).into_iter().for_each(|owner| optional[owner] = 0.0);
+                let successor = self.newborn(species, false, optional);
+                self.flocks[species].replace(slot, &successor);
+                self.pass_on_visit(victim, Some(successor.row.id));
+            }
+        }
+        for (species, slots) in lost.iter_mut().enumerate() {
+            slots.retain(|&slot| self.flocks[species].boids.id[slot as usize] < first_new);
+            self.bury(species, slots);
+        }
+    }
+
+    /// The slot of the next boid's parent, drawn evenly from those that are not among the rising slots of the `lost`.
+    fn survivor(&self, species: usize, lost: &[u32]) -> Option<usize> {
+        let survivors = Some(self.flocks[species].len() - lost.len()).filter(|&count| count > 0)?;
+        let nth = self.chance().draws(Purpose::Parent, 0).below(survivors, self.next_boid);
+        // The lost that come before it are those with no more than `nth` survivors before them.
+        let mut before = 0..lost.len();
+        while !before.is_empty() {
+            let middle = before.start.midpoint(before.end);
+            before = if lost[middle] as usize - middle <= nth { middle + 1..before.end } else { before.start..middle };
+        }
+        Some(nth + before.start)
+    }
+}
+
+#[inline(never)]
+#[simd]
+fn chance<S: Simd>(simd: S, world: &World, scene: &Scene, attack: &Attack, success: &Expression) -> f32 {
+    let Attack { hunter_at, victim_at, .. } = attack;
+    let victim = Block::of(simd, scene, Boids::of(&world.flocks, victim_at.species), victim_at.slot, 1);
+    let mut hunter = Block::of(simd, scene, Boids::of(&world.flocks, hunter_at.species), hunter_at.slot, 1);
+    hunter.victim = Some(&victim);
+    steer::within(&hunter, &mut Findings::new(&hunter), success, hunter.live, CHANCE)[0]
 }

@@ -15,6 +15,16 @@ pub enum Purpose {
     Wander = 6,
     Parting = 7,
     Food = 8,
+    Trait = 9,
+    Mutation = 10,
+    Grass = 11,
+    Grazing = 12,
+    Attack = 13,
+    Parent = 14,
+    Death = 15,
+    Birth = 16,
+    /// Who breeds at the limit.
+    Crowding = 17,
 }
 
 /// The draws of one tick.
@@ -59,6 +69,17 @@ impl Draws {
             x = (x ^ x >> 15).wrapping_mul(ROUNDS[1]);
         }
         (x >> 8) as f32 * TO_UNIT
+    }
+
+    /// A whole number from 0 up to `count`.
+    pub fn below(self, count: usize, id: u32) -> usize {
+        let bits = mix((u64::from(self.0[0]) << 32 | u64::from(self.0[1])) ^ u64::from(id));
+        ((u128::from(bits) * count as u128) >> 64) as usize
+    }
+
+    /// A place in a contest, which no two ids share. The id is its lower half, and it is never 0.
+    pub fn rank(self, id: u32) -> u64 {
+        (self.below(u32::MAX as usize, id) as u64 + 1) << 32 | u64::from(id)
     }
 
     /// A unit vector.

@@ -32,10 +32,33 @@ pub struct Grid {
 /// Neighboring columns or rows, and whether they are reached across an edge of the world.
 type Stretch = (Range<usize>, bool);
 
+/// One or two of those, which do not overlap, in rising order.
+#[derive(Clone)]
+pub struct Stretches {
+    next: Option<Stretch>,
+    last: Option<Stretch>,
+}
+
+impl Stretches {
+    #[inline(always)]
+    fn one(cells: Range<usize>, across: bool) -> Self {
+        Self { next: Some((cells, across)), last: None }
+    }
+}
+
+impl Iterator for Stretches {
+    type Item = Stretch;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Stretch> {
+        std::mem::replace(&mut self.next, self.last.take())
+    }
+}
+
 impl Grid {
     /// A grid for `count` things within `bounds` and mostly in `area`, to be searched with about this `radius`.
     pub fn new(area: Area, bounds: Area, count: usize, radius: f32, space: Space) -> Self {
-        let margin = space.size[0].max(space.size[1]) * 1e-6;
+        let margin = space.margin();
         let [width, height] = [0, 1].map(|axis| (area[1][axis] - area[0][axis]).max(margin));
         let spacing = (width * height / count.max(1) as f32).sqrt();
         let rows = ((height / (radius * 1.001 + 2.0 * margin).max(spacing)) as usize).clamp(1, count / PER_ROW + 1);
@@ -58,32 +81,53 @@ impl Grid {
     /// The column or row of a coordinate. It never falls as the coordinate rises.
     #[inline(always)]
     pub fn cell(&self, axis: usize, at: f32) -> usize {
-        (((at - self.area[0][axis]) * self.scale[axis]) as i32).clamp(0, self.shape[axis] as i32 - 1) as usize
+        let place = (at - self.area[0][axis]) * self.scale[axis];
+        ((if place > 0.0 { place } else { 0.0 }) as u32 as usize).min(self.shape[axis] - 1)
     }
 
     #[inline(always)]
     fn between(&self, axis: usize, low: f32, high: f32) -> Range<usize> {
-        if high < self.bounds[0][axis] || low > self.bounds[1][axis] {
+        if (high < self.bounds[0][axis]) | (low > self.bounds[1][axis]) {
             return 0..0;
         }
         self.cell(axis, low)..self.cell(axis, high) + 1
     }
 
-    /// The columns or rows within `radius` of `area`, each once, in rising order.
+    /// Whether an edge of the world is within `radius` of `area`.
     #[inline(always)]
-    pub fn near(&self, axis: usize, area: &Area, radius: f32) -> [Stretch; 2] {
-        let (reach, side) = (radius * 1.0001 + self.margin, self.space.size[axis]);
-        let (low, high) = (area[0][axis] - reach, area[1][axis] + reach);
+    pub fn nears_edge(&self, [low, high]: &Area, radius: f32) -> bool {
+        let reach = radius * 1.0001 + self.margin;
+        (0..2).any(|axis| low[axis] < reach || high[axis] + reach >= self.space.size[axis])
+    }
+
+    /// The columns and the rows within `radius` of `area`.
+    #[inline(always)]
+    pub fn near(&self, area: &Area, radius: f32) -> [Stretches; 2] {
+        let reach = radius * 1.0001 + self.margin;
+        [self.along(0, area[0][0] - reach, area[1][0] + reach), self.along(1, area[0][1] - reach, area[1][1] + reach)]
+    }
+
+    #[inline(always)]
+    fn along(&self, axis: usize, low: f32, high: f32) -> Stretches {
+        match self.space.wrap & ((low < 0.0) | (high >= self.space.size[axis])) {
+            true => self.around(axis, low, high),
+            false => Stretches::one(self.between(axis, low, high), false),
+        }
+    }
+
+    /// The columns or rows from `low` to `high`, where one of those lies across an edge.
+    #[inline(never)]
+    fn around(&self, axis: usize, low: f32, high: f32) -> Stretches {
+        let side = self.space.size[axis];
         let direct = (self.between(axis, low, high), false);
-        let [first, second] = match (self.space.wrap && low < 0.0, self.space.wrap && high >= side) {
-            (false, false) => return [direct, (0..0, false)],
+        let [first, second] = match (low < 0.0, high >= side) {
             (true, false) => [direct, (self.between(axis, low + side, side), true)],
-            (false, true) => [(self.between(axis, 0.0, high - side), true), direct],
-            (true, true) => return [(0..self.shape[axis], true), (0..0, false)],
+            (false, _) => [(self.between(axis, 0.0, high - side), true), direct],
+            (true, true) => return Stretches::one(0..self.shape[axis], true),
         };
         if !second.0.is_empty() && first.0.end > second.0.start {
-            return [(0..self.shape[axis], true), (0..0, false)];
+            return Stretches::one(0..self.shape[axis], true);
         }
-        [first, second]
+        Stretches { next: Some(first), last: Some(second) }
     }
 }

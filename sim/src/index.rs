@@ -6,24 +6,34 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 
+use crate::census::Census;
 use crate::columns::Columns;
 use crate::grid::{Area, Grid};
 use crate::lanes::WIDEST;
-use crate::sort::{Sorter, Source};
+use crate::sort::{Sorted, Sorter, Source, gather};
 use crate::space::Space;
 
 #[derive(Default)]
 pub struct Index {
     /// In cell order, with slack for a last vector after `len`.
     pub things: Columns,
+    /// A flock's optional columns, in the same order.
+    pub optional: Vec<Vec<f32>>,
+    /// In a flock that has any, where in it each boid was.
+    pub origins: Vec<u32>,
     pub len: usize,
     pub grid: Grid,
+    /// Things to a square unit where there are any, and about how far apart that puts them.
+    pub density: f32,
+    pub spacing: f32,
+    pub census: Census,
     /// Where each cell starts in `things`, and then `len`.
     starts: Vec<u32>,
     sorter: Sorter,
 }
 
 /// Candidates that lie side by side in an index.
+#[derive(Clone)]
 pub struct Span {
     pub slots: Range<usize>,
     /// Whether offsets to them may cross an edge of the world.
@@ -32,21 +42,50 @@ pub struct Span {
 
 impl Index {
     /// Lays the grid over `source`, on the calling thread. `radius` is the usual one of searches.
-    pub fn fit(&mut self, source: &Columns, radius: f32, space: Space, level: Level) {
+    pub fn fit(&mut self, source: &Columns, radius: f32, space: Space, vectors: Level) {
+        // Many scenarios keep a species without boids, for predators that people may add.
+        if self.len + source.len() == 0 && !self.starts.is_empty() {
+            return;
+        }
         self.len = source.len();
-        let bounds = dispatch!(level, simd => bounds(simd, source));
+        let bounds = dispatch!(vectors, simd => bounds(simd, source));
         self.grid = Grid::new(without_strays(bounds, source), bounds, self.len, radius, space);
+        self.density = self.len as f32 / self.grid.cells() as f32 * self.grid.scale[0] * self.grid.scale[1];
+        self.spacing = self.density.sqrt().recip();
         // The number of cells drifts with the area. Reserving the most there can be keeps ticks from allocating.
-        self.starts.reserve_exact((2 * self.len + 4).saturating_sub(self.starts.len()));
+        self.starts.reserve((2 * self.len + 4).saturating_sub(self.starts.len()));
         self.starts.resize(self.grid.cells() + 1, 0);
         self.things.resize(self.len + WIDEST);
     }
 
-    /// Sorts what it was fitted to by cell, keeping the order within a cell. The column `level` is left out
-    /// unless it `has_levels`.
-    pub fn sort(&mut self, source: &Columns, has_levels: bool, level: Level) {
-        let (source, sorted) = (Source { things: source, has_levels }, self.things.rows(self.len));
-        self.sorter.sort(source, &self.grid, sorted, &mut self.starts[1..], level);
+    /// Sorts what it was fitted to by cell, keeping the order within a cell. The column `extra` is left out
+    /// unless it `has_extras`.
+    pub fn sort(&mut self, source: &Columns, has_extras: bool, optional: &[Vec<f32>], vectors: Level) {
+        self.origins.resize(if optional.is_empty() { 0 } else { self.len }, 0);
+        self.optional.resize_with(optional.len(), Vec::new);
+        if self.len == 0 {
+            self.optional.iter_mut().for_each(Vec::clear);
+            return self.starts.fill(0);
+        }
+        let source = Source { things: source, has_extras };
+        let sorted = Sorted { rows: self.things.rows(self.len), origins: &mut self.origins };
+        self.sorter.sort(source, &self.grid, sorted, &mut self.starts[1..], vectors);
+        optional.iter().zip(&mut self.optional).for_each(|(source, sorted)| gather(source, &self.origins, sorted));
+    }
+
+    /// Becomes one cell over the whole world, which holds the first `len` of its things.
+    pub fn become_one_cell(&mut self, len: usize, space: Space) {
+        self.len = len;
+        let world = [[0.0; 2], space.size];
+        self.grid = Grid::new(world, world, 0, 0.0, space);
+        self.starts.clear();
+        self.starts.extend([0, self.len as u32]);
+    }
+
+    /// The slots of the cell that holds `slot`.
+    pub fn cell_of(&self, slot: usize) -> Range<usize> {
+        let cell = self.grid.cell(1, self.things.y[slot]) * self.grid.shape[0] + self.grid.cell(0, self.things.x[slot]);
+        self.starts[cell] as usize..self.starts[cell + 1] as usize
     }
 
     /// The slots of the row that holds `slot`.
@@ -62,24 +101,18 @@ impl Index {
     /// So a sum over true neighbors has one order, whatever the area, and one result on every vector width.
     #[inline(always)]
     pub fn near(&self, area: &Area, radius: f32, mut visit: impl FnMut(Span)) {
-        let columns = self.grid.near(0, area, radius);
-        for (rows, across_y) in self.grid.near(1, area, radius) {
+        let [columns, rows] = self.grid.near(area, radius);
+        for (rows, across_y) in rows {
             for row in rows {
                 let starts = &self.starts[row * self.grid.shape[0]..];
-                for (columns, across_x) in &columns {
+                for (columns, across_x) in columns.clone() {
                     let slots = starts[columns.start] as usize..starts[columns.end] as usize;
                     if !slots.is_empty() {
-                        visit(Span { slots, folded: across_y || *across_x });
+                        visit(Span { slots, folded: across_y || across_x });
                     }
                 }
             }
         }
-    }
-
-    /// Things to a square unit, where there are any.
-    #[inline(always)]
-    pub fn density(&self) -> f32 {
-        self.len as f32 / self.grid.cells() as f32 * self.grid.scale[0] * self.grid.scale[1]
     }
 }
 
@@ -99,7 +132,7 @@ fn bounds<S: Simd>(_: S, things: &Columns) -> Area {
 
 /// `bounds`, cut back to a wide berth around the bulk of the things. In a huge world, one stray would otherwise
 /// stretch the cells until a whole flock lay in one.
-fn without_strays(mut bounds: Area, things: &Columns) -> Area {
+pub fn without_strays(mut bounds: Area, things: &Columns) -> Area {
     const SAMPLE: usize = 64;
     for (axis, column) in [&things.x, &things.y].into_iter().enumerate().filter(|_| things.len() >= 8 * SAMPLE) {
         let mut sample: [f32; SAMPLE] = std::array::from_fn(|nth| column[nth * (column.len() / SAMPLE)]);

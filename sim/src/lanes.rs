@@ -11,15 +11,26 @@ pub type Ints<S> = <S as Simd>::u32s;
 /// A yes or no for each boid.
 pub type Mask<S> = <S as Simd>::mask32s;
 
-/// Lanes in the widest vector. Columns that are loaded as vectors have this much slack at their end.
+/// Lanes in the widest vector.
 pub const WIDEST: usize = 16;
 /// A squared length under this is too coarsely rounded to give a direction, and counts as zero.
 const NEGLIGIBLE: f32 = 1e-30;
 
-/// The vector that starts at `column[at]`.
+/// The vector that starts at `column[at]`. Lanes past the column's end are 0.
 #[inline(always)]
-pub fn load<S: Simd, V: SimdBase<S>>(simd: S, column: &[V::Element], at: usize) -> V {
-    V::from_slice(simd, &column[at..at + V::LEN])
+pub fn load<S: Simd, V: SimdBase<S, Element: Default>>(simd: S, column: &[V::Element], at: usize) -> V {
+    match column.get(at..at + V::LEN) {
+        Some(whole) => V::from_slice(simd, whole),
+        None => V::from_slice(simd, &padded(&column[at..])[..V::LEN]),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn padded<T: Copy + Default>(end: &[T]) -> [T; WIDEST] {
+    let mut lanes = [T::default(); WIDEST];
+    lanes[..end.len()].copy_from_slice(end);
+    lanes
 }
 
 /// Writes as many lanes as fit from `column[at]` on.
@@ -29,6 +40,11 @@ pub fn store<S: Simd, V: SimdBase<S>>(vector: V, column: &mut [V::Element], at: 
         Some(whole) => vector.store_slice(whole),
         None => column[at..].iter_mut().zip(vector.as_slice()).for_each(|(slot, lane)| *slot = *lane),
     }
+}
+
+#[inline(always)]
+pub fn first_lanes<S: Simd>(simd: S, count: usize) -> Mask<S> {
+    S::i32s::from_fn(simd, |lane| lane as i32).simd_lt(count as i32)
 }
 
 /// The lanes in which `mask` holds, lowest first.
@@ -124,9 +140,9 @@ impl<S: Simd> Pair<S> {
 
     /// This, shortened to `most` where it is longer.
     #[inline(always)]
-    pub fn limit(self, most: f32) -> Self {
+    pub fn limit(self, most: Floats<S>) -> Self {
         let length = self.length();
-        self.times(Floats::<S>::splat(length.token(), most) / length).or(length.simd_gt(most), self)
+        self.times(most / length).or(length.simd_gt(most), self)
     }
 
     /// This turned by the angle of the unit vector `turn`.

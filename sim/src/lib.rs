@@ -15,25 +15,46 @@
 //! ```
 
 mod catching;
+mod census;
 mod chance;
 mod columns;
+mod compile;
 mod explain;
+mod forces;
+mod game;
+mod grass;
 mod grid;
+mod halt;
 mod index;
 mod lanes;
+mod life;
 mod metrics;
 mod model;
+mod pairs;
+mod passes;
+mod price;
+mod props;
 pub mod recording;
+mod scratch;
+#[doc(hidden)]
+pub mod shape;
+mod solid;
 mod sort;
 mod space;
 mod steer;
+mod surveyed;
 mod tick;
 mod vectors;
 mod world;
 
+#[doc(hidden)]
+pub use halt::Halt;
+#[doc(hidden)]
+pub use pairs::{Neighbor, Neighborhood};
+#[doc(hidden)]
+pub use price::Price;
 pub use tick::Phase;
 pub use vectors::Vectors;
-pub use world::{CheckpointError, Outcome, World};
-
-/// The version of the arithmetic. It goes up with any change that makes some run come out differently.
-pub const ENGINE: u32 = 1;
+#[doc(hidden)]
+pub use world::knows_engine;
+pub use world::{CheckpointError, ENGINE, Outcome, World};

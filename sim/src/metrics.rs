@@ -1,82 +1,112 @@
 //! Measuring a world. It sorts a copy of its own, so a run is the same whether it is measured or not.
 
-use std::f64::consts::TAU;
-
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use flockd_protocol::metrics::{Metrics, Sample};
 
-use crate::World;
-use crate::columns::Flock;
+use crate::halt::Halt;
 use crate::lanes::{Floats, Ints, lanes_of};
-use crate::model::{Cone, Target};
-use crate::space::Space;
+use crate::model::Target;
+use crate::passes::Cone;
+use crate::scratch::Scratch;
+use crate::shape::{Shape, middle};
 use crate::steer::{Block, Scene, nearest};
-use crate::tick::Scratch;
+use crate::world::World;
 
 impl World {
     /// The metrics of every species.
     pub fn measure(&self) -> Sample {
-        let mut scratch = Scratch::default();
-        scratch.index(self);
-        let scene = scratch.scene(&self.model, self.chance());
-        let species =
-            self.model.kinds.iter().enumerate().map(|(at, kind)| (kind.name.clone(), self.metrics(&scene, at)));
+        self.sample(&Halt::NEVER)
+    }
+
+    /// The metrics of every species, unless it is halted first.
+    #[doc(hidden)]
+    pub fn try_measure(&self, halt: &Halt) -> Option<Sample> {
+        Some(self.sample(halt)).filter(|_| !halt.is_set())
+    }
+
+    /// A metric that is defined, if counting is all that it takes: the population, or a rule's share.
+    pub(crate) fn counted(&self, species: &str, metric: &str) -> Option<f64> {
+        let species = self.model.species.iter().position(|it| it.name == species)?;
+        let Some(rule) = metric.strip_prefix("rules.") else {
+            return (metric == "population").then(|| self.flocks[species].len() as f64);
+        };
+        self.followers(species, self.model.species[species].rules.iter().position(|it| it.name == rule)?)
+    }
+
+    /// The share of a species that followed a rule in the last tick.
+    fn followers(&self, species: usize, rule: usize) -> Option<f64> {
+        let chosen = &self.flocks[species].rule;
+        let count = chosen.iter().filter(|&&it| usize::from(it) == rule).count();
+        (self.tick > 0 && !chosen.is_empty()).then(|| count as f64 / chosen.len() as f64)
+    }
+
+    fn sample(&self, halt: &Halt) -> Sample {
+        let scratch = Scratch::of(&self.contents());
+        let scene = scratch.scene(&self.model, self.lawn.as_ref(), self.moment());
+        let species = self
+            .model
+            .species
+            .iter()
+            .enumerate()
+            .map(|(at, compiled)| (compiled.name.clone(), self.metrics(&scene, at, halt)));
         Sample { tick: self.tick, species: species.collect() }
     }
 
-    fn metrics(&self, scene: &Scene, species: usize) -> Metrics {
-        let (flock, kind) = (&self.flocks[species], &self.model.kinds[species]);
+    fn metrics(&self, scene: &Scene, species: usize, halt: &Halt) -> Metrics {
+        let flock = &self.flocks[species];
+        let compiled = &self.model.species[species];
         let mean = |total: f64| (flock.len() > 0).then(|| total / flock.len() as f64);
         let pairs = flock.len() > 1;
-        let (mut speed, mut heading, mut spin) = (0.0, [0.0; 2], 0.0);
-        let center = center(flock, self.model.space);
+        let space = self.model.space;
+        let center = [(&flock.boids.x, space.size[0]), (&flock.boids.y, space.size[1])]
+            .map(|(column, side)| middle(column.iter().map(|&x| x.into()), space.wrap.then_some(side.into())) as f32);
+        let mut shape = Shape::default();
         for boid in self.boids(species) {
-            let ([x, y], length) = unit(boid.velocity.map(f64::from));
-            let ([out_x, out_y], _) = unit(self.model.space.offset(center, boid.position).map(f64::from));
-            speed += length;
-            heading = [heading[0] + x, heading[1] + y];
-            spin += out_x * y - out_y * x;
+            shape.add(space.offset(center, boid.position).map(f64::from), Some(boid.velocity.map(f64::from)));
         }
-        let crowd = dispatch!(self.vectors.0, simd => crowd(simd, scene, species));
-        let share = |rule: usize| mean(flock.rule.iter().filter(|&&it| usize::from(it) == rule).count() as f64);
-        let hungry = || mean(flock.boids.level.iter().filter(|&&hunger| hunger <= 0.0).count() as f64);
+        let sight = self.scenario.species[&compiled.name].sight as f32;
+        let crowd = dispatch!(self.vectors.0, simd => crowd(simd, scene, species, sight, &mut shape, halt));
+        let hungry = || mean(flock.boids.extra.iter().filter(|&&hunger| hunger <= 0.0).count() as f64);
 
-        let mut metrics = Metrics::default();
-        metrics.population = flock.len() as u32;
-        metrics.speed = mean(speed);
-        metrics.polarization = mean(unit(heading).1);
-        metrics.milling = mean(spin.abs()).filter(|_| pairs);
+        let mut metrics = shape.metrics();
         metrics.nearest = mean(crowd.nearest).filter(|_| pairs);
         metrics.neighbors = mean(crowd.links as f64 * 2.0);
         metrics.flocks = crowd.flocks;
-        metrics.hungry = kind.feeding.as_ref().and_then(|_| hungry());
+        metrics.hungry = compiled.feeding.as_ref().and_then(|_| hungry());
         let rules =
-            kind.rules.iter().enumerate().map(|(at, rule)| (rule.name.clone(), share(at).filter(|_| self.tick > 0)));
+            compiled.rules.iter().enumerate().map(|(at, rule)| (rule.name.clone(), self.followers(species, at)));
         metrics.rules = rules.collect();
-        (metrics.bites, metrics.catches) = (flock.bites, flock.catches);
+        metrics.bites = flock.bites;
+        metrics.catches = flock.catches;
+        self.measure_life(species, &mut metrics);
         metrics
+    }
+
+    /// The metrics from `births` on. A total stays once it has begun to count.
+    fn measure_life(&self, species: usize, metrics: &mut Metrics) {
+        let flock = &self.flocks[species];
+        let compiled = &self.model.species[species];
+        let total = |count: u64, applies: bool| (applies || count > 0).then_some(count);
+        metrics.births = total(flock.births, self.model.species.iter().any(|it| it.breeding.is_some()));
+        metrics.deaths = total(flock.deaths, self.model.species.iter().any(|it| it.death.is_some()));
+        metrics.caught = total(flock.caught, self.model.species.iter().any(|it| it.catching.is_some()));
+        metrics.energy = compiled.feeding.as_ref().and_then(|_| mean(&flock.boids.extra, |energy| energy));
+        metrics.age = self.ages(species).and_then(|ages| mean(ages, |age| age));
+        for (it, values) in compiled.traits.iter().zip(&flock.optional) {
+            let middle = mean(values, |value| value);
+            let variance = middle.and_then(|middle| mean(values, |value| (value - middle) * (value - middle)));
+            metrics.traits.extend([(it.name.clone(), middle), (format!("{}.sd", it.name), variance.map(f64::sqrt))]);
+        }
+        let green = |cells: &[u32]| cells.iter().filter(|&&ticks| ticks == 0).count() as f64 / cells.len() as f64;
+        metrics.grass = self.lawn.as_ref().map(|lawn| green(&lawn.bare));
     }
 }
 
-/// A vector at length 1 (or zero), and the length that it had.
-fn unit([x, y]: [f64; 2]) -> ([f64; 2], f64) {
-    let length = (x * x + y * y).sqrt();
-    (if length > 0.0 { [x / length, y / length] } else { [0.0; 2] }, length)
-}
-
-/// The mean position: on a torus, the circular mean.
-fn center(flock: &Flock, space: Space) -> [f32; 2] {
-    [(&flock.boids.x, space.size[0]), (&flock.boids.y, space.size[1])].map(|(column, side)| {
-        let (places, side) = (column.iter().map(|&x| f64::from(x)), f64::from(side));
-        if !space.wrap {
-            return (places.sum::<f64>() / column.len().max(1) as f64) as f32;
-        }
-        let (sine, cosine) =
-            places.map(|x| libm::sincos(x / side * TAU)).fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
-        ((libm::atan2(sine, cosine) / TAU).rem_euclid(1.0) * side) as f32
-    })
+/// The mean of what `of` makes of each value, if there are any.
+fn mean(values: &[f32], of: impl Fn(f64) -> f64) -> Option<f64> {
+    (!values.is_empty()).then(|| values.iter().map(|&value| of(value.into())).sum::<f64>() / values.len() as f64)
 }
 
 /// What takes a search to measure.
@@ -88,16 +118,25 @@ struct Crowd {
     flocks: u32,
 }
 
+#[inline(never)]
 #[simd]
-fn crowd<S: Simd>(simd: S, scene: &Scene, species: usize) -> Crowd {
-    let (index, sight) = (&scene.flocks[species], scene.model.kinds[species].sight);
+fn crowd<S: Simd>(simd: S, scene: &Scene, species: usize, sight: f32, shape: &mut Shape, halt: &Halt) -> Crowd {
+    let index = &scene.flocks[species];
     let mut groups = Groups((0..index.len as u32).collect());
-    let (mut total, mut links, mut at) = (0.0, 0, 0);
-    while at < index.len {
+    let mut total = 0.0;
+    let mut links = 0;
+    let mut at = 0;
+    while at < index.len && !halt.is_set() {
         let count = Floats::<S>::LEN.min(index.row_of(at).end - at);
         let block = Block::load(simd, scene, species, at, count);
-        let closest = nearest(&block, Target::Species(species), block.live, f32::INFINITY, Cone::ALL_ROUND);
+        let closest = nearest(&block, Target::Boids(1 << species), block.live, f32::INFINITY, Cone::ALL_ROUND);
         closest.square.sqrt().as_slice()[..count].iter().for_each(|&distance| total += f64::from(distance));
+        for lane in lanes_of(block.live & closest.square.simd_lt(f32::INFINITY)) {
+            let boid = index.things.get(at + lane);
+            let other = index.things.position(closest.slot.as_slice()[lane] as usize);
+            let offset = scene.model.space.offset(boid.position, other);
+            shape.add_nearest(offset.map(f64::from), boid.velocity.map(f64::from));
+        }
         // A group that each boid is known to be in, which spares most of the joining in a crowd.
         let mut known = block.slot;
         index.near(

@@ -1,47 +1,123 @@
 //! A scenario compiled for the tick: indexes for names, squares for radii, cosines for angles.
 
-use flockd_protocol::Scenario;
-use flockd_protocol::condition::{self, Comparison};
-use flockd_protocol::scenario::{self as written, Behavior, Falloff, Flocking, Response, Species, Targeting};
+use flockd_protocol::expression::{Node, Shape};
+use flockd_protocol::scenario::{Formulas, Response, Term};
 
+use crate::passes::{Cone, Pass, Role};
 use crate::space::Space;
 
 pub struct Model {
     pub space: Space,
     /// In name order.
-    pub kinds: Vec<Kind>,
+    pub species: Vec<Species>,
+    pub formulas: Formulas,
+    /// Whether a formula reads the tick.
+    pub is_timed: bool,
+    /// What a player's score is worked out from.
+    pub score: Option<Node<Term>>,
+    /// The ticks for which a grazed cell is bare.
+    pub regrow: u32,
 }
 
 /// A species.
-pub struct Kind {
+pub struct Species {
     pub name: String,
+    /// A boid's own `max_speed` wins where it is lower.
     pub min_speed: f32,
-    pub max_speed: f32,
-    pub max_force: f32,
+    pub max_speed: Key,
+    pub max_force: Key,
     /// The cosine and sine of the sharpest turn, if there is a limit.
     pub max_turn: Option<[f32; 2]>,
     /// In turns.
     pub noise: f32,
-    pub sight: f32,
+    pub sight: Key,
     pub cone: Cone,
     pub anticipation: f32,
     pub lookahead: f32,
     pub clearance: f32,
+    /// In name order, as their columns are.
+    pub traits: Vec<Trait>,
+    /// What its optional columns hold. Those of the traits come first.
+    pub columns: Vec<Column>,
     pub feeding: Option<Feeding>,
     pub catching: Option<Catching>,
-    /// In name order, each with its weight.
-    pub urges: Vec<(Urge, f32)>,
+    pub death: Option<Fate>,
+    pub breeding: Option<Breeding>,
+    /// In name order, and then that of `flying`.
+    pub behaviors: Vec<Weighted>,
     pub passes: Vec<Pass>,
     pub rules: Vec<Rule>,
+    /// In a species that never names `goal`, what a boid that has one follows in place of its rules.
+    pub flying: Option<Rule>,
+    /// The first of the columns of its owner and its goal's x and y, if it has those.
+    pub owner: Option<usize>,
     /// The radius that its index is built for.
     pub usual_radius: f32,
     /// Whether some species catches it.
     pub hunted: bool,
+    /// All that one of its boids may look for in a tick.
+    pub searches: Vec<Search>,
 }
 
-/// A view cone, as c × |c| for the cosine c of its angle. Comparing against that needs no root.
+/// A key of a species that a trait can take the place of.
+#[derive(Clone, Copy)]
+pub struct Key {
+    /// Every boid's value, or with a trait the most that one can have.
+    pub most: f32,
+    /// The optional column of that trait.
+    pub column: Option<usize>,
+}
+
+pub struct Trait {
+    pub name: String,
+    pub start: [f32; 2],
+    pub range: [f32; 2],
+    pub mutation: f32,
+}
+
+/// What an optional column holds.
+#[derive(Clone, PartialEq)]
+pub enum Column {
+    Trait(String),
+    /// Ticks lived. It stops at 16,777,216, where 32 bits can no longer add 1.
+    Age,
+    /// Ticks until a hunter may attack again.
+    Rest,
+    /// A player's id, or 0.
+    Owner,
+    /// Its goal along an axis, or [`NO_GOAL`].
+    Goal(usize),
+}
+
+pub const NO_GOAL: f32 = -1.0;
+
+impl Column {
+    /// What a boid has in it that has been given nothing.
+    pub fn blank(&self) -> f32 {
+        if matches!(self, Self::Goal(_)) { NO_GOAL } else { 0.0 }
+    }
+}
+
+/// One way in which a boid looks at others, from which a tick is priced.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Cone(pub f32);
+pub enum Search {
+    /// Every boid of a species within a radius, each for about `effort` times the work of the short loop.
+    Around { species: usize, radius: f32, effort: f32 },
+    /// The nearest few of a species, for which it weighs about this many.
+    Ranked { species: usize, candidates: f32 },
+    /// The nearest food or boid.
+    Nearest(Things),
+    /// The nearest in a view cone, for which it may have to look at all within `sight`.
+    NearestSeen { target: Things, sight: f32 },
+    /// Every obstacle up to this far from its rim.
+    Obstacles(f32),
+    /// Every segment of a wall up to this far off.
+    Walls(f32),
+    /// Every cell of grass within this radius.
+    Grass(f32),
+    /// No search, but this many steps of expressions.
+    Arithmetic(f32),
+}
 
 pub struct Feeding {
     pub full: f32,
@@ -49,23 +125,69 @@ pub struct Feeding {
     pub gain: f32,
     pub bite: f32,
     pub decay: f32,
+    /// 0 in a world with no grass.
+    pub graze: f32,
+    pub cost: Option<Expression>,
 }
 
 pub struct Catching {
-    pub target: usize,
+    pub prey: Vec<Prey>,
     pub reach: f32,
     pub respawn: bool,
+    pub gain: f32,
+    pub rest: f32,
 }
 
+/// A species that a hunter catches.
+pub struct Prey {
+    pub species: usize,
+    /// With `target.` reading this species' columns. None where every attack catches.
+    pub success: Option<Expression>,
+    /// Whether that looks at other things.
+    pub searches: bool,
+}
+
+/// What befalls a boid with some chance while a condition holds.
+pub struct Fate {
+    pub when: Option<Expression>,
+    pub chance: Expression,
+    /// Whether either of them looks at other things.
+    pub searches: bool,
+}
+
+pub struct Breeding {
+    pub fate: Fate,
+    pub share: f32,
+    pub limit: usize,
+}
+
+/// What a boid can look for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Target {
+    Food,
+    Grass,
+    Goal,
+    /// A bit for each species.
+    Boids(u32),
+}
+
+/// What has an index of its own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Things {
     Food,
     Species(usize),
 }
 
+/// A behavior, and what its force is multiplied by.
+pub struct Weighted {
+    pub behavior: Behavior,
+    pub weight: f32,
+    pub scale: Option<Expression>,
+}
+
 /// A behavior.
 #[derive(Clone, Copy)]
-pub enum Urge {
+pub enum Behavior {
     Flock { pass: usize, role: Role, response: Response, include_self: bool },
     Chase { target: Target, in_sight: bool, away: bool, predict: bool, slowing_radius: f32 },
     Wander { ahead: f32, radius: f32 },
@@ -74,228 +196,111 @@ pub enum Urge {
     Drift([f32; 2]),
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    Separation,
-    Alignment,
-    Cohesion,
-}
-
-/// One walk over neighbors, which feeds up to one behavior of each [`Role`].
-pub struct Pass {
-    pub with: Vec<usize>,
-    /// By role.
-    pub zones: [Option<Zone>; 3],
-    /// The widest radius.
-    pub reach: f32,
-    /// Some if it needs nothing but default settings, and so can take the short loop.
-    pub plain: Option<Plain>,
-}
-
-/// A pass whose zones share a cone, and have no inner radius, no anticipation and their usual falloff.
-#[derive(Clone, Copy)]
-pub struct Plain {
-    pub cone: Cone,
-    /// By role, and squared. Zero for a role that nothing plays.
-    pub radii: [f32; 3],
-    /// Whether alignment and cohesion have one radius and no use for a count, so that one test serves both.
-    pub twinned: bool,
-}
-
-/// Where a flocking behavior looks. Its radii are squared.
-#[derive(Clone, Copy)]
-pub struct Zone {
-    pub inner: f32,
-    pub outer: f32,
-    pub cone: Cone,
-    pub falloff: Falloff,
-}
-
 pub struct Rule {
     pub name: String,
-    pub when: Option<Check>,
-    /// Indexes into the species' urges.
-    pub urges: Vec<usize>,
+    pub when: Option<Expression>,
+    /// Indexes into the species' behaviors.
+    pub behaviors: Vec<usize>,
 }
 
-/// A condition.
-pub enum Check {
-    Compare(Gauge, Comparison, f32),
-    Sees(Target),
-    Threat { obstacles: bool },
-    Not(Box<Check>),
-    All(Vec<Check>),
-    Any(Vec<Check>),
-}
+pub type Expression = Node<Sensor>;
 
-/// A numeric sensor.
-#[derive(Clone, Copy)]
-pub enum Gauge {
+/// What a name in an expression reads.
+pub enum Sensor {
+    /// A parameter.
+    Constant(f32),
     Distance(Target),
-    Hunger,
-    Speed,
+    Sees(Target),
+    /// `neighbors(X, R)`.
+    Within(Target, f32),
     Neighbors,
+    Threat {
+        obstacles: bool,
+    },
+    Energy,
+    Speed,
+    Tick,
+    X,
+    Y,
+    OnGrass,
+    /// A trait or the age.
+    Column(usize),
+    /// Whether this column is above 0, in a species that has it.
+    Resting(Option<usize>),
+    /// What the boid under attack reads.
+    OfTarget(Box<Sensor>),
 }
 
-impl Cone {
-    /// Below any cosine, so that everything passes.
-    pub const ALL_ROUND: Self = Self(-2.0);
-
-    fn new(degrees: f64) -> Self {
-        // The sine of the complement is exactly 0 at a right angle, where the cosine is not.
-        let cosine = libm::sin((90.0 - degrees).to_radians());
-        if degrees < 180.0 { Self((cosine * cosine.abs()) as f32) } else { Self::ALL_ROUND }
+impl Species {
+    /// The place of one of its optional columns, if it has that.
+    pub fn column(&self, wanted: &Column) -> Option<usize> {
+        self.columns.iter().position(|column| column == wanted)
     }
-}
 
-impl Model {
-    /// Compiles a scenario that has passed its checks.
-    pub fn new(scenario: &Scenario) -> Self {
-        let kinds = scenario.species.iter().map(|(name, species)| Compiler { scenario, name, species }.kind());
-        Self { space: Space::new(&scenario.world), kinds: kinds.collect() }
-    }
-}
-
-struct Compiler<'a> {
-    scenario: &'a Scenario,
-    name: &'a str,
-    species: &'a Species,
-}
-
-impl Compiler<'_> {
-    fn kind(&self) -> Kind {
-        let species = self.species;
-        let mut passes = Vec::new();
-        let urges = species.behaviors.values().map(|b| (self.urge(b, &mut passes), b.weight() as f32)).collect();
-        let (sine, cosine) = libm::sincos(species.max_turn.to_radians());
-        let own = self.index(self.name);
-        let widest = passes.iter().filter(|pass| pass.with.contains(&own)).map(|pass| pass.reach).reduce(f32::max);
-        let catches_it = |other: &Species| other.catching.as_ref().is_some_and(|it| it.target == self.name);
-        Kind {
-            name: self.name.into(),
-            min_speed: species.min_speed.min(species.max_speed) as f32,
-            max_speed: species.max_speed as f32,
-            max_force: species.max_force.map_or(f32::INFINITY, |force| force as f32),
-            max_turn: (species.max_turn < 180.0).then_some([cosine as f32, sine as f32]),
-            noise: (species.noise / 360.0) as f32,
-            sight: species.sight as f32,
-            cone: Cone::new(species.view_angle),
-            anticipation: species.anticipation as f32,
-            lookahead: species.lookahead as f32,
-            clearance: species.clearance as f32,
-            feeding: species.feeding.as_ref().map(|it| {
-                let [full, reach, gain, bite, decay] =
-                    [it.full, it.reach, it.gain, it.bite, it.decay].map(|x| x as f32);
-                Feeding { full, reach, gain, bite, decay }
-            }),
-            catching: species.catching.as_ref().map(|it| Catching {
-                target: self.index(&it.target),
-                reach: it.reach as f32,
-                respawn: it.respawn,
-            }),
-            urges,
-            passes,
-            rules: species.rules().iter().map(|rule| self.rule(rule)).collect(),
-            usual_radius: widest.map_or(0.0, |reach| reach + (species.anticipation * species.max_speed) as f32),
-            hunted: self.scenario.species.values().any(catches_it),
+    /// The lowest and the highest value in one of its optional columns.
+    pub fn range_of(&self, column: usize) -> [f32; 2] {
+        match self.columns[column] {
+            Column::Trait(_) => self.traits[column].range,
+            Column::Age => [0.0, 16_777_216.0],
+            Column::Owner => [0.0, flockd_protocol::limits::PLAYER_ID as f32],
+            Column::Goal(_) => [NO_GOAL, flockd_protocol::limits::SIDE as f32],
+            Column::Rest => [0.0, self.catching.as_ref().map_or(0.0, |catching| catching.rest)],
         }
     }
 
-    fn index(&self, species: &str) -> usize {
-        self.scenario.species.keys().position(|name| name == species).expect("the scenario was checked")
+    /// Whether its boids age, die or breed.
+    pub fn lives(&self) -> bool {
+        self.death.is_some() || self.breeding.is_some() || self.column(&Column::Age).is_some()
     }
 
-    fn target(&self, name: &str) -> Target {
-        if name == written::FOOD { Target::Food } else { Target::Species(self.index(name)) }
+    pub fn grazes(&self) -> bool {
+        self.feeding.as_ref().is_some_and(|feeding| feeding.graze > 0.0)
     }
 
-    fn urge(&self, behavior: &Behavior, passes: &mut Vec<Pass>) -> Urge {
-        let chase = |aim: &Targeting, away, predict| Urge::Chase {
-            target: self.target(&aim.target),
-            in_sight: aim.in_sight,
-            away,
-            predict,
-            slowing_radius: 0.0,
-        };
-        match behavior {
-            Behavior::Separation(it) => self.flocking(it, behavior.falloff(), Role::Separation, passes),
-            Behavior::Alignment(it) => self.flocking(it, Falloff::Linear, Role::Alignment, passes),
-            Behavior::Cohesion(it) => self.flocking(it, behavior.falloff(), Role::Cohesion, passes),
-            Behavior::Seek(aim) => chase(aim, false, false),
-            Behavior::Flee(aim) => chase(aim, true, false),
-            Behavior::Pursue(aim) => chase(aim, false, true),
-            Behavior::Evade(aim) => chase(aim, true, true),
-            &Behavior::Arrive { ref target, in_sight, slowing_radius, .. } => {
-                let (target, slowing_radius) = (self.target(target), slowing_radius as f32);
-                Urge::Chase { target, in_sight, away: false, predict: false, slowing_radius }
-            }
-            &Behavior::Wander { ahead, radius, .. } => Urge::Wander { ahead: ahead as f32, radius: radius as f32 },
-            &Behavior::AvoidCollision { brake, .. } => Urge::Avoid { obstacles: false, brake: brake as f32 },
-            &Behavior::AvoidObstacles { brake, .. } => Urge::Avoid { obstacles: true, brake: brake as f32 },
-            &Behavior::StayInside { margin, .. } => Urge::StayInside { margin: margin as f32 },
-            &Behavior::Drift { x, y, .. } => Urge::Drift([x as f32, y as f32]),
-            _ => unreachable!("the engine has no urge for {behavior:?}"),
+    /// The most boids that it may come to by itself, from `alive`.
+    pub fn most(&self, alive: usize) -> usize {
+        self.breeding.as_ref().map_or(alive, |breeding| breeding.limit.max(alive))
+    }
+}
+
+impl Trait {
+    pub fn within_range(&self, value: f32) -> f32 {
+        value.clamp(self.range[0], self.range[1]) + 0.0
+    }
+}
+
+impl Target {
+    /// The indexes that hold it.
+    #[inline(always)]
+    pub fn things(self) -> impl Iterator<Item = Things> {
+        let mut species = if let Self::Boids(species) = self { species } else { 0 };
+        let mut food = self == Self::Food;
+        std::iter::from_fn(move || {
+            let next = (species != 0).then_some(Things::Species(species.trailing_zeros() as usize));
+            species &= species.wrapping_sub(1);
+            next.or(std::mem::take(&mut food).then_some(Things::Food))
+        })
+    }
+}
+
+impl Sensor {
+    /// Whether it looks at other things.
+    pub fn searches(&self) -> bool {
+        match self {
+            Self::Distance(_) | Self::Sees(_) | Self::Within(..) | Self::Neighbors | Self::Threat { .. } => true,
+            Self::OfTarget(sensor) => sensor.searches(),
+            Self::Constant(_) | Self::Energy | Self::Speed | Self::Tick | Self::X | Self::Y => false,
+            Self::OnGrass | Self::Column(_) | Self::Resting(_) => false,
         }
     }
+}
 
-    /// Gives a flocking behavior a place in the first pass that has room for it.
-    fn flocking(&self, flocking: &Flocking, falloff: Falloff, role: Role, passes: &mut Vec<Pass>) -> Urge {
-        let with: Vec<usize> = match &flocking.with {
-            Some(names) => names.iter().map(|name| self.index(name)).collect(),
-            None => vec![self.index(self.name)],
-        };
-        let (inner, radius) = (flocking.inner_radius as f32, flocking.radius.unwrap_or(self.species.sight) as f32);
-        let cone = Cone::new(flocking.view_angle.unwrap_or(self.species.view_angle));
-        let free = passes.iter().position(|pass| pass.with == with && pass.zones[role as usize].is_none());
-        let index = free.unwrap_or_else(|| {
-            let plain = (self.species.anticipation == 0.0).then_some(Plain { cone, radii: [0.0; 3], twinned: true });
-            passes.push(Pass { with, zones: [None; 3], reach: 0.0, plain });
-            passes.len() - 1
-        });
-        let pass = &mut passes[index];
-        pass.zones[role as usize] = Some(Zone { inner: inner * inner, outer: radius * radius, cone, falloff });
-        pass.reach = pass.reach.max(radius);
-        let usual = falloff == if role == Role::Separation { Falloff::Inverse } else { Falloff::Linear };
-        pass.plain.take_if(|plain| plain.cone != cone || !usual || inner > 0.0);
-        if let Some(Plain { radii, twinned, .. }) = &mut pass.plain {
-            if role != Role::Separation {
-                let twin = pass.zones[if role == Role::Alignment { Role::Cohesion } else { Role::Alignment } as usize];
-                *twinned &= flocking.response == Response::Steer && twin.is_none_or(|it| it.outer == radius * radius);
-            }
-            radii[role as usize] = radius * radius;
-        }
-        Urge::Flock { pass: index, role, response: flocking.response, include_self: flocking.include_self }
-    }
-
-    fn rule(&self, rule: &written::Rule) -> Rule {
-        let urge = |name| self.species.behaviors.keys().position(|known| known == name);
-        let parse = |when: &String| condition::Condition::parse(when).expect("the scenario was checked");
-        Rule {
-            name: rule.name.clone(),
-            when: rule.when.as_ref().map(|when| self.check(&parse(when))),
-            urges: rule.behaviors.iter().filter_map(urge).collect(),
-        }
-    }
-
-    fn check(&self, condition: &condition::Condition) -> Check {
-        use condition::{Condition, Sensor};
-        let test = match condition {
-            Condition::Not(inner) => return Check::Not(Box::new(self.check(inner))),
-            Condition::All(parts) => return Check::All(parts.iter().map(|part| self.check(part)).collect()),
-            Condition::Any(parts) => return Check::Any(parts.iter().map(|part| self.check(part)).collect()),
-            Condition::Test(test) => test,
-        };
-        let subject = test.subject.as_ref().map_or(Target::Food, |word| self.target(&word.text));
-        let gauge = match test.sensor {
-            Sensor::Sees => return Check::Sees(subject),
-            Sensor::CollisionAhead => return Check::Threat { obstacles: false },
-            Sensor::ObstacleAhead => return Check::Threat { obstacles: true },
-            Sensor::Distance => Gauge::Distance(subject),
-            Sensor::Hunger => Gauge::Hunger,
-            Sensor::Speed => Gauge::Speed,
-            Sensor::Neighbors => Gauge::Neighbors,
-        };
-        let (comparison, operand) = test.comparison.as_ref().expect("a numeric sensor is always compared");
-        Check::Compare(gauge, *comparison, self.scenario.number(operand) as f32)
+/// The value of an expression that is a number or a parameter.
+#[inline(always)]
+pub fn constant(expression: &Expression) -> Option<f32> {
+    match expression.shape {
+        Shape::Number(number) => Some(number as f32),
+        Shape::Leaf(Sensor::Constant(number)) => Some(number),
+        _ => None,
     }
 }

@@ -10,11 +10,14 @@ use std::sync::Arc;
 use flate2::Compression;
 use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
+use flockd_protocol::scenario::Checks;
 use flockd_protocol::{Command, Scenario, input, limits};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 
-use crate::{ENGINE, World};
+use crate::halt::Halt;
+use crate::world::{ENGINE, World, knows_engine, seed_of};
 
 const MAGIC: &[u8; 4] = b"FLKR";
 const FORMAT: u32 = 1;
@@ -68,6 +71,9 @@ struct Head {
     hash: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     checkpoint: Option<CheckpointHead>,
+    /// What people did and marked. Playing takes no notice of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    notes: Option<Box<RawValue>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,7 +81,18 @@ struct CheckpointHead {
     /// The engine that ran on from here.
     engine: u32,
     scenario_name: String,
-    scenario: Value,
+    scenario: Box<RawValue>,
+}
+
+/// What a record is, without all that it holds.
+#[doc(hidden)]
+#[allow(missing_docs)]
+#[derive(Clone, Debug)]
+pub enum Outline {
+    Checkpoint { engine: u32, seed: u64 },
+    Commands,
+    Hash,
+    Notes(Box<RawValue>),
 }
 
 impl Record {
@@ -99,8 +116,8 @@ impl Record {
 
     /// A whole world, from which a replay can start.
     pub fn checkpoint(world: &World, origin: &Origin) -> Self {
-        let head =
-            CheckpointHead { engine: ENGINE, scenario_name: origin.name.clone(), scenario: origin.scenario.to_value() };
+        let scenario = to_raw_value(&origin.scenario).expect("a scenario has only text keys");
+        let head = CheckpointHead { engine: ENGINE, scenario_name: origin.name.clone(), scenario };
         let head = Self::new(&Head { tick: world.tick(), checkpoint: Some(head), ..Head::default() });
         Self([&head.0[..], b"\n", &world.save()].concat())
     }
@@ -109,6 +126,25 @@ impl Record {
     pub fn place(&self) -> Result<(u64, Option<u32>), Error> {
         let (head, _) = self.parts()?;
         Ok((head.tick, head.checkpoint.map(|checkpoint| checkpoint.engine)))
+    }
+
+    /// Notes on the recording that it is part of.
+    #[doc(hidden)]
+    pub fn notes(tick: u64, notes: Box<RawValue>) -> Self {
+        Self::new(&Head { tick, notes: Some(notes), ..Head::default() })
+    }
+
+    /// The tick that it belongs to, and what it is.
+    #[doc(hidden)]
+    pub fn outline(&self) -> Result<(u64, Outline), Error> {
+        let (head, bytes) = self.parts()?;
+        let outline = match (head.checkpoint, head.notes) {
+            (Some(it), _) => Outline::Checkpoint { engine: it.engine, seed: seed_of(bytes).map_err(damaged)? },
+            _ if !head.commands.is_empty() => Outline::Commands,
+            (None, Some(notes)) => Outline::Notes(notes),
+            (None, None) => Outline::Hash,
+        };
+        Ok((head.tick, outline))
     }
 
     fn parts(&self) -> Result<(Head, &[u8]), Error> {
@@ -159,7 +195,9 @@ impl Recording {
             let mut bytes = Vec::new();
             (&mut unpacker).take(count as u64).read_to_end(&mut bytes).map_err(damaged).map(|_| bytes)
         };
-        let (mut records, mut total, mut last) = (Vec::new(), 0, (0, None));
+        let mut records = Vec::new();
+        let mut total = 0;
+        let mut last = (0, None);
         while let Ok(length) = next(4)?.try_into().map(|bytes| u32::from_le_bytes(bytes) as usize) {
             total += length;
             if total > UNPACKED_BYTES || records.len() == RECORDS {
@@ -187,6 +225,7 @@ pub struct Player {
     last_tick: u64,
     checked: usize,
     foreign: Option<u32>,
+    halt: Halt,
 }
 
 impl Player {
@@ -197,7 +236,7 @@ impl Player {
         let first = ahead.pop_front().unwrap_or(Record(Vec::new()));
         let (head, bytes) = first.parts()?;
         let (world, origin, engine) = open(head, bytes)?;
-        Ok(Self { world, origin, engine, ahead, last_tick, checked: 0, foreign: None })
+        Ok(Self { world, origin, engine, ahead, last_tick, checked: 0, foreign: None, halt: Halt::NEVER })
     }
 
     /// The world as far as it has been played.
@@ -215,14 +254,15 @@ impl Player {
         self.checked
     }
 
-    /// The version of another engine, if ticks that it made have been played. They may have come out differently,
-    /// up to the next checkpoint.
+    /// The version of an unknown engine, if ticks that it made have been played. They may have come out differently,
+    /// up to the next checkpoint. Those of an earlier engine are played by its own arithmetic.
     pub fn other_engine(&self) -> Option<u32> {
         self.foreign
     }
 
-    /// The world, and the scenario that it was loaded from.
-    pub fn finish(self) -> (World, Origin) {
+    /// The world, and the scenario that it was loaded from. It goes on by today's arithmetic.
+    pub fn finish(mut self) -> (World, Origin) {
+        self.world.use_engine(ENGINE);
         (self.world, self.origin)
     }
 
@@ -235,24 +275,35 @@ impl Player {
                 break;
             }
             self.run_to(head.tick);
+            if self.halt.is_set() {
+                break;
+            }
             self.take_in(head, bytes)?;
         }
         self.run_to(tick);
         Ok(())
     }
 
+    /// Plays on to `tick`, unless it is halted first.
+    #[doc(hidden)]
+    pub fn try_play_to(mut self, tick: u64, halt: &Halt) -> Result<Option<Self>, Error> {
+        self.halt = halt.clone();
+        self.play_to(tick)?;
+        Ok(Some(self).filter(|_| !halt.is_set()))
+    }
+
     fn run_to(&mut self, tick: u64) {
-        if tick > self.world.tick() && self.engine != ENGINE {
+        if tick > self.world.tick() && !knows_engine(self.engine) {
             self.foreign = Some(self.engine);
         }
-        self.world.advance(tick.saturating_sub(self.world.tick()));
+        self.world.run_ticks(tick.saturating_sub(self.world.tick()), &self.halt, &mut |_| {});
     }
 
     fn take_in(&mut self, mut head: Head, bytes: &[u8]) -> Result<(), Error> {
         for command in std::mem::take(&mut head.commands) {
             let command: Command = input::conform(command).map_err(damaged)?;
             // Under other arithmetic, the boid that a command names may have been caught by now.
-            if let (Err(problem), ENGINE) = (self.world.apply(&command), self.engine) {
+            if let (Err(problem), true) = (self.world.apply_with(Checks::Stored, &command), knows_engine(self.engine)) {
                 return Err(damaged(format!("a command at tick {} does not apply: {problem}", head.tick)));
             }
         }
@@ -261,17 +312,19 @@ impl Player {
         }
         if head.checkpoint.is_some() {
             let (world, origin, engine) = open(head, bytes)?;
-            // Where the engine changes, the stretch before was finished by the later one.
-            if engine == self.engine {
+            // An engine that did not know the one before it may have finished that one's stretch differently.
+            if knows_engine(engine) && engine >= self.engine {
                 self.compare(world.hash())?;
             }
-            (self.world, self.origin, self.engine) = (world, origin, engine);
+            self.world = world;
+            self.origin = origin;
+            self.engine = engine;
         }
         Ok(())
     }
 
     fn compare(&mut self, expected: u64) -> Result<(), Error> {
-        if self.engine == ENGINE {
+        if knows_engine(self.engine) {
             let found = self.world.hash();
             if found != expected {
                 return Err(Error::Diverged { tick: self.world.tick(), expected, found });
@@ -285,7 +338,10 @@ impl Player {
 fn open(head: Head, bytes: &[u8]) -> Result<(World, Origin, u32), Error> {
     let CheckpointHead { engine, scenario_name, scenario } =
         head.checkpoint.ok_or_else(|| damaged("a checkpoint is missing"))?;
-    let origin = Origin { name: scenario_name, scenario: Scenario::from_value(scenario).map_err(damaged)?.into() };
-    let world = World::load(bytes).map_err(damaged)?;
+    // Read as a checkpoint's is, so that only one reader is compiled.
+    let mut json = serde_json::Deserializer::from_slice(scenario.get().as_bytes());
+    let origin = Origin { name: scenario_name, scenario: Scenario::from_stored(&mut json).map_err(damaged)?.into() };
+    let mut world = World::load(bytes).map_err(damaged)?;
+    world.use_engine(engine);
     if world.tick() == head.tick { Ok((world, origin, engine)) } else { Err(damaged("a checkpoint is out of place")) }
 }

@@ -2,6 +2,7 @@
 //!
 //! The source is nearly sorted from the last tick. So a thread that takes a band of cells reads little but its own part.
 
+use std::iter::zip;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
@@ -31,31 +32,52 @@ pub struct Sorter {
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
     pub things: &'a Columns,
-    /// Whether the column `level` is worth copying.
-    pub has_levels: bool,
+    /// Whether the column `extra` is worth copying.
+    pub has_extras: bool,
+}
+
+/// Where sorted things go.
+pub struct Sorted<'a> {
+    pub rows: Rows<'a>,
+    /// For the place of each in the source, or empty if that is not wanted.
+    pub origins: &'a mut [u32],
+}
+
+impl Sorted<'_> {
+    /// The first `count`, and the rest.
+    fn split(self, count: usize) -> (Self, Self) {
+        let rows = self.rows.split(count);
+        let origins = self.origins.split_at_mut(count.min(self.origins.len()));
+        (Self { rows: rows.0, origins: origins.0 }, Self { rows: rows.1, origins: origins.1 })
+    }
 }
 
 impl Sorter {
     /// Copies `source` to `sorted` by cell, keeping the order within a cell. Leaves in `ends` where each cell ends.
-    pub fn sort(&mut self, source: Source, grid: &Grid, sorted: Rows, ends: &mut [u32], level: Level) {
+    pub fn sort(&mut self, source: Source, grid: &Grid, sorted: Sorted, ends: &mut [u32], vectors: Level) {
         let Columns { x, y, .. } = source.things;
         self.cells.resize(x.len(), 0);
         self.extents.resize(x.len().div_ceil(CHUNK), [0; 2]);
+        if x.len() <= CHUNK {
+            self.extents.fill(dispatch!(vectors, simd => locate(simd, grid, x, y, &mut self.cells)));
+            return self.place(source, 0..ends.len() as u32, ends, sorted);
+        }
         (self.cells.par_chunks_mut(CHUNK), &mut self.extents, x.par_chunks(CHUNK), y.par_chunks(CHUNK))
             .into_par_iter()
             .with_min_len(SHARE / CHUNK)
-            .for_each(|(cells, extent, x, y)| *extent = dispatch!(level, simd => locate(simd, grid, x, y, cells)));
+            .for_each(|(cells, extent, x, y)| *extent = dispatch!(vectors, simd => locate(simd, grid, x, y, cells)));
         self.share_out(source, 0, ends, sorted, rayon::current_num_threads());
     }
 
     /// Sorts the things in the cells from `first` on, one for each of `ends`.
-    fn share_out(&self, source: Source, first: u32, ends: &mut [u32], sorted: Rows, threads: usize) {
+    fn share_out(&self, source: Source, first: u32, ends: &mut [u32], sorted: Sorted, threads: usize) {
         let band = first..first + ends.len() as u32;
-        if threads == 1 || sorted.len() < 2 * SHARE {
+        let rows = &sorted.rows;
+        if threads == 1 || rows.len() < 2 * SHARE {
             return self.place(source, band, ends, sorted);
         }
         // Cutting about where the things lay before gives each thread those that are in its own cache.
-        let middle = self.cells[sorted.first + sorted.len() * (threads / 2) / threads].clamp(band.start, band.end);
+        let middle = self.cells[rows.first + rows.len() * (threads / 2) / threads].clamp(band.start, band.end);
         let (low, high) = ends.split_at_mut((middle - first) as usize);
         let (before, after) = sorted.split(self.count(first..middle));
         rayon::join(
@@ -64,7 +86,8 @@ impl Sorter {
         );
     }
 
-    fn place(&self, Source { things, has_levels }: Source, band: Range<u32>, ends: &mut [u32], sorted: Rows) {
+    fn place(&self, Source { things, has_extras }: Source, band: Range<u32>, ends: &mut [u32], sorted: Sorted) {
+        let Sorted { rows: sorted, origins } = sorted;
         ends.fill(0);
         for (_, cells) in self.chunks(&band) {
             for cell in cells {
@@ -77,22 +100,26 @@ impl Sorter {
         for start in &mut *ends {
             next += std::mem::replace(start, next);
         }
-        // Slices of one length need one bounds check between them.
-        let (len, Rows { first, id, floats: [x, y, vx, vy, level] }) = (sorted.len(), sorted);
-        let (x, y, vx, vy, level) = (&mut x[..len], &mut y[..len], &mut vx[..len], &mut vy[..len], &mut level[..len]);
+        // Only the origins are scattered. The column of ids holds them until all columns are copied in order.
+        let Rows { first, id, floats: [x, y, vx, vy, extra] } = sorted;
         for (offset, cells) in self.chunks(&band) {
-            let part = offset..offset + cells.len();
-            let (ids, xs, ys) = (&things.id[part.clone()], &things.x[part.clone()], &things.y[part.clone()]);
-            let (vxs, vys, levels) = (&things.vx[part.clone()], &things.vy[part.clone()], &things.level[part]);
-            for (at, cell) in cells.iter().enumerate() {
+            for (cell, origin) in cells.iter().zip(offset as u32..) {
                 let Some(end) = ends.get_mut(cell.wrapping_sub(band.start) as usize) else { continue };
-                let slot = *end as usize - first;
-                *end += 1;
-                (id[slot], x[slot], y[slot], vx[slot], vy[slot]) = (ids[at], xs[at], ys[at], vxs[at], vys[at]);
-                if has_levels {
-                    level[slot] = levels[at];
-                }
+                let slot = *end;
+                *end = slot + 1;
+                id[slot as usize - first] = origin;
             }
+        }
+        origins.iter_mut().zip(&*id).for_each(|(kept, origin)| *kept = *origin);
+        if has_extras {
+            extra.iter_mut().zip(&*id).for_each(|(extra, &origin)| *extra = things.extra[origin as usize]);
+        }
+        // Slices of one length need one bounds check between them.
+        let (ids, len) = (&things.id[..], things.len());
+        let [xs, ys, vxs, vys] = [&things.x[..len], &things.y[..len], &things.vx[..len], &things.vy[..len]];
+        for (id, ((x, y), (vx, vy))) in id.iter_mut().zip(zip(zip(x, y), zip(vx, vy))) {
+            let at = *id as usize;
+            (*id, *x, *y, *vx, *vy) = (ids[at], xs[at], ys[at], vxs[at], vys[at]);
         }
     }
 
@@ -109,6 +136,14 @@ impl Sorter {
         };
         self.chunks(&band).map(inside).sum()
     }
+}
+
+/// Fills `sorted` with what `source` has at each of the `origins`.
+pub fn gather(source: &[f32], origins: &[u32], sorted: &mut Vec<f32>) {
+    sorted.resize(origins.len(), 0.0);
+    sorted.par_chunks_mut(2 * SHARE).zip(origins.par_chunks(2 * SHARE)).for_each(|(sorted, origins)| {
+        sorted.iter_mut().zip(origins).for_each(|(value, &origin)| *value = source[origin as usize]);
+    });
 }
 
 /// Finds each thing's cell, as [`Grid`] does for a search. Gives the lowest and the highest.

@@ -15,11 +15,19 @@ pub struct Space {
 
 impl Space {
     pub fn new(terrain: &Terrain) -> Self {
-        let (size, wrap) = ([terrain.width as f32, terrain.height as f32], terrain.edges == Edges::Wrap);
+        let size = [terrain.width as f32, terrain.height as f32];
+        let wrap = terrain.edges == Edges::Wrap;
         Self { size, wrap, half: size.map(|side| if wrap { side / 2.0 } else { f32::INFINITY }) }
     }
 
+    /// More than any rounding error in an offset.
+    #[inline(always)]
+    pub fn margin(&self) -> f32 {
+        (if self.size[0] > self.size[1] { self.size[0] } else { self.size[1] }) * 1e-6
+    }
+
     /// The shortest offset from one spot in the world to another.
+    #[inline]
     pub fn offset(&self, from: [f32; 2], to: [f32; 2]) -> [f32; 2] {
         [0, 1].map(|axis| {
             let d = to[axis] - from[axis];
@@ -41,7 +49,8 @@ impl Space {
     #[inline(always)]
     pub fn inside(&self, spot: [f32; 2]) -> [f32; 2] {
         [0, 1].map(|axis| {
-            let (x, side) = (spot[axis], self.size[axis]);
+            let x = spot[axis];
+            let side = self.size[axis];
             let x = if self.wrap && !(0.0..side).contains(&x) { x - (x / side).floor() * side } else { x };
             if x > 0.0 { x.min(side.next_down()) } else { 0.0 }
         })
@@ -61,7 +70,8 @@ impl Space {
 fn confine_axis<S: Simd>(x: Floats<S>, side: f32, wrap: bool) -> (Floats<S>, Mask<S>) {
     let simd = x.token();
     let outside = x.simd_lt(0.0) | x.simd_ge(side);
-    let (mut back, mut flipped) = (x, Mask::<S>::splat(simd, false));
+    let mut back = x;
+    let mut flipped = Mask::<S>::splat(simd, false);
     if outside.any_true() {
         if wrap {
             back = x - (x / side).floor() * side;

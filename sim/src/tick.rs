@@ -6,12 +6,15 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 
-use crate::World;
-use crate::catching::Catch;
-use crate::columns::{Columns, Row, Rows};
-use crate::index::Index;
+use crate::columns::Rows;
+use crate::forces::Forces;
+use crate::game::Game;
+use crate::halt::Halt;
 use crate::lanes::{Floats, WIDEST, store};
-use crate::steer::{self, Block, Memo, Scene};
+use crate::model::Species;
+use crate::scratch::{Moment, Scratch};
+use crate::steer::{self, Block, Findings, Scene};
+use crate::world::World;
 
 /// A world of no more boids than this stays on the calling thread.
 const SMALL: usize = 1_024;
@@ -28,81 +31,8 @@ pub enum Phase {
     Sorting,
     /// Feeding, steering and moving, in parallel.
     Steering,
-    /// Catching, and refilling food, on one thread.
+    /// Catching, death, birth, and refilling food, mostly on one thread.
     Settling,
-}
-
-/// The working memory of a tick, kept so that the next one allocates nothing. It is no part of the state.
-#[derive(Default)]
-pub struct Scratch {
-    pub flocks: Vec<Index>,
-    fastest: Vec<f32>,
-    /// How far any boid of each hunted species moved in this tick.
-    pub strides: Vec<f32>,
-    food: Index,
-    obstacles: Index,
-    largest_obstacle: f32,
-    /// Whether `food` and `obstacles` show the world as it is.
-    pub props_indexed: bool,
-    unsorted: Columns,
-    /// For each food, by one species in this tick.
-    bites: Vec<AtomicU32>,
-    pub catches: Vec<Catch>,
-}
-
-impl Clone for Scratch {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
-impl Scratch {
-    /// Sorts the world into its indexes.
-    pub fn index(&mut self, world: &World) {
-        self.fit(world);
-        self.sort(world);
-    }
-
-    fn sort(&mut self, world: &World) {
-        for ((index, flock), kind) in self.flocks.iter_mut().zip(&world.flocks).zip(&world.model.kinds) {
-            index.sort(&flock.boids, kind.feeding.is_some(), world.vectors.0);
-        }
-    }
-
-    fn fit(&mut self, world: &World) {
-        let (kinds, space, level) = (&world.model.kinds, world.model.space, world.vectors.0);
-        self.flocks.resize_with(kinds.len(), Index::default);
-        self.fastest.resize(kinds.len(), 0.0);
-        self.strides.resize(kinds.len(), 0.0);
-        let anticipated = kinds.iter().any(|kind| kind.anticipation > 0.0);
-        for (species, flock) in world.flocks.iter().enumerate() {
-            self.flocks[species].fit(&flock.boids, kinds[species].usual_radius, space, level);
-            if anticipated {
-                let squares = flock.boids.vx.iter().zip(&flock.boids.vy).map(|(vx, vy)| vx * vx + vy * vy);
-                self.fastest[species] = squares.fold(0.0, f32::max).sqrt();
-            }
-        }
-        if !std::mem::replace(&mut self.props_indexed, true) {
-            let mut rebuild = |index: &mut Index, props: &mut dyn Iterator<Item = [f32; 3]>| {
-                self.unsorted.resize(0);
-                for ([x, y, size], id) in props.zip(0..) {
-                    self.unsorted.push(Row { id, position: [x, y], velocity: [0.0; 2], level: size });
-                }
-                index.fit(&self.unsorted, 0.0, space, level);
-                index.sort(&self.unsorted, true, level);
-            };
-            rebuild(&mut self.food, &mut world.food.iter().map(|food| [food.x, food.y, 0.0]));
-            rebuild(&mut self.obstacles, &mut world.obstacles.iter().map(|rock| [rock.x, rock.y, rock.radius]));
-            self.largest_obstacle = world.obstacles.iter().map(|rock| rock.radius).fold(0.0, f32::max);
-            self.bites.resize_with(world.food.len(), AtomicU32::default);
-        }
-    }
-
-    /// What boids see, once [`Scratch::index`] has run.
-    pub fn scene<'a>(&'a self, model: &'a crate::model::Model, chance: crate::chance::Chance) -> Scene<'a> {
-        let Self { flocks, fastest, food, obstacles, largest_obstacle, .. } = self;
-        Scene { model, chance, flocks, fastest, food, obstacles, largest_obstacle: *largest_obstacle }
-    }
 }
 
 impl World {
@@ -113,46 +43,99 @@ impl World {
 
     /// Runs `ticks` ticks, and calls `finished` at the end of each phase of each.
     pub fn advance_watched(&mut self, ticks: u64, mut finished: impl FnMut(Phase) + Send) {
+        self.run_ticks(ticks, &Halt::NEVER, &mut finished);
+    }
+
+    /// Runs `ticks` ticks, unless it is halted, even halfway through one. What is left then is no world.
+    #[doc(hidden)]
+    pub fn try_advance(mut self, ticks: u64, halt: &Halt) -> Option<Self> {
+        self.run_ticks(ticks, halt, &mut |_| {});
+        (!halt.is_set()).then_some(self)
+    }
+
+    pub(crate) fn run_ticks(&mut self, ticks: u64, halt: &Halt, finished: &mut (dyn FnMut(Phase) + Send)) {
         let parallel = self.is_large();
-        let mut run = || (0..ticks).for_each(|_| self.run_tick(&mut finished));
+        let mut run = || (0..ticks).take_while(|_| !halt.is_set()).for_each(|_| self.run_tick(halt, finished));
         // Entering the pool once saves a handover between threads at every parallel step.
         if parallel && rayon::current_thread_index().is_none() { rayon::scope(|_| run()) } else { run() }
     }
 
     /// Whether it is worth more threads than the calling one.
-    fn is_large(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_large(&self) -> bool {
         self.population() > SMALL
     }
 
-    fn run_tick(&mut self, finished: &mut dyn FnMut(Phase)) {
-        let mut scratch = std::mem::take(&mut self.scratch);
-        scratch.fit(self);
+    pub(crate) fn is_parallel(&self) -> bool {
+        self.is_large() && rayon::current_num_threads() > 1
+    }
+
+    fn run_tick(&mut self, halt: &Halt, finished: &mut dyn FnMut(Phase)) {
+        if self.model.is_timed {
+            self.follow_formulas();
+        }
+        if self.game.round.as_ref().is_some_and(|round| self.tick < round.starts) {
+            self.tick += 1;
+            return;
+        }
+        let mut scratch = self.scratch.take().unwrap_or_default();
+        scratch.meals.resize_with(self.game.players.len(), AtomicU32::default);
+        scratch.fit(&self.contents());
         finished(Phase::Fitting);
-        scratch.sort(self);
+        scratch.sort(&self.contents());
         finished(Phase::Sorting);
+        self.claim_grass(&scratch, halt);
         for species in 0..self.flocks.len() {
-            scratch.strides[species] = self.steer(species, &scratch);
+            scratch.strides[species] = self.steer(species, &scratch, halt);
+            std::mem::swap(&mut self.flocks[species].optional, &mut scratch.flocks[species].optional);
             self.take_bites(species, &mut scratch);
         }
+        self.forces.0.clear();
         finished(Phase::Steering);
         self.tick += 1;
-        self.catch(&mut scratch);
+        // The steps from here on draw as the next tick's commands will, but the tick is not yet complete for a sensor.
+        let moment = Moment { tick: self.tick - 1, ..self.moment() };
+        self.catch(&mut scratch, moment, halt);
+        self.count_lives(&mut scratch.meals);
+        if self.model.species.iter().any(Species::lives) {
+            self.age_and_die(&mut scratch, moment, halt);
+            self.breed(&mut scratch, moment, halt);
+        }
+        self.regrow(&mut scratch.claims);
         scratch.props_indexed &= !self.refill_food();
         self.end_visits();
-        self.scratch = scratch;
+        self.scratch = Some(scratch);
+        self.keep_the_game_going(halt);
         finished(Phase::Settling);
     }
 
     /// Steps 1 to 3 for one species, which is left in the order of its index. Gives its longest stride.
-    fn steer(&mut self, species: usize, scratch: &Scratch) -> f32 {
-        let job = if self.is_large() && rayon::current_num_threads() > 1 { JOB } else { usize::MAX };
-        let (scene, flock) = (scratch.scene(&self.model, self.chance()), &mut self.flocks[species]);
-        let steering = Steering { scene, bites: &scratch.bites, species, level: self.vectors.0, job };
+    fn steer(&mut self, species: usize, scratch: &Scratch, halt: &Halt) -> f32 {
+        if self.flocks[species].len() == 0 {
+            return 0.0;
+        }
+        let parallel = self.is_parallel();
+        let job = if parallel { JOB } else { usize::MAX };
+        let scene = scratch.scene(&self.model, self.lawn.as_ref(), self.moment());
+        let surveyed = steer::survey_by_tiles(&scene, species, self.vectors.0, parallel, halt);
+        let scene = Scene { surveyed: surveyed.as_ref(), ..scene };
+        let flock = &mut self.flocks[species];
+        let steering = Steering {
+            scene,
+            bites: &scratch.bites,
+            forces: &self.forces,
+            game: &self.game,
+            meals: &scratch.meals,
+            species,
+            vectors: self.vectors.0,
+            job,
+            halt,
+        };
         steering.share_out(flock.boids.rows(flock.rule.len()), &mut flock.rule)
     }
 
     fn take_bites(&mut self, species: usize, scratch: &mut Scratch) {
-        let Some(feeding) = &self.model.kinds[species].feeding else { return };
+        let Some(feeding) = &self.model.species[species].feeding else { return };
         for (food, bites) in self.food.iter_mut().zip(&mut scratch.bites) {
             let bites = std::mem::take(bites.get_mut());
             food.amount -= feeding.bite * bites as f32;
@@ -165,22 +148,37 @@ impl World {
 struct Steering<'a> {
     scene: Scene<'a>,
     bites: &'a [AtomicU32],
+    forces: &'a Forces,
+    game: &'a Game,
+    /// For each of its players.
+    meals: &'a [AtomicU32],
     species: usize,
-    level: Level,
+    vectors: Level,
     /// The most boids that are not worth sharing out.
     job: usize,
+    halt: &'a Halt,
 }
 
 impl Steering<'_> {
+    fn count_bite(&self, slot: usize, food: usize) {
+        self.bites[food].fetch_add(1, Ordering::Relaxed);
+        let owners =
+            self.scene.model.species[self.species].owner.map(|it| &self.scene.flocks[self.species].optional[it]);
+        if let Some(player) = owners.and_then(|owners| self.game.place_of(owners[slot] as u32)) {
+            self.meals[player].fetch_add(1, Ordering::Relaxed);
+        }
+    }
+
     /// Writes the next state of some boids. Gives their longest stride.
     fn share_out(&self, next: Rows, rules: &mut [u8]) -> f32 {
         if next.len() <= self.job {
-            return dispatch!(self.level, simd => steer_rows(simd, self, next, rules));
+            return dispatch!(self.vectors, simd => steer_rows(simd, self, next, rules));
         }
         // A cut between two blocks leaves no more vectors half empty than there were.
         let middle = next.first + next.len() / 2;
         let count = next.len() / 2 - (middle - self.scene.flocks[self.species].row_of(middle).start) % WIDEST;
-        let ((before, after), rules) = (next.split(count), rules.split_at_mut(count));
+        let (before, after) = next.split(count);
+        let rules = rules.split_at_mut(count);
         let strides = rayon::join(|| self.share_out(before, rules.0), || self.share_out(after, rules.1));
         strides.0.max(strides.1)
     }
@@ -188,23 +186,26 @@ impl Steering<'_> {
 
 #[simd]
 fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: Rows, rules: &mut [u8]) -> f32 {
-    let (&Steering { ref scene, bites, species, .. }, Rows { first, id, floats: [x, y, vx, vy, hunger] }) =
-        (steering, next);
-    let (index, end) = (&scene.flocks[species], first + id.len());
-    let mut memo = Memo::new(&Block::load(simd, scene, species, first, 1));
+    let &Steering { ref scene, species, .. } = steering;
+    let Rows { first, id, floats: [x, y, vx, vy, hunger] } = next;
+    let index = &scene.flocks[species];
+    let end = first + id.len();
+    let mut findings = Findings::new(&Block::load(simd, scene, species, first, 1));
     let mut stride = Floats::<S>::splat(simd, 0.0);
-    let (mut at, mut row_end) = (first, first);
-    while at < end {
+    let mut at = first;
+    let mut row_end = first;
+    while at < end && !steering.halt.is_set() {
         if at == row_end {
             row_end = index.row_of(at).end.min(end);
         }
         let count = Floats::<S>::LEN.min(row_end - at);
         let mut block = Block::load(simd, scene, species, at, count);
-        memo.forget();
-        steer::feed(&mut block, |food| _ = bites[food].fetch_add(1, Ordering::Relaxed));
-        let (rule, sum) = steer::choose(&block, &mut memo);
-        let (p, v) = steer::moved(&block, steer::new_velocity(&block, sum.limit(block.kind.max_force)));
-        if block.kind.hunted {
+        findings.forget();
+        steer::feed(&mut block, &mut findings, |slot, food| steering.count_bite(slot, food));
+        let (rule, sum) = steer::choose(&block, &mut findings);
+        let sum = steering.forces.added_to(&block, sum);
+        let (p, v) = steer::moved(&block, steer::new_velocity(&block, sum.limit(block.max_force)));
+        if block.species.hunted {
             stride = block.live.select(stride.max(scene.model.space.fold(p - block.p).square()), stride);
         }
         // Lanes without a boid spill into the next block, which overwrites them.
@@ -214,7 +215,7 @@ fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: Rows, rules: &mut [u8
         store(p.y, y, place);
         store(v.x, vx, place);
         store(v.y, vy, place);
-        if block.kind.feeding.is_some() {
+        if block.species.feeding.is_some() {
             store(block.hunger, hunger, place);
         }
         match rules.get_mut(place..place + Floats::<S>::LEN) {

@@ -14,3 +14,21 @@ fn a_steady_tick_allocates_nothing() {
         });
     }
 }
+
+#[test]
+fn a_steady_population_allocates_nothing() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    for name in ["wolves", "evolution", "arms_race", "ecosystem"] {
+        let mut scenario = Scenario::built_in(name).unwrap();
+        for species in scenario.species.values_mut() {
+            species.breeding.iter_mut().for_each(|breeding| breeding.limit = species.count);
+        }
+        let mut world = World::new(scenario, 1);
+        pool.install(|| {
+            world.advance(50);
+            let newest = world.state().boids.pop().unwrap().id;
+            assert_eq!(allocation_counter::measure(|| world.advance(1_500)).count_total, 0, "{name}");
+            assert!(world.state().boids.pop().unwrap().id > newest + 20, "{name} stands still");
+        });
+    }
+}

@@ -5,7 +5,7 @@ use flockd_sim::{ENGINE, World};
 
 /// The engine's version, and the hash of each scenario after 200 ticks on seed 1.
 const PINNED: (u32, [(&str, &str); 7]) = (
-    1,
+    2,
     [
         ("meadow", "fbf6c7b828cc347a"),
         ("worksheet", "22a8f9600c230805"),

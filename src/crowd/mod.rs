@@ -1,5 +1,8 @@
-//! `flockd crowd`: pretend viewers, to rehearse a class or to load a server.
+//! `flockd crowd`: simulated viewers, to rehearse a class or to load-test a server.
 
+mod args;
+mod player;
+mod rehearsal;
 mod tally;
 mod viewer;
 
@@ -9,15 +12,20 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use clap::value_parser;
-use flockd_client::{Command, Room};
-use flockd_protocol::Scenario;
+use flockd_client::{Command, Room, Stream};
+use flockd_protocol::api::Applied;
 use flockd_protocol::message::View;
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::time::{Instant, sleep};
 
+pub use self::args::Args;
+use self::player::Player;
+use self::rehearsal::Rehearsal;
 use self::tally::Tally;
+use self::viewer::Crowd;
+use crate::failure::{bad_input, tell};
+use crate::interruption;
 use crate::remote::explained;
 
 /// How often a command is sent to see how soon the viewers get it. It is no multiple of a frame's time.
@@ -27,54 +35,32 @@ const DOOR: usize = 64;
 /// How long the crowd is given to come back after `--storm`.
 const STORM_LIMIT: Duration = Duration::from_secs(60);
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// The server's address, or a room's. Use a server of your own
-    url: String,
-    /// How many join and watch
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
-    viewers: u32,
-    /// How long to measure, once all have joined
-    #[arg(long, default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
-    seconds: u32,
-    /// Have each drag food, add a predator or move a slider this often, in seconds
-    #[arg(long, value_name = "SECONDS", num_args = 0..=1, default_missing_value = "10", value_parser = value_parser!(u32).range(1..))]
-    act: Option<u32>,
-    /// Have this percentage of them reconnect each minute
-    #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u32).range(1..=6_000))]
-    churn: Option<u32>,
-    /// Have this many of them read only ten frames a second, and report on them apart
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    slow: u32,
-    /// At the end, have all reconnect at once, and time it
-    #[arg(long)]
-    storm: bool,
-    /// Have each look at its own part of the world, this many units wide, as a page does
-    #[arg(long, value_name = "UNITS", value_parser = value_parser!(u32).range(1..))]
-    view: Option<u32>,
-    /// Print one line of JSON
-    #[arg(long)]
-    json: bool,
-}
-
-/// What all the viewers share.
-struct Crowd {
-    args: Args,
-    room: Room,
-    scenario: Scenario,
-    tally: Tally,
-    door: Semaphore,
-    /// Changes when all are to reconnect.
-    storm: watch::Sender<()>,
-}
-
 pub async fn run(args: Args) -> Result<()> {
     _ = rlimit::increase_nofile_limit(u64::from(args.viewers) + 256);
     // As guests, even if the address is the host's link.
     let room = Room::at(args.url.split('#').next().unwrap_or_default()).await.map_err(explained)?;
+    if !args.rehearse {
+        return gather(args, room).await;
+    }
+    interruption::defer();
+    let rehearsal = Rehearsal::open(&args, &room).await?;
+    let outcome = tokio::select! {
+        outcome = gather(args, room.client().room(rehearsal.name())) => outcome,
+        interrupted = interruption::wait() => Err(interrupted.into()),
+    };
+    rehearsal.close().await?;
+    interruption::give_way()?;
+    outcome
+}
+
+/// Fills `room` with viewers, and reports what they measured.
+async fn gather(args: Args, room: Room) -> Result<()> {
     let scenario = room.scenario().await.map_err(explained)?;
-    let (door, storm) = (Semaphore::new(DOOR), watch::Sender::new(()));
-    let crowd = Arc::new(Crowd { args, room, scenario, tally: Tally::default(), door, storm });
+    if args.play && scenario.play.is_none() {
+        return Err(bad_input("--play: this room's scenario has no game. Serve one that has, such as `hawks`."));
+    }
+    let door = Semaphore::new(DOOR);
+    let crowd = Arc::new(Crowd { args, room, scenario, tally: Tally::default(), door, storm: watch::Sender::new(()) });
     let (arrived, mut arrivals) = mpsc::unbounded_channel();
     for number in 0..crowd.args.viewers {
         tokio::spawn(viewer::attend(crowd.clone(), number, arrived.clone()));
@@ -86,9 +72,9 @@ pub async fn run(args: Args) -> Result<()> {
     let seated = crowd.args.viewers as usize - refusals.len();
     if let Some(first) = refusals.first() {
         if seated == 0 {
-            bail!("no viewer got in: {first}");
+            bail!("no viewer could join: {first}");
         }
-        eprintln!("{} viewers did not get in: {first}", refusals.len());
+        tell(format!("{} viewers could not join: {first}", refusals.len()));
     }
 
     let mut report = measure(&crowd, seated).await?;
@@ -109,27 +95,30 @@ pub async fn run(args: Args) -> Result<()> {
 }
 
 async fn measure(crowd: &Crowd, seated: usize) -> Result<Value> {
-    let mut probe = crowd.room.stream_with(View { controls_only: true, ..View::default() }).await.map_err(explained)?;
+    let room = if crowd.args.play { &crowd.room.join().await.map_err(explained)?.0 } else { &crowd.room };
+    let mut probe = room.stream_with(View { controls_only: true, ..View::default() }).await.map_err(explained)?;
+    let mut player = crowd.args.play.then(Player::default);
     probe.frame().await?;
-    let (tally, first_tick, began) = (&crowd.tally, crowd.room.summary().await?.tick, Instant::now());
+    let tally = &crowd.tally;
+    let first_tick = crowd.room.summary().await?.tick;
+    let began = Instant::now();
     tally.counting.store(true, Relaxed);
     while began.elapsed().as_secs() < crowd.args.seconds.into() {
-        // A real change that changes nothing. Where there is no food, or someone holds it, letting go always works.
-        let food = probe.world().food.last().copied();
-        let nudge = food.map(|it| Command::MoveFood { id: it.id, x: it.x.into(), y: it.y.into() });
-        for command in nudge.into_iter().chain([Command::ReleaseFood { id: 0 }]) {
-            let sent = Instant::now();
-            if let Ok(applied) = probe.command(command).await {
-                tally.answered.add(sent.elapsed());
-                tally.add_probe(sent, applied.tick);
-                break;
-            }
+        let sent = Instant::now();
+        let answer = match &mut player {
+            Some(player) => player.act(&crowd.scenario, &mut probe).await.ok().flatten().map(|applied| (sent, applied)),
+            None => nudge(&mut probe).await,
+        };
+        if let Some((sent, applied)) = answer {
+            tally.answered.add(sent.elapsed());
+            tally.add_probe(sent, applied.tick);
         }
         let mut pause = std::pin::pin!(sleep(PROBE));
         while tokio::select! { event = probe.next() => event.map(|_| true)?, () = &mut pause => false } {}
     }
     tally.counting.store(false, Relaxed);
-    let (seconds, last_tick) = (began.elapsed().as_secs_f64(), crowd.room.summary().await?.tick);
+    let seconds = began.elapsed().as_secs_f64();
+    let last_tick = crowd.room.summary().await?.tick;
     let rounded = |value: f64| (value * 10.0).round() / 10.0;
     Ok(json!({
         "viewers": seated,
@@ -147,6 +136,20 @@ async fn measure(crowd: &Crowd, seated: usize) -> Result<Value> {
         "actions_refused": tally.refused.load(Relaxed),
         "drops": tally.drops.load(Relaxed),
     }))
+}
+
+/// Makes a real change that changes nothing. Gives when it was sent, and its answer.
+async fn nudge(probe: &mut Stream) -> Option<(Instant, Applied)> {
+    let food = probe.world().food.last().copied();
+    let nudge = food.map(|it| Command::MoveFood { id: it.id, x: it.x.into(), y: it.y.into() });
+    // Where there is no food, or someone holds it, letting go always works.
+    for command in nudge.into_iter().chain([Command::ReleaseFood { id: 0 }]) {
+        let sent = Instant::now();
+        if let Ok(applied) = probe.command(command).await {
+            return Some((sent, applied));
+        }
+    }
+    None
 }
 
 fn in_words(report: &Value) -> String {

@@ -1,4 +1,4 @@
-//! One pretend student: joins, decodes every frame as a page does, and now and then acts.
+//! One simulated student: joins, decodes every frame as a page does, and now and then acts.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -6,13 +6,17 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use flockd_client::{Command, Error, Event, Room, Stream};
+use flockd_protocol::Scenario;
 use flockd_protocol::message::View;
 use rand::random_range;
 use rand::seq::IndexedRandom;
 use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::{Semaphore, watch};
 use tokio::time::{Instant, sleep, sleep_until};
 
-use super::Crowd;
+use super::args::Args;
+use super::player::{Player, STEERING, watch_scores};
+use super::tally::Tally;
 
 /// The moves of one drag, a frame apart.
 const DRAG: usize = 10;
@@ -20,6 +24,17 @@ const FRAME: Duration = Duration::from_millis(50);
 const NEVER: Duration = Duration::from_secs(1 << 30);
 /// Arrivals remembered, since a probe's tick may be learned after its frame.
 const REMEMBERED: usize = 64;
+
+/// What all the viewers share.
+pub struct Crowd {
+    pub args: Args,
+    pub room: Room,
+    pub scenario: Scenario,
+    pub tally: Tally,
+    pub door: Semaphore,
+    /// Changes when all are to reconnect.
+    pub storm: watch::Sender<()>,
+}
 
 /// Watches until the process ends, and reports each arrival: the first, and each after a storm.
 pub async fn attend(crowd: Arc<Crowd>, number: u32, arrived: UnboundedSender<Result<(), Error>>) {
@@ -35,6 +50,9 @@ pub async fn attend(crowd: Arc<Crowd>, number: u32, arrived: UnboundedSender<Res
     };
     drop(door);
     _ = arrived.send(Ok(()));
+    if crowd.args.play {
+        tokio::spawn(watch_scores(room.clone()));
+    }
     loop {
         let stay = crowd.args.churn.map_or(NEVER, |percent| {
             Duration::from_secs(6_000).mul_f64(-random_range(1e-9..1.0_f64).ln() / f64::from(percent))
@@ -84,14 +102,29 @@ fn spot(crowd: &Crowd) -> [f64; 2] {
 }
 
 async fn follow(crowd: &Crowd, stream: &mut Stream, is_slow: bool) -> Result<(), Error> {
-    let (tally, began, period) =
-        (&crowd.tally, Instant::now(), crowd.args.act.map_or(NEVER, |seconds| Duration::from_secs(seconds.into())));
-    let (mut arrivals, mut bytes, mut probe) = (VecDeque::new(), stream.bytes_received(), 0);
-    let (mut plan, mut due) = (Vec::new(), std::pin::pin!(sleep_until(began + period.mul_f64(random_range(0.0..1.0)))));
+    let tally = &crowd.tally;
+    let began = Instant::now();
+    let idle = if crowd.args.play { STEERING } else { NEVER };
+    let period = crowd.args.act.map_or(idle, |seconds| Duration::from_secs(seconds.into()));
+    let mut player = Player::default();
+    let mut arrivals = VecDeque::new();
+    let mut bytes = stream.bytes_received();
+    let mut probe = 0;
+    let mut plan = Vec::new();
+    let mut due = std::pin::pin!(sleep_until(began + period.mul_f64(random_range(0.0..1.0))));
     loop {
         let event = tokio::select! {
             event = stream.next() => event?,
             () = &mut due => {
+                if crowd.args.play {
+                    let next = (due.deadline() + period).max(Instant::now());
+                    due.as_mut().reset(next);
+                    let outcome = player.act(&crowd.scenario, stream).await;
+                    let counting = tally.counting.load(Relaxed);
+                    tally.actions.fetch_add((counting && !matches!(outcome, Ok(None))).into(), Relaxed);
+                    tally.refused.fetch_add((counting && outcome.is_err()).into(), Relaxed);
+                    continue;
+                }
                 if plan.is_empty() {
                     plan = action(crowd, stream);
                     tally.actions.fetch_add(tally.counting.load(Relaxed).into(), Relaxed);
@@ -104,7 +137,9 @@ async fn follow(crowd: &Crowd, stream: &mut Stream, is_slow: bool) -> Result<(),
                 continue;
             }
         };
-        let (now, tick, counting) = (Instant::now(), stream.tick(), tally.counting.load(Relaxed));
+        let now = Instant::now();
+        let tick = stream.tick();
+        let counting = tally.counting.load(Relaxed);
         let received = stream.bytes_received() - std::mem::replace(&mut bytes, stream.bytes_received());
         tally.bytes.fetch_add(received * u64::from(counting), Relaxed);
         tally.drops.fetch_add((event == Event::Reconnected).into(), Relaxed);
@@ -132,7 +167,9 @@ async fn follow(crowd: &Crowd, stream: &mut Stream, is_slow: bool) -> Result<(),
 
 /// The commands of one thing that a student might do, last first.
 fn action(crowd: &Crowd, stream: &Stream) -> Vec<Command> {
-    let (scenario, [x, y], mut choices) = (&crowd.scenario, spot(crowd), Vec::new());
+    let scenario = &crowd.scenario;
+    let [x, y] = spot(crowd);
+    let mut choices = Vec::new();
     if let Some(food) = stream.world().food.choose(&mut rand::rng()) {
         let toward = |from: f32, to: f64, step: usize| to + (f64::from(from) - to) * step as f64 / DRAG as f64;
         let moves = (0..DRAG).map(|step| Command::MoveFood {
@@ -146,10 +183,10 @@ fn action(crowd: &Crowd, stream: &Stream) -> Vec<Command> {
         choices.push(vec![Command::spawn(name, x, y)]);
     }
     if let Some(slider) = scenario.sliders.choose(&mut rand::rng()) {
-        // Near where it stands, so that the rehearsal leaves the world much as it was.
-        let (now, [low, high]) =
-            (scenario.get(&slider.path).ok().and_then(|it| it.as_f64()).unwrap_or_default(), slider.range);
-        let nudged = |step| (now + (high - low) * step as f64 / 100.0).clamp(low, high);
+        // It stays near its present value, so that the crowd leaves the world much as it was.
+        let now = scenario.get(&slider.path).ok().and_then(|it| it.as_f64()).unwrap_or_default();
+        let [low, high] = slider.range;
+        let nudged = |step| (now + (high - low) * step as f64 / 100.0).max(low).min(high);
         choices.push((0..DRAG).map(|step| Command::set(&slider.path, nudged(step))).collect());
     }
     choices.choose(&mut rand::rng()).cloned().unwrap_or_default()

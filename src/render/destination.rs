@@ -7,9 +7,10 @@ use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::interruption::{self, Interruptible};
-use crate::failure::bad_input;
-use crate::output::{self, Writer};
+use crate::failure::{bad_input, tell};
+use crate::files;
+use crate::interruption::{self, Interruptible};
+use crate::output::{self, Outputs, Writer};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -38,10 +39,22 @@ impl Numbering {
     pub fn path(&self, frame: u64) -> PathBuf {
         format!("{}{frame:02$}{}", self.before, self.after, self.digits).into()
     }
+
+    /// Removes what is left of a longer animation, which a player would take for more of this one.
+    pub fn remove_after(&self, last: u64) -> Result<()> {
+        let stale: Vec<_> = (last + 1..).map(|frame| self.path(frame)).take_while(|path| path.is_file()).collect();
+        for path in &stale {
+            fs::remove_file(path).with_context(|| format!("cannot remove the old frame {}", path.display()))?;
+        }
+        if let Some(first) = stale.first() {
+            tell(format!("note: removed the old frames from {} on.", first.display()));
+        }
+        Ok(())
+    }
 }
 
 pub fn refuse_to_replace(path: &Path) -> Result<()> {
-    if !output::is_standard(path) && path.is_file() {
+    if !files::is_standard(path) && path.is_file() {
         return Err(bad_input(format!("--out: {} exists. Choose another name, or add --force.", path.display())));
     }
     Ok(())
@@ -55,15 +68,16 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn new(target: &Path) -> Result<(Self, Writer)> {
-        if output::is_standard(target) || target.exists() && !target.is_file() {
-            return Ok((Self { target: target.into(), partial: None }, output::create(target)?));
+    pub fn new(name: &Path, outputs: &Outputs) -> Result<(Self, Writer)> {
+        if !files::is_on_disk(name) {
+            return Ok((Self { target: name.into(), partial: None }, outputs.create(name)?));
         }
-        let name = format!("{}.{}.part", target.file_name().unwrap_or_default().display(), std::process::id());
-        let partial = target.with_file_name(name);
+        // Renaming onto a link would replace the link, and leave the old picture where it leads.
+        let target = files::resolved(name);
+        let partial = target.with_added_extension(format!("{}.part", std::process::id()));
         interruption::defer();
-        let file = File::create(&partial).map_err(|error| output::unwritable(target, error))?;
-        Ok((Self { target: target.into(), partial: Some(partial) }, BufWriter::new(Box::new(Interruptible(file)))))
+        let file = File::create(&partial).map_err(|error| output::unwritable(name, error))?;
+        Ok((Self { target, partial: Some(partial) }, BufWriter::new(Box::new(Interruptible(file)))))
     }
 
     pub fn keep(self, mut file: Writer) -> Result<()> {

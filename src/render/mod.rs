@@ -1,24 +1,26 @@
 //! `flockd render`: draws a scenario or a recording to a file.
 
 mod destination;
-mod interruption;
+mod looping;
 mod recipe;
 mod shoot;
 mod size;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{ValueEnum, value_parser};
-use flockd_protocol::limits;
+use flockd_protocol::{TICKS_PER_SECOND, limits};
 use flockd_render::{Gif, Picture, Timing};
-use flockd_sim::World;
 
 use crate::failure::bad_input;
-use crate::output;
-use crate::source::Changes;
+use crate::output::{self, Outputs};
+use crate::source::{self, Changes};
+use crate::{files, interruption};
 use destination::{Draft, Format, Numbering, Video, refuse_to_replace};
+use looping::Loop;
 use recipe::{Recipe, Shot, StyleFlags};
 use shoot::Shoot;
 
@@ -44,12 +46,18 @@ pub struct Args {
     force: bool,
     #[command(flatten)]
     changes: Changes,
-    /// Ticks from one frame to the next [default: 1, but 3 for a GIF]
+    /// Ticks from one frame to the next [default: 1, but 3 for a GIF, times the scenario's speed]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=limits::WHOLE))]
     every: Option<u64>,
-    /// Frames a second [default: 60, but 20 for a GIF]
+    /// Frames a second [default: 60, but 20 for a GIF, or fewer for a slow scenario]
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=240))]
     fps: Option<u8>,
+    /// Blend an animation's end into its start, so that it repeats without a jump
+    #[arg(long = "loop")]
+    looped: bool,
+    /// Threads to run on [default: all cores]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
     #[command(flatten)]
     shot: Shot,
     #[command(flatten)]
@@ -63,64 +71,90 @@ struct Job {
     size: [u32; 2],
 }
 
-pub fn run(args: Args) -> Result<()> {
-    let (format, numbering) = (format(&args)?, Numbering::of(&args.out));
+/// When an animation's frames are taken, and how they are shown.
+struct Film {
+    /// The tick of each frame to draw.
+    ticks: Vec<u64>,
+    frames: u64,
+    frames_per_second: u8,
+    looping: Loop,
+}
+
+pub fn run(mut args: Args) -> Result<()> {
+    args.changes.is_kept = true;
+    let format = format(&args)?;
+    let numbering = Numbering::of(&args.out);
     let animated = numbering.is_some() || matches!(format, Format::Gif | Format::Mp4);
     if numbering.is_some() && format != Format::Png {
         return Err(bad_input(format!("--out {}: numbered frames are .png files.", args.out.display())));
-    } else if !animated && (args.every.is_some() || args.fps.is_some()) {
-        return Err(bad_input("--every and --fps are for a .gif, an .mp4 or numbered frames. Leave them out."));
+    } else if !animated && (args.every.is_some() || args.fps.is_some() || args.looped) {
+        return Err(bad_input("--every, --fps and --loop are for a .gif, an .mp4 or numbered frames. Leave them out."));
     }
     let usual_look = if format == Format::Svg { "exposure" } else { "live" };
     let recipe = Recipe::new(&args.source, &args.changes, &args.shot, &args.style, usual_look)?;
-    let mut job = Job::new(&args.source, &recipe, format, animated)?;
-    let outcome = match numbering {
-        Some(numbering) => numbered_frames(&args, &mut job, &numbering),
-        None => one_file(&args, &mut job, &recipe, format),
-    };
-    interruption::give_way()?;
-    outcome.map(|()| job.shoot.finish())
+    source::on_threads(args.threads, || {
+        let mut job = Job::new(&args.source, &recipe, format, animated)?;
+        let outcome = match numbering {
+            Some(numbering) => numbered_frames(&args, &mut job, &numbering),
+            None => one_file(&args, &mut job, &recipe, format),
+        };
+        interruption::give_way()?;
+        outcome.map(|()| job.shoot.finish())
+    })
 }
 
 fn format(args: &Args) -> Result<Format> {
-    let named = Format::from_str(&output::extension(&args.out), true).ok();
-    let format = args.format.or(named).or(output::is_standard(&args.out).then_some(Format::Png));
+    let named = Format::from_str(&files::extension(&args.out), true).ok();
+    let format = args.format.or(named).or(files::is_standard(&args.out).then_some(Format::Png));
     format.ok_or_else(|| bad_input(format!("--out {}: end the name in .png, .svg, .gif or .mp4.", args.out.display())))
+}
+
+/// The ticks to a frame, and the frames a second, that show a world at this speed.
+fn pace(format: Format, speed: f64) -> (u64, u8) {
+    let most = if format == Format::Gif { 20.0 } else { 60.0 };
+    let ticks_per_second = f64::from(TICKS_PER_SECOND) * speed;
+    let every = (ticks_per_second / most).ceil().max(1.0);
+    (every as u64, (ticks_per_second / every).round().max(1.0) as u8)
 }
 
 fn one_file(args: &Args, job: &mut Job, recipe: &Recipe, format: Format) -> Result<()> {
     // With --force, a picture may be remade in its own place.
-    output::check(if args.force { "" } else { &args.source }, [("--out", &Some(args.out.clone()))])?;
+    let input = if args.force && recipe::is_picture(&args.source) { "" } else { &args.source };
+    let outputs = Outputs::check(input, [("--out", Some(&*args.out))])?;
     if !args.force {
         refuse_to_replace(&args.out)?;
     }
-    let ((draft, mut file), ground) = (Draft::new(&args.out)?, recipe.style.background());
+    let (draft, mut file) = Draft::new(&args.out, &outputs)?;
+    let ground = recipe.style.background();
     match format {
         Format::Png => {
             job.expose()?;
             let progress = output::progress("Writing", job.size[1].into());
             let painted = |rows: u32| progress.inc(rows.into());
-            job.picture.write_png(&mut file, &job.shoot.worlds(), Some(&recipe.text()), painted)?;
+            let written = job.picture.write_png(&mut file, &job.shoot.worlds(), Some(&recipe.text()), painted);
+            written
+                .map_err(|error| if outputs.are_closed() { io::Error::from(ErrorKind::BrokenPipe) } else { error })?;
         }
         Format::Svg => {
             job.expose()?;
             job.picture.write_svg(&mut file, &job.shoot.worlds(), Some(&recipe.text()))?;
         }
         Format::Gif => {
-            let (frames, fps) = (job.frames(args.every.unwrap_or(3))?, args.fps.unwrap_or(20));
+            let film = job.plan(args, format)?;
+            let fps = film.frames_per_second;
             if fps > GIF_FRAMES_PER_SECOND {
                 return Err(bad_input(format!("--fps {fps}: a GIF shows {GIF_FRAMES_PER_SECOND} at most. Lower it.")));
             }
             let mut gif = Gif::new(&mut file, job.size, ground, fps.into())?;
-            job.film(&frames, |picture, worlds| Ok(gif.add(picture.pixels(worlds))?))?;
+            job.film(film, |_, pixels| Ok(gif.add(pixels)?))?;
             gif.finish()?;
         }
         Format::Mp4 => {
-            let frames = job.frames(args.every.unwrap_or(1))?;
+            let film = job.plan(args, format)?;
             let ground =
                 ground.ok_or_else(|| bad_input("--background: an MP4 cannot be transparent. Give a color."))?;
-            let mut video = Video::start(&draft, job.size, args.fps.unwrap_or(60).into(), ground)?;
-            job.film(&frames, |picture, worlds| video.add(&picture.pixels(worlds)))?;
+            let mut video = Video::start(&draft, job.size, film.frames_per_second.into(), ground)?;
+            job.film(film, |_, pixels| video.add(&pixels))?;
             video.finish()?;
         }
     }
@@ -128,33 +162,38 @@ fn one_file(args: &Args, job: &mut Job, recipe: &Recipe, format: Format) -> Resu
 }
 
 fn numbered_frames(args: &Args, job: &mut Job, numbering: &Numbering) -> Result<()> {
-    let frames = job.frames(args.every.unwrap_or(1))?;
+    let film = job.plan(args, Format::Png)?;
     if !args.force {
-        (1..=frames.len() as u64).try_for_each(|frame| refuse_to_replace(&numbering.path(frame)))?;
+        // A file that is numbered just after the last frame would be played as one more.
+        (1..=film.frames + 1).try_for_each(|frame| refuse_to_replace(&numbering.path(frame)))?;
     }
-    let folder = args.out.parent().unwrap_or(Path::new(""));
+    let folder = files::folder_of(&args.out);
     fs::create_dir_all(folder).map_err(|error| output::unwritable(folder, error))?;
+    let outputs = Outputs::check(&args.source, [("--out", Some(&*args.out))])?;
     let mut frame = 0;
-    job.film(&frames, |picture, worlds| {
+    job.film(film, |picture, pixels| {
         frame += 1;
-        let (draft, mut file) = Draft::new(&numbering.path(frame))?;
-        picture.write_png(&mut file, worlds, None, |_| {})?;
+        let (draft, mut file) = Draft::new(&numbering.path(frame), &outputs)?;
+        picture.write_frame(&mut file, &pixels)?;
         draft.keep(file)
-    })
+    })?;
+    numbering.remove_after(frame)
 }
 
 impl Job {
     fn new(source: &str, recipe: &Recipe, format: Format, animated: bool) -> Result<Self> {
         let shoot = Shoot::new(source, recipe)?;
         let worlds = shoot.worlds();
-        let (scenario, [columns, rows]) = (worlds[0].scenario(), Picture::grid(worlds.len()));
+        let scenario = worlds[0].scenario();
+        let [columns, rows] = Picture::grid(worlds.len());
         let shape = [scenario.world.width * columns as f64, scenario.world.height * rows as f64];
         let usual = if format == Format::Gif { 960 } else { 1920 };
-        let size = size::resolve(recipe.shot.size.as_deref(), shape, usual, animated)?;
+        let limit = if animated { size::ANIMATED } else { size::STILL };
+        let size = size::resolve(recipe.shot.size.as_deref(), recipe.shot.dpi, shape, usual, &limit)?;
         let timing = match format {
             Format::Svg => Timing::plotted(shoot.ticks.clone()),
-            _ if animated => Timing::animated(shoot.ticks.clone()),
-            _ => Timing::still(shoot.ticks.clone()),
+            Format::Png if !animated => Timing::still(shoot.ticks.clone()),
+            Format::Png | Format::Gif | Format::Mp4 => Timing::animated(shoot.ticks.clone()),
         };
         let pieces = timing.pieces_kept(&recipe.style, scenario) * worlds.len() as f64;
         if pieces > PIECES {
@@ -164,30 +203,43 @@ impl Job {
             )));
         }
         let captions: Vec<_> = worlds.iter().map(|world| format!("seed {}", world.seed())).collect();
-        Ok(Self { picture: Picture::new(recipe.style.clone(), size, timing, &captions), size, shoot })
+        let picture = Picture::new(recipe.style.clone(), size.pixels, timing, &captions).on_paper(size.paper);
+        Ok(Self { picture, size: size.pixels, shoot })
     }
 
-    /// The tick of each frame.
-    fn frames(&self, every: u64) -> Result<Vec<u64>> {
+    fn plan(&self, args: &Args, format: Format) -> Result<Film> {
+        let (usual_every, usual_rate) = pace(format, self.shoot.worlds()[0].scenario().speed.unwrap_or(1.0));
+        let every = args.every.unwrap_or(usual_every);
+        let frames_per_second = args.fps.unwrap_or(usual_rate);
         let (from, to) = self.shoot.ticks.clone().into_inner();
-        match (to - from) / every {
-            count @ 1..=FRAMES => Ok((1..=count).map(|nth| from + nth * every).collect()),
-            count => Err(bad_input(format!(
-                "ticks {from} to {to} make {count} frames, one every {every}. Choose --ticks for 1 to {FRAMES}."
-            ))),
+        let frames = (to - from) / every;
+        if !(1..=FRAMES).contains(&frames) {
+            return Err(bad_input(format!(
+                "ticks {from} to {to} make {frames} frames, one every {every}. Choose --ticks for 1 to {FRAMES}."
+            )));
         }
+        let looping = match args.looped {
+            true => Loop::new(frames as usize, frames_per_second, self.size),
+            false => Loop::none(frames as usize),
+        };
+        let ticks = (1..=frames + looping.overlap as u64).map(|nth| from + nth * every).collect();
+        Ok(Film { ticks, frames, frames_per_second, looping })
     }
 
     fn expose(&mut self) -> Result<()> {
-        self.film(&[*self.shoot.ticks.end()], |_, _| Ok(()))
+        let end = *self.shoot.ticks.end();
+        self.shoot.run_to(end, &mut self.picture, &output::progress("Drawing", self.shoot.work(end)))
     }
 
-    /// Runs the worlds to each of these ticks, and calls `shoot` there.
-    fn film(&mut self, ticks: &[u64], mut shoot: impl FnMut(&mut Picture, &[&World]) -> Result<()>) -> Result<()> {
-        let progress = output::progress("Drawing", self.shoot.work());
-        ticks.iter().try_for_each(|&tick| {
+    /// Runs the worlds through the film, and hands `write` the pixels of each frame.
+    fn film(&mut self, mut film: Film, mut write: impl FnMut(&Picture, Vec<u8>) -> Result<()>) -> Result<()> {
+        let progress = output::progress("Drawing", film.ticks.last().map_or(0, |&end| self.shoot.work(end)));
+        for tick in film.ticks {
             self.shoot.run_to(tick, &mut self.picture, &progress)?;
-            shoot(&mut self.picture, &self.shoot.worlds())
-        })
+            if let Some(pixels) = film.looping.take(self.picture.pixels(&self.shoot.worlds())) {
+                write(&self.picture, pixels)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -10,15 +10,15 @@ use flockd_protocol::Scenario;
 use flockd_protocol::input::{Faults, conform};
 use flockd_protocol::{limits, merge_patch};
 use flockd_render::Style;
-use flockd_sim::ENGINE;
 use flockd_sim::recording::Recording;
+use flockd_sim::{ENGINE, knows_engine};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::failure::bad_input;
+use crate::failure::{bad_input, tell};
 use crate::source::{self, Changes};
-use crate::{output, replay};
+use crate::{files, replay};
 
 /// The flags that say which part of which runs to show.
 #[derive(clap::Args, Default, Serialize, Deserialize, JsonSchema)]
@@ -33,7 +33,7 @@ pub struct Shot {
     #[arg(long, value_name = "N", alias = "skip")]
     #[schemars(range(max = limits::WHOLE))]
     pub from: Option<u64>,
-    /// What chance depends on [default: 1]
+    /// Random seed [default: 1]
     #[arg(long, value_parser = source::seed)]
     #[schemars(range(max = limits::WHOLE))]
     pub seed: Option<u64>,
@@ -41,9 +41,13 @@ pub struct Shot {
     #[arg(long, value_name = "N")]
     #[schemars(range(min = 1, max = 100))]
     pub seeds: Option<u64>,
-    /// In pixels. A width alone keeps the world's shape [default: 1920 on the long side, 960 for a GIF]
+    /// Pixels, as in 1920x1080, or a print size, as in 24x36in or 210x297mm. A width alone keeps the world's shape [default: 1920 on the long side, 960 for a GIF]
     #[arg(long, value_name = "WxH")]
     pub size: Option<String>,
+    /// Pixels per inch of a print [default: 300]
+    #[arg(long, value_name = "N")]
+    #[schemars(range(min = 1, max = 10_000))]
+    pub dpi: Option<u32>,
 }
 
 /// The flags of a [`Style`], which checks them.
@@ -56,7 +60,7 @@ pub struct StyleFlags {
     /// page, aurora, ember, ocean, dusk, ink, indigo, moss, or colors such as ff8800,0044cc
     #[arg(long)]
     palette: Option<String>,
-    /// identity, heading, speed, species, rule or hunger [default: as the scenario says]
+    /// identity, heading, speed, species, rule or energy [default: as the scenario says]
     #[arg(long, value_name = "WHAT", alias = "colour-by")]
     color_by: Option<String>,
     /// dark, light, black, white, a color such as 102030, or none for transparent [default: the palette's]
@@ -74,6 +78,9 @@ pub struct StyleFlags {
     /// contain: the whole world, with margins. cover: cropped to fill the picture [default: contain]
     #[arg(long)]
     fit: Option<String>,
+    /// What to leave out: any of food, obstacles, walls, grass and births with commas between, or none
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    hide: Option<Vec<String>>,
 }
 
 fn finite(text: &str) -> Result<f64, &'static str> {
@@ -81,7 +88,7 @@ fn finite(text: &str) -> Result<f64, &'static str> {
 }
 
 pub enum Subject {
-    Scenario(Scenario),
+    Scenario(Box<Scenario>),
     Recording(Recording),
 }
 
@@ -89,6 +96,8 @@ pub struct Recipe {
     pub subject: Subject,
     pub shot: Shot,
     pub style: Style,
+    /// The version of the arithmetic by which a scenario runs: that which made the picture before, if one did.
+    pub engine: u32,
     /// The style as it was given.
     choices: Value,
 }
@@ -96,39 +105,45 @@ pub struct Recipe {
 impl Recipe {
     /// The recipe of a scenario, a recording or an earlier picture, with the flags laid over it.
     pub fn new(source: &str, changes: &Changes, shot: &Shot, style: &StyleFlags, usual_look: &str) -> Result<Self> {
-        let (subject, mut stored) = if ["png", "svg"].contains(&&*output::extension(Path::new(source))) {
-            stored_in(source)?
+        let (subject, mut stored) = if is_picture(source) {
+            match stored_in(source)? {
+                (Subject::Scenario(scenario), stored) => (Subject::Scenario(changes.apply(*scenario)?.into()), stored),
+                recording => recording,
+            }
         } else if source::is_recording(source) {
             (Subject::Recording(source::recording(source)?), json!({ "style": { "look": usual_look } }))
         } else {
-            let scenario = (*source::scenario(source, &Changes::default())?.scenario).clone();
-            (Subject::Scenario(scenario), json!({ "style": { "look": usual_look } }))
+            let scenario = (*source::scenario(source, changes)?.scenario).clone();
+            (Subject::Scenario(scenario.into()), json!({ "style": { "look": usual_look } }))
         };
         // A picture that is remade for one seed is no longer a contact sheet.
         if shot.seed.is_some() {
             merge_patch::apply(&mut stored, &json!({ "shot": { "seeds": null } }));
         }
         merge_patch::apply(&mut stored, &json!({ "shot": given(shot), "style": given(style) }));
-        let (shot, choices): (Shot, _) = (conform(stored["shot"].take()).map_err(as_flags)?, stored["style"].take());
-        let subject = match subject {
-            Subject::Scenario(scenario) => Subject::Scenario(changes.apply(scenario)?),
-            _ if shot.seed.or(shot.seeds).is_some() || !changes.set.is_empty() => {
-                return Err(bad_input("a recording is drawn as it ran. Leave out --seed, --seeds and --set."));
-            }
-            recording => recording,
-        };
-        Ok(Self { subject, shot, style: Style::from_value(choices.clone()).map_err(as_flags)?, choices })
+        let shot: Shot = conform(stored["shot"].take()).map_err(as_flags)?;
+        let choices = stored["style"].take();
+        if matches!(subject, Subject::Recording(_)) && (shot.seed.or(shot.seeds).is_some() || !changes.is_empty()) {
+            return Err(bad_input("a recording is drawn as it ran. Leave out --seed, --seeds, --set and --start."));
+        }
+        let engine = engine_of(&stored).unwrap_or(ENGINE);
+        Ok(Self { subject, shot, engine, style: Style::from_value(choices.clone()).map_err(as_flags)?, choices })
     }
 
     /// The JSON to store.
     pub fn text(&self) -> String {
-        let mut stored = json!({ "engine": ENGINE, "shot": given(&self.shot), "style": self.choices });
+        let mut stored = json!({ "engine": self.engine, "shot": given(&self.shot), "style": self.choices });
         match &self.subject {
             Subject::Scenario(scenario) => stored["scenario"] = scenario.to_value(),
             Subject::Recording(recording) => stored["recording"] = BASE64_STANDARD.encode(recording.write()).into(),
         }
         stored.to_string()
     }
+}
+
+/// Whether `source` names a picture, which is made again from its recipe.
+pub fn is_picture(source: &str) -> bool {
+    ["png", "svg"].contains(&&*files::extension(Path::new(source)))
 }
 
 /// The flags that were given.
@@ -139,8 +154,14 @@ fn given(flags: &impl Serialize) -> Value {
 }
 
 fn as_flags(faults: Faults) -> anyhow::Error {
-    let lines = faults.list().iter().map(|fault| format!("--{}: {}", fault.path.replace('_', "-"), fault.message));
+    let flag = |path: &str| path.split('.').next().unwrap_or_default().replace('_', "-");
+    let lines = faults.list().iter().map(|fault| format!("--{}: {}", flag(&fault.path), fault.message));
     bad_input(lines.collect::<Vec<_>>().join("\n"))
+}
+
+/// The engine that a stored recipe names, if this one has its arithmetic.
+fn engine_of(stored: &Value) -> Option<u32> {
+    stored["engine"].as_u64()?.try_into().ok().filter(|&version| knows_engine(version))
 }
 
 fn stored_in(path: &str) -> Result<(Subject, Value)> {
@@ -157,11 +178,11 @@ fn stored_in(path: &str) -> Result<(Subject, Value)> {
         let bytes = BASE64_STANDARD.decode(packed).map_err(|_| damaged())?;
         Subject::Recording(Recording::read(&bytes).map_err(|error| replay::failure(path, error))?)
     } else {
-        if stored["engine"] != ENGINE {
+        if engine_of(&stored).is_none() {
             let other = &stored["engine"];
-            eprintln!("warning: engine {other} made {path}, and this is engine {ENGINE}. The boids may fly otherwise.");
+            tell(format!("warning: engine {other} made {path}, and this is engine {ENGINE}. The picture may differ."));
         }
-        Subject::Scenario(Scenario::from_value(stored["scenario"].take()).map_err(|faults| refuse(&faults))?)
+        Subject::Scenario(Scenario::from_stored(stored["scenario"].take()).map_err(|faults| refuse(&faults))?.into())
     };
     Ok((subject, stored))
 }

@@ -3,17 +3,16 @@
 use std::ops::RangeInclusive;
 
 use anyhow::Result;
-use flockd_protocol::limits;
+use flockd_protocol::{Scenario, limits};
 use flockd_render::Picture;
 use flockd_sim::World;
 use flockd_sim::recording::Player;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
-use super::interruption;
 use super::recipe::{Recipe, Subject};
-use crate::failure::bad_input;
-use crate::replay;
+use crate::failure::{bad_input, tell};
+use crate::{interruption, replay};
 
 /// The last tick of a scenario's picture, unless one is given: ten seconds in.
 const USUAL_TICKS: u64 = 600;
@@ -42,7 +41,7 @@ impl Take {
 }
 
 impl Shoot {
-    pub fn new(name: &str, Recipe { subject, shot, .. }: &Recipe) -> Result<Self> {
+    pub fn new(name: &str, Recipe { subject, shot, engine, .. }: &Recipe) -> Result<Self> {
         let (takes, usual_end) = match subject {
             Subject::Scenario(scenario) => {
                 let seeds = (shot.seed.unwrap_or(1)..=limits::WHOLE).take(shot.seeds.unwrap_or(1) as usize);
@@ -52,13 +51,20 @@ impl Shoot {
                         2 * limits::BOIDS
                     )));
                 }
-                (seeds.map(|seed| Take::Scenario(World::new(scenario.clone(), seed).into())).collect(), USUAL_TICKS)
+                let take = |seed| {
+                    let mut world = World::new(Scenario::clone(scenario), seed);
+                    world.use_engine(*engine);
+                    Take::Scenario(world.into())
+                };
+                (seeds.map(take).collect(), USUAL_TICKS)
             }
             Subject::Recording(recording) => {
                 let player = Player::new(recording.records.clone()).map_err(|error| replay::failure(name, error))?;
                 let end = player.last_tick();
                 if let Some(ticks) = shot.ticks.filter(|&ticks| ticks > end) {
-                    eprintln!("note: {name} ends at tick {end}. From there to {ticks}, its world runs on untouched.");
+                    tell(format!(
+                        "note: {name} ends at tick {end}. From there to {ticks}, its world runs on untouched."
+                    ));
                 }
                 (vec![Take::Recording(player.into())], end)
             }
@@ -77,9 +83,9 @@ impl Shoot {
         self.takes.iter().map(Take::world).collect()
     }
 
-    /// The ticks of all worlds that are still to run.
-    pub fn work(&self) -> u64 {
-        (self.ticks.end() + 1 - self.next) * self.takes.len() as u64
+    /// The ticks of all worlds that are still to run, up to `end`.
+    pub fn work(&self, end: u64) -> u64 {
+        (end + 1 - self.next) * self.takes.len() as u64
     }
 
     pub fn run_to(&mut self, tick: u64, picture: &mut Picture, progress: &ProgressBar) -> Result<()> {

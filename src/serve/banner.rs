@@ -16,6 +16,8 @@ pub struct Banner {
     pub room: RoomSummary,
     pub addresses: Vec<Address>,
     pub share: bool,
+    /// Whether the host is at the page rather than at this terminal.
+    pub opens_page: bool,
     pub in_cluster: bool,
     pub saved_in: Option<PathBuf>,
     /// Why nothing is saved, if that was not asked for.
@@ -33,7 +35,7 @@ impl Banner {
         let row = |label: &str, text: &str| format!("  {label:<8}{text}");
         let mut lines = vec![
             match status.run {
-                // A room of a cluster that is between owners.
+                // A room that has stopped, or is between the nodes of a cluster.
                 0 => format!("flockd is serving, on {vectors}."),
                 _ => format!(
                     "flockd is serving {} ({} boids, seed {}, on {vectors}).",
@@ -49,6 +51,7 @@ impl Banner {
             &match (self.addresses.first(), self.share) {
                 (Some(address), _) => format!("{}{}  {}", address.url, status.code, address.network),
                 (None, true) => "cannot join: this computer is on no network".into(),
+                (None, false) if self.opens_page => "can join once you choose Invite the class on your page".into(),
                 (None, false) => "cannot join: this computer only. Start with --share to let them".into(),
             },
         ));
@@ -69,6 +72,8 @@ impl Banner {
             Opened::Resumed if self.in_cluster => {
                 lines.push("Joined the cluster, whose room `main` goes on as it is.".into())
             }
+            // A room that has stopped says why in its notice.
+            Opened::Resumed if status.run == 0 => {}
             Opened::Resumed => {
                 lines.push(format!("Resumed run {} at tick {}. Use --fresh for a new run.", status.run, self.room.tick))
             }
@@ -83,6 +88,7 @@ impl Banner {
             .first()
             .and_then(|it| QRBuilder::new(format!("{}{}", it.url, status.code)).ecl(ECL::L).build().ok());
         lines.extend(code.map(|code| code.to_str()));
+        lines.extend(self.opens_page.then(|| "Leave this window open while you use flockd.".into()));
         lines.push("Press Ctrl-C to stop.".into());
         lines
     }

@@ -32,8 +32,10 @@ pub struct Args {
 impl Args {
     pub fn settings(&self) -> Option<Nats> {
         let mut nats = Nats::new(self.nats.as_ref()?);
-        (nats.credentials, nats.authority) = (self.nats_creds.clone(), self.nats_ca.clone());
-        (nats.identity, nats.replicas) = (self.nats_cert.clone().zip(self.nats_key.clone()), self.nats_replicas.into());
+        nats.credentials = self.nats_creds.clone();
+        nats.authority = self.nats_ca.clone();
+        nats.identity = self.nats_cert.clone().zip(self.nats_key.clone());
+        nats.replicas = self.nats_replicas.into();
         Some(nats)
     }
 }

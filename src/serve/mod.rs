@@ -2,6 +2,8 @@
 
 mod banner;
 mod cluster;
+mod desktop;
+mod signals;
 mod watcher;
 
 use std::io::{ErrorKind, IsTerminal};
@@ -14,8 +16,10 @@ use flockd_server::{Config, DataFolder, Key, Opened, Opening, Server, StoreError
 use tokio::net::TcpListener;
 
 use self::banner::Banner;
+use self::desktop::Claim;
+pub use self::desktop::hold_window;
 use self::watcher::Watched;
-use crate::failure::bad_input;
+use crate::failure::{bad_input, tell};
 use crate::host::{LinkFiles, default_folder};
 use crate::source::{self, Changes};
 
@@ -32,6 +36,9 @@ pub struct Args {
     /// Listen on the network, so that phones can join
     #[arg(long)]
     share: bool,
+    /// Open the host's page in a browser, as a double click does. If flockd is running already, open that one's page
+    #[arg(long)]
+    open: bool,
     /// The address under which a proxy or another name reaches this server
     #[arg(long, value_name = "URL")]
     public_url: Option<WebAddress>,
@@ -41,12 +48,12 @@ pub struct Args {
     /// The host's key [default: a random one, kept in the data folder]
     #[arg(long, env = "FLOCKD_KEY", hide_env_values = true)]
     key: Option<String>,
-    /// What chance depends on [default: random]
+    /// Random seed [default: random]
     #[arg(long, value_parser = source::seed)]
     seed: Option<u64>,
     #[command(flatten)]
     changes: Changes,
-    /// Start with the clock standing
+    /// Start paused
     #[arg(long)]
     paused: bool,
     /// Keep rooms in this folder [default: flockd in your data folder]
@@ -78,15 +85,25 @@ fn origin(text: &str) -> Result<String, String> {
     if text == "*" { Ok(text.into()) } else { text.parse::<WebAddress>().map(|_| text.into()) }
 }
 
-pub async fn run(args: Args) -> Result<()> {
+pub async fn run(mut args: Args) -> Result<()> {
+    args.changes.is_kept = true;
     tracing_subscriber::fmt().with_max_level(args.log).with_target(false).with_writer(std::io::stderr).init();
-    let stop = stop_signal()?;
+    let stop = signals::stop()?;
     let file = args.scenario.as_deref().filter(|it| source::is_file(it) && !source::is_recording(it));
     let watched = file.map(Watched::new);
     let opening = args.opening()?;
     let given_key = args.key.as_deref().map(Key::new).transpose().map_err(|why| bad_input(format!("--key: {why}.")))?;
+    let opens_page = args.open || desktop::is_double_click();
+    let is_bare = args.scenario.is_none() && args.seed.is_none() && args.changes.is_empty() && !args.fresh;
+    let claimed = match args.folder().filter(|_| opens_page && is_bare) {
+        Some(path) => match desktop::claim_or_open(&path)? {
+            Claim::Opened => return Ok(()),
+            Claim::Folder(folder) => Some(*folder),
+        },
+        None => None,
+    };
     let listener = args.bind()?;
-    let (folder, data, unsaved) = args.open_folder()?;
+    let (folder, data, unsaved) = args.open_folder(claimed)?;
     let in_folder = |error: StoreError| anyhow!("cannot use the data folder {}: {error}.", folder.display());
     let key = match (given_key, &data) {
         (Some(key), _) => key,
@@ -100,7 +117,6 @@ pub async fn run(args: Args) -> Result<()> {
         .map_err(|error| if in_cluster { anyhow!("cannot join the cluster: {error}.") } else { in_folder(error) })?;
 
     let main = server.main_room();
-    let is_bare = args.scenario.is_none() && args.seed.is_none() && args.changes.set.is_empty() && !args.fresh;
     let refused = |problem: Problem| if problem.code == "not_saved" { problem.into() } else { bad_input(problem) };
     let (opened, room) = match if is_bare { main.resume(args.paused).await? } else { None } {
         Some(room) => (Opened::Resumed, room),
@@ -108,19 +124,28 @@ pub async fn run(args: Args) -> Result<()> {
     };
 
     let local = format!("http://127.0.0.1:{}/", server.port());
-    let host_link = format!("{local}#key={}", crate::host::escaped(key.reveal()));
+    let fragment = format!("#key={}", crate::host::escaped(key.reveal()));
+    let host_link = format!("{local}{fragment}");
+    let first_page = format!("{local}{}{fragment}", if is_bare && opened == Opened::Created { "?welcome" } else { "" });
     let files = LinkFiles::write(&host_link, server.port(), saved_in.as_deref());
     // A shared server's terminal may be on the projector, and output that is no terminal may be a log.
-    let is_private = std::io::stdout().is_terminal() && !args.share && args.public_url.is_none();
+    // The window of a double click stays open all through a lesson.
+    let is_private = !opens_page && std::io::stdout().is_terminal() && !args.share && args.public_url.is_none();
     let host = match (is_private, &files) {
         (true, _) => host_link,
+        (false, Ok(_)) if opens_page => "in your browser. To open that page again, start flockd again".into(),
         (false, Ok(_)) => "run `flockd host` to open your controls".into(),
         (false, Err(error)) => {
             format!("the host's link could not be kept ({error}); start with --key to choose the key")
         }
     };
     let addresses = server.addresses();
-    Banner { local, host, opened, room, addresses, share: args.share, in_cluster, saved_in, unsaved }.print();
+    Banner { local, host, opened, room, addresses, share: args.share, opens_page, in_cluster, saved_in, unsaved }
+        .print();
+
+    if opens_page && let Err(error) = crate::host::open_page(&first_page) {
+        tell(format!("warning: {error}."));
+    }
 
     if let Some(file) = watched {
         tokio::spawn(file.follow(args.changes, args.seed, main));
@@ -135,8 +160,8 @@ impl Args {
         if !source::is_recording(source) {
             return Ok(Opening::Scenario(source::scenario(source, &self.changes)?, self.seed));
         }
-        if self.seed.is_some() || !self.changes.set.is_empty() {
-            return Err(bad_input("a recording has its own seed and scenario. Leave out --seed and --set."));
+        if self.seed.is_some() || !self.changes.is_empty() {
+            return Err(bad_input("a recording has its own seed and scenario. Leave out --seed, --set and --start."));
         }
         Ok(Opening::Recording(source::recording(source)?))
     }
@@ -158,13 +183,25 @@ impl Args {
         }
     }
 
+    fn saves(&self) -> bool {
+        !self.no_save && self.cluster.settings().is_none()
+    }
+
+    /// Where rooms are to be kept.
+    fn folder(&self) -> Option<PathBuf> {
+        self.data.clone().or_else(default_folder).filter(|_| self.saves())
+    }
+
     /// The folder's path, the folder unless nothing is to be saved, and why not if that is a surprise.
-    fn open_folder(&self) -> Result<(PathBuf, Option<DataFolder>, Option<&'static str>)> {
-        let saves = !self.no_save && self.cluster.settings().is_none();
-        let Some(path) = self.data.clone().or_else(default_folder).filter(|_| saves) else {
-            return Ok((PathBuf::new(), None, saves.then_some("you have no data folder; choose one with --data")));
+    fn open_folder(
+        &self,
+        claimed: Option<Result<DataFolder, StoreError>>,
+    ) -> Result<(PathBuf, Option<DataFolder>, Option<&'static str>)> {
+        let Some(path) = self.folder() else {
+            let why = self.saves().then_some("you have no data folder; choose one with --data");
+            return Ok((PathBuf::new(), None, why));
         };
-        match DataFolder::open(&path) {
+        match claimed.unwrap_or_else(|| DataFolder::open(&path)) {
             Ok(folder) => Ok((path, Some(folder), None)),
             Err(StoreError::InUse) if self.data.is_none() => {
                 Ok((path, None, Some("another flockd is using your data folder")))
@@ -175,29 +212,14 @@ impl Args {
 
     fn config(&self, key: Key, data: Option<DataFolder>) -> Config {
         let mut config = Config::new(key);
-        (config.data, config.nats, config.share) = (data, self.cluster.settings(), self.share);
-        (config.public_url, config.allow_origins) = (self.public_url.clone(), self.allow_origin.clone());
+        config.data = data;
+        config.nats = self.cluster.settings();
+        config.share = self.share;
+        config.public_url = self.public_url.clone();
+        config.allow_origins = self.allow_origin.clone();
         config.max_viewers = self.max_viewers.map_or(config.max_viewers, |most| most as usize);
         config.max_rooms = self.max_rooms.map_or(config.max_rooms, usize::from);
         config.max_boids = self.max_boids.map_or(config.max_boids, |most| most as usize);
         config
     }
-}
-
-/// Ready at Ctrl-C, or when the system asks the process to end. It listens from the moment it is made.
-#[cfg(unix)]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    Ok(async { _ = tokio::signal::ctrl_c().await })
 }

@@ -1,36 +1,35 @@
 //! `flockd sweep`: runs a scenario for each combination of some values and each of several seeds.
 
-mod plan;
-mod summary;
 mod table;
-mod vary;
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc;
 
 use anyhow::Result;
 use clap::value_parser;
+use flockd_lab::{Figure, Plan, Row, Sampling, Source, Start, Summary, Vary};
 use flockd_protocol::limits;
+use flockd_sim::Halt;
+use flockd_sim::recording::Player;
 
-use crate::failure::bad_input;
-use crate::source::{self, Changes};
-use crate::{figure, output};
-use plan::{Plan, Row, Sampling};
-use summary::Summary;
+use crate::failure::{bad_input, tell};
+use crate::output::{self, Outputs};
+use crate::source::{self, Changes, Warnings};
+use crate::{figure, files};
 use table::Table;
-use vary::Vary;
-
-/// Ticks between samples, unless a run is too short for that.
-const USUAL_EVERY: u64 = 10;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A built-in name, or a .toml or .json file
+    /// A built-in name, a .toml or .json file, or a .flock recording to go on from
     scenario: String,
+    /// Another scenario or recording to compare it with. May be repeated
+    #[arg(long, value_name = "SCENARIO")]
+    against: Vec<String>,
     /// A path and its values: a,b,c or from:to:step, ends included. May be repeated
-    #[arg(long, value_name = "PATH=VALUES", required = true, value_parser = Vary::parse)]
+    #[arg(long, value_name = "PATH=VALUES", value_parser = Vary::parse)]
     vary: Vec<Vary>,
     /// Repeat each combination with the seeds 1 to N
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u64).range(1..=1_000_000))]
@@ -38,12 +37,15 @@ pub struct Args {
     /// Ticks in each run, the skipped ones included
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=limits::WHOLE))]
     ticks: u64,
-    /// Warm-up ticks that do not count
+    /// Warm-up ticks to leave out of the results
     #[arg(long, value_name = "N", default_value_t = 0)]
     skip: u64,
     /// Sample at each multiple of this many ticks [default: 10]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=limits::WHOLE))]
     every: Option<u64>,
+    /// Take each metric at the last tick, in place of its mean over time
+    #[arg(long)]
+    last: bool,
     #[command(flatten)]
     changes: Changes,
     /// Threads to run on [default: all cores]
@@ -52,29 +54,47 @@ pub struct Args {
     /// Write a row for each run and species, as CSV. The same command resumes it [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Write each --metric's mean over the seeds, and its 95% interval, as CSV
+    /// Write each --metric's mean over the seeds, its 95% confidence interval and the number of seeds, as CSV
     #[arg(long, value_name = "FILE", group = "shown")]
     means: Option<PathBuf>,
-    /// Start over, in place of resuming or refusing a table that exists
+    /// Replace the --out table instead of resuming it
     #[arg(long)]
     force: bool,
     #[command(flatten)]
     figure: figure::Args,
+    /// Plot two --vary paths as a heat map, even if the second has few values
+    #[arg(long, requires = "plot")]
+    heat_map: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let origin = source::scenario(&args.scenario, &args.changes)?;
-    if origin.scenario.species.is_empty() {
-        return Err(bad_input(format!("{} has no species, so there is nothing to measure.", args.scenario)));
-    }
-    let plan = Plan::new((*origin.scenario).clone(), args.vary.clone(), args.seeds, sampling(&args)?)?;
-    let mut summary = Summary::new(&plan, &args.figure)?;
-    let printing = [&args.means, &args.figure.plot].into_iter().flatten().any(|path| output::is_standard(path));
-    let out = args.out.clone().or((!printing).then(|| "-".into()));
-    output::check(&args.scenario, [("--out", &out), ("--means", &args.means), ("--plot", &args.figure.plot)])?;
+    let names = [&args.scenario].into_iter().chain(&args.against);
+    let (sources, mut warnings): (Vec<_>, Vec<_>) = names.map(|name| open(name, &args)).collect::<Result<_>>()?;
+    let mut varied = args.vary.clone();
+    let resumed = args.out.as_deref().filter(|_| !args.force);
+    resumed.iter().for_each(|path| table::spell_as_before(path, sources[0].start.scenario(), &mut varied));
+    let sampling = Sampling::new(args.ticks, args.skip, args.every, args.last).map_err(bad_input)?;
+    // Each source has as many combinations as the others, and they come one source after another.
+    let each = Vary::combinations(&varied);
+    let mut visited = 0;
+    let visit = |start: &Start| {
+        warnings[visited / each].iter_mut().for_each(|it| it.keep_those_of(start.scenario()));
+        visited += 1;
+    };
+    let mut plan = Plan::new(sources, varied, args.seeds, sampling, visit).map_err(bad_input)?;
+    resumed.iter().for_each(|path| table::keep_columns(path, &mut plan));
+    resumed.iter().for_each(|path| table::keep_engine(path, &mut plan));
+    warnings.iter().flatten().for_each(Warnings::tell);
+    args.figure.check(&plan.columns.names(), &plan.species())?;
+    let mut summary = Summary::new(&plan, &args.figure.metric, &args.figure.species).map_err(bad_input)?;
+    let figure = Figure { title: args.figure.title.clone(), heat_map: args.heat_map };
+    args.figure.plot.iter().try_for_each(|_| figure.check(&summary)).map_err(bad_input)?;
+    let printing = [&args.means, &args.figure.plot].into_iter().flatten().any(|path| files::is_standard(path));
+    let out = args.out.as_deref().or((!printing).then_some(Path::new("-")));
+    let outputs = check_files(&args, out)?;
 
     let (mut table, earlier) =
-        out.map_or_else(|| Ok(Table::nowhere()), |path| Table::open(&path, &plan, args.force))?;
+        out.map_or_else(|| Ok(Table::nowhere()), |path| Table::open(path, &plan, args.force, &outputs))?;
     (0..).zip(&earlier).for_each(|(run, rows)| summary.add(run, rows));
     let done = earlier.len() as u64;
     args.out.iter().for_each(|path| report_resuming(path, done, plan.runs()));
@@ -82,28 +102,49 @@ pub fn run(args: Args) -> Result<()> {
         summary.add(run, &rows);
         table.add(&rows)
     })?;
-    args.means.iter().try_for_each(|path| summary.write_means(path))?;
-    summary.write_plot(&origin.name)
+    if let Some(path) = &args.means {
+        let rows = summary.means();
+        let mut file = outputs.create_table(path, rows.iter().flatten())?;
+        file.write_all(&flockd_table::encoded(&rows)?).and_then(|()| file.flush())?;
+    }
+    args.figure.plot.iter().try_for_each(|_| args.figure.write(&figure.draw(&summary), &outputs))
 }
 
-fn sampling(&Args { ticks, skip, every, .. }: &Args) -> Result<Sampling> {
-    let has_samples = |every: u64| ticks / every > skip / every;
-    match every.unwrap_or(if has_samples(USUAL_EVERY) { USUAL_EVERY } else { 1 }) {
-        _ if skip >= ticks => {
-            Err(bad_input(format!("--skip {skip} leaves none of --ticks {ticks}, which includes it. Run more ticks.")))
+/// What the runs begin from, with `--set` made. A scenario comes with its warnings.
+fn open(name: &str, args: &Args) -> Result<(Source, Option<Warnings>)> {
+    let (start, warnings) = if source::is_recording(name) {
+        if args.changes.start.is_some() {
+            return Err(bad_input(format!("the recording {name} has its own boids. Leave out --start.")));
         }
-        every if has_samples(every) => Ok(Sampling { ticks, skip, every }),
-        every => {
-            Err(bad_input(format!("--every {every} samples none of the ticks {} to {ticks}. Lower it.", skip + 1)))
-        }
+        let last = Vec::from_iter(source::recording(name)?.records.pop());
+        let player = Player::new(last).map_err(|why| bad_input(format!("cannot open the recording {name}: {why}.")))?;
+        let start = Start::World(player.finish().0.into()).changed(&args.changes.pairs()?);
+        (start.map_err(|why| bad_input(format!("--set: {why}")))?, None)
+    } else {
+        let (written, warnings) = source::as_written(name)?;
+        (Start::Scenario(args.changes.apply(written)?.into()), Some(warnings))
+    };
+    Ok((Source { name: source::name_of(name), start }, warnings))
+}
+
+fn check_files(args: &Args, out: Option<&Path>) -> Result<Outputs> {
+    let recipe = out.filter(|path| files::is_on_disk(path)).map(table::recipe_of);
+    // A table that a sweep has begun is resumed whatever its name.
+    if !recipe.as_deref().is_some_and(Path::exists) {
+        files::check_format("--out", out, "csv")?;
     }
+    files::check_format("--means", args.means.as_deref(), "csv")?;
+    let named = [("--out", out), ("--means", args.means.as_deref()), ("--plot", args.figure.plot.as_deref())];
+    let named = || named.into_iter().chain([("the .sweep file of --out", recipe.as_deref())]);
+    args.against.iter().chain(&args.changes.start).try_for_each(|input| Outputs::check(input, named()).map(drop))?;
+    Outputs::check(&args.scenario, named())
 }
 
 fn report_resuming(path: &Path, done: u64, runs: u64) {
     if done == runs {
-        eprintln!("note: {} already holds all {runs} runs. To do them again, add --force.", path.display());
+        tell(format!("note: {} already holds all {runs} runs. To do them again, add --force.", path.display()));
     } else if done > 0 {
-        eprintln!("note: resuming {} after {done} of {runs} runs.", path.display());
+        tell(format!("note: resuming {} after {done} of {runs} runs.", path.display()));
     }
 }
 
@@ -116,18 +157,22 @@ fn perform(
 ) -> Result<()> {
     let progress = output::progress("Sweeping", (plan.runs() - first).saturating_mul(plan.sampling.ticks));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build()?;
-    let (next, progress) = (&AtomicU64::new(first), &progress);
+    let next = &AtomicU64::new(first);
+    let progress = &progress;
     pool.in_place_scope(|scope| {
         let (sender, finished) = mpsc::channel();
         scope.spawn_broadcast(move |_, _| {
             let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             let mut runs = claims.take_while(|&run| run < plan.runs());
             // Sending fails once the table cannot be written, which ends the work.
-            _ = runs.try_for_each(|run| sender.send((run, plan.perform(run, |ticks| progress.inc(ticks)))).ok());
+            _ = runs.try_for_each(|run| {
+                sender.send((run, plan.perform(run, &Halt::NEVER, |ticks| progress.inc(ticks))?)).ok()
+            });
         });
-        let (mut due, mut early) = (first, BTreeMap::new());
+        let mut due = first;
+        let mut early = BTreeMap::new();
         for (run, rows) in finished {
-            early.insert(run, rows?);
+            early.insert(run, rows);
             while let Some(rows) = early.remove(&due) {
                 progress.suspend(|| take(due, rows))?;
                 due += 1;

@@ -2,30 +2,29 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use flockd_lab::{Plan, Row, Vary};
+use flockd_protocol::Scenario;
+use flockd_protocol::input::excerpt;
+use flockd_table::{encoded, mark};
 use serde_json::Value;
 
-use super::plan::{Plan, Row};
 use crate::failure::bad_input;
-use crate::output::{self, Writer};
-
-/// Without it, Excel reads a file in the local code page and garbles every letter beyond ASCII.
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+use crate::files;
+use crate::output::{self, Outputs, Writer};
 
 pub struct Table(Writer);
 
 impl Table {
     /// Opens the table. Also gives the rows of each run that an earlier sweep of the same plan left in it.
-    pub fn open(path: &Path, plan: &Plan, afresh: bool) -> Result<(Self, Vec<Vec<Row>>)> {
-        if output::is_standard(path) || path.exists() && !path.is_file() {
-            let mut table = Self(output::create(path)?);
+    pub fn open(path: &Path, plan: &Plan, afresh: bool, outputs: &Outputs) -> Result<(Self, Vec<Vec<Row>>)> {
+        if !files::is_on_disk(path) {
+            let mut table = Self(outputs.create(path)?);
             return table.add(&[plan.header()]).map(|()| (table, Vec::new()));
         }
-        let mark = if plan.has_wide_letters() { BYTE_ORDER_MARK } else { "" };
-        let head = [mark.as_bytes(), &encoded(&[plan.header()])?].concat();
-        let recipe = path.with_file_name(format!("{}.sweep", path.file_name().unwrap_or_default().display()));
+        let recipe = recipe_of(path);
         let refuse = |why: String| bad_input(format!("--out {}: {why}", path.display()));
 
         let opened = File::options().read(true).write(true).create(true).truncate(false).open(path);
@@ -38,16 +37,20 @@ impl Table {
         if !afresh {
             file.read_to_end(&mut old)?;
         }
-        let (runs, length) = if old.is_empty() {
+        let runs = if old.is_empty() {
             fs::write(&recipe, format!("{:#}\n", plan.recipe())).map_err(|error| output::unwritable(&recipe, error))?;
-            file.write_all(&head)?;
-            (Vec::new(), 0)
+            Vec::new()
         } else {
             let advice = "Choose another name, or replace it with --force.";
-            earlier_runs(&old, &head, &recipe, plan).map_err(|why| refuse(format!("{why}. {advice}")))?
+            earlier_runs(&old, &recipe, plan).map_err(|why| refuse(format!("{why}. {advice}")))?
         };
-        let end = file.seek(SeekFrom::Start((head.len() + length) as u64))?;
-        file.set_len(end)?;
+        // Only what differs is written again, which is nothing unless another program has saved the table.
+        let mut sound = [mark(plan.texts()), &encoded(&[plan.header()])?].concat();
+        sound.extend(encoded(&runs.concat())?);
+        let kept = old.iter().zip(&sound).take_while(|(old, new)| old == new).count();
+        file.seek(SeekFrom::Start(kept as u64))?;
+        file.write_all(&sound[kept..])?;
+        file.set_len(sound.len() as u64)?;
         Ok((Self(BufWriter::new(Box::new(file))), runs))
     }
 
@@ -62,40 +65,97 @@ impl Table {
     }
 }
 
-pub fn encoded(rows: &[Row]) -> Result<Vec<u8>> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    rows.iter().try_for_each(|row| writer.write_record(row))?;
-    Ok(writer.into_inner()?)
+/// The file that says which sweep a table holds. It lies beside the table, also when a link leads there.
+pub fn recipe_of(table: &Path) -> PathBuf {
+    let beside = |path: &Path| path.with_added_extension("sweep");
+    let named = beside(table);
+    if table.is_symlink() && !named.exists() { beside(&files::resolved(table)) } else { named }
+}
+
+fn read_recipe(path: &Path) -> Option<Value> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
+/// Spells each varied path as the sweep that began `table` did, so that another spelling resumes it too.
+pub fn spell_as_before(table: &Path, scenario: &Scenario, varied: &mut [Vary]) {
+    let Some(recipe) = table.is_file().then(|| read_recipe(&recipe_of(table))).flatten() else { return };
+    // With --against, the scenario itself is the first thing varied.
+    for (at, vary) in (usize::from(recipe["against"].is_array())..).zip(varied) {
+        let is_same = |path: &&str| scenario.usual_spelling(path) == scenario.usual_spelling(&vary.path);
+        if let Some(path) = recipe["vary"][at]["path"].as_str().filter(is_same) {
+            vary.path = path.into();
+        }
+    }
+}
+
+/// Makes a plan go by the arithmetic of the flockd which began `table`, so that all its rows come from one model.
+pub fn keep_engine(table: &Path, plan: &mut Plan) {
+    let recipe = table.metadata().is_ok_and(|it| it.len() > 0).then(|| read_recipe(&recipe_of(table))).flatten();
+    let earlier = recipe.and_then(|recipe| recipe["engine"].as_u64()?.try_into().ok());
+    plan.engine = earlier.filter(|&version| flockd_sim::knows_engine(version)).unwrap_or(plan.engine);
+}
+
+/// Drops from a plan the metrics that came after the flockd which began `table`, so that it goes on as it is.
+pub fn keep_columns(table: &Path, plan: &mut Plan) {
+    let header = table.is_file().then(|| csv::Reader::from_path(table).ok()?.headers().ok().cloned()).flatten();
+    let names = Vec::from_iter(header.iter().flatten().map(str::trim));
+    if names.contains(&"catches") {
+        plan.columns = plan.columns.clone().only(&names);
+    }
 }
 
 /// What [`whole_runs`] finds in an `old` table, or why that is not one to go on with.
-fn earlier_runs(old: &[u8], head: &[u8], recipe: &Path, plan: &Plan) -> Result<(Vec<Vec<Row>>, usize), String> {
-    let earlier = fs::read(recipe).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
-    let earlier = earlier.ok_or_else(|| format!("it exists, with no {} to resume by", recipe.display()))?;
+fn earlier_runs(old: &[u8], recipe: &Path, plan: &Plan) -> Result<Vec<Vec<Row>>, String> {
+    let earlier = read_recipe(recipe)
+        .ok_or_else(|| format!("it exists, but {} is missing, and resuming needs it", recipe.display()))?;
     let planned = plan.recipe();
-    if let Some((key, _)) = planned.as_object().into_iter().flatten().find(|(key, value)| earlier[key] != **value) {
+    let mut keys = [&planned, &earlier].into_iter().filter_map(Value::as_object).flat_map(|recipe| recipe.keys());
+    if let Some(key) = keys.find(|&key| earlier[key] != planned[key]) {
         return Err(format!("it holds another sweep, which differs in its `{key}`"));
     }
-    match old.strip_prefix(head).and_then(|body| whole_runs(body, plan)) {
-        None => Err("it has been changed since the sweep wrote it".into()),
-        Some((runs, _)) if runs.len() as u64 > plan.runs() => Err(format!("it holds more than {} seeds", plan.seeds)),
-        Some(found) => Ok(found),
+    let runs = whole_runs(old, plan).map_err(|why| format!("it has been changed since the sweep wrote it: {why}"))?;
+    if runs.len() as u64 > plan.runs() { Err(format!("it holds more than {} seeds", plan.seeds)) } else { Ok(runs) }
+}
+
+/// The complete runs at the start of `table`, or the first thing in it that is not as planned.
+fn whole_runs(table: &[u8], plan: &Plan) -> Result<Vec<Vec<Row>>, String> {
+    // A crash of the whole computer may have cut the last line short.
+    let end = table.iter().rposition(|byte| b"\r\n".contains(byte)).map_or(table.len(), |at| at + 1);
+    let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(&table[..end]);
+    let mut records = (1..)
+        .zip(reader.into_deserialize::<Row>())
+        .filter(|(_, row)| row.as_ref().ok().is_none_or(|row| row.iter().any(|cell| !cell.trim().is_empty())));
+    let header = plan.header();
+    let mut next = |keys: Row| {
+        let Some((number, row)) = records.next() else { return Ok(None) };
+        let row = row.map_err(|_| format!("row {number} is not UTF-8 text"))?;
+        as_planned(&row, keys, &header).map(Some).map_err(|why| format!("row {number} {why}"))
+    };
+    next(header.clone())?.ok_or("it has no header")?;
+    let mut runs = Vec::new();
+    loop {
+        let mut rows = Vec::new();
+        for keys in plan.keys(runs.len() as u64) {
+            let Some(row) = next(keys)? else { return Ok(runs) };
+            rows.push(row);
+        }
+        runs.push(rows);
     }
 }
 
-/// The complete runs at the start of `body`, and their length in bytes. None if a row is not the one planned.
-fn whole_runs(body: &[u8], plan: &Plan) -> Option<(Vec<Vec<Row>>, usize)> {
-    // A crash of the whole computer may have cut the last line short.
-    let lines = &body[..body.iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1)];
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(lines);
-    let (mut runs, mut length, width) = (Vec::new(), 0, plan.header().len());
-    loop {
-        let mut rows = Vec::new();
-        for key in plan.keys(runs.len() as u64) {
-            let Some(row) = reader.deserialize::<Row>().next() else { return Some((runs, length)) };
-            rows.push(row.ok().filter(|row| row.len() == width && row.starts_with(&key))?);
-        }
-        runs.push(rows);
-        length = reader.position().byte() as usize;
+/// `row` as the sweep wrote it, if it has the cells `planned` and then numbers. A spreadsheet may have saved 9.50 as 9.5.
+fn as_planned(row: &Row, mut planned: Row, header: &Row) -> Result<Row, String> {
+    if row.len() != header.len() {
+        return Err(format!("should have {} cells with commas between, and has {}", header.len(), row.len()));
     }
+    let number = |cell: &str| cell.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    for (at, cell) in row.iter().map(|cell| cell.trim()).enumerate() {
+        match planned.get(at) {
+            Some(key) if key.trim() == cell || number(key).is_some_and(|key| Some(key) == number(cell)) => {}
+            Some(key) => return Err(format!("has `{}` in place of `{}`", excerpt(cell), excerpt(key))),
+            None if cell.is_empty() || number(cell).is_some() => planned.push(cell.into()),
+            None => return Err(format!("has `{}` for {}, which is not a number", excerpt(cell), header[at])),
+        }
+    }
+    Ok(planned)
 }

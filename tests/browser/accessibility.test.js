@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import axe from "axe-core";
+import { assertNoViolation } from "./rig/axe.js";
 import {
   drawn,
   isNear,
@@ -21,16 +21,6 @@ import { until } from "./rig/programs.js";
 import { startServer, straightFlight } from "./rig/server.js";
 
 const device = sharedBrowser();
-
-async function assertNoViolation(page, view) {
-  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
-  const options = { iframes: false, resultTypes: ["violations"], rules: { "target-size": { enabled: true } } };
-  const { violations } = await page.evaluate((options) => window.axe.run(options), options);
-  const found = violations.flatMap(({ id, nodes }) =>
-    nodes.map((node) => `${view}: ${id}: ${node.html} ${node.failureSummary}`),
-  );
-  assert.deepEqual(found, []);
-}
 
 /** A world with a past, a spotlight and a second room, so that every view has something in it. */
 async function busyServer(t) {
@@ -67,6 +57,21 @@ async function checkTabs(page, who, names) {
     await assertNoViolation(page, `${who}, ${name}`);
   }
 }
+
+test("axe finds no violation in the forms and charts of a living world", async (t) => {
+  const server = await startServer(t, "evolution");
+  const patch = { groups: { all: ["finches"] }, formulas: { "species.hawks.noise": "tick" } };
+  await server.room("PATCH", "scenario", { ...patch, species: { finches: { death: {} } } });
+  await server.room("POST", "step");
+  const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
+  await sees(host, "No finches are left");
+  for (const [name, text] of Object.entries({ Life: "Sociability", Rules: "Formulas", Charts: "Sociability now" })) {
+    const tab = await openTab(host, name);
+    await sees(tab, text);
+    await tab.locator("details").evaluateAll((folds) => folds.map((fold) => fold.toggleAttribute("open", true)));
+    await assertNoViolation(host, name);
+  }
+});
 
 test("axe finds no violation in the student's view or the host's console", async (t) => {
   const server = await busyServer(t);
@@ -184,7 +189,7 @@ test("on a narrow or zoomed screen nothing overflows, and tap targets are large"
   for (const name of [null, "Tune", "Why", "Charts", "View"]) {
     if (name) await openTab(page, name);
     const faults = await page
-      .locator("a, button, select, summary, .tool, .toggle label, [type=range]")
+      .locator("a, button, select, summary, .tool, .toggle label, [type=range], [type=number]")
       .evaluateAll((targets) =>
         targets.flatMap((target) => {
           const { width, height, left, right } = target.getBoundingClientRect();

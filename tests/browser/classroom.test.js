@@ -29,7 +29,8 @@ test("without --share the page says that phones cannot join, and how to let them
   const server = await startServer(t, "worksheet", { publicUrl: null });
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
   await press(host, "Invite the class");
-  await sees(host.getByRole("dialog"), /Phones cannot join.*--share/);
+  await sees(host.getByRole("dialog"), /Phones cannot join yet/);
+  await sees(host.getByRole("dialog"), "Let phones join");
   assert.equal(await host.getByRole("img", { name: /QR/ }).count(), 0);
 });
 
@@ -61,7 +62,7 @@ test("a removed student who reloads stays removed, and readmission needs nothing
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
   const phone = await (await device(t, PHONE)).visit(server.url);
   const name = await phone.locator(".you").textContent();
-  await sees(await openTab(host, "Class"), "only while the room is closed");
+  await sees(await openTab(host, "Class"), "unless the room is closed");
   await press(host, `Remove ${name}`);
   await sees(phone, "The host has removed you.");
 
@@ -121,7 +122,7 @@ test("a refusal tells the student why and for how long, and looking always works
   await tapWorld(phone, { x: 50, y: 400 });
   await untilSeen(phone, "the predator", ({ counts }) => counts.predator === 2);
   await tapWorld(phone, { x: 750, y: 400 });
-  await wasTold(phone, /\D\d{3} s$/);
+  await wasTold(phone, /Wait \d{3} s/);
 
   await server.room("PATCH", "policy", { frozen: true });
   await sees(phone, "The host has frozen the controls.");
@@ -159,19 +160,19 @@ test("the host makes a room for a group, sees all at a glance, and removes one",
   const server = await startServer(t, "worksheet");
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
   await host.getByRole("link", { name: "All rooms" }).click();
-  await host.getByLabel("Name").fill("grupo-ñ");
+  await host.getByLabel("Name").fill("Grupo ñ 1");
   await host.getByLabel("Scenario").selectOption("canvas");
   await press(host, "Create");
   await until("two live pictures", async () => (await host.locator(".card flock-stage").count()) === 2);
 
   const phone = await (await device(t, PHONE)).newPage();
   await phone.goto(server.url);
-  await phone.getByRole("link", { name: "grupo-ñ" }).click();
+  await phone.getByRole("link", { name: "Grupo ñ 1", exact: true }).click();
   await worldShown(phone);
   assert.equal(await onStage(phone, ({ room }) => room.status.scenario_name), "canvas");
   await sees(host, "canvas · 1 person");
 
-  await press(host, "Remove grupo-ñ");
+  await press(host, "Remove Grupo ñ 1");
   await press(host, "Remove the room");
   await sees(phone, "This room has been removed.");
   await phone.reload();

@@ -1,20 +1,26 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
-import { FrameError } from "../../server/web/stream/bits.js";
-import { HUNGER_STEP } from "../../server/web/stream/chain.js";
-import { checksum, Decoder } from "../../server/web/stream/decoder.js";
+import { FrameError } from "../../page/web/stream/bits.js";
+import { HUNGER_STEP } from "../../page/web/stream/chain.js";
+import { checksum, Decoder, traitValue } from "../../page/web/stream/decoder.js";
 
 const golden = JSON.parse(readFileSync(new URL("../../protocol/tests/golden_frames.json", import.meta.url)));
 const bytesOf = ({ hex }) => Buffer.from(hex, "hex");
 const [keyframe, ...deltas] = golden.streams[0].frames.map(bytesOf);
+const [living, owned] = ["living", "owned"].map((wanted) =>
+  golden.streams.find(({ name }) => name === wanted).frames.map(bytesOf),
+);
+
+/** The page has no use for a JSON frame's velocities. */
+const withoutVelocities = (frame) => ({ ...frame, boids: frame.boids.map(({ vx: _x, vy: _y, ...boid }) => boid) });
 
 /** The decoder's world in the shape of a JSON frame. */
-function frameOf({ tick, legend, food, obstacles, chains }) {
+function frameOf({ tick, legend, food, obstacles, walls, grass, chains }) {
   const byId = (a, b) => a.id - b.id;
   const props = (all, key) => [...all].map(([id, { x, y, size }]) => ({ id, x, y, [key]: size })).sort(byId);
   const boids = [...chains.values()].flatMap((chain) => {
-    const { name, feeds, rules } = legend.species[chain.species];
+    const { name, feeds, rules, traits } = legend.species[chain.species];
     return Array.from({ length: chain.count }, (_, i) => ({
       id: chain.id[i],
       species: name,
@@ -23,6 +29,12 @@ function frameOf({ tick, legend, food, obstacles, chains }) {
       heading: (chain.heading[i] * 360) / 256,
       hunger: feeds ? chain.hunger[i] * HUNGER_STEP : null,
       rule: rules[chain.rule[i] - 1] ?? null,
+      ...(chain.owner?.[i] && { owner: chain.owner[i] }),
+      ...(traits.length > 0 && {
+        traits: Object.fromEntries(
+          traits.map((it, nth) => [it.name, Math.fround(traitValue(it, chain.traits[nth][i]))]),
+        ),
+      }),
     }));
   });
   return {
@@ -31,6 +43,10 @@ function frameOf({ tick, legend, food, obstacles, chains }) {
     food: props(food, "amount"),
     obstacles: props(obstacles, "radius"),
     boids: boids.sort(byId),
+    ...(walls.size > 0 && {
+      walls: [...walls].map(([id, wall]) => ({ id, points: wall.map(({ x, y }) => [x, y]) })).sort(byId),
+    }),
+    ...(grass && { grass: { ...grass, bare: [...grass.bare] } }),
   };
 }
 
@@ -51,7 +67,7 @@ test("every golden stream decodes to its worlds", () => {
     const decoder = new Decoder();
     for (const [index, frame] of frames.entries()) {
       decoder.read(bytesOf(frame));
-      assert.deepEqual(frameOf(decoder), frame.frame, `${name}, frame ${index}`);
+      assert.deepEqual(frameOf(decoder), withoutVelocities(frame.frame), `${name}, frame ${index}`);
     }
   }
 });
@@ -78,7 +94,7 @@ test("after an error it holds nothing until a keyframe", () => {
   assert.deepEqual(frameOf(decoder).boids, []);
   assert.throws(() => decoder.read(deltas[0]), FrameError);
   decoder.read(keyframe);
-  assert.deepEqual(frameOf(decoder), golden.streams[0].frames[0].frame);
+  assert.deepEqual(frameOf(decoder), withoutVelocities(golden.streams[0].frames[0].frame));
 });
 
 test("damage under a valid checksum is refused, or gives a world that is small and in bounds", () => {
@@ -90,9 +106,10 @@ test("damage under a valid checksum is refused, or gives a world that is small a
   const outcomes = { refused: 0, read: 0 };
   for (let round = 0; round < 20_000 * (process.env.FLOCKD_EFFORT ?? 1); round++) {
     const which = random(3);
-    const frame = Buffer.from([keyframe, ...deltas][which]);
+    const stream = [living, owned, [keyframe, ...deltas]][round % 3];
+    const frame = Buffer.from(stream[which]);
     for (let hits = random(3); hits >= 0; hits--) frame[random(frame.length - 4)] = random(256);
-    const decoder = after(...[keyframe, ...deltas].slice(0, which));
+    const decoder = after(...stream.slice(0, which));
     const before = frameOf(decoder).boids.length;
     try {
       decoder.read(withFreshChecksum(frame.subarray(0, random(8) === 0 ? 4 + random(frame.length - 4) : undefined)));

@@ -35,6 +35,12 @@ async function loseContext(page) {
   await until("the fallback", async () => (await painterOf(page)) === "canvas");
 }
 
+/** Notices and head counts come when they will, and would show in a comparison of two screenshots. */
+const showOnlyTheWorld = (page) =>
+  onStage(page, (stage) => {
+    for (const other of stage.parentElement.children) if (other !== stage) other.style.visibility = "hidden";
+  });
+
 /** Steps a frame's worth of ticks at a time, as a running world does. */
 async function fly(server, page, frames) {
   for (let frame = 0; frame < frames; frame++) {
@@ -85,7 +91,7 @@ for (const painter of ["webgl", "canvas"]) {
     const server = await startServer(t, straightFlight([], { trail: 30 }));
     const page = await (await device(t, SMALL)).visit(`${server.url}?view=student`);
     if (painter === "canvas") await loseContext(page);
-    await page.locator(".overlay.top").evaluate((notices) => notices.remove());
+    await showOnlyTheWorld(page);
     const background = await screenshot(page);
     const strayPixels = async (...places) => {
       const near = await Promise.all(places.map((place) => onScreen(page, place)));
@@ -109,7 +115,8 @@ for (const painter of ["webgl", "canvas"]) {
     await fly(server, page, 3);
     await server.room("DELETE", "boids/0");
     await fly(server, page, 11);
-    assert.ok((await screenshot(page)).data.equals(background.data));
+    const { data } = await screenshot(page);
+    assert.equal(data.filter((byte, at) => byte !== background.data[at]).length, 0);
   });
 }
 
@@ -150,6 +157,15 @@ test("every color mode shows, and dark and white boids stand out on both grounds
   assert.ok(around.find((red) => red > 240).length > 400 && around.find((red) => red < 170).length > 20);
 });
 
+test("an obstacle on the edge of a world that wraps is drawn on both sides, and not beyond", async (t) => {
+  const server = await startServer(t, straightFlight([], {}, { obstacles: [{ x: 0, y: 400, radius: 100 }] }));
+  const page = await (await device(t, LAPTOP)).visit(server.url);
+  const colorAt = async (x) => [...(await closeUp(page, await onScreen(page, { x, y: 400 }), 1)).data.subarray(0, 3)];
+  const obstacle = [0x1b, 0x25, 0x40];
+  assert.deepEqual([await colorAt(88), await colorAt(712)], [obstacle, obstacle]);
+  assert.notDeepEqual(await colorAt(-88), obstacle);
+});
+
 test("food fades as it is eaten", async (t) => {
   const eater = straightFlight(
     [{ x: 400, y: 480, hunger: 0 }],
@@ -180,8 +196,12 @@ for (const deviceScaleFactor of [1, 1.25, 3]) {
       await until("canvases of the screen's own size", () =>
         onStage(
           page,
-          (stage, width) => [...stage.querySelectorAll("canvas")].every((canvas) => canvas.width === width),
-          Math.round(viewport.width * deviceScaleFactor),
+          (stage, { right, ratio }) => {
+            const box = stage.getBoundingClientRect();
+            const isSharp = (canvas) => canvas.width === Math.round(box.width * ratio);
+            return box.right === right && [...stage.querySelectorAll("canvas")].every(isSharp);
+          },
+          { right: viewport.width, ratio: deviceScaleFactor },
         ),
       );
       await swipe(page, [await onScreen(page, (await seenBy(page)).food[0]), finger]);

@@ -6,7 +6,6 @@ import {
   download,
   dragInWorld,
   isNear,
-  LAPTOP,
   onScreen,
   openTab,
   PHONE,
@@ -18,21 +17,15 @@ import {
   tapWorld,
   untilSeen,
 } from "./rig/browser.js";
+import { hosting } from "./rig/host.js";
 import { closeUp } from "./rig/pixels.js";
 import { until } from "./rig/programs.js";
 import { startServer, straightFlight } from "./rig/server.js";
 
 const device = sharedBrowser();
 
-async function hosting(t, scenario) {
-  const server = await startServer(t, scenario);
-  const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
-  const untilScenario = (what, holds) => until(what, async () => holds(await server.room("GET", "scenario")));
-  return { server, host, untilScenario };
-}
-
 test("rules are edited in place, and a mistake is marked where it is", async (t) => {
-  const { server, host, untilScenario } = await hosting(t, "worksheet");
+  const { server, host, untilScenario } = await hosting(t, device, "worksheet");
   const tab = await openTab(host, "Rules");
   const condition = tab.getByLabel("When to escape");
   await condition.fill("distance(predater) < 100");
@@ -64,7 +57,7 @@ test("rules are edited in place, and a mistake is marked where it is", async (t)
 });
 
 test("the host adds a species, gives it a behavior, and tunes it", async (t) => {
-  const { host, untilScenario } = await hosting(t, "worksheet");
+  const { host, untilScenario } = await hosting(t, device, "worksheet");
   const tab = await openTab(host, "Rules");
   await tab.getByText("Add or remove a species").click();
   await tab.getByLabel("Species name").fill("gulls");
@@ -93,15 +86,19 @@ test("the host adds a species, gives it a behavior, and tunes it", async (t) => 
 });
 
 test("obstacles are drawn, moved and removed, and a paused boid is dragged", async (t) => {
-  const { server, host } = await hosting(t, straightFlight([{ x: 600, y: 200 }]));
+  const { server, host } = await hosting(t, device, straightFlight([{ x: 600, y: 200 }]));
   await pickTool(host, "Obstacle");
   await dragInWorld(host, { x: 300, y: 300 }, { x: 380, y: 300 });
-  await untilSeen(host, "the obstacle", ({ rocks }) => rocks.length === 1 && Math.abs(rocks[0].size - 80) < 3);
+  await untilSeen(
+    host,
+    "the obstacle",
+    ({ obstacles }) => obstacles.length === 1 && Math.abs(obstacles[0].size - 80) < 3,
+  );
   await dragInWorld(host, { x: 310, y: 300 }, { x: 310, y: 450 });
-  await untilSeen(host, "the obstacle moved", ({ rocks }) => isNear(rocks[0], { x: 300, y: 450 }));
+  await untilSeen(host, "the obstacle moved", ({ obstacles }) => isNear(obstacles[0], { x: 300, y: 450 }));
   await pickTool(host, "Remove");
   await tapWorld(host, { x: 300, y: 450 });
-  await untilSeen(host, "no obstacle", ({ rocks }) => rocks.length === 0);
+  await untilSeen(host, "no obstacle", ({ obstacles }) => obstacles.length === 0);
 
   await pickTool(host, "Ask why");
   await dragInWorld(host, { x: 600, y: 200 }, { x: 500, y: 400 });
@@ -109,19 +106,19 @@ test("obstacles are drawn, moved and removed, and a paused boid is dragged", asy
 });
 
 test("a scenario goes out as a file and comes back, and a bad file is explained by line", async (t) => {
-  const { host } = await hosting(t, "worksheet");
+  const { host } = await hosting(t, device, "worksheet");
   const tab = await openTab(host, "World");
   const text = (await download(host, tab.getByRole("link", { name: "Download" }))).bytes.toString();
   const upload = (text) =>
     tab.locator("[type=file]").setInputFiles({ name: "ours.toml", mimeType: "text/plain", buffer: Buffer.from(text) });
   await upload(text.replace("max_speed", "max_sped"));
-  await sees(tab.locator("pre"), /max_sped[\s\S]*max_speed/);
+  await sees(tab.locator(".fault"), /max_sped[\s\S]*max_speed/);
   await upload(text.replace("count = 100", "count = 7"));
   await untilSeen(host, "the uploaded scenario", ({ counts }) => counts.prey === 7);
 });
 
 test("a seed is exact or refused", async (t) => {
-  const { server, host } = await hosting(t, "worksheet");
+  const { server, host } = await hosting(t, device, "worksheet");
   const tab = await openTab(host, "World");
   await tab.getByLabel("Seed").fill("9007199254740993");
   await press(host, "Reset");

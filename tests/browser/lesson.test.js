@@ -100,7 +100,7 @@ test("a host, a projector and two phones play the whole lesson", async (t) => {
   }
   await wasTold(projector, new RegExp(`${benName} .*predator`));
   await tapWorld(ben, { x: 400, y: 700 });
-  await wasTold(ben, /its quota is 5/);
+  await wasTold(ben, /\b5 predators/);
   await openTab(host, "Class");
   await press(host, "Clear 5 student predators");
   await untilSeen(ada, "the predators gone", ({ counts }) => counts.predator === 1);
@@ -120,7 +120,7 @@ test("a host, a projector and two phones play the whole lesson", async (t) => {
   await sees(projector.locator(".chart-key"), "feed 0%");
   const charts = await openTab(ben, "Charts");
   await sees(charts.locator(".chart-key"), "feed 0%");
-  await sees(charts.locator(".deeds"), "The host");
+  await sees(charts.locator(".events"), "The host");
 
   // Each takes the numbers home.
   const table = await download(ben, charts.getByRole("link", { name: "CSV" }));

@@ -103,7 +103,7 @@ test("a phone that reloads twice and drops off the Wi-Fi keeps its name, its coo
   await untilSeen(phone, "what it missed", ({ tick }) => tick === 9);
   assert.equal(await phone.locator(".you").textContent(), name);
   await tapWorld(phone, { x: 700, y: 400 });
-  await wasTold(phone, /\D\d{3} s$/);
+  await wasTold(phone, /Wait \d{3} s/);
   const roster = await server.room("GET", "participants");
   assert.deepEqual(
     roster.map((entry) => [entry.name, entry.present]),

@@ -1,11 +1,17 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { looksOf } from "../../server/web/draw/looks.js";
-import { Playback } from "../../server/web/draw/playback.js";
-import { Chain } from "../../server/web/stream/chain.js";
+import { looksOf } from "../../page/web/draw/looks.js";
+import { Playback } from "../../page/web/draw/playback.js";
+import { Chain } from "../../page/web/stream/chain.js";
 
 const SIDE = 800;
-const legend = { run: 1, width: SIDE, height: SIDE, wrap: true, species: [{ name: "birds", feeds: false, rules: [] }] };
+const legend = {
+  run: 1,
+  width: SIDE,
+  height: SIDE,
+  wrap: true,
+  species: [{ name: "birds", feeds: false, rules: [], traits: [] }],
+};
 const looks = looksOf(legend, { species: {} }, { theme: "dark", colorByRule: false, trails: true });
 
 /** A world at `tick`, with one boid that flies right at 2 units a tick from x = 700. */

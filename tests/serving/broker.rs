@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::process::{Command as Process, Stdio};
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_nats::jetstream::{self, stream};
 use base64::Engine;
@@ -14,6 +15,7 @@ use futures_util::TryStreamExt;
 use nkeys::KeyPair;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use super::{Daemon, KEY, Server, certify, eventually, spare_port, until_listening};
 use crate::folder::Folder;
@@ -49,7 +51,7 @@ impl Broker {
         until_listening("NATS", self.port).await;
     }
 
-    fn url(&self) -> String {
+    pub fn url(&self) -> String {
         format!("nats://127.0.0.1:{}", self.port)
     }
 
@@ -57,10 +59,43 @@ impl Broker {
         async_nats::connect(self.url()).await.unwrap()
     }
 
+    pub async fn jetstream(&self) -> jetstream::Context {
+        let mut jetstream = jetstream::new(self.client().await);
+        // A request that a failing server swallows must not hold a test up for long.
+        jetstream.set_timeout(Duration::from_secs(3));
+        jetstream
+    }
+
+    pub fn signal(&self, name: &str) {
+        crate::folder::signal(&self.daemon.as_ref().unwrap().0, name);
+    }
+
     /// The first to start makes the room `main`, and so owns it.
     pub fn node(&self) -> Server {
-        let line = format!("serve worksheet --paused --seed 1 --share --port 0 --key {KEY} --nats {}", self.url());
+        self.node_at(&self.url(), "")
+    }
+
+    pub fn node_at(&self, url: &str, flags: &str) -> Server {
+        let line = format!("serve worksheet --paused --seed 1 --share --port 0 --key {KEY} --nats '{url}' {flags}");
         Server::start_in(&self.folder, &line)
+    }
+}
+
+/// A room's name as it stands in the names of streams and keys.
+pub fn id_of(room: &str) -> String {
+    Sha256::digest(room)[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn passwords_and_tokens_may_hold_any_character() {
+    let logins = [
+        (r#"user: "a@b", password: "p=^@ü""#, ["a%40b:p=^%40ü", "a%40b:p%3D%5E%40%C3%BC"]),
+        (r#"token: "dG9rZW4=""#, ["dG9rZW4=", "dG9rZW4%3D"]),
+    ];
+    for (login, spellings) in logins {
+        let broker = Broker::start(Arc::new(Folder::new()), &format!("authorization {{ {login}, timeout: 30 }}")).await;
+        let nodes = spellings.map(|it| broker.node_at(&format!("nats://{it}@127.0.0.1:{}", broker.port), ""));
+        nodes[1].host().step(1).await.unwrap();
     }
 }
 
@@ -212,6 +247,9 @@ async fn the_cluster_log_of_format_1_opens_whole() {
     assert_eq!(room.roster().await.unwrap().len(), 1);
     room.rewind(60, Some(1)).await.unwrap();
     assert_eq!(room.summary().await.unwrap().status.guest_predators, 1);
+
+    let description = jetstream.get_stream(&log.stream).await.unwrap().cached_info().config.description.clone();
+    assert!(description.unwrap().starts_with(r#"[2,"main","#), "a node of format 1 must no longer open it");
 
     // Nodes of two releases must look for a lease in the same place, and find its holder by what it says.
     let leases = jetstream.get_key_value("flockd_leases").await.unwrap();

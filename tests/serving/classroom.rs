@@ -64,6 +64,8 @@ async fn guests_steer_within_bounds_and_all_else_is_the_hosts() {
         "POST /api/v1/rooms",
         "DELETE /api/v1/rooms/main",
         "PUT scenario",
+        "PUT recording",
+        "DELETE participants",
         "POST rewind",
         "POST fork",
         "GET participants",
@@ -124,7 +126,7 @@ async fn a_shared_room_holds_five_guest_predators_for_thirty_seconds_each() {
     host.step(600).await.unwrap();
     assert_eq!(code_of(guest.send(Batch { commands: vec![hawk(); 3], at_tick: None }).await), "quota");
     guest.send(Batch { commands: vec![hawk(); 2], at_tick: None }).await.unwrap();
-    server.as_guest("POST species/predator/boids", "").await.assert_refused(429, "room again in 20 s");
+    server.as_guest("POST species/predator/boids", "").await.assert_refused(429, "while the world is paused");
     host.send(hawk()).await.unwrap();
     let counts = async || host.summary().await.map(|it| (it.boids, it.status.guest_predators)).unwrap();
     host.step(1_199).await.unwrap();

@@ -7,10 +7,9 @@ use flockd_client::{Command, Room, Stream};
 use flockd_protocol::api::{Batch, NewRoom};
 use flockd_protocol::message::View;
 use flockd_protocol::state::State;
-use tokio::net::{TcpListener, TcpStream};
 
 use super::broker::Broker;
-use super::{KEY, Server, code_of, eventually, frame_where};
+use super::{Server, code_of, eventually, frame_where};
 use crate::folder::Folder;
 
 async fn cluster() -> (Broker, [Server; 3]) {
@@ -96,6 +95,33 @@ async fn every_node_serves_every_room_alike() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn every_node_shows_grass_traits_and_what_formulas_change() {
+    let (_broker, nodes) = cluster().await;
+    let room = nodes[0].host();
+    room.send(Command::Load { scenario: "wolves".into(), seed: None }).await.unwrap();
+    let bold = serde_json::json!({ "start": [0, 1] });
+    room.send(Command::set("species.sheep.traits.bold", bold)).await.unwrap();
+    room.send(Command::set("formulas.species.sheep.sight", "30 + tick")).await.unwrap();
+    let mut viewers =
+        futures_util::future::try_join_all(nodes.iter().map(async |node| node.guest().stream().await)).await.unwrap();
+    for _ in 0..4 {
+        let tick = room.step(3).await.unwrap().tick;
+        let state = room.state().await.unwrap();
+        let sight = room.scenario().await.unwrap().species["sheep"].sight;
+        assert!(sight > 30.0);
+        for viewer in &mut viewers {
+            let frame = frame_where(viewer, |frame| frame.tick == tick).await;
+            assert_eq!(frame.grass.unwrap().bare, state.grass.as_ref().unwrap().bare);
+            assert_eq!(frame.boids.len(), state.boids.len());
+            for (seen, boid) in frame.boids.iter().zip(&state.boids).filter(|(_, boid)| boid.species == "sheep") {
+                assert!((seen.traits["bold"] - boid.traits["bold"]).abs() < 2e-4);
+            }
+            assert_eq!(viewer.room().unwrap().scenario["species"]["sheep"]["sight"], sight);
+        }
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn when_the_owner_is_killed_another_takes_over_with_every_command() {
     let (_broker, [owner, second, third]) = cluster().await;
     let (room, mut viewer) = (second.host(), third.guest().stream().await.unwrap());
@@ -103,9 +129,12 @@ async fn when_the_owner_is_killed_another_takes_over_with_every_command() {
     for _ in 0..1_100 {
         room.send(Command::MoveFood { id: 0, x: 3.0, y: 3.0 }).await.unwrap();
     }
-    let (early, state) = (play(&room).await, play(&room).await);
+    let early = play(&room).await;
+    let first = room.send_once("once", Command::spawn("prey", 1.0, 1.0)).await.unwrap();
+    let state = play(&room).await;
     drop(owner);
     assert_goes_on(&room, &state, &mut viewer, Instant::now()).await;
+    assert_eq!(room.send_once("once", Command::spawn("prey", 1.0, 1.0)).await.unwrap(), first);
     room.rewind(early.tick - 7, None).await.unwrap();
     room.step(7).await.unwrap();
     assert_eq!(third.host().state().await.unwrap(), early);
@@ -163,36 +192,14 @@ async fn nodes_that_start_at_once_share_one_room() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_node_that_was_cut_off_for_the_last_frame_of_a_paused_room_catches_up() {
-    let broker = Broker::start(Arc::new(Folder::new()), "").await;
-    let (door, port) = (Arc::new(TcpListener::bind("127.0.0.1:0").await.unwrap()), broker.port);
-    let plug_in = || {
-        let door = door.clone();
-        tokio::spawn(async move {
-            loop {
-                let (mut node, mut nats) =
-                    (door.accept().await.unwrap().0, TcpStream::connect(("127.0.0.1", port)).await.unwrap());
-                _ = tokio::io::copy_bidirectional(&mut node, &mut nats).await;
-            }
-        })
-    };
-    let (cable, owner) = (plug_in(), broker.node());
-    let line = format!("serve --port 0 --key {KEY} --nats {}", door.local_addr().unwrap());
-    let other = Server::start_in(&broker.folder, &line);
-    let (mut near, mut far) = (owner.guest().stream().await.unwrap(), other.guest().stream().await.unwrap());
-    // The head count is the last thing that changes by itself.
-    while far.room().is_none_or(|room| room.status.viewers < 2) {
-        far.next().await.unwrap();
-    }
-
-    cable.abort();
-    cable.await.unwrap_err();
-    owner.host().step(3).await.unwrap();
-    frame_where(&mut near, |frame| frame.tick == 3).await;
-    plug_in();
-    // The near viewer reads on, since dropping it would be news, and any news shows the gap.
-    tokio::select! {
-        _ = frame_where(&mut far, |frame| frame.tick == 3) => {}
-        _ = frame_where(&mut near, |_| false) => {}
-    }
+async fn a_room_with_a_space_in_its_name_is_reached_through_any_node() {
+    let (_broker, [owner, other, _]) = cluster().await;
+    let new = NewRoom { name: "Group 1".into(), paused: true, ..NewRoom::default() };
+    let code = owner.host().client().create_room(&new).await.unwrap().summary().await.unwrap().status.code;
+    let room = other.host().client().room("Group 1");
+    let mut viewer = room.stream().await.unwrap();
+    room.step(2).await.unwrap();
+    frame_where(&mut viewer, |frame| frame.tick == 2).await;
+    assert_eq!(other.as_guest(&format!("GET /{code}"), "").await.headers["location"], "./?room=Group%201");
+    room.remove().await.unwrap();
 }

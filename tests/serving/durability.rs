@@ -5,10 +5,9 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
-use flockd_client::{Client, Command};
+use flockd_client::{Client, Command, Room};
 use flockd_protocol::Scenario;
 use flockd_protocol::api::{Batch, NewBookmark, NewRoom};
-use flockd_protocol::state::State;
 use flockd_sim::World;
 use flockd_sim::recording::{Player, Recording};
 use rand::{Rng, SeedableRng};
@@ -17,7 +16,7 @@ use serde_json::json;
 use super::{KEY, Server, at_home, code_of, eventually};
 use crate::folder::Folder;
 
-fn start(folder: &Arc<Folder>, arguments: &str) -> Server {
+pub(super) fn start(folder: &Arc<Folder>, arguments: &str) -> Server {
     Server::start_in(folder, &format!("serve {arguments} --data data --port 0 --key {KEY}"))
 }
 
@@ -173,12 +172,7 @@ async fn a_folder_that_cannot_be_used_is_named_and_left_alone() {
     refused("another flockd is using it");
     server.interrupt();
     let (good, database) = (folder.bytes("data/flockd.db"), folder.path("data/flockd.db"));
-    let statements = [
-        ("PRAGMA user_version = 99", "a newer flockd"),
-        ("PRAGMA application_id = 7", "not flockd's"),
-        ("UPDATE slots SET body = '1' || body WHERE name = 'clock'", "checksum"),
-        ("DELETE FROM records", "records are missing"),
-    ];
+    let statements = [("PRAGMA user_version = 99", "a newer flockd"), ("PRAGMA application_id = 7", "not flockd's")];
     for (statement, words) in statements {
         rusqlite::Connection::open(&database).unwrap().execute_batch(statement).unwrap();
         refused(words);
@@ -209,49 +203,115 @@ async fn a_second_server_on_the_default_folder_runs_unsaved_and_says_so() {
 }
 
 #[tokio::test]
-async fn when_writes_fail_changes_are_refused_and_what_was_acknowledged_is_kept() {
+async fn a_damaged_room_is_named_and_stops_alone() {
+    let statements = [
+        ("UPDATE slots SET body = '1' || body WHERE room = 'main' AND name = 'clock'", "checksum"),
+        ("DELETE FROM records WHERE room = 'main'", "records are missing"),
+        // Only the replay in the background comes upon this one.
+        ("UPDATE records SET crc = 0 WHERE room = 'main' AND seq = 1", "checksum"),
+    ];
+    for (statement, words) in statements {
+        let folder = Arc::new(Folder::new());
+        let room = start(&folder, "worksheet --paused");
+        room.as_host("POST fork", json!({ "name": "sound" })).await.ok();
+        for _ in 0..2 {
+            room.host().send(Command::spawn("prey", 1.0, 1.0)).await.unwrap();
+        }
+        drop(room);
+        rusqlite::Connection::open(folder.path("data/flockd.db")).unwrap().execute_batch(statement).unwrap();
+        let server = start(&folder, "worksheet --paused");
+        server.host().client().room("sound").step(1).await.unwrap();
+        eventually("it has stopped", async || server.as_host("GET state", "").await.text.contains(words)).await;
+        server.as_host("GET state", "").await.assert_refused(503, "The room `main` has stopped");
+        assert!(server.host().client().rooms().await.unwrap()[0].status.notice.as_ref().unwrap().contains(words));
+        assert!(folder.text("server.log").contains("`main`"));
+        server.host().remove().await.unwrap();
+        server.as_host("POST /api/v1/rooms", json!({ "name": "main" })).await.ok();
+    }
+}
+
+#[tokio::test]
+async fn on_a_full_disk_a_refused_change_changes_nothing_and_pause_and_the_recording_work() {
     let folder = Arc::new(Folder::new());
     let line = format!("serve worksheet --paused --data data --port 0 --key {KEY}");
     let server = Server::start_after(&folder, "trap '' XFSZ; ulimit -f 1000", &line);
-    let (room, mut kept) = (server.host(), 101);
-    while room.send(Command::spawn("prey", 1.0, 1.0)).await.is_ok() {
-        kept += 1;
+    let spawn =
+        async |room: &Room, nth: usize| room.send_once(&nth.to_string(), Command::spawn("prey", 1.0, 1.0)).await;
+    let room = server.host();
+    let mut added = 0;
+    while spawn(&room, added).await.is_ok() {
+        added += 1;
     }
     let before = room.state().await.unwrap();
-    assert_eq!(code_of(room.send(Command::spawn("prey", 1.0, 1.0)).await), "not_saved");
+    assert_eq!(before.boids.len(), 101 + added);
+    // The room's own small writes may yet find some space.
+    eventually("it says so", async || {
+        assert_eq!(code_of(spawn(&room, added).await), "not_saved");
+        room.summary().await.unwrap().status.notice.is_some_and(|notice| notice.contains("--no-save"))
+    })
+    .await;
     assert_eq!(room.state().await.unwrap(), before);
-    assert!(room.summary().await.unwrap().status.notice.unwrap().contains("--no-save"));
-    eventually("it is logged", async || folder.text("server.log").contains("cannot save")).await;
+    assert!(folder.text("server.log").contains("cannot save"));
+
+    room.send(Command::Resume {}).await.unwrap();
+    eventually("the world runs on", async || room.summary().await.unwrap().tick > 10).await;
+    assert!(room.send(Command::Pause {}).await.unwrap().notes[0].contains("not saved"));
+    let mut player = Player::new(Recording::read(&room.recording().await.unwrap()).unwrap().records).unwrap();
+    player.play_to(player.last_tick()).unwrap();
+    assert_eq!(player.world().state(), room.state().await.unwrap());
     drop(server);
-    assert_eq!(start(&folder, "").host().summary().await.unwrap().boids, kept);
+
+    let server = start(&folder, "--paused");
+    for nth in [0, added, added] {
+        spawn(&server.host(), nth).await.unwrap();
+    }
+    assert_eq!(server.host().state().await.unwrap().boids.len(), 102 + added);
 }
 
-/// What format 1 stored: `worksheet` with commands, a participant, a policy, a bookmark, a rewind and a fork.
 #[tokio::test]
-async fn the_fixtures_of_format_1_open_whole() {
+async fn a_retry_after_a_restart_gets_the_first_answer() {
     let folder = Arc::new(Folder::new());
-    fs::create_dir(folder.path("data")).unwrap();
-    folder.write("data/flockd.db", include_bytes!("../fixtures/format-1/flockd.db"));
-    folder.write("lesson.flock", include_bytes!("../fixtures/format-1/lesson.flock"));
-    let expected: State = serde_json::from_str(include_str!("../fixtures/format-1/state.json")).unwrap();
+    let requests = [
+        ("POST species/prey/boids", "{}"),
+        ("POST step", r#"{"ticks": 9}"#),
+        ("POST bookmarks", r#"{"name": "here"}"#),
+        ("POST rewind", r#"{"tick": 4}"#),
+        ("POST fork", "{}"),
+        ("POST /api/v1/rooms", r#"{"name": "Group 1"}"#),
+    ];
+    let bearer = format!("Bearer {KEY}");
+    let mut rounds = Vec::new();
+    for _ in 0..2 {
+        let (server, mut answers) = (start(&folder, "worksheet --paused"), Vec::new());
+        for (request, body) in requests {
+            let headers = [("authorization", &bearer[..]), ("idempotency-key", request)];
+            answers.push(server.ask(request, &headers, body).await.ok());
+        }
+        let room = server.host();
+        rounds.push((
+            answers,
+            room.state().await.unwrap(),
+            room.runs().await.unwrap(),
+            room.client().rooms().await.unwrap().len(),
+        ));
+    }
+    assert_eq!(rounds[0], rounds[1]);
+    let headers = [("authorization", &bearer[..]), ("idempotency-key", "POST step")];
+    start(&folder, "").ask("POST pause", &headers, "").await.assert_refused(422, "key_reused");
+}
 
-    let server = start(&folder, "");
-    let (room, summary) = (server.host(), server.host().summary().await.unwrap());
-    assert_eq!(room.state().await.unwrap(), expected);
-    assert_eq!(
-        (summary.status.run, summary.status.policy.predator_quota, room.roster().await.unwrap().len()),
-        (2, 3, 1)
-    );
-    assert_eq!(
-        (room.scheduled().await.unwrap()[0].at_tick, room.scenario().await.unwrap().species["prey"].max_speed),
-        (9_000, 4.0)
-    );
-    let timeline = room.timeline(None).await.unwrap();
-    assert_eq!((&timeline.bookmarks[0].name[..], timeline.events.len()), ("Before the hawk", 3));
-    assert_eq!(room.client().room("what-if").summary().await.unwrap().tick, 2_000);
-    room.rewind(2_100, Some(1)).await.unwrap();
-    assert_eq!(room.summary().await.unwrap().status.guest_predators, 1);
-
-    folder.output("replay lesson.flock --state end.json");
-    assert_eq!(serde_json::from_str::<State>(&folder.text("end.json")).unwrap(), expected);
+#[tokio::test]
+async fn a_hangup_stops_the_server_cleanly_unless_it_is_ignored() {
+    let folder = Arc::new(Folder::new());
+    let line = format!("serve --data data --port 0 --key {KEY}");
+    let ignoring = Server::start_after(&folder, "trap '' HUP", &line);
+    ignoring.signal("HUP");
+    ignoring.host().step(300).await.unwrap();
+    drop(ignoring);
+    // The test itself may have been started with hangups ignored.
+    let mut server = Server::start_after(&folder, r#"set -- --default-signal=HUP "$0" "$@"; exec env "$@""#, &line);
+    let mut socket = server.socket("").await;
+    server.signal("HUP");
+    assert_eq!(socket.close_code().await, 1001);
+    assert!(server.process.0.wait().unwrap().success());
 }

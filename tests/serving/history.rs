@@ -1,6 +1,7 @@
 use flockd_client::{Command, Room};
-use flockd_protocol::api::{Fork, Moment, NewBookmark};
+use flockd_protocol::api::{Destination, Fork, Moment, NewBookmark, NewFork};
 use flockd_protocol::state::State;
+use flockd_sim::recording::{Player, Recording};
 
 use super::{KEY, Server, code_of, frame_where};
 
@@ -116,4 +117,82 @@ async fn a_recording_opens_as_a_room_with_its_past() {
     }
     server.folder.write("cut.flock", &recording[..recording.len() - 9]);
     server.folder.assert_ends("serve cut.flock --no-save --port 0", 2, "cut off or damaged");
+}
+
+#[tokio::test]
+async fn a_bookmark_a_change_and_a_recording_lead_to_the_very_moment() {
+    let server = Server::start("worksheet --paused");
+    let room = server.host();
+    let start = room.state().await.unwrap();
+    let bookmark = room.add_bookmark(&NewBookmark { name: "Start".into(), ..Default::default() }).await.unwrap();
+    room.send(Command::spawn("predator", 1.0, 1.0)).await.unwrap();
+    room.step(30).await.unwrap();
+    let mut fork = NewFork::default();
+    fork.name = Some(" Group 1 ".into());
+    fork.from = Destination::bookmark(bookmark.id);
+    fork.seed = Some(5);
+    let fork = room.fork_with(&fork).await.unwrap();
+    assert_eq!((fork.name(), fork.summary().await.unwrap().status.seed), ("Group 1", 5));
+    assert_eq!(fork.state().await.unwrap(), start);
+
+    fork.open_recording(room.recording().await.unwrap()).await.unwrap();
+    assert_eq!(fork.state().await.unwrap(), room.state().await.unwrap());
+    let record = fork.timeline(None).await.unwrap().events[0].record.unwrap();
+    fork.rewind_to(&Destination::before(record)).await.unwrap();
+    assert_eq!(fork.state().await.unwrap(), start);
+
+    server.as_host("POST rewind", "{}").await.assert_refused(400, "Give a `tick`, a `bookmark` or `before`");
+    server.as_host("POST rewind", r#"{"tick": 1, "bookmark": 1}"#).await.assert_refused(400, "Give only one");
+    server.as_host("POST fork", r#"{"bookmark": 9}"#).await.assert_refused(404, "no bookmark 9");
+    server.as_host("POST fork", r#"{"bookmrk": 1}"#).await.assert_refused(400, "bookmark");
+    server.as_host("POST rewind", r#"{"before": 99}"#).await.assert_refused(404, "number 99");
+    server.as_host("PUT recording", "[world]").await.assert_refused(400, "does not begin as a recording does");
+    assert_eq!(room.summary().await.unwrap().status.run, 1);
+}
+
+#[tokio::test]
+async fn the_live_scenario_gives_back_what_the_host_built_under_its_name() {
+    let server = Server::start("worksheet --paused");
+    let room = server.host();
+    room.send(Command::AddObstacle { x: 40.0, y: 50.0, radius: 9.0 }).await.unwrap();
+    room.send(Command::AddFood { x: None, y: None, amount: None }).await.unwrap();
+    let built = room.state().await.unwrap();
+    assert_eq!((room.scenario().await.unwrap().food.len(), room.live_scenario().await.unwrap().food.len()), (1, 2));
+    let file = server.as_guest("GET scenario?live=true&format=toml", "").await.text;
+    server.as_host("PUT scenario?name=2026", file).await.ok();
+    let loaded = room.state().await.unwrap();
+    assert_eq!((loaded.food, loaded.obstacles), (built.food, built.obstacles));
+    let timeline = room.timeline(None).await.unwrap();
+    assert_eq!((&timeline.run.scenario_name[..], &timeline.events[0].what[..]), ("2026", "loaded 2026"));
+}
+
+#[tokio::test]
+async fn the_table_names_a_change_of_a_value_among_many_moves_of_food() {
+    let server = Server::start("worksheet --paused");
+    for _ in 0..30 {
+        let (student, _) = server.guest().join().await.unwrap();
+        student.send(Command::MoveFood { id: 0, x: 1.0, y: 1.0 }).await.unwrap();
+        student.send(Command::ReleaseFood { id: 0 }).await.unwrap();
+    }
+    server.guest().send(Command::set("species.prey.sight", 77)).await.unwrap();
+    assert!(server.host().metrics_csv().await.unwrap().contains("tick 0: A guest set prey sight to 77; 30 more"));
+}
+
+#[tokio::test]
+async fn a_checkpoint_is_the_present_with_its_added_forces_and_no_past() {
+    let server = Server::start("worksheet --paused");
+    let room = server.host();
+    let push = || Command::AddForces { forces: vec![(3, 0.5, 0.0)] };
+    assert_eq!(code_of(server.guest().send(push()).await), "host_only");
+    room.step(40).await.unwrap();
+    room.send(push()).await.unwrap();
+    let checkpoint = Recording::read(&server.guest().checkpoint().await.unwrap()).unwrap();
+    assert_eq!(checkpoint.records.len(), 1);
+    let (mut world, _) = Player::new(checkpoint.records).unwrap().finish();
+    world.advance(2);
+    room.step(2).await.unwrap();
+    assert_eq!(world.state().boids, room.state().await.unwrap().boids);
+
+    server.folder.write("run.flock", room.recording().await.unwrap());
+    assert!(server.folder.output("replay run.flock").contains(&format!("{:016x}", world.hash())));
 }

@@ -3,14 +3,25 @@
 mod broker;
 mod classroom;
 mod cluster;
+mod desktop;
 mod durability;
 mod examples;
+mod experiments;
+mod formats;
 mod history;
+mod http;
 mod limits;
 mod openapi;
+mod outages;
+mod playing;
+mod races;
+mod released;
 mod rest;
+mod stalling;
+mod storage;
 mod streams;
 mod verbs;
+mod wire;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, ExitStatus, Stdio};

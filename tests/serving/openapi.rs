@@ -1,4 +1,5 @@
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use flockd_client::Command;
 use flockd_protocol::api::{Batch, NewBookmark};
@@ -48,23 +49,68 @@ async fn every_example_works_and_every_reply_agrees_with_the_document() {
             .create_room(&serde_json::from_value(json!({ "name": name, "paused": true })).unwrap())
             .await
             .unwrap();
-        room.join().await.unwrap();
+        let joined = server.as_guest(&format!("POST /api/v1/rooms/{name}/join"), "").await.ok();
+        room.send(Command::set("play", json!({ "species": "prey" }))).await.unwrap();
+        if route.ends_with("/rounds") {
+            room.start_round(None).await.unwrap();
+        }
         room.step(20).await.unwrap();
         room.send(Command::set("species.prey.sight", 70)).await.unwrap();
+        let wall = Command::AddWall { points: vec![[0.0, 0.0], [9.0, 9.0]] };
+        room.send(Batch { commands: vec![wall.clone(), wall], at_tick: None }).await.unwrap();
         room.add_bookmark(&NewBookmark { name: "mark".into(), ..NewBookmark::default() }).await.unwrap();
         room.send(Batch { commands: vec![Command::Pause {}], at_tick: Some(999) }).await.unwrap();
-        let request = route.replace("{room}", &name).replace("{name}", "predator").replace("{id}", "1");
+        let mut id = 1;
+        if route.contains("/experiments/{id}") {
+            let vary = json!([{ "path": "species.prey.max_speed", "values": [2, 3] }]);
+            let new = json!({ "room": name, "vary": vary, "seeds": 1, "ticks": 1, "predict": true });
+            id = server.as_host("POST /api/v1/experiments", new).await.ok()["id"].as_u64().unwrap();
+        }
+        let request = route.replace("{room}", &name).replace("{name}", "predator").replace("{id}", &id.to_string());
         let body = &operation["requestBody"]["content"]["application/json"];
         let example = body.get("example").inspect(|example| assert_fits(&document, &body["schema"], example, &route));
+        if route == "PUT /api/v1/rooms/{room}/recording" {
+            // Its body is a file, which the document can hold no example of.
+            room.open_recording(room.recording().await.unwrap()).await.unwrap();
+            assert_documented(&document, operation, &server.as_host(&request, "").await);
+            continue;
+        }
+        if route == "POST /api/v1/tracks" {
+            let table = "id;x;y\na;0;0\nb;1.500;0";
+            let options = [("decimal", "point"), ("sight", "2"), ("column", "id=id,time=")];
+            let report = host.client().measure_tracks(table.into(), &options).await.unwrap();
+            let animals = &report.samples[0].species["animals"];
+            assert_eq!((animals.nearest, animals.flocks), (Some(1.5), 1));
+            let [unsure, clear] = [server.as_host(&request, table).await, server.as_host(&request, "x,y\n1,2").await];
+            assert_eq!([unsure.status, clear.status, server.as_guest(&request, table).await.status], [400, 200, 403]);
+            [unsure, clear].iter().for_each(|reply| assert_documented(&document, operation, reply));
+            continue;
+        }
         assert_eq!(example.is_some(), operation.get("requestBody").is_some(), "{route} has no example");
         let example = example.map(Value::to_string).unwrap_or_default();
 
         let as_guest = server.as_guest(&request, &example).await;
         assert_eq!(as_guest.status == 403, operation.get("security").is_some(), "{route} as a guest: {as_guest:?}");
-        let as_host = server.as_host(&request, &example).await;
-        assert_eq!(as_host.status < 300, !route.ends_with("/stream"), "{route}: {as_host:?}");
+        let secret = if route.ends_with("/play") { joined["token"].as_str().unwrap() } else { super::KEY };
+        let as_host = server.ask(&request, &[("authorization", &format!("Bearer {secret}"))], &example).await;
+        // A socket needs an upgrade, and a server behind a proxy neither switches its sharing nor quits.
+        let is_refused = route.ends_with("/stream") || route.contains("/server/");
+        assert_eq!(as_host.status < 300, !is_refused, "{route}: {as_host:?}");
         let lost = server.as_host(&request.replace(&name, "nowhere"), "{").await;
         [as_guest, as_host, lost].iter().for_each(|reply| assert_documented(&document, operation, reply));
+    }
+}
+
+#[tokio::test]
+async fn sharing_and_quitting_answer_as_the_document_says() {
+    let server = Server::start("worksheet --paused");
+    let document = server.as_guest("GET /openapi.json", "").await.ok();
+    let switches: Vec<_> = operations(&document).filter(|(route, _)| route.contains("/server/")).collect();
+    assert_eq!(switches.len(), 2);
+    for (route, operation) in switches {
+        let reply = server.as_host(&route, &operation["requestBody"]["content"]["application/json"]["example"]).await;
+        assert_documented(&document, operation, &reply);
+        reply.ok();
     }
 }
 
@@ -111,4 +157,36 @@ async fn the_explorer_needs_nothing_from_outside() {
             && !settings.contains(KEY),
         "{settings}"
     );
+}
+
+/// The folder of programs in which `scripts/test` installs the generator.
+fn generator_folder() -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("openapi-client").join("bin");
+    assert!(folder.exists(), "{} is missing. Run scripts/test, which installs it.", folder.display());
+    folder
+}
+
+#[tokio::test]
+async fn a_generated_python_client_works() {
+    let server = Server::start("--paused --public-url http://class.test");
+    let folder = &server.folder;
+    folder.write("openapi.json", server.as_guest("GET /openapi.json", "").await.text);
+    folder.write("client.py", include_str!("generated_client.py"));
+    // Its hooks only tidy the code that it has made.
+    folder.write("settings.yml", "post_hooks: []");
+    let run = |program: &str, arguments: &str| {
+        let mut command = std::process::Command::new(generator_folder().join(program));
+        let output = command.args(arguments.split(' ')).current_dir(folder.path("")).output().unwrap();
+        let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        assert!(output.status.success(), "{said}");
+        said
+    };
+    let said = run(
+        "openapi-python-client",
+        "generate --path openapi.json --config settings.yml --meta none --output-path generated",
+    );
+    // It may pass over one of a body's media types, but nothing else.
+    assert_eq!(said.matches("WARNING").count(), said.matches("\nUnsupported content type").count(), "{said}");
+    assert!(!said.contains("Unable to"), "{said}");
+    assert_eq!(run("python", &format!("client.py {} {KEY}", server.url)), "ok\n");
 }

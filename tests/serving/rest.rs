@@ -102,7 +102,7 @@ async fn other_sites_are_kept_out_unless_allowed() {
         server.ask("GET state", &[(name, value)], "").await.ok();
     }
     for host in ["evil.test", "127.0.0.1.evil.test", "evil.test@127.0.0.1", "localhost.evil.test"] {
-        server.ask("GET /healthz", &[("host", host)], "").await.assert_refused(403, "bad_host");
+        server.ask("GET state", &[("host", host)], "").await.assert_refused(403, "bad_host");
     }
     for origin in
         ["https://evil.test", "null", "http://127.0.0.1:1", "http://school.test", "https://editor.test.evil.test"]

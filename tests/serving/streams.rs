@@ -4,6 +4,8 @@ use std::sync::Arc;
 use flockd_client::{Command, Event};
 use flockd_protocol::frame::Decoder;
 use flockd_protocol::message::{View, WINDOW};
+use futures_util::FutureExt;
+use futures_util::future::OptionFuture;
 use serde_json::json;
 use tokio_tungstenite::tungstenite::Message;
 
@@ -253,4 +255,43 @@ async fn the_sample_shrinks_for_a_link_that_cannot_keep_up() {
         }
     }
     assert!(counts[0] > 7_000 && (500..3_000).contains(counts.last().unwrap()), "{counts:?}");
+}
+
+#[tokio::test]
+async fn a_stream_that_is_canceled_again_and_again_still_reconnects() {
+    let folder = Arc::new(Folder::new());
+    let line = format!("serve worksheet --paused --no-save --port {} --key {KEY}", spare_port());
+    let server = Server::start_in(&folder, &line);
+    let mut stream = server.host().stream().await.unwrap();
+    stream.frame().await.unwrap();
+    drop(server);
+    let _server = Server::start_in(&folder, &line);
+    // Each call is dropped the first time that it has to wait.
+    let mut events = Vec::new();
+    let mut view = Some(View { controls_only: true, ..View::default() });
+    eventually("a frame of the new view has come", async || {
+        match stream.next().now_or_never() {
+            Some(event) => events.push(event.unwrap()),
+            None => _ = OptionFuture::from(view.take().map(|view| stream.set_view(view))).await,
+        }
+        events.contains(&Event::Reconnected) && stream.world().boids.is_empty()
+    })
+    .await;
+    assert_eq!(events.iter().filter(|&event| *event == Event::Reconnected).count(), 1);
+    stream.command(Command::Pause {}).await.expect("it is the host again");
+}
+
+#[tokio::test]
+async fn a_viewer_has_the_scenario_as_it_is_whether_placed_boids_change_or_not() {
+    let server = Server::start("worksheet --paused");
+    let mut viewer = server.guest().stream().await.unwrap();
+    let placed = |x: u32| Command::set("species.prey.boids", json!([{ "x": x, "y": 1 }]));
+    for command in
+        [placed(1), Command::set("species.prey.sight", 9), placed(2), Command::set("species.prey.boids", json!([]))]
+    {
+        server.host().send(command).await.unwrap();
+        let tick = server.host().step(1).await.unwrap().tick;
+        frame_where(&mut viewer, |frame| frame.tick == tick).await;
+        assert_eq!(viewer.room().unwrap().scenario, server.host().scenario().await.unwrap().to_value());
+    }
 }

@@ -119,6 +119,44 @@ async fn a_crowd_joins_acts_and_reports() {
     .await;
 }
 
+#[tokio::test]
+async fn a_rehearsal_leaves_the_lesson_as_it_was_and_its_room_goes_away() {
+    let server = Server::start("meadow --paused");
+    let host = server.host();
+    let before = host.state().await.unwrap();
+    let rooms = async || host.client().rooms().await.unwrap();
+    let crowd = format!("crowd {} --viewers 3 --act 1 --rehearse", server.url);
+    let (status, said) = output(&server, &format!("{crowd} --seconds 1"));
+    assert!(status == Some(0) && said.contains(&format!("{}?room=rehearsal-", server.url)), "{said}");
+    assert_eq!(rooms().await.len(), 1);
+
+    // From another account, it takes the key.
+    let stranger = Folder::new();
+    let refusal = at_home(&stranger, &crowd).output().unwrap();
+    assert!(String::from_utf8_lossy(&refusal.stderr).contains("--key"), "{refusal:?}");
+    let mut long = Daemon(at_home(&stranger, &format!("{crowd} --seconds 600 --key {KEY}")).spawn().unwrap());
+    eventually("the crowd is in its room", async || rooms().await.iter().any(|room| room.status.present == 3)).await;
+    crate::folder::signal(&long.0, "INT");
+    assert!(!long.0.wait().unwrap().success());
+    assert_eq!((rooms().await.len(), host.roster().await.unwrap().len()), (1, 0));
+    assert!(host.state().await.unwrap() == before);
+}
+
+#[tokio::test]
+async fn the_servers_table_is_marked_as_utf_8_only_for_its_users_own_letters() {
+    let server = Server::start("worksheet --paused");
+    server.as_host("POST species/prey/boids", r#"{"count": 3}"#).await.ok();
+    let table = server.as_guest("GET metrics.csv", "").await.text;
+    assert!(table.is_ascii() && table.contains("added 3"), "{table}");
+    server
+        .host()
+        .send(flockd_client::Command::set("species.mésange", serde_json::json!({ "max_speed": 1 })))
+        .await
+        .unwrap();
+    assert!(server.as_guest("GET metrics.csv", "").await.text.starts_with("\u{feff}tick,"));
+    assert!(server.guest().metrics_csv().await.unwrap().starts_with("tick,"));
+}
+
 #[test]
 fn bench_reports_one_hash_on_any_threads_and_vectors() {
     let folder = Folder::new();

@@ -30,6 +30,12 @@ pub struct Policy {
     pub spawn: bool,
     /// Guests may change steering values.
     pub set: bool,
+    /// Participants may enter the game of a scenario that has one, and steer their boids.
+    pub play: bool,
+    /// Participants own the predators that they spawn, and may steer them.
+    pub fly_predators: bool,
+    /// Guests see the others' scores.
+    pub leaderboard: bool,
     /// How long each guest waits between actions.
     pub cooldowns: Cooldowns,
     /// The most predators that guests may have in the world at once.
@@ -38,21 +44,30 @@ pub struct Policy {
     /// Seconds of world time that a guest's predator stays. 0 is for good.
     #[schemars(range(max = 3600), extend("x-unit" = "seconds", "x-usual" = [0, 120]))]
     pub predator_seconds: u32,
+    /// Participants may run small experiments of their own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub experiments: bool,
+    /// The id of the experiment that the projector and the phones show.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shown_experiment: Option<u32>,
 }
 
 impl Default for Policy {
     fn default() -> Self {
-        let cooldowns = Cooldowns::default();
-        let (move_food, spawn, set) = (true, true, true);
         Self {
             frozen: false,
             closed: false,
-            move_food,
-            spawn,
-            set,
-            cooldowns,
+            move_food: true,
+            spawn: true,
+            set: true,
+            play: true,
+            fly_predators: false,
+            leaderboard: true,
+            cooldowns: Cooldowns::default(),
             predator_quota: 100,
             predator_seconds: 0,
+            experiments: false,
+            shown_experiment: None,
         }
     }
 }
@@ -107,6 +122,14 @@ pub struct RosterEntry {
     pub removed: bool,
 }
 
+/// Everyone who has a boid or a score.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Players {
+    /// In id order. One who is not on the roster is called `Player` and their id.
+    pub players: Vec<Participant>,
+}
+
 /// A food in someone's hand.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Hold {
@@ -130,6 +153,12 @@ pub struct Event {
     pub kind: String,
     /// The rest of the sentence, such as `moved the food`.
     pub what: String,
+    /// The number of its first record in the room's history, by which a rewind or a fork goes to just `before` it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub record: Option<u64>,
+    /// Whether it happened in the room that this one is a fork of.
+    #[serde(default)]
+    pub inherited: bool,
 }
 
 /// The server, as far as a page needs to know it.
@@ -142,12 +171,45 @@ pub struct ServerInfo {
     pub shared: bool,
     /// Where they may reach it, the likeliest first. Empty if they cannot.
     pub addresses: Vec<Address>,
-    /// Whether any request has come from another device yet.
+    /// Whether any request has come from another device since sharing began.
     pub reached: bool,
     /// Whether rooms survive a restart.
     pub saved: bool,
     /// What the asker's `Authorization` makes them.
     pub role: Role,
+    /// Why no phone has arrived. Left out once one has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub no_phones: Option<NoPhones>,
+    /// Whether the host can start and stop sharing, and quit. Not behind a proxy or in a cluster.
+    #[serde(default)]
+    pub switchable: bool,
+    /// The server's operating system, such as `windows`, `macos` or `linux`. For the host only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub system: Option<String>,
+}
+
+/// Why no phone has arrived, as far as the server can tell.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum NoPhones {
+    /// The server listens on this computer only.
+    NotShared,
+    /// This computer is on no network.
+    NoNetwork,
+    /// This computer is only on networks that phones are seldom on: a VPN, a virtual one, or one with no router.
+    UnlikelyNetwork,
+    /// Nothing has come through. Nobody has tried, or the phones are on another network, or a firewall is between.
+    NotReached,
+}
+
+/// A request to start or stop sharing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Sharing {
+    /// True lets other devices join. False disconnects them.
+    pub on: bool,
 }
 
 /// An address at which other devices may reach the server.

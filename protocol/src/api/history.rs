@@ -38,9 +38,77 @@ pub struct Fork {
     /// The present run if left out.
     #[serde(default)]
     pub run: Option<u32>,
-    /// Whether its clock stands. As in this room if left out.
+    /// Whether it starts paused. As in this room if left out.
     #[serde(default)]
     pub paused: Option<bool>,
+}
+
+/// A moment of a room's history. Give one of `tick`, `bookmark` and `before`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Rewind")]
+#[non_exhaustive]
+pub struct Destination {
+    /// The moment after this tick's commands.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(max = limits::WHOLE))]
+    pub tick: Option<u64>,
+    /// The run of that tick. The present run if left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<u32>,
+    /// A bookmark's id: the very moment at which it was set.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bookmark: Option<u32>,
+    /// An event's `record`: the moment just before that change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(max = limits::WHOLE))]
+    pub before: Option<u64>,
+}
+
+impl Destination {
+    /// The moment after a tick's commands, in a run or else the present one.
+    pub fn tick(tick: u64, run: Option<u32>) -> Self {
+        Self { tick: Some(tick), run, ..Self::default() }
+    }
+
+    /// The moment at which a bookmark was set.
+    pub fn bookmark(id: u32) -> Self {
+        Self { bookmark: Some(id), ..Self::default() }
+    }
+
+    /// The moment just before the change with this [`Event::record`].
+    pub fn before(record: u64) -> Self {
+        Self { before: Some(record), ..Self::default() }
+    }
+}
+
+/// A new room to make from a moment of this one: the present, unless `tick`, `bookmark` or `before` is given.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Fork")]
+#[non_exhaustive]
+pub struct NewFork {
+    /// The new room's name. Made from this room's if left out.
+    #[serde(default)]
+    pub name: Option<String>,
+    /// The moment.
+    #[serde(flatten)]
+    pub from: Destination,
+    /// Whether it starts paused. As in this room if left out.
+    #[serde(default)]
+    pub paused: Option<bool>,
+    /// A random seed for another future from the same moment. As in this room if left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(max = limits::WHOLE))]
+    pub seed: Option<u64>,
+}
+
+/// Where a fork came from.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ForkedFrom {
+    /// The name of the room, which may be gone by now.
+    pub room: String,
+    /// The tick at which they parted.
+    pub tick: u64,
 }
 
 /// One unbroken line of a room's history.
@@ -61,6 +129,9 @@ pub struct Run {
     pub last_tick: u64,
     /// Whether the room is on it now.
     pub current: bool,
+    /// Whether a command has changed its world.
+    #[serde(default)]
+    pub changes: bool,
 }
 
 /// A name for a moment. Retention never takes it.
@@ -97,8 +168,11 @@ pub struct Timeline {
     /// The run.
     #[serde(flatten)]
     pub run: Run,
-    /// The latest 500 changes, oldest first.
+    /// Its changes, oldest first: the latest 500 each of the host's, of guests' moves of food, and of their others.
     pub events: Vec<Event>,
     /// Every bookmark of the room, in any run.
     pub bookmarks: Vec<Bookmark>,
+    /// The ids of those that lie in this run, or in the past that it shares.
+    #[serde(default)]
+    pub shared_bookmarks: Vec<u32>,
 }

@@ -1,18 +1,29 @@
 //! The bodies and replies of the REST API.
 //!
-//! A body that has a `Default` may gain optional fields, so end its literal with `..Default::default()`.
+//! A type that is `#[non_exhaustive]` may gain fields. Start from its `Default`, and set those that you need.
 
 mod class;
+mod experiments;
 mod history;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use class::{Address, Cooldowns, Event, Hold, Joined, Participant, Policy, Role, RosterEntry, ServerInfo};
-pub use history::{Bookmark, Fork, Moment, NewBookmark, Rewind, Run, Timeline};
+pub use class::{
+    Address, Cooldowns, Event, Hold, Joined, NoPhones, Participant, Players, Policy, Role, RosterEntry, ServerInfo,
+    Sharing,
+};
+pub use experiments::{
+    Experiment, ExperimentState, ExperimentSummary, Experiments, Forecast, NewExperiment, Outcome, Point, Predictions,
+    RunAsRoom, Varied, Verdict, Vote,
+};
+pub use history::{Bookmark, Destination, Fork, ForkedFrom, Moment, NewBookmark, NewFork, Rewind, Run, Timeline};
 
 use crate::metrics::Sample;
+use crate::play::Round;
+use crate::scenario::is_zero;
+use crate::state::State;
 use crate::{Command, limits};
 
 /// What is true of a room apart from its world.
@@ -31,7 +42,7 @@ pub struct RoomStatus {
     pub scenario_name: String,
     /// The scenario's description.
     pub description: String,
-    /// Whether the clock stands.
+    /// Whether it is paused.
     pub paused: bool,
     /// The pace asked of the clock: 1 is 60 ticks a second.
     pub speed: f64,
@@ -45,7 +56,7 @@ pub struct RoomStatus {
     pub policy: Policy,
     /// Who is holding which food.
     pub holds: Vec<Hold>,
-    /// The boid that the host has marked on every screen.
+    /// The boid that the host has marked on every screen, for as long as it lives and the run lasts.
     pub spotlight: Option<u32>,
     /// Predators that guests have spawned.
     pub guest_predators: u32,
@@ -53,6 +64,15 @@ pub struct RoomStatus {
     pub removed: Vec<u32>,
     /// Something that everyone should know, such as a fault in the watched file or a full disk.
     pub notice: Option<String>,
+    /// Where it came from, if it is a fork.
+    #[serde(default)]
+    pub forked_from: Option<ForkedFrom>,
+    /// How many are in the game.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub players: u32,
+    /// The latest round, if there has been one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub round: Option<Round>,
 }
 
 /// A room at a glance.
@@ -87,7 +107,7 @@ pub struct NewRoom {
     #[serde(default)]
     #[schemars(range(max = limits::WHOLE))]
     pub seed: Option<u64>,
-    /// Whether it starts with its clock standing.
+    /// Whether it starts paused.
     #[serde(default)]
     pub paused: bool,
 }
@@ -148,6 +168,33 @@ pub struct Applied {
     /// For a batch with a future `at_tick`, which has not applied yet: what to cancel it by.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scheduled: Option<u32>,
+}
+
+/// Ticks to run, with what a controller does before them and wants to see after them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Step {
+    /// How many: 1 if left out.
+    #[schemars(range(min = 1, max = limits::STEP))]
+    pub ticks: Option<u32>,
+    /// These apply first, whole or not at all.
+    #[schemars(length(max = limits::BATCH))]
+    pub commands: Vec<Command>,
+    /// Whether the answer is to have the exact state after the step.
+    pub state: bool,
+}
+
+/// The answer to a [`Step`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Stepped {
+    /// The tick that it reached, and what its commands added.
+    #[serde(flatten)]
+    pub applied: Applied,
+    /// The exact state there, if that was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub state: Option<State>,
 }
 
 /// A room's measurements now, and their history in this run.

@@ -160,8 +160,10 @@ impl<'a> Reader<'a> {
         Ok(block)
     }
 
-    pub fn text(&mut self) -> Result<String, FrameError> {
-        String::from_utf8(self.block()?.to_vec()).map_err(|_| FrameError("a name is not UTF-8"))
+    /// Each boid gets a copy of its names, so their length must be bounded.
+    pub fn name(&mut self) -> Result<String, FrameError> {
+        let bytes = Some(self.block()?).filter(|bytes| bytes.len() <= 256).ok_or(FrameError("a name is too long"))?;
+        String::from_utf8(bytes.to_vec()).map_err(|_| FrameError("a name is not UTF-8"))
     }
 
     pub fn column(&mut self, count: usize) -> Result<Vec<u32>, FrameError> {
@@ -178,7 +180,8 @@ impl<'a> Reader<'a> {
     /// At most `most` rising numbers, all under `end`.
     pub fn rising(&mut self, most: usize, end: u64) -> Result<Vec<u32>, FrameError> {
         let count = self.count(most)?;
-        let (mut values, mut next) = (self.column(count)?, 0);
+        let mut values = self.column(count)?;
+        let mut next = 0;
         for value in &mut values {
             next += u64::from(*value) + 1;
             *value = (next - 1) as u32;

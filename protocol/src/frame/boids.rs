@@ -2,7 +2,7 @@
 
 use super::bits::{Reader, Writer, unzigzag, zigzag};
 use super::encode::section;
-use super::{BOIDS, FrameError, Legend, heading};
+use super::{BOIDS, FrameError, Legend, NO_KEYFRAME, heading};
 
 /// A running world's headings are corrected when they are off by more than this, in 256ths of a turn.
 const HEADING_TOLERANCE: u8 = 8;
@@ -93,20 +93,29 @@ impl Chain {
         let mut next = Self { span, boids: Vec::with_capacity(boids.len()), ..*self };
         let squares = self.squares(legend);
         let tolerance = if still { 0 } else { HEADING_TOLERANCE };
-        let (mut removed, mut added, mut residuals) = (Vec::new(), Vec::new(), Vec::with_capacity(2 * boids.len()));
-        let (mut headings, mut rules, mut hungers) = (Vec::new(), Vec::new(), Vec::new());
+        // A child comes from nowhere, unlike a boid that flies into a tile, and so has no motion to tell.
+        let are_born = self.channel.part == 0 && legend.species[usize::from(self.channel.species)].breeds;
+        let mut removed = Vec::new();
+        let mut added = Vec::new();
+        let mut residuals = Vec::with_capacity(2 * boids.len());
+        let mut headings = Vec::new();
+        let mut rules = Vec::new();
+        let mut hungers = Vec::new();
         let mut known = self.boids.iter().zip(0..).peekable();
         for boid in boids {
             removed.extend(std::iter::from_fn(|| known.next_if(|(old, _)| old.id < boid.id)).map(|(_, index)| index));
             let Some((old, _)) = known.next_if(|(old, _)| old.id == boid.id) else {
-                added.push(next.track(boid, squares));
+                let newcomer = next.track(boid, squares);
+                added.push(if are_born { Tracked { motion: [0; 2], ..newcomer } } else { newcomer });
                 next.boids.extend(added.last());
                 continue;
             };
             let index = residuals.len() as u32 / 2;
-            let (square, predicted) = (self.square(boid, squares), self.predict(old, ticks));
+            let square = self.square(boid, squares);
+            let predicted = self.predict(old, ticks);
             let motion = [0, 1].map(|axis| {
-                let (step, side) = (square[axis] - old.square[axis], squares[axis]);
+                let step = square[axis] - old.square[axis];
+                let side = squares[axis];
                 if legend.wrap && step.abs() * 2 > side { step - side * step.signum() } else { step }
             });
             residuals.extend([0, 1].map(|axis| zigzag(motion[axis] - predicted[axis])));
@@ -157,12 +166,18 @@ impl Chain {
         out
     }
 
-    /// Reads a section. A delta takes its chain out of `known`.
-    pub(super) fn read(input: &mut Reader, legend: &Legend, known: &mut Vec<Self>) -> Result<Self, FrameError> {
+    /// Reads a section, and gives the ids of its newcomers too. A delta takes its chain out of `known`.
+    pub(super) fn read(
+        input: &mut Reader,
+        legend: &Legend,
+        known: &mut Vec<Self>,
+    ) -> Result<(Self, Vec<u32>), FrameError> {
         let key = input.bits(8)? & 1 == 1;
-        let (species, part) = (input.bits(8)? as u8, input.count(u32::MAX as usize)? as u32);
+        let species = input.bits(8)? as u8;
+        let part = input.count(u32::MAX as usize)? as u32;
         let channel = Channel { species, part, thinning: input.bits(8)? as u8 };
-        let (fineness, ticks) = (input.bits(8)? as u8, input.bits(8)?);
+        let fineness = input.bits(8)? as u8;
+        let ticks = input.bits(8)?;
         let rule_count = legend.species.get(species as usize).ok_or(FrameError("a species is unknown"))?.rules.len();
         let mut chain = Self { channel, fineness, span: ticks, boids: Vec::new() };
         if fineness > 20 || key && ticks == 0 || chain.squares(legend).iter().any(|side| !(1..=LARGEST).contains(side))
@@ -171,10 +186,11 @@ impl Chain {
         }
         if !key {
             let at = known.iter().position(|known| known.channel == channel && known.fineness == fineness);
-            chain = known.swap_remove(at.ok_or(FrameError("a delta has no keyframe before it"))?);
+            chain = known.swap_remove(at.ok_or(NO_KEYFRAME)?);
             chain.read_changes(input, legend, ticks)?;
         }
         let newcomers = read_newcomers(input)?;
+        let ids = newcomers.iter().map(|boid| boid.id).collect();
         if !newcomers.is_empty() {
             chain.boids.extend(newcomers);
             chain.boids.sort_by_key(|boid| boid.id);
@@ -185,7 +201,7 @@ impl Chain {
             inside(0) && inside(1) && is_sane(boid.motion) && usize::from(boid.rule) <= rule_count
         };
         if chain.boids.iter().all(fits) && chain.boids.windows(2).all(|pair| pair[0].id < pair[1].id) {
-            Ok(chain)
+            Ok((chain, ids))
         } else {
             Err(OUT_OF_RANGE)
         }
@@ -195,7 +211,8 @@ impl Chain {
         let mut removed = input.rising(self.boids.len(), self.boids.len() as u64)?.into_iter().peekable();
         let mut indexes = 0..;
         self.boids.retain(|_| indexes.next().is_some_and(|index| removed.next_if_eq(&index).is_none()));
-        let (count, squares) = (self.boids.len(), self.squares(legend));
+        let count = self.boids.len();
+        let squares = self.squares(legend);
         for (index, residual) in input.column(2 * count)?.chunks(2).enumerate() {
             let old = self.boids[index];
             let predicted = self.predict(&old, ticks);
@@ -224,17 +241,25 @@ impl Chain {
     }
 
     pub(super) fn sightings(&self) -> impl Iterator<Item = Sighting> {
-        self.boids.iter().map(|boid| {
-            let (sine, cosine) = (f32::from(boid.heading) * std::f32::consts::TAU / 256.0).sin_cos();
-            let steps = (boid.motion[0] as f32).hypot(boid.motion[1] as f32).max(0.1);
-            Sighting {
-                id: boid.id,
-                position: boid.square.map(|square| (square as f32 + 0.5) / self.scale()),
-                velocity: [cosine, sine].map(|way| way * steps / (self.scale() * self.span as f32)),
-                hunger: boid.hunger as f32 * HUNGER_STEP,
-                rule: boid.rule.checked_sub(1),
-            }
+        self.boids.iter().map(|boid| Sighting {
+            id: boid.id,
+            position: boid.square.map(|square| (square as f32 + 0.5) / self.scale()),
+            // A boid at rest needs a little speed to keep its heading.
+            velocity: self.velocity(boid, 0.1),
+            hunger: boid.hunger as f32 * HUNGER_STEP,
+            rule: boid.rule.checked_sub(1),
         })
+    }
+
+    /// A boid's velocity along its heading, for a motion of `least` squares or more.
+    pub(super) fn velocity(&self, boid: &Tracked, least: f32) -> [f32; 2] {
+        let (sine, cosine) = (f32::from(boid.heading) * std::f32::consts::TAU / 256.0).sin_cos();
+        let steps = (boid.motion[0] as f32).hypot(boid.motion[1] as f32).max(least);
+        [cosine, sine].map(|way| way * steps / (self.scale() * self.span as f32))
+    }
+
+    pub(super) fn ids(&self) -> impl Iterator<Item = u32> + Clone {
+        self.boids.iter().map(|boid| boid.id)
     }
 
     pub(super) fn channel(&self) -> Channel {

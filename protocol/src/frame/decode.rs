@@ -4,13 +4,15 @@ use super::bits::{CUT_OFF, Reader};
 use super::boids::HUNGER_STEP;
 use super::encode::SpeciesNames;
 use super::{
-    BOIDS, Chain, FOOD, FORMAT, Frame, FrameError, LEGEND, Legend, OBSTACLES, Prop, Props, SeenBoid, Sighting,
-    assemble, checksum,
+    BOIDS, Chain, Channel, FOOD, FORMAT, Frame, FrameError, GRASS, LEGEND, Legend, NO_KEYFRAME, OBSTACLES, OWNERS,
+    Owners, Prop, Props, SeenBoid, SeenGrass, Sighting, TRAIT_NAMES, TRAITS, Traits, WALLS, assemble, checksum,
+    walls_section,
 };
-use crate::state::{Food, Obstacle};
+use crate::state::{Food, Obstacle, Wall};
 
 /// Sections of boids in one frame.
 const CHANNELS: usize = 1_024;
+const TOO_MANY: FrameError = FrameError("it has too many sections");
 
 /// Follows a stream of binary frames.
 #[derive(Clone, Debug, Default)]
@@ -19,7 +21,13 @@ pub struct Decoder {
     legend: Legend,
     food: BTreeMap<u32, [f32; 3]>,
     obstacles: BTreeMap<u32, [f32; 3]>,
+    walls: BTreeMap<u32, Vec<[f32; 2]>>,
+    grass: Option<SeenGrass>,
     chains: Vec<Chain>,
+    /// Of the channels whose species has any.
+    traits: BTreeMap<Channel, Traits>,
+    /// Of the channels that have had any.
+    owners: BTreeMap<Channel, Owners>,
 }
 
 impl Decoder {
@@ -47,10 +55,41 @@ impl Decoder {
     /// The boids of the species at this place in the legend, as far as a viewer knows them, for encoding them again.
     #[doc(hidden)]
     pub fn sightings(&self, species: usize) -> impl Iterator<Item = Sighting> {
-        self.chains
-            .iter()
-            .filter(move |chain| usize::from(chain.channel().species) == species)
-            .flat_map(Chain::sightings)
+        self.chains_of(species).flat_map(Chain::sightings)
+    }
+
+    /// A column for each trait of that species, in the order of [`Decoder::sightings`].
+    #[doc(hidden)]
+    pub fn trait_values(&self, species: usize) -> Vec<Vec<f32>> {
+        let names = self.legend.species.get(species).into_iter().flat_map(|species| &species.traits);
+        let boids = || self.chains_of(species).flat_map(|chain| self.traits[&chain.channel()].levels());
+        names.enumerate().map(|(nth, name)| boids().map(|levels| name.value(levels[nth])).collect()).collect()
+    }
+
+    /// The owner of each boid of that species or 0, in the order of [`Decoder::sightings`].
+    #[doc(hidden)]
+    pub fn owners(&self, species: usize) -> impl Iterator<Item = u32> {
+        self.chains_of(species).flat_map(|chain| chain.ids().map(|id| self.owner(chain, id)))
+    }
+
+    fn owner(&self, chain: &Chain, id: u32) -> u32 {
+        self.owners.get(&chain.channel()).map_or(0, |owners| owners.of(id))
+    }
+
+    fn chains_of(&self, species: usize) -> impl Iterator<Item = &Chain> {
+        self.chains.iter().filter(move |chain| usize::from(chain.channel().species) == species)
+    }
+
+    /// The walls, in id order.
+    #[doc(hidden)]
+    pub fn walls(&self) -> Vec<Wall> {
+        self.walls.iter().map(|(&id, points)| Wall { id, points: points.clone() }).collect()
+    }
+
+    /// The grass of the last frame.
+    #[doc(hidden)]
+    pub fn grass(&self) -> Option<&SeenGrass> {
+        self.grass.as_ref()
     }
 
     /// The frame that lets another viewer join this stream here.
@@ -59,7 +98,13 @@ impl Decoder {
         let [food, obstacles] = self.props();
         let mut sections =
             vec![self.legend.section(), Props::Food.section(None, &food), Props::Obstacles.section(None, &obstacles)];
-        sections.extend(self.chains.iter().map(Chain::keyframe));
+        sections.push(walls_section(&[], &self.walls()));
+        sections.extend(self.grass.iter().map(SeenGrass::keyframe));
+        for chain in &self.chains {
+            sections.push(chain.keyframe());
+            sections.extend(self.traits.get(&chain.channel()).map(Traits::keyframe));
+            sections.extend(self.owners.get(&chain.channel()).map(|owners| owners.keyframe(chain)));
+        }
         assemble(self.tick, sections.iter().map(Vec::as_slice))
     }
 
@@ -68,16 +113,24 @@ impl Decoder {
         let mut boids = Vec::new();
         for chain in &self.chains {
             let species = &self.legend.species[usize::from(chain.channel().species)];
+            let mut levels = self.traits.get(&chain.channel()).into_iter().flat_map(Traits::levels);
             boids.extend(chain.boids.iter().map(|boid| {
                 let [x, y] = boid.square.map(|square| (square as f32 + 0.5) / chain.scale());
+                // Adding 0 turns -0 into 0.
+                let [vx, vy] = chain.velocity(boid, 0.0).map(|speed| (speed * 1e3).round() / 1e3 + 0.0);
+                let traits = species.traits.iter().zip(levels.next().into_iter().flatten());
                 SeenBoid {
                     id: boid.id,
                     species: species.name.clone(),
                     x,
                     y,
+                    vx,
+                    vy,
                     heading: f32::from(boid.heading) * (360.0 / 256.0),
                     hunger: species.feeds.then_some(boid.hunger as f32 * HUNGER_STEP),
                     rule: boid.rule.checked_sub(1).map(|index| species.rules[usize::from(index)].clone()),
+                    traits: traits.map(|(it, &level)| (it.name.clone(), it.value(level))).collect(),
+                    owner: Some(self.owner(chain, boid.id)).filter(|&owner| owner != 0),
                 }
             }));
         }
@@ -88,6 +141,8 @@ impl Decoder {
             food: self.food.iter().map(|(&id, &[x, y, amount])| Food { id, x, y, amount }).collect(),
             obstacles: self.obstacles.iter().map(|(&id, &[x, y, radius])| Obstacle { id, x, y, radius }).collect(),
             boids,
+            walls: self.walls(),
+            grass: self.grass.clone(),
         }
     }
 
@@ -102,6 +157,12 @@ impl Decoder {
         }
         self.tick = input.varint()?;
         let mut known = std::mem::take(&mut self.chains);
+        let mut known_traits = std::mem::take(&mut self.traits);
+        let mut known_owners = std::mem::take(&mut self.owners);
+        let mut known_grass = self.grass.take();
+        // The kind of the section before, and if that was of boids, its channel and the ids of its newcomers.
+        let mut previous = 0;
+        let mut arrival = (Channel::default(), Vec::new());
         while input.bytes_left() > 0 {
             let kind = input.bits(8)? as u8;
             let section = &mut Reader::new(input.block()?);
@@ -109,50 +170,84 @@ impl Decoder {
                 LEGEND => {
                     *self = Self { tick: self.tick, legend: read_legend(section)?, ..Self::default() };
                     known.clear();
+                    known_grass = None;
                 }
-                FOOD => read_props(section, &mut self.food)?,
-                OBSTACLES => read_props(section, &mut self.obstacles)?,
+                FOOD => read_changes(section, &mut self.food, read_prop)?,
+                OBSTACLES => read_changes(section, &mut self.obstacles, read_prop)?,
+                WALLS => read_changes(section, &mut self.walls, read_points)?,
+                GRASS if self.grass.is_some() => return Err(TOO_MANY),
+                GRASS => self.grass = Some(SeenGrass::read(section, known_grass.take())?),
                 BOIDS => {
-                    let chain = Chain::read(section, &self.legend, &mut known)?;
-                    if self.chains.len() == CHANNELS || self.chains.iter().any(|it| it.channel() == chain.channel()) {
-                        return Err(FrameError("it has too many sections"));
+                    let (chain, newcomers) = Chain::read(section, &self.legend, &mut known)?;
+                    let channel = chain.channel();
+                    if self.chains.len() == CHANNELS || self.chains.iter().any(|it| it.channel() == channel) {
+                        return Err(TOO_MANY);
+                    }
+                    if let count @ 1.. = self.legend.species[usize::from(channel.species)].traits.len() {
+                        let old = known_traits.remove(&channel).unwrap_or_default();
+                        self.traits.insert(channel, old.carried_to(count, chain.ids()));
+                    }
+                    if let Some(old) = known_owners.remove(&channel) {
+                        self.owners.insert(channel, old.carried_to(&chain, &newcomers));
                     }
                     self.chains.push(chain);
+                    arrival = (channel, newcomers);
                 }
+                TRAIT_NAMES if previous == LEGEND => self.legend.read_trait_names(section)?,
+                TRAITS if previous == BOIDS => {
+                    self.traits.get_mut(&arrival.0).map_or(Ok(()), |traits| traits.read(section, &arrival.1))?
+                }
+                OWNERS if matches!(previous, BOIDS | TRAITS) => {
+                    let chain = self.chains.last().expect("a section of boids came before");
+                    let owners = self.owners.entry(chain.channel()).or_default();
+                    *owners = owners.read(section, chain)?;
+                }
+                TRAIT_NAMES | TRAITS | OWNERS => return Err(FrameError("a section is out of place")),
                 _ => {}
             }
+            previous = kind;
         }
-        if self.legend.size[0] > 0.0 { Ok(()) } else { Err(FrameError("a delta has no keyframe before it")) }
+        if self.legend.size[0] > 0.0 { Ok(()) } else { Err(NO_KEYFRAME) }
     }
 }
 
 fn read_legend(input: &mut Reader) -> Result<Legend, FrameError> {
-    let (run, size) = (input.count(u32::MAX as usize)? as u32, [input.float()?, input.float()?]);
+    let run = input.count(u32::MAX as usize)? as u32;
+    let size = [input.float()?, input.float()?];
     if size[0].min(size[1]) <= 0.0 {
         return Err(FrameError("the world has no size"));
     }
     let mut legend = Legend { run, size, wrap: input.bits(8)? & 1 == 1, species: Vec::new() };
-    // Each boid gets a copy of its names, so their length must be bounded.
-    let name = |input: &mut Reader| {
-        Some(input.text()?).filter(|name| name.len() <= 256).ok_or(FrameError("a name is too long"))
-    };
     for _ in 0..input.count(255)? {
-        let (species, feeds) = (name(input)?, input.bits(8)? & 1 == 1);
-        let rules = (0..input.count(255)?).map(|_| name(input)).collect::<Result<_, _>>()?;
-        legend.species.push(SpeciesNames { name: species, feeds, rules });
+        let name = input.name()?;
+        let feeds = input.bits(8)? & 1 == 1;
+        let rules = (0..input.count(255)?).map(|_| input.name()).collect::<Result<_, _>>()?;
+        legend.species.push(SpeciesNames { name, feeds, breeds: false, rules, traits: Vec::new() });
     }
     Ok(legend)
 }
 
-fn read_props(input: &mut Reader, props: &mut BTreeMap<u32, [f32; 3]>) -> Result<(), FrameError> {
+fn read_changes<T>(
+    input: &mut Reader,
+    things: &mut BTreeMap<u32, T>,
+    read: fn(&mut Reader) -> Result<T, FrameError>,
+) -> Result<(), FrameError> {
     if input.bits(8)? & 1 == 1 {
-        props.clear();
+        things.clear();
     }
     for _ in 0..input.varint()? {
-        props.remove(&(input.count(u32::MAX as usize)? as u32));
+        things.remove(&(input.count(u32::MAX as usize)? as u32));
     }
     for _ in 0..input.varint()? {
-        props.insert(input.count(u32::MAX as usize)? as u32, [input.float()?, input.float()?, input.float()?]);
+        things.insert(input.count(u32::MAX as usize)? as u32, read(input)?);
     }
     Ok(())
+}
+
+fn read_prop(input: &mut Reader) -> Result<[f32; 3], FrameError> {
+    Ok([input.float()?, input.float()?, input.float()?])
+}
+
+fn read_points(input: &mut Reader) -> Result<Vec<[f32; 2]>, FrameError> {
+    (0..input.count(input.bytes_left() / 8)?).map(|_| Ok([input.float()?, input.float()?])).collect()
 }

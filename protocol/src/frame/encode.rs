@@ -1,9 +1,10 @@
 //! The small sections, and the frame around them all.
 
 use super::bits::Writer;
-use super::{FOOD, FORMAT, LEGEND, OBSTACLES, checksum};
+use super::{FOOD, FORMAT, LEGEND, OBSTACLES, TRAIT_NAMES, WALLS, checksum};
 use crate::Scenario;
 use crate::scenario::Edges;
+use crate::state::Wall;
 
 /// What gives the other sections their meaning. When it changes, every chain restarts.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,7 +19,17 @@ pub struct Legend {
 pub(super) struct SpeciesNames {
     pub name: String,
     pub feeds: bool,
+    /// Only the encoder knows this.
+    pub breeds: bool,
     pub rules: Vec<String>,
+    pub traits: Vec<TraitName>,
+}
+
+/// A trait in the legend.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct TraitName {
+    pub name: String,
+    pub range: [f32; 2],
 }
 
 impl Legend {
@@ -27,14 +38,21 @@ impl Legend {
         let species = scenario.species.iter().map(|(name, species)| SpeciesNames {
             name: name.clone(),
             feeds: species.feeding.is_some(),
+            breeds: species.breeding.is_some(),
             rules: species.rules().iter().map(|rule| rule.name.clone()).collect(),
+            traits: Vec::from_iter(
+                species
+                    .traits
+                    .iter()
+                    .map(|(name, it)| TraitName { name: name.clone(), range: it.span().map(|end| end as f32) }),
+            ),
         });
         let world = &scenario.world;
         let size = [world.width as f32, world.height as f32];
         Self { run, size, wrap: world.edges == Edges::Wrap, species: species.collect() }
     }
 
-    /// Its section.
+    /// Its section, and that of the traits' names if there are any.
     pub fn section(&self) -> Vec<u8> {
         let mut out = Writer::default();
         out.varint(self.run.into());
@@ -47,7 +65,23 @@ impl Legend {
             out.varint(species.rules.len() as u64);
             species.rules.iter().for_each(|rule| out.text(rule));
         }
-        section(LEGEND, out)
+        [section(LEGEND, out), self.trait_names_section()].concat()
+    }
+
+    /// Empty if no species has traits.
+    fn trait_names_section(&self) -> Vec<u8> {
+        if self.species.iter().all(|species| species.traits.is_empty()) {
+            return Vec::new();
+        }
+        let mut out = Writer::default();
+        for species in &self.species {
+            out.varint(species.traits.len() as u64);
+            for TraitName { name, range } in &species.traits {
+                out.text(name);
+                range.iter().for_each(|&end| out.float(end));
+            }
+        }
+        section(TRAIT_NAMES, out)
     }
 }
 
@@ -66,28 +100,50 @@ impl Props {
     /// The section that takes a viewer from `old` to `new`, both in id order: a keyframe if there is no `old`, and
     /// empty if nothing changed.
     pub fn section(self, old: Option<&[Prop]>, new: &[Prop]) -> Vec<u8> {
-        if old == Some(new) {
-            return Vec::new();
-        }
-        let find = |list: &[Prop], id: u32| list.binary_search_by_key(&id, |prop| prop.0).ok().map(|at| list[at]);
-        let known = old.unwrap_or_default();
-        let removed: Vec<_> = known.iter().filter(|prop| find(new, prop.0).is_none()).collect();
-        let changed: Vec<_> = new.iter().filter(|&&prop| find(known, prop.0) != Some(prop)).collect();
-        let mut out = Writer::default();
-        out.bits(old.is_none().into(), 8);
-        out.varint(removed.len() as u64);
-        removed.iter().for_each(|prop| out.varint(prop.0.into()));
-        out.varint(changed.len() as u64);
-        for (id, values) in changed {
-            out.varint((*id).into());
-            values.iter().for_each(|&value| out.float(value));
-        }
-        section(if matches!(self, Self::Food) { FOOD } else { OBSTACLES }, out)
+        let kind = if matches!(self, Self::Food) { FOOD } else { OBSTACLES };
+        changes(kind, old, new, |prop| prop.0, |out, (_, values)| values.iter().for_each(|&value| out.float(value)))
     }
 }
 
+/// The section that takes a viewer from the `old` walls to the `new`, both in id order. It is empty if nothing changed.
+/// After a legend a viewer has none.
+pub fn walls_section(old: &[Wall], new: &[Wall]) -> Vec<u8> {
+    let write = |out: &mut Writer, wall: &Wall| {
+        out.varint(wall.points.len() as u64);
+        wall.points.as_flattened().iter().for_each(|&value| out.float(value));
+    };
+    changes(WALLS, Some(old), new, |wall| wall.id, write)
+}
+
+fn changes<T: PartialEq>(
+    kind: u8,
+    old: Option<&[T]>,
+    new: &[T],
+    id_of: impl Fn(&T) -> u32,
+    write: impl Fn(&mut Writer, &T),
+) -> Vec<u8> {
+    if old == Some(new) {
+        return Vec::new();
+    }
+    let find = |list: &[T], thing: &T| list.binary_search_by_key(&id_of(thing), &id_of).ok();
+    let known = old.unwrap_or_default();
+    let removed: Vec<_> = known.iter().filter(|thing| find(new, thing).is_none()).collect();
+    let changed: Vec<_> = new.iter().filter(|&thing| find(known, thing).is_none_or(|at| known[at] != *thing)).collect();
+    let mut out = Writer::default();
+    out.bits(old.is_none().into(), 8);
+    out.varint(removed.len() as u64);
+    removed.iter().for_each(|thing| out.varint(id_of(thing).into()));
+    out.varint(changed.len() as u64);
+    for thing in changed {
+        out.varint(id_of(thing).into());
+        write(&mut out, thing);
+    }
+    section(kind, out)
+}
+
 pub(super) fn section(kind: u8, payload: Writer) -> Vec<u8> {
-    let (mut out, payload) = (Writer::default(), payload.finish());
+    let mut out = Writer::default();
+    let payload = payload.finish();
     out.bits(kind.into(), 8);
     out.varint(payload.len() as u64);
     [out.finish(), payload].concat()

@@ -7,19 +7,24 @@ mod bits;
 mod boids;
 mod decode;
 mod encode;
+mod grass;
 mod heading;
-
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+mod owners;
+mod seen;
+mod traits;
 
 pub use boids::Sighting;
 #[doc(hidden)]
 pub use boids::{Chain, Channel};
 pub use decode::Decoder;
 #[doc(hidden)]
-pub use encode::{Legend, Prop, Props, assemble};
-
-use crate::state::{Food, Obstacle};
+pub use encode::{Legend, Prop, Props, assemble, walls_section};
+pub use grass::SeenGrass;
+#[doc(hidden)]
+pub use owners::Owners;
+pub use seen::{Frame, SeenBoid};
+#[doc(hidden)]
+pub use traits::Traits;
 
 /// The first byte of every frame.
 const FORMAT: u8 = 1;
@@ -29,42 +34,13 @@ const LEGEND: u8 = 1;
 const FOOD: u8 = 2;
 const OBSTACLES: u8 = 3;
 const BOIDS: u8 = 4;
+const TRAIT_NAMES: u8 = 5;
+const TRAITS: u8 = 6;
+const GRASS: u8 = 7;
+const WALLS: u8 = 8;
+const OWNERS: u8 = 9;
 
-/// The world as a viewer sees it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Frame {
-    /// Ticks completed.
-    pub tick: u64,
-    /// The run that the tick belongs to.
-    pub run: u32,
-    /// In id order.
-    pub food: Vec<Food>,
-    /// In id order.
-    pub obstacles: Vec<Obstacle>,
-    /// In id order.
-    pub boids: Vec<SeenBoid>,
-}
-
-/// A boid as a viewer sees it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct SeenBoid {
-    /// Never reused in a run.
-    pub id: u32,
-    /// The name of its species.
-    pub species: String,
-    /// Within 0.25 of the truth.
-    pub x: f32,
-    /// Within 0.25 of the truth.
-    pub y: f32,
-    /// Degrees clockwise from the x axis: within 13 of the truth, and within 1 in a paused world.
-    pub heading: f32,
-    /// Rounded up to a multiple of 4. Null in a species with no `feeding`.
-    pub hunger: Option<f32>,
-    /// The rule that it followed in the last tick.
-    pub rule: Option<String>,
-}
+const NO_KEYFRAME: FrameError = FrameError("a delta has no keyframe before it");
 
 /// Why a frame cannot be decoded. The viewer needs a keyframe after it.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]

@@ -1,125 +1,177 @@
-//! TOML or JSON text as one kind of tree, which remembers where each value was written.
+//! TOML or JSON text as one kind of tree, which knows where each value was written.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::de::{Deserializer, MapAccess, Visitor};
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Fault, Faults, american, excerpt, text};
+use super::{Fault, Faults, Format, american, excerpt, text};
 use crate::limits;
 
-/// The syntax of a document.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Format {
-    Toml,
-    Json,
-}
-
 /// A parsed file or request body.
-#[derive(Debug)]
-pub struct Document {
-    name: String,
-    text: String,
-    root: Node,
+pub struct Document<'a> {
+    name: &'a str,
+    text: &'a str,
+    root: Root<'a>,
 }
 
-#[derive(Debug)]
-struct Node {
-    span: Range<usize>,
-    content: Content,
+enum Root<'a> {
+    Toml(Spanned<DeValue<'a>>),
+    Json(&'a RawValue),
 }
 
-#[derive(Debug)]
-enum Content {
+/// A value in the parser's own form. It is opened one level at a time, so a large file is never copied whole.
+#[derive(Clone, Copy)]
+enum Node<'a> {
+    Toml(&'a Spanned<DeValue<'a>>),
+    Json(&'a RawValue),
+}
+
+enum Content<'a> {
     Plain(Value),
-    List(Vec<Node>),
-    Table(Vec<(Spanned<String>, Node)>),
+    List(Vec<Node<'a>>),
+    Table(Vec<(Spanned<Cow<'a, str>>, Node<'a>)>),
 }
 
 /// A syntax error and the bytes that it is about.
 type Unreadable = (String, Range<usize>);
 
-impl Document {
-    /// Parses `bytes`, called `name` in messages. With no `format`, text that opens with a brace is JSON.
-    pub fn parse(name: &str, bytes: &[u8], format: Option<Format>) -> Result<Self, Faults> {
-        let text = text::decode(bytes).map_err(|fault| Fault { path: name.into(), ..fault })?;
+/// Is shown each entry of a table, with the keys that lead to it, and tells whether it has taken that entry away.
+type Taker<'t> = dyn FnMut(&[Cow<str>], &Value) -> bool + 't;
+
+impl<'a> Document<'a> {
+    /// Parses `text`, called `name` in messages. With no `format`, text that opens with a brace is JSON.
+    pub fn parse(name: &'a str, text: &'a str, format: Option<Format>) -> Result<Self, Faults> {
         let guess = if text.trim_start().starts_with('{') { Format::Json } else { Format::Toml };
         let format = format.unwrap_or(guess);
-        let (language, root) = match format {
-            Format::Json => ("JSON", read_json(&text)),
-            Format::Toml => ("TOML", read_toml(&text)),
+        let root = match format {
+            Format::Json => read_json(text),
+            Format::Toml => read_toml(text),
         };
-        match root {
-            Ok(root) => Ok(Self { name: name.into(), text, root }),
-            Err((error, span)) => {
-                let message = match text::likely_cause(&text, span.start, format) {
-                    Some(cause) => format!("not valid {language}: {error}. {cause}"),
-                    None => format!("not valid {language}: {error}."),
-                };
-                Err(Faults::in_file(vec![Fault::new("", message).at(&text, span)], name, &text))
-            }
-        }
+        root.map(|root| Self { name, text, root }).map_err(|error| syntax_fault(name, text, format, error))
     }
 
     /// The content, without places.
-    pub fn into_value(self) -> Value {
-        self.value()
+    pub fn value(&self) -> Result<Value, Faults> {
+        self.value_without(&mut |_, _| false)
     }
 
-    pub(crate) fn value(&self) -> Value {
-        self.root.value()
+    /// The content, less the entries that `take` takes away as they are read.
+    pub fn value_without(&self, take: &mut Taker) -> Result<Value, Faults> {
+        let format = if matches!(self.root, Root::Json(_)) { Format::Json } else { Format::Toml };
+        let value = self.top().value(self.text, &mut Vec::new(), take);
+        value.map_err(|error| syntax_fault(self.name, self.text, format, error))
     }
 
     /// Gives each fault its line and column, and puts them in the file's order.
-    pub(crate) fn locate(&self, faults: &Faults) -> Faults {
-        let mut list: Vec<_> = faults.list().iter().map(|f| f.clone().at(&self.text, self.span_of(f))).collect();
+    pub fn locate(&self, faults: &Faults) -> Faults {
+        let mut list: Vec<_> = faults.list().iter().map(|f| f.clone().at(self.text, self.span_of(f))).collect();
         list.sort_by_key(|fault| (fault.line, fault.column));
-        Faults::in_file(list, &self.name, &self.text)
+        Faults::in_file(list, self.name, self.text)
+    }
+
+    fn top(&self) -> Node<'_> {
+        match &self.root {
+            Root::Toml(table) => Node::Toml(table),
+            Root::Json(raw) => Node::Json(raw),
+        }
     }
 
     fn span_of(&self, fault: &Fault) -> Range<usize> {
-        let (mut node, mut key, mut path) = (&self.root, 0..0, fault.path.as_str());
+        let mut node = self.top();
+        let mut key = 0..0;
+        let mut path = fault.path.as_str();
         while !path.is_empty() {
-            let Some((found, child, rest)) = node.child(path) else { return key };
-            (key, node, path) = (found, child, rest);
+            let Some(found) = node.child(self.text, path) else { return key };
+            (key, node, path) = found;
         }
-        match (&node.content, fault.within) {
+        let span = node.span(self.text);
+        match (node.content(self.text), fault.within) {
             _ if fault.on_key => key,
-            (Content::Table(_), _) => key,
+            (Ok(Content::Table(_)), _) => key,
             // Escapes would shift the offsets, so the text must stand in the file as it reads.
-            (Content::Plain(Value::String(text)), Some([start, end])) => {
-                let at = self.text[node.span.clone()].find(text).map(|at| node.span.start + at);
-                at.map_or(node.span.clone(), |at| at + start..at + end)
+            (Ok(Content::Plain(Value::String(text))), Some([start, end])) => {
+                let at = self.text[span.clone()].find(&text).map(|at| span.start + at);
+                at.map_or(span, |at| at + start..at + end)
             }
-            _ => node.span.clone(),
+            _ => span,
         }
     }
 }
 
-impl Node {
-    fn value(&self) -> Value {
-        match &self.content {
-            Content::Plain(value) => value.clone(),
-            Content::List(items) => items.iter().map(Node::value).collect(),
+impl<'a> Node<'a> {
+    fn span(self, text: &str) -> Range<usize> {
+        match self {
+            Self::Toml(value) => value.span(),
+            // A raw value is a slice of the text, so its address gives its place.
+            Self::Json(raw) => {
+                let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
+                start..start + raw.get().len()
+            }
+        }
+    }
+
+    fn content(self, text: &str) -> Result<Content<'a>, Unreadable> {
+        match self {
+            Self::Toml(value) => Ok(toml_content(value, text)),
+            Self::Json(raw) => json_content(raw, text).map_err(|error| (json_message(&error), self.span(text))),
+        }
+    }
+
+    /// `keys` lead to this node, with an empty one for each list on the way.
+    fn value(self, text: &str, keys: &mut Vec<Cow<'a, str>>, take: &mut Taker) -> Result<Value, Unreadable> {
+        if keys.len() > limits::DOCUMENT_DEPTH {
+            let message = format!("it nests deeper than the limit of {} levels", limits::DOCUMENT_DEPTH);
+            return Err((message, self.span(text)));
+        }
+        match self.content(text)? {
+            Content::Plain(value) => Ok(value),
+            Content::List(items) => {
+                keys.push("".into());
+                let list = items.into_iter().map(|item| item.value(text, keys, take)).collect();
+                keys.pop();
+                list
+            }
             Content::Table(entries) => {
-                entries.iter().map(|(key, node)| (key.get_ref().clone(), node.value())).collect()
+                let mut table = Map::with_capacity(entries.len());
+                let mut taken = Vec::new();
+                for (key, node) in entries {
+                    let name = key.get_ref();
+                    keys.push(name.clone());
+                    let mut value = node.value(text, keys, take)?;
+                    if take(keys, &value) {
+                        // A null holds its place for now, so that a repeat of the key is still noticed.
+                        value = Value::Null;
+                        taken.push(name.clone());
+                    }
+                    keys.pop();
+                    if table.insert(name.to_string(), value).is_some() {
+                        return Err((format!("the key `{}` is given twice. Keep one", excerpt(name)), key.span()));
+                    }
+                }
+                taken.iter().for_each(|name| _ = table.shift_remove(&**name));
+                Ok(table.into())
             }
         }
     }
 
     /// The child that `path` begins with: where its key stands, the child, and the rest of the path.
-    fn child<'p>(&self, path: &'p str) -> Option<(Range<usize>, &Node, &'p str)> {
+    fn child<'p>(self, text: &str, path: &'p str) -> Option<(Range<usize>, Self, &'p str)> {
         let (step, rest) = path.split_once('.').unwrap_or((path, ""));
-        match &self.content {
+        match self.content(text).ok()? {
             Content::Plain(_) => None,
             Content::List(items) => {
-                let is_named = |item: &&Node| item.child("name").is_some_and(|(_, name, _)| name.value() == step);
+                let is_named = |item: &&Node| {
+                    let Ok(Content::Table(entries)) = item.content(text) else { return false };
+                    let name = entries.iter().find(|(key, _)| key.get_ref() == "name");
+                    name.is_some_and(|(_, name)| matches!(name.content(text), Ok(Content::Plain(name)) if name == step))
+                };
                 let item = items.iter().find(is_named).or_else(|| items.get(step.parse::<usize>().ok()?))?;
-                Some((item.span.clone(), item, rest))
+                Some((item.span(text), *item, rest))
             }
             Content::Table(entries) => {
                 let find = |wanted: &str| {
@@ -128,20 +180,22 @@ impl Node {
                 };
                 // A faulty key may itself hold a dot.
                 let ((key, node), rest) = find(path).map(|x| (x, "")).or_else(|| Some((find(step)?, rest)))?;
-                Some((key.span(), node, rest))
+                Some((key.span(), *node, rest))
             }
         }
     }
 }
 
-fn check_depth(depth: usize, span: &Range<usize>) -> Result<(), Unreadable> {
-    if depth > limits::DOCUMENT_DEPTH {
-        return Err((format!("it nests deeper than the limit of {} levels", limits::DOCUMENT_DEPTH), span.clone()));
-    }
-    Ok(())
+fn syntax_fault(name: &str, text: &str, format: Format, (error, span): Unreadable) -> Faults {
+    let language = if format == Format::Json { "JSON" } else { "TOML" };
+    let message = match text::likely_cause(text, span.start, format) {
+        Some(cause) => format!("not valid {language}: {error}. {cause}"),
+        None => format!("not valid {language}: {error}."),
+    };
+    Faults::in_file(vec![Fault::new("", message).at(text, span)], name, text)
 }
 
-fn read_toml(text: &str) -> Result<Node, Unreadable> {
+fn read_toml(text: &str) -> Result<Root<'_>, Unreadable> {
     let table = DeTable::parse(text).map_err(|error| {
         let span = error.span().unwrap_or(0..0);
         let key = text.get(span.start..).and_then(|rest| rest.split(['=', '.', ']', '\n']).next()).unwrap_or("");
@@ -153,15 +207,13 @@ fn read_toml(text: &str) -> Result<Node, Unreadable> {
         }
         (message, span)
     })?;
-    toml_node(&DeValue::Table(table.into_inner()), 0..0, text, 0)
+    Ok(Root::Toml(Spanned::new(0..0, DeValue::Table(table.into_inner()))))
 }
 
-fn toml_node(value: &DeValue, span: Range<usize>, text: &str, depth: usize) -> Result<Node, Unreadable> {
-    check_depth(depth, &span)?;
-    let child = |value: &Spanned<DeValue>| toml_node(value.get_ref(), value.span(), text, depth + 1);
+fn toml_content<'a>(value: &'a Spanned<DeValue<'a>>, text: &str) -> Content<'a> {
     // What JSON cannot hold (`nan`, a date) goes on as text, and is refused where a number belongs.
-    let as_written = || Value::from(text.get(span.clone()).unwrap_or_default());
-    let content = match value {
+    let as_written = || Value::from(text.get(value.span()).unwrap_or_default());
+    match value.get_ref() {
         DeValue::String(string) => Content::Plain(string.as_ref().into()),
         DeValue::Boolean(flag) => Content::Plain((*flag).into()),
         DeValue::Integer(n) => {
@@ -172,55 +224,37 @@ fn toml_node(value: &DeValue, span: Range<usize>, text: &str, depth: usize) -> R
             Content::Plain(finite.map_or_else(as_written, Value::from))
         }
         DeValue::Datetime(_) => Content::Plain(as_written()),
-        DeValue::Array(items) => Content::List(items.iter().map(child).collect::<Result<_, _>>()?),
+        DeValue::Array(items) => Content::List(items.iter().map(Node::Toml).collect()),
         DeValue::Table(table) => {
-            let entries = table.iter().map(|(k, v)| Ok((Spanned::new(k.span(), k.get_ref().to_string()), child(v)?)));
-            Content::Table(entries.collect::<Result<_, Unreadable>>()?)
+            Content::Table(table.iter().map(|(key, value)| (key.clone(), Node::Toml(value))).collect())
         }
-    };
-    Ok(Node { span, content })
+    }
 }
 
-fn read_json(text: &str) -> Result<Node, Unreadable> {
-    let root: &RawValue = serde_json::from_str(text).map_err(|error| {
+fn read_json(text: &str) -> Result<Root<'_>, Unreadable> {
+    serde_json::from_str(text).map(Root::Json).map_err(|error| {
         let line: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let at = line + error.column().saturating_sub(1);
         (json_message(&error), at..at + 1)
-    })?;
-    json_node(root, text, 0)
+    })
 }
 
 fn json_message(error: &serde_json::Error) -> String {
     error.to_string().split(" at line ").next().unwrap_or_default().into()
 }
 
-fn json_node(raw: &RawValue, text: &str, depth: usize) -> Result<Node, Unreadable> {
-    // A raw value is a slice of the text, so its address gives its place.
-    let span_of = |raw: &RawValue| {
-        let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
-        start..start + raw.get().len()
-    };
-    let span = span_of(raw);
-    check_depth(depth, &span)?;
-    let unreadable = |error| (json_message(&error), span.clone());
-    let content = if raw.get().starts_with('{') {
-        let pairs = serde_json::Deserializer::from_str(raw.get()).deserialize_map(Pairs).map_err(unreadable)?;
-        let (mut entries, mut seen) = (Vec::new(), HashSet::new());
-        for (key, value) in pairs {
-            let name: String = serde_json::from_str(key.get()).map_err(unreadable)?;
-            if !seen.insert(name.clone()) {
-                return Err((format!("the key `{}` is given twice. Keep one", excerpt(&name)), span_of(key)));
-            }
-            entries.push((Spanned::new(span_of(key), name), json_node(value, text, depth + 1)?));
-        }
-        Content::Table(entries)
+fn json_content<'a>(raw: &'a RawValue, text: &str) -> serde_json::Result<Content<'a>> {
+    Ok(if raw.get().starts_with('{') {
+        let pairs = serde_json::Deserializer::from_str(raw.get()).deserialize_map(Pairs)?;
+        let entries = pairs.into_iter().map(|(key, value)| {
+            Ok((Spanned::new(Node::Json(key).span(text), serde_json::from_str(key.get())?), Node::Json(value)))
+        });
+        Content::Table(entries.collect::<serde_json::Result<_>>()?)
     } else if raw.get().starts_with('[') {
-        let items: Vec<&RawValue> = serde_json::from_str(raw.get()).map_err(unreadable)?;
-        Content::List(items.into_iter().map(|item| json_node(item, text, depth + 1)).collect::<Result<_, _>>()?)
+        Content::List(serde_json::from_str::<Vec<&RawValue>>(raw.get())?.into_iter().map(Node::Json).collect())
     } else {
-        Content::Plain(serde_json::from_str(raw.get()).map_err(unreadable)?)
-    };
-    Ok(Node { span, content })
+        Content::Plain(serde_json::from_str(raw.get())?)
+    })
 }
 
 /// Reads a JSON object as it is written, repeated keys included.

@@ -5,43 +5,15 @@
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::sync::{Mutex, PoisonError};
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
-use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::fault::REPORTED;
-use super::salvage::salvage;
-use super::{Fault, Faults, american, excerpt, suggest};
-
-/// Checks `value` against the schema of `T`, and converts it if nothing is wrong.
-pub fn conform<T: JsonSchema + DeserializeOwned + 'static>(value: Value) -> Result<T, Faults> {
-    conform_and(value, |_| Vec::new())
-}
-
-/// Like [`conform`], with a further `check` of what a schema cannot state. The faults of both come together.
-pub(crate) fn conform_and<T: JsonSchema + DeserializeOwned + 'static>(
-    mut value: Value,
-    check: impl FnOnce(&T) -> Vec<Fault>,
-) -> Result<T, Faults> {
-    let (schema, mut faults, mut guessed) = (Schema::of::<T>(), Vec::new(), Vec::new());
-    schema.check(&mut value, "", &mut faults);
-    if faults.len() >= REPORTED || !faults.is_empty() && salvage(schema, &mut value, "", &mut guessed).is_none() {
-        return Err(faults.into());
-    }
-    match serde_json::from_value(value) {
-        Ok(converted) => {
-            let within = |outer: &str, inner: &str| format!("{inner}.").starts_with(&format!("{outer}."));
-            let stands = |fault: &Fault| !guessed.iter().any(|it| within(it, &fault.path) || within(&fault.path, it));
-            faults.extend(check(&converted).into_iter().filter(stands));
-            if faults.is_empty() { Ok(converted) } else { Err(faults.into()) }
-        }
-        Err(error) if faults.is_empty() => Err(Fault::new("", error.to_string()).into()),
-        Err(_) => Err(faults.into()),
-    }
-}
+use super::{Fault, american, excerpt, suggest};
 
 /// A part of a derived schema, in which nothing is a reference.
 #[derive(Clone, Copy)]
@@ -62,7 +34,7 @@ impl Schema {
         kinds == kind || kinds.as_array().is_some_and(|kinds| kinds.iter().any(|k| k == kind))
     }
 
-    pub(super) fn list(self, keyword: &str) -> impl Iterator<Item = &'static Value> {
+    pub fn list(self, keyword: &str) -> impl Iterator<Item = &'static Value> {
         self.0[keyword].as_array().into_iter().flatten()
     }
 
@@ -72,7 +44,7 @@ impl Schema {
     }
 
     /// The schema without its `null` alternative, and of an enum the variant that `value` names.
-    pub(super) fn narrowed(self, value: &Value) -> Self {
+    pub fn narrowed(self, value: &Value) -> Self {
         let variant = |tag| self.list("oneOf").find(|variant| variant["properties"][tag]["const"] == value[tag]);
         self.list("anyOf").next().or_else(|| variant(self.tag()?)).map_or(self, Self)
     }
@@ -104,7 +76,9 @@ impl Schema {
             self.check_word(value)
         } else if self.allows("object") {
             self.check_table(value, path, faults)
-        } else if self.allows("array") {
+        } else if self.0["x-expression"] == true {
+            self.check_expression(value)
+        } else if self.allows("array") && (value.is_array() || !self.allows("number")) {
             self.check_list(value, path, faults)
         } else if self.allows("number") || self.allows("integer") {
             self.check_number(value)
@@ -157,10 +131,14 @@ impl Schema {
 
     fn check_table(self, value: &mut Value, path: &str, faults: &mut Vec<Fault>) -> Result<(), String> {
         let table = table(value)?;
+        if self.0["x-paths"] == true {
+            flatten(table)?;
+        }
         if let Some(most) = self.0["maxProperties"].as_u64().filter(|&most| table.len() as u64 > most) {
             return Err(format!("{} entries are over the limit of {most}. Remove some.", table.len()));
         }
-        let (fields, first) = (self.0["properties"].as_object(), faults.len());
+        let fields = self.0["properties"].as_object();
+        let first = faults.len();
         let mut misspelled = String::new();
         for (written, mut entry) in std::mem::take(table) {
             let key = if fields.is_some() { american(&written) } else { written };
@@ -204,13 +182,22 @@ impl Schema {
     }
 
     fn check_list(self, value: &mut Value, path: &str, faults: &mut Vec<Fault>) -> Result<(), String> {
+        if self.0["x-or-one"] == true && value.is_string() {
+            *value = vec![value.take()].into();
+        }
         let Value::Array(items) = value else {
             let key = path.rsplit('.').next().unwrap_or(path);
-            let header =
-                if value.is_object() { format!(" In TOML, each item is headed [[{key}]].") } else { "".into() };
-            return Err(format!("{} is not a list. Put it in square brackets.{header}", shown(value)));
+            let fix = if value.is_object() {
+                format!("Put it in square brackets. In TOML, each item is headed [[{key}]].")
+            } else if opens_with(value, '[') {
+                r#"Put quotes around each name and none around the list, as in ["a", "b"]."#.into()
+            } else {
+                "Put it in square brackets.".into()
+            };
+            return Err(format!("{} is not a list. {fix}", shown(value)));
         };
-        let (count, fewest) = (items.len() as u64, self.0["minItems"].as_u64().unwrap_or(0));
+        let count = items.len() as u64;
+        let fewest = self.0["minItems"].as_u64().unwrap_or(0);
         match self.0["maxItems"].as_u64() {
             Some(most) if most == fewest && count != most => {
                 return Err(format!("{count} items are given. Give {most}, with decimal points, not decimal commas."));
@@ -219,18 +206,26 @@ impl Schema {
             _ if count < fewest => return Err(format!("the list is too short. Give at least {fewest}.")),
             _ => {}
         }
+        let schema = Self(&self.0["items"]);
+        let numbers = NumberTable::of(schema);
         for (index, item) in items.iter_mut().enumerate() {
-            let path = item_path(path, index, item);
-            Self(&self.0["items"]).check(item, &path, faults);
+            if !numbers.as_ref().is_some_and(|numbers| numbers.admits(item)) {
+                let path = item_path(path, index, item);
+                schema.check(item, &path, faults);
+            }
         }
         Ok(())
     }
 
+    /// The lowest and the highest number that it allows.
+    pub fn range(self) -> RangeInclusive<f64> {
+        let widest = if self.0["format"] == "uint32" { u32::MAX.into() } else { f64::MAX };
+        self.0["minimum"].as_f64().unwrap_or(f64::MIN)..=self.0["maximum"].as_f64().unwrap_or(widest)
+    }
+
     pub fn check_number(self, value: &mut Value) -> Result<(), String> {
         let whole = self.allows("integer");
-        let low = self.0["minimum"].as_f64().unwrap_or(f64::MIN);
-        let widest = if self.0["format"] == "uint32" { u32::MAX.into() } else { f64::MAX };
-        let high = self.0["maximum"].as_f64().unwrap_or(widest);
+        let (low, high) = self.range().into_inner();
         let kind = if whole { "a whole number" } else { "a number" };
         let wanted = if high == f64::MAX { kind.into() } else { format!("{kind} from {low} to {high}") };
         let Some(number) = value.as_f64() else {
@@ -250,6 +245,17 @@ impl Schema {
         Ok(())
     }
 
+    fn check_expression(self, value: &mut Value) -> Result<(), String> {
+        if value.is_number() && !self.allows("number") {
+            *value = value.to_string().into();
+        }
+        match value {
+            Value::Number(_) => self.check_number(value),
+            Value::String(_) => self.check_text(value),
+            _ => Err(format!("{} is not an expression. Give a number, or text in quotes.", shown(value))),
+        }
+    }
+
     fn check_text(self, value: &Value) -> Result<(), String> {
         let Some(text) = value.as_str() else {
             return Err(format!("{} is not text. Write it in quotes.", shown(value)));
@@ -263,14 +269,67 @@ impl Schema {
     }
 }
 
+/// The numbers in the schema of a table, such as a placed boid. These come by the ten thousand, so their keys
+/// are looked up once for the whole list, and only an item that does not fit takes the walk that explains why.
+struct NumberTable(Vec<NumberKey>);
+
+struct NumberKey {
+    name: &'static str,
+    range: RangeInclusive<f64>,
+    required: bool,
+}
+
+impl NumberTable {
+    fn of(schema: Schema) -> Option<Self> {
+        let is_required = |name: &String| schema.list("required").any(|key| key == name);
+        let keys = schema.0["properties"].as_object()?.iter();
+        let keys = keys.filter(|(name, it)| !Schema(it).allows("object") || is_required(name)).map(|(name, number)| {
+            let required = is_required(name);
+            Schema(number).allows("number").then(|| NumberKey { name, range: Schema(number).range(), required })
+        });
+        keys.collect::<Option<_>>().map(Self)
+    }
+
+    fn admits(&self, item: &Value) -> bool {
+        let Some(table) = item.as_object() else { return false };
+        let fits = |(name, value): (&String, &Value)| {
+            let key = self.0.iter().find(|key| key.name == name);
+            key.zip(value.as_f64()).is_some_and(|(key, number)| key.range.contains(&number))
+        };
+        table.iter().all(fits) && self.0.iter().all(|key| !key.required || table.keys().any(|name| name == key.name))
+    }
+}
+
+/// In TOML, a path that is not in quotes makes tables inside one another. This makes it one key again.
+fn flatten(table: &mut Map<String, Value>) -> Result<(), String> {
+    let mut open: Vec<_> = std::mem::take(table).into_iter().rev().collect();
+    while let Some((path, value)) = open.pop() {
+        match value {
+            Value::Object(inner) => open.extend(inner.into_iter().rev().map(|(key, it)| (format!("{path}.{key}"), it))),
+            _ if table.contains_key(&path) => return Err(format!("`{}` is given twice. Keep one.", excerpt(&path))),
+            _ => _ = table.insert(path, value),
+        }
+    }
+    Ok(())
+}
+
+/// Whether `value` is text that was meant to be a list or a table.
+fn opens_with(value: &Value, bracket: char) -> bool {
+    value.as_str().is_some_and(|text| text.starts_with(bracket))
+}
+
 fn table(value: &mut Value) -> Result<&mut Map<String, Value>, String> {
     match value {
         Value::Object(table) => Ok(table),
+        other if opens_with(other, '{') => Err(format!(
+            r#"{} is not a table. Put quotes around the text in it and none around the table, as in {{target = "food"}}."#,
+            shown(other)
+        )),
         other => Err(format!("{} is not a table. Give keys and values in braces, or {{}} for none.", shown(other))),
     }
 }
 
-pub(super) fn join(path: &str, step: &str) -> String {
+pub(crate) fn join(path: &str, step: &str) -> String {
     if path.is_empty() { excerpt(step) } else { format!("{path}.{}", excerpt(step)) }
 }
 

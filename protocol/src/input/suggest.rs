@@ -1,3 +1,5 @@
+//! Quoting what someone wrote, and guessing what they meant.
+
 /// Names listed in one hint.
 const LISTED: usize = 30;
 
@@ -17,7 +19,7 @@ pub fn suggest<S: AsRef<str>>(written: &str, known: impl IntoIterator<Item = S>)
 }
 
 fn nearest<'a>(written: &str, known: &[&'a str]) -> Option<&'a str> {
-    let written = american(&super::excerpt(written).to_lowercase());
+    let written = american(&excerpt(written).to_lowercase());
     let likeness = |name: &str| {
         let name = name.to_lowercase();
         let part = written.len() > 2 && (name.contains(&written) || written.contains(&name) && name.len() > 2);
@@ -30,4 +32,13 @@ fn nearest<'a>(written: &str, known: &[&'a str]) -> Option<&'a str> {
 /// The American spelling of a key or sensor.
 pub(crate) fn american(word: &str) -> String {
     word.replace("colour", "color").replace("behaviour", "behavior").replace("neighbour", "neighbor")
+}
+
+/// Cuts a user's text to a length that fits in a message.
+pub fn excerpt(text: &str) -> String {
+    let mut kept: String = text.chars().take(80).map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect();
+    if text.chars().nth(80).is_some() {
+        kept.push('…');
+    }
+    kept
 }

@@ -1,36 +1,41 @@
 //! From a file's bytes to text, and the usual reasons why that text does not parse.
 
-use super::{Fault, Format};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
+use super::Fault;
 use crate::limits;
 
-/// Decodes UTF-8 or UTF-16, with or without a byte-order mark, and old Mac line endings.
-pub(super) fn decode(bytes: &[u8]) -> Result<String, Fault> {
+/// The syntax of a document.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Toml,
+    Json,
+}
+
+/// The text of the file called `name`, which may be UTF-8 or UTF-16, with any kind of line ending.
+pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Fault> {
     if bytes.len() > limits::DOCUMENT_BYTES {
         let limit = limits::DOCUMENT_BYTES >> 20;
-        return Err(Fault::new("", format!("the text is over the limit of {limit} MiB. Make it shorter.")));
+        return Err(Fault::new(name, format!("the text is over the limit of {limit} MiB. Make it shorter.")));
     }
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=0xff, 0, ..] => utf16(bytes, u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=0xff, ..] => utf16(bytes, u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
-            let line = bytes[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count() as u32;
-            let message = format!("line {line} is not UTF-8 text. Save the file with the encoding UTF-8.");
-            Fault { line: Some(line), ..Fault::new("", message) }
-        })?,
+    // A byte-order mark overrides this. UTF-16 without one has always been read, so such files must go on opening.
+    let unmarked = match bytes {
+        [1..=0xff, 0, ..] => UTF_16LE,
+        [0, 1..=0xff, ..] => UTF_16BE,
+        _ => UTF_8,
     };
+    let (text, encoding, damaged) = unmarked.decode(bytes);
+    if damaged {
+        let line = text.split('\u{fffd}').next().unwrap_or_default().split('\n').count() as u32;
+        let message = format!("line {line} is not {} text. Save the file with the encoding UTF-8.", encoding.name());
+        return Err(Fault { line: Some(line), ..Fault::new(name, message) });
+    }
     // DOS tools end a file with Ctrl-Z.
     let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
     if text.trim().is_empty() {
-        return Err(Fault::new("", "it is empty. Save the file, or start from `flockd scenarios meadow`."));
+        return Err(Fault::new(name, "it is empty. Save the file, or start from `flockd scenarios meadow`."));
     }
     Ok(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Fault> {
-    let (pairs, rest) = bytes.as_chunks::<2>();
-    let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>().ok();
-    let broken = || Fault::new("", "the file looks like UTF-16 but is cut off or damaged. Save it again as UTF-8.");
-    text.filter(|_| rest.is_empty()).ok_or_else(broken)
 }
 
 /// Names the likely cause of a syntax error at byte `at`: first those that word processors and locales bring in.

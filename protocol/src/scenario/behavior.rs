@@ -1,7 +1,8 @@
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
-use super::{tenths, whole};
+use super::Expression;
+use super::defaults::{tenths, whole};
 use crate::limits::{self, MAGNITUDE, WEIGHT};
 
 /// One force that a boid can steer by. `kind` defaults to the behavior's name.
@@ -30,7 +31,11 @@ pub enum Behavior {
         #[serde(default = "whole::<1>")]
         #[schemars(schema_with = "weight")]
         weight: f64,
-        /// A species or `food`. The nearest one counts.
+        /// What its force is also multiplied by, for each boid: an expression, such as the name of a trait.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(extend("default" = 1, "x-usual" = [0, 10]))]
+        scale: Option<Expression>,
+        /// A species, a group, `food`, `grass` or `goal`. The nearest one counts.
         #[schemars(extend("x-names" = "targets"))]
         target: String,
         /// Whether only targets within `sight` and `view_angle` count.
@@ -48,6 +53,10 @@ pub enum Behavior {
         #[serde(default = "whole::<1>")]
         #[schemars(schema_with = "weight")]
         weight: f64,
+        /// What its force is also multiplied by, for each boid: an expression, such as the name of a trait.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(extend("default" = 1, "x-usual" = [0, 10]))]
+        scale: Option<Expression>,
         /// How strongly it keeps its course.
         #[serde(default = "whole::<20>")]
         #[schemars(range(min = 0, max = WEIGHT), extend("x-unit" = "ticks", "x-usual" = [0, 100], "x-guest" = true))]
@@ -64,6 +73,10 @@ pub enum Behavior {
         #[serde(default = "whole::<1>")]
         #[schemars(schema_with = "weight")]
         weight: f64,
+        /// What its force is also multiplied by, for each boid: an expression, such as the name of a trait.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(extend("default" = 1, "x-usual" = [0, 10]))]
+        scale: Option<Expression>,
         /// The share of its velocity that it sheds meanwhile.
         #[serde(default = "tenths::<1>")]
         #[schemars(range(min = 0, max = WEIGHT), extend("x-usual" = [0, 1], "x-guest" = true))]
@@ -76,6 +89,10 @@ pub enum Behavior {
         #[serde(default = "whole::<1>")]
         #[schemars(schema_with = "weight")]
         weight: f64,
+        /// What its force is also multiplied by, for each boid: an expression, such as the name of a trait.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(extend("default" = 1, "x-usual" = [0, 10]))]
+        scale: Option<Expression>,
         /// The share of its velocity that it sheds meanwhile.
         #[serde(default)]
         #[schemars(range(min = 0, max = WEIGHT), extend("x-usual" = [0, 1], "x-guest" = true))]
@@ -88,6 +105,10 @@ pub enum Behavior {
         #[serde(default = "whole::<1>")]
         #[schemars(schema_with = "weight")]
         weight: f64,
+        /// What its force is also multiplied by, for each boid: an expression, such as the name of a trait.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(extend("default" = 1, "x-usual" = [0, 10]))]
+        scale: Option<Expression>,
         /// It turns back within this distance of an edge.
         #[serde(default = "whole::<100>")]
         #[schemars(range(min = 0, max = MAGNITUDE), extend("x-unit" = "units", "x-usual" = [0, 400], "x-guest" = true))]
@@ -100,6 +121,10 @@ pub enum Behavior {
         #[serde(default = "whole::<1>")]
         #[schemars(schema_with = "weight")]
         weight: f64,
+        /// What its force is also multiplied by, for each boid: an expression, such as the name of a trait.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(extend("default" = 1, "x-usual" = [0, 10]))]
+        scale: Option<Expression>,
         /// The force to the right.
         #[serde(default)]
         #[schemars(range(min = -MAGNITUDE, max = MAGNITUDE))]
@@ -122,6 +147,10 @@ pub struct Flocking {
     #[serde(default = "whole::<1>")]
     #[schemars(schema_with = "weight")]
     pub weight: f64,
+    /// What its force is also multiplied by, for each boid: an expression, such as the name of a trait.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("default" = 1, "x-usual" = [0, 10]))]
+    pub scale: Option<Expression>,
     /// Neighbors are closer than this. The species' `sight` if left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 0, max = MAGNITUDE))]
@@ -136,7 +165,11 @@ pub struct Flocking {
     #[schemars(range(min = 0, max = 180))]
     #[schemars(extend("x-unit" = "degrees", "x-usual" = [0, 180], "x-guest" = true, "x-follows" = "view_angle"))]
     pub view_angle: Option<f64>,
-    /// The species that count as neighbors. Its own if left out.
+    /// Only this many of the nearest count, and any that tie with the last. All if left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1, max = limits::NEAREST), extend("x-unit" = "boids", "x-usual" = [1, 32], "x-guest" = true))]
+    pub nearest: Option<u32>,
+    /// The species and groups that count as neighbors. Its own if left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = limits::SPECIES), extend("x-names" = "species"))]
     pub with: Option<Vec<String>>,
@@ -160,7 +193,11 @@ pub struct Targeting {
     #[serde(default = "whole::<1>")]
     #[schemars(schema_with = "weight")]
     pub weight: f64,
-    /// A species or `food`. The nearest one counts.
+    /// What its force is also multiplied by, for each boid: an expression, such as the name of a trait.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("default" = 1, "x-usual" = [0, 10]))]
+    pub scale: Option<Expression>,
+    /// A species, a group, `food`, `grass` or `goal`. The nearest one counts.
     #[schemars(extend("x-names" = "targets"))]
     pub target: String,
     /// Whether only targets within `sight` and `view_angle` count.
@@ -215,6 +252,21 @@ impl Behavior {
         }
     }
 
+    /// What its force is also multiplied by, for each boid.
+    pub fn scale(&self) -> Option<&Expression> {
+        use Behavior::*;
+        match self {
+            Separation(flocking) | Alignment(flocking) | Cohesion(flocking) => flocking.scale.as_ref(),
+            Seek(targeting) | Flee(targeting) | Pursue(targeting) | Evade(targeting) => targeting.scale.as_ref(),
+            Arrive { scale, .. }
+            | Wander { scale, .. }
+            | AvoidCollision { scale, .. }
+            | AvoidObstacles { scale, .. }
+            | StayInside { scale, .. }
+            | Drift { scale, .. } => scale.as_ref(),
+        }
+    }
+
     /// The settings of a separation, alignment or cohesion.
     pub fn flocking(&self) -> Option<&Flocking> {
         match self {
@@ -227,6 +279,13 @@ impl Behavior {
     pub fn falloff(&self) -> Falloff {
         let usual = if matches!(self, Self::Separation(_)) { Falloff::Inverse } else { Falloff::Linear };
         self.flocking().and_then(|flocking| flocking.falloff).unwrap_or(usual)
+    }
+
+    pub(super) fn flocking_mut(&mut self) -> Option<&mut Flocking> {
+        match self {
+            Self::Separation(flocking) | Self::Alignment(flocking) | Self::Cohesion(flocking) => Some(flocking),
+            _ => None,
+        }
     }
 
     pub(super) fn target(&self) -> Option<&str> {

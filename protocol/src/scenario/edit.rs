@@ -1,38 +1,35 @@
-//! Reading and changing a scenario by path, or by merge patch. Each change gives a new, checked scenario.
+//! Changing a scenario by path, or by merge patch. Each change gives a new, checked scenario.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Scenario;
-use crate::input::{Document, Fault, Faults, Format, Schema, american, excerpt, suggest};
+use super::draft::{Draft, touches_boids};
+use super::formulas::Formulas;
+use super::path::{find, with_whole_paths};
+use super::read::{checked, fill_in_max_speeds};
+use crate::input::{Document, Fault, Faults, Format, Schema, american, excerpt, join};
 use crate::merge_patch;
+
+/// What a changed scenario is held to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Checks {
+    /// Every check, for a change that someone asks for now.
+    All,
+    /// Only what the engine needs, for a change that was accepted once and is being played again.
+    Stored,
+}
 
 /// Reads a value as it is typed on a command line: JSON, TOML, or else plain text that needs no quotes.
 pub fn parse_value(text: &str) -> Value {
     let toml = || {
-        let document = Document::parse("", format!("value = {text}").as_bytes(), Some(Format::Toml)).ok()?;
-        Some(document.into_value()["value"].take())
+        let line = format!("value = {text}");
+        Some(Document::parse("", &line, Some(Format::Toml)).ok()?.value().ok()?["value"].take())
     };
     let number = || text.parse::<f64>().ok().filter(|number| number.is_finite()).map(Value::from);
     serde_json::from_str(text).ok().or_else(toml).or_else(number).unwrap_or_else(|| text.into())
 }
 
 impl Scenario {
-    /// The value at `path`, written or defaulted. `null` stands for a limit or part that is left out.
-    pub fn get(&self, path: &str) -> Result<Value, Faults> {
-        let mut value = self.with_rules_written();
-        let (found, schema) = find(&mut value, path, false)?;
-        let steps: Vec<&str> = path.split('.').collect();
-        Ok(match (found.take(), &steps[..]) {
-            (Value::Null, ["species", name, _, behavior, key]) => match (*key, schema.0["x-follows"].as_str()) {
-                (_, Some(key)) => value["species"][name][key].take(),
-                ("with", _) => vec![*name].into(),
-                ("falloff", _) => serde_json::json!(self.species[*name].behaviors[*behavior].falloff()),
-                _ => Value::Null,
-            },
-            (found, _) => found,
-        })
-    }
-
     /// This scenario with `new` at `path`. `null` brings back the default, or removes an entry.
     pub fn set(&self, path: &str, new: Value) -> Result<Self, Faults> {
         self.set_all([(path, new)])
@@ -40,116 +37,123 @@ impl Scenario {
 
     /// Like [`Scenario::set`] for several paths, checked together.
     pub fn set_all<'a>(&self, changes: impl IntoIterator<Item = (&'a str, Value)>) -> Result<Self, Faults> {
-        let mut value = self.to_value();
-        for (path, new) in changes {
-            if let ["species", name, "rules", _, ..] = path.split('.').collect::<Vec<_>>()[..]
-                && let Some(species) = self.species.get(name)
-                && let Some(written) = value["species"][name].as_object_mut()
-            {
-                written.entry("rules").or_insert_with(|| serde_json::json!(species.rules()));
-            }
-            // Only a table can be a new species or behavior: anything else under a new name is a typo.
-            let may_add = new.is_object() || new.is_null();
-            *find(&mut value, path, may_add).map_err(|fault| self.with_whole_paths(fault))?.0 = new;
-        }
-        remove_nulls(&mut value);
-        self.edited(value)
-    }
-
-    /// If the path at fault is only the end of some that exist, a fault that names those.
-    fn with_whole_paths(&self, fault: Fault) -> Fault {
-        let (mut open, mut whole) = (vec![(String::new(), self.with_rules_written())], Vec::new());
-        let end = format!(".{}", american(&fault.path));
-        while let Some((path, value)) = open.pop() {
-            let inner: Vec<(String, Value)> = match value {
-                Value::Object(table) => table.into_iter().collect(),
-                Value::Array(items) => {
-                    items.into_iter().filter_map(|item| Some((item["name"].as_str()?.into(), item))).collect()
-                }
-                _ => Vec::new(),
-            };
-            open.extend(inner.into_iter().rev().map(|(step, value)| (format!("{path}.{step}"), value)));
-            whole.extend(path.ends_with(&end).then(|| format!("`{}`", &path[1..])));
-        }
-        match &whole[..whole.len().min(4)] {
-            [] => fault,
-            some => Fault::new(fault.path, format!("give the whole path. Did you mean {}?", some.join(" or "))),
-        }
+        self.set_with(Checks::All, changes.into_iter().collect())
     }
 
     /// This scenario with a JSON merge patch laid over it.
     pub fn patch(&self, patch: &Value) -> Result<Self, Faults> {
-        let mut value = self.to_value();
-        let patch = respelled(patch, &value, Schema::of::<Self>());
-        merge_patch::apply(&mut value, &patch);
-        self.edited(value)
+        self.patch_with(Checks::All, patch)
     }
 
-    /// Checks an edited copy. A slider whose value the edit removed goes with it.
-    fn edited(&self, mut value: Value) -> Result<Self, Faults> {
-        if value["sliders"] == serde_json::json!(self.sliders) {
-            let mut probe = value.clone();
+    #[doc(hidden)]
+    pub fn set_with(&self, checks: Checks, changes: Vec<(&str, Value)>) -> Result<Self, Faults> {
+        let mut draft = self.draft(|species| changes.iter().any(|(path, _)| touches_boids(path, species)));
+        let formulas = Formulas::of(self);
+        let mut by_hand = Vec::new();
+        for (path, new) in changes {
+            if let ["species", name, "rules", _, ..] = path.split('.').collect::<Vec<_>>()[..]
+                && let Some(species) = self.species.get(name)
+                && let Some(Value::Object(written)) = draft.value.get_mut("species").and_then(|all| all.get_mut(name))
+            {
+                written.entry("rules").or_insert_with(|| json!(species.rules()));
+            }
+            // Only a table can be a new species, behavior or trait: anything else under a new name is a typo.
+            let may_add =
+                new.is_object() || new.is_null() || path.starts_with("groups.") || path.starts_with("formulas.");
+            let place = find(&mut draft.value, path, may_add).map_err(|fault| with_whole_paths(self, fault))?;
+            by_hand.extend(formulas.key_for(&place.path));
+            *place.value = if place.schema.allows("array") { bare_list(&new).unwrap_or(new) } else { new };
+        }
+        remove_nulls(&mut draft.value);
+        self.edited(draft, checks, &by_hand)
+    }
+
+    #[doc(hidden)]
+    pub fn patch_with(&self, checks: Checks, patch: &Value) -> Result<Self, Faults> {
+        let mut draft = self.draft(|species| {
+            let steps = ["species", species, "boids"];
+            // Anything but a table replaces all that lies under it.
+            steps.iter().try_fold(patch, |part, step| part.as_object().map_or(Some(part), |it| it.get(*step))).is_some()
+        });
+        let mut repeats = Vec::new();
+        let patch = respelled(patch, &draft.value, Schema::of::<Self>(), "", &mut repeats);
+        if checks == Checks::All && !repeats.is_empty() {
+            return Err(repeats.into());
+        }
+        merge_patch::apply(&mut draft.value, &patch);
+        self.edited(draft, checks, &[])
+    }
+
+    /// A draft with the placed boids of the species that a change `touches`, and those that a slider moves.
+    fn draft(&self, touches: impl Fn(&str) -> bool) -> Draft {
+        Draft::of(self, |species| touches(species) || self.sliders.iter().any(|it| touches_boids(&it.path, species)))
+    }
+
+    /// Checks an edited copy. `by_hand` has the keys of the formulas whose very paths were set.
+    fn edited(&self, draft: Draft, checks: Checks, by_hand: &[&str]) -> Result<Self, Faults> {
+        let new = self.settled(draft, checks)?;
+        if checks == Checks::Stored || self.formulas.is_empty() {
+            return Ok(new);
+        }
+        let formulas = [Formulas::of(self), Formulas::of(&new)];
+        let mut overridden = by_hand.iter().copied().chain(formulas[0].overridden_in(&formulas[1]));
+        match overridden.find(|&path| new.formulas.get(path) == self.formulas.get(path)) {
+            Some(path) => {
+                let formula = excerpt(&self.formulas[path].text());
+                let message =
+                    format!("this follows the formula \"{formula}\". Change what that reads, or remove the formula.");
+                Err(Fault::new(path, message).into())
+            }
+            None => Ok(new),
+        }
+    }
+
+    /// The scenario that an edited copy comes to. A slider or chart whose value the edit removed goes with it.
+    fn settled(&self, mut draft: Draft, checks: Checks) -> Result<Self, Faults> {
+        if draft.value["charts"] == json!(self.charts) {
+            let all = draft.value["species"].as_object().into_iter().flat_map(|species| species.values());
+            let has = |name: &str| all.clone().any(|species| species["traits"].get(name).is_some());
+            let kept = self.charts.iter().filter(|chart| chart.split_once('.').is_none_or(|(_, name)| has(name)));
+            draft.value["charts"] = json!(kept.collect::<Vec<_>>());
+        }
+        if draft.value["sliders"] == json!(self.sliders) {
+            let mut probe = draft.value.clone();
             let kept = self.sliders.iter().filter(|slider| find(&mut probe, &slider.path, false).is_ok());
-            value["sliders"] = serde_json::json!(kept.collect::<Vec<_>>());
+            draft.value["sliders"] = json!(kept.collect::<Vec<_>>());
         }
-        Self::from_value(value)
-    }
-
-    /// The values that a guest may set at `path`, if any: the usual span, widened to the scenario's own slider.
-    pub fn guest_range(&self, path: &str) -> Result<Option<[f64; 2]>, Faults> {
-        let (_, schema) = find(&mut self.with_rules_written(), path, false)?;
-        if schema.0["x-guest"] != true && !path.starts_with("parameters.") {
-            return Ok(None);
+        if checks == Checks::All {
+            let mut faults = match checked(draft.clone(), Some(self)) {
+                Ok(scenario) => return Ok(scenario),
+                Err(faults) => faults,
+            };
+            // A stored scenario may fail a check that came after it. That is not this change's doing.
+            let inherited = checked(Draft::of(self, |_| false), None).err().unwrap_or_default();
+            faults.retain(|fault| !inherited.contains(fault));
+            if !faults.is_empty() {
+                return Err(faults.into());
+            }
         }
-        let usual = serde_json::from_value::<[f64; 2]>(schema.0["x-usual"].clone()).ok();
-        let sliders = self.sliders.iter().filter(|slider| american(&slider.path) == american(path));
-        Ok(sliders.map(|slider| slider.range).chain(usual).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]))
-    }
-
-    pub(super) fn with_rules_written(&self) -> Value {
-        let mut value = self.to_value();
-        for (name, species) in &self.species {
-            value["species"][name]["rules"] = serde_json::json!(species.rules());
-        }
-        value
+        runnable(draft)
     }
 }
 
-/// The place that `path` names in a scenario's JSON, and its schema. A key that is left out becomes `null`.
-pub(super) fn find<'a>(root: &'a mut Value, path: &str, may_add: bool) -> Result<(&'a mut Value, Schema), Fault> {
-    let (mut value, mut schema) = (root, Schema::of::<Scenario>());
-    let steps: Vec<&str> = path.split('.').collect();
-    for (depth, &step) in steps.iter().enumerate() {
-        let parent = if depth == 0 { "a scenario".into() } else { format!("`{}`", steps[..depth].join(".")) };
-        let unknown = |hint: String| Fault::new(excerpt(path), format!("{parent} has no `{}`. {hint}", excerpt(step)));
-        let fields: Option<Vec<_>> = schema.keys(value).map(Iterator::collect);
-        let key = if fields.is_some() { american(step) } else { step.into() };
-        let child = schema.child(value, &key);
-        if value.is_null() && schema.allows("object") && fields.is_none() {
-            *value = serde_json::json!({});
-        }
-        (value, schema) = match (value, child) {
-            (Value::Array(items), Some(child)) => {
-                let named = items.iter().position(|item| item["name"] == step);
-                let Some(index) = named.or(step.parse().ok()).filter(|&index| index < items.len()) else {
-                    let label =
-                        |(index, item): (usize, &Value)| item["name"].as_str().map_or(index.to_string(), String::from);
-                    return Err(unknown(suggest(step, items.iter().enumerate().map(label))));
-                };
-                (&mut items[index], child)
-            }
-            (Value::Object(table), child) => {
-                let may_be_new = fields.is_some() || may_add && depth + 1 == steps.len();
-                match child.filter(|_| may_be_new || table.contains_key(&key)) {
-                    Some(child) => (table.entry(key).or_insert(Value::Null), child),
-                    None => return Err(unknown(suggest(step, fields.unwrap_or_else(|| table.keys().collect())))),
-                }
-            }
-            (Value::Null, Some(_)) => return Err(unknown(format!("Set {parent} first: it is left out."))),
-            _ => return Err(unknown("End the path before it.".into())),
-        };
+/// Holds a draft only to what the engine needs.
+fn runnable(Draft { mut value, aside }: Draft) -> Result<Scenario, Faults> {
+    if let Some(table) = value.as_object_mut() {
+        table.shift_remove("$schema");
     }
-    Ok((value, schema))
+    fill_in_max_speeds(&mut value);
+    // The walk is here for what it mends, such as a British key or a `kind` that is left out.
+    Schema::of::<Scenario>().check(&mut value, "", &mut Vec::new());
+    let mut scenario = serde_json::from_value(value).map_err(|error| Fault::new("", error.to_string()))?;
+    aside.put_back(&mut scenario);
+    scenario.if_runnable()
+}
+
+/// The list that text such as `[separation, cohesion]` stands for. Shells take away the quotes around names.
+fn bare_list(typed: &Value) -> Option<Value> {
+    let items = typed.as_str()?.strip_prefix('[')?.strip_suffix(']').filter(|items| !items.contains(['[', '{']))?;
+    Some(items.split(',').map(str::trim).filter(|item| !item.is_empty()).map(parse_value).collect())
 }
 
 fn remove_nulls(value: &mut Value) {
@@ -166,14 +170,21 @@ fn remove_nulls(value: &mut Value) {
     }
 }
 
-/// `patch` with its keys spelled as in `target`, so that they merge.
-fn respelled(patch: &Value, target: &Value, schema: Schema) -> Value {
+/// `patch` with its keys spelled as in `target`, so that they merge. Notes the keys that it has in two spellings.
+fn respelled(patch: &Value, target: &Value, schema: Schema, path: &str, repeats: &mut Vec<Fault>) -> Value {
     let Value::Object(changes) = patch else { return patch.clone() };
     let fixed = schema.keys(target).is_some();
-    let respell = |(key, change): (&String, &Value)| {
+    let mut table = serde_json::Map::new();
+    for (key, change) in changes {
         let key = if fixed { american(key) } else { key.clone() };
-        let change = schema.child(target, &key).map_or(change.clone(), |child| respelled(change, &target[&key], child));
-        (key, change)
-    };
-    changes.iter().map(respell).collect()
+        let path = join(path, &key);
+        let change = match schema.child(target, &key) {
+            Some(child) => respelled(change, &target[&key], child, &path, repeats),
+            None => change.clone(),
+        };
+        if table.insert(key, change).is_some() {
+            repeats.push(Fault::key(path, "this key is given in two spellings. Keep one."));
+        }
+    }
+    table.into()
 }

@@ -3,11 +3,27 @@
 //! The attributes on these types are the one statement of each key's range, unit and help. They drive the checks,
 //! the published JSON Schema and the page's forms. `x-usual` is the span of a slider, and `x-guest` marks a value
 //! that guests may set within that span.
+//!
+//! A range or a count in an attribute is also what the engine is safe for, so stored scenarios are held to it and it
+//! may never narrow. Anything stricter belongs in `check/`, which stored scenarios skip.
 
 mod behavior;
 mod built_in;
 mod check;
+mod defaults;
+mod draft;
 mod edit;
+mod expression;
+mod formulas;
+mod life;
+mod path;
+mod play;
+mod reach;
+mod read;
+mod runnable;
+mod scaled;
+mod scope;
+mod score;
 mod species;
 mod warnings;
 
@@ -21,14 +37,32 @@ pub use behavior::{Behavior, Falloff, Flocking, Response, Targeting};
 pub use built_in::{built_in, built_in_names};
 #[doc(hidden)]
 pub use check::name_fault;
+pub(crate) use defaults::is_zero;
+#[doc(hidden)]
+pub use edit::Checks;
 pub use edit::parse_value;
+pub use expression::Expression;
+#[doc(hidden)]
+pub use formulas::Formulas;
+#[doc(hidden)]
+pub use life::BODY_TRAITS;
+pub use life::{Breeding, Death, Grass, Start, Trait};
+pub use play::Play;
+#[doc(hidden)]
+pub use scope::{Lack, Meaning, Scope, Sensor, Subject};
+#[doc(hidden)]
+pub use score::{Term, Total};
 pub use species::{Catching, Feeding, PlacedBoid, Rule, Species};
 
-use crate::input::{self, Document, Faults, Format, Schema};
+use crate::input::Schema;
 use crate::limits;
 
 /// The name by which conditions and behaviors refer to food.
 pub const FOOD: &str = "food";
+/// The name by which they refer to the grass, unless a species or a group has it.
+const GRASS: &str = "grass";
+/// Likewise for the point that a boid has been sent to.
+const GOAL: &str = "goal";
 
 /// A flocking world: its size, its species and their rules, food and obstacles.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -41,10 +75,17 @@ pub struct Scenario {
     pub description: String,
     /// The size and edges of the world.
     pub world: Terrain,
-    /// Named numbers that conditions can use, and that sliders and sweeps can change.
+    /// Named numbers that expressions can use, and that sliders and sweeps can change.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(extend("maxProperties" = limits::SLIDERS))]
     pub parameters: BTreeMap<String, Parameter>,
+    /// Values that follow from the parameters and `tick`: an expression for each path.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(extend("maxProperties" = limits::SLIDERS, "x-paths" = true))]
+    pub formulas: BTreeMap<String, Expression>,
+    /// A lawn for grazers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grass: Option<Grass>,
     /// The food at the start.
     #[serde(default)]
     #[schemars(length(max = limits::FOOD))]
@@ -53,14 +94,38 @@ pub struct Scenario {
     #[serde(default)]
     #[schemars(length(max = limits::OBSTACLES))]
     pub obstacles: Vec<PlacedObstacle>,
+    /// The walls at the start.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = limits::WALL_SEGMENTS))]
+    pub walls: Vec<PlacedWall>,
+    /// Names for several species together, which can stand wherever one picks out other boids.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(schema_with = "groups")]
+    pub groups: BTreeMap<String, Vec<String>>,
     /// The kinds of boid, by name.
     #[serde(default)]
     #[schemars(extend("maxProperties" = limits::SPECIES))]
     pub species: BTreeMap<String, Species>,
+    /// Lets participants take part with boids of their own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub play: Option<Play>,
     /// The controls that a page shows first.
     #[serde(default)]
     #[schemars(length(max = limits::SLIDERS))]
     pub sliders: Vec<Slider>,
+    /// The charts that a page shows first: metrics, `histogram.TRAIT` or `predators_against_prey`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = limits::SLIDERS))]
+    pub charts: Vec<String>,
+    /// The pace at which a room starts: 1 is 60 ticks a second.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0.01, max = 32), extend("default" = 1, "x-usual" = [0.1, 4]))]
+    pub speed: Option<f64>,
+}
+
+fn groups(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    let members = serde_json::json!({ "type": "array", "items": { "type": "string" }, "maxItems": limits::SPECIES, "x-names": "species" });
+    schemars::json_schema!({ "type": "object", "additionalProperties": members, "maxProperties": limits::SPECIES })
 }
 
 /// The value of a named parameter.
@@ -135,6 +200,36 @@ pub struct PlacedObstacle {
     pub radius: f64,
 }
 
+impl PlacedObstacle {
+    #[doc(hidden)]
+    pub fn new(x: f64, y: f64, radius: f64) -> Self {
+        Self { x, y, radius }
+    }
+}
+
+/// A wall as the scenario places it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PlacedWall {
+    /// Two or more spots, each `[x, y]`, which straight lines join.
+    #[schemars(schema_with = "wall_points")]
+    pub points: Vec<[f64; 2]>,
+}
+
+impl PlacedWall {
+    #[doc(hidden)]
+    pub fn new(points: Vec<[f64; 2]>) -> Self {
+        Self { points }
+    }
+}
+
+pub(crate) fn wall_points(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    let coordinate = serde_json::json!({ "type": "number", "minimum": 0, "maximum": limits::SIDE });
+    let point = serde_json::json!({ "type": "array", "items": coordinate, "minItems": 2, "maxItems": 2 });
+    schemars::json_schema!({ "type": "array", "items": point, "minItems": 2, "maxItems": limits::WALL_SEGMENTS + 1 })
+}
+
 /// A control for one number of the scenario.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -151,24 +246,6 @@ pub struct Slider {
 }
 
 impl Scenario {
-    /// Reads a TOML or JSON file called `name`. Gives the scenario, and warnings about what is legal but surely
-    /// a mistake.
-    pub fn read(name: &str, bytes: &[u8]) -> Result<(Self, Faults), Faults> {
-        let format = name.to_lowercase().ends_with(".json").then_some(Format::Json);
-        let document = Document::parse(name, bytes, format)?;
-        let scenario = Self::from_value(document.value()).map_err(|faults| document.locate(&faults))?;
-        let warnings = document.locate(&scenario.warnings());
-        Ok((scenario, warnings))
-    }
-
-    /// Checks a scenario given as JSON.
-    pub fn from_value(mut value: Value) -> Result<Self, Faults> {
-        if let Some(table) = value.as_object_mut() {
-            table.shift_remove("$schema");
-        }
-        input::conform_and(value, Self::faults)
-    }
-
     /// The scenario as JSON, with each default written out unless it follows another value.
     pub fn to_value(&self) -> Value {
         serde_json::to_value(self).expect("a scenario has only text keys")
@@ -184,6 +261,12 @@ impl Scenario {
         self.species.values().map(|species| u64::from(species.population())).sum()
     }
 
+    /// The most boids that it starts with or breeds to.
+    #[doc(hidden)]
+    pub fn most_boids(&self) -> u64 {
+        self.species.values().map(|species| u64::from(species.most())).sum()
+    }
+
     /// The JSON Schema of a scenario file.
     pub fn schema() -> Value {
         let mut schema = Schema::of::<Self>().0.clone();
@@ -192,7 +275,8 @@ impl Scenario {
         // A behavior that is named for its kind need not state it, and then fits several variants.
         let mut named = serde_json::Map::new();
         for variant in behaviors["additionalProperties"]["oneOf"].as_array().into_iter().flatten() {
-            let (mut variant, kind) = (variant.clone(), &variant["properties"]["kind"]["const"]);
+            let kind = &variant["properties"]["kind"]["const"];
+            let mut variant = variant.clone();
             if let Some(required) = variant["required"].as_array_mut() {
                 required.retain(|key| key != "kind");
             }
@@ -208,14 +292,4 @@ impl Scenario {
         schema["$defs"] = serde_json::json!({ "behavior": any });
         schema
     }
-}
-
-/// A default of `N` tenths, for serde.
-fn tenths<const N: u32>() -> f64 {
-    f64::from(N) / 10.0
-}
-
-/// A default of `N`, for serde.
-fn whole<const N: u32>() -> f64 {
-    N.into()
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Behavior, tenths, whole};
+use super::defaults::{is_zero, tenths, whole, yes};
+use super::{Behavior, Breeding, Death, Expression, Trait};
+use crate::input::{excerpt, suggest};
 use crate::limits::{self, MAGNITUDE, SIDE, WEIGHT};
 
 /// A kind of boid: its body, senses, behaviors and rules.
@@ -19,7 +21,7 @@ pub struct Species {
     /// Whether guests may spawn it. It changes no arithmetic.
     #[serde(default)]
     pub predator: bool,
-    /// `#rrggbb`, `hunger`, `heading`, `rainbow` or `rule`. If left out, each species gets a color of its own.
+    /// `#rrggbb`, `energy`, `heading`, `rainbow`, `rule` or a trait. If left out, each species gets a color of its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(extend("x-color" = COLOR_MODES))]
     pub color: Option<String>,
@@ -77,6 +79,10 @@ pub struct Species {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 0, max = MAGNITUDE), extend("x-unit" = "units", "x-usual" = [0, 500]))]
     pub start_radius: Option<f64>,
+    /// Start and respawn in this rectangle: its left, top, right and bottom. Anywhere if left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(inner(range(min = 0, max = SIDE)))]
+    pub start_area: Option<[f64; 4]>,
     /// Each part of the starting velocity is random, up to this either way.
     #[serde(default = "whole::<1>")]
     #[schemars(range(min = 0, max = MAGNITUDE), extend("x-unit" = "units a tick", "x-usual" = [0, 20]))]
@@ -85,12 +91,23 @@ pub struct Species {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = limits::PLACED_BOIDS))]
     pub boids: Vec<PlacedBoid>,
-    /// Makes it grow hungry and eat food.
+    /// The numbers of which each boid has its own, by name. `max_speed`, `max_force`, `sight` and `size` take the
+    /// place of those keys.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(extend("maxProperties" = limits::TRAITS))]
+    pub traits: BTreeMap<String, Trait>,
+    /// Gives it energy, which it uses up and gains by eating.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub feeding: Option<Feeding>,
     /// Makes it catch another species.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub catching: Option<Catching>,
+    /// Makes it die.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub death: Option<Death>,
+    /// Makes it have children.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub breeding: Option<Breeding>,
     /// The forces that it can steer by, each with a name for rules to use.
     #[serde(default)]
     #[schemars(extend("maxProperties" = limits::BEHAVIORS))]
@@ -101,12 +118,32 @@ pub struct Species {
     pub rules: Option<Vec<Rule>>,
 }
 
-pub(super) const COLOR_MODES: [&str; 4] = ["hunger", "heading", "rainbow", "rule"];
+pub(super) const COLOR_MODES: [&str; 5] = ["hunger", "heading", "rainbow", "rule", "energy"];
 
 impl Species {
     /// Boids at the start.
     pub fn population(&self) -> u32 {
         self.count.max(self.boids.len() as u32)
+    }
+
+    /// The most boids that it starts with or breeds to.
+    #[doc(hidden)]
+    pub fn most(&self) -> u32 {
+        self.population().max(self.breeding.as_ref().map_or(0, |breeding| breeding.limit))
+    }
+
+    /// What is wrong with `value` as one boid's trait `name`, if anything.
+    #[doc(hidden)]
+    pub fn trait_fault(&self, name: &str, value: f64) -> Option<String> {
+        let Some([low, high]) = self.traits.get(name).map(Trait::span) else {
+            return Some(format!(
+                "`{}` is not one of this species' `traits`. {}",
+                excerpt(name),
+                suggest(name, self.traits.keys())
+            ));
+        };
+        (!(low..=high).contains(&value))
+            .then(|| format!("{value} is outside this trait's `range`. Give {low} to {high}."))
     }
 
     /// The rules, written or defaulted.
@@ -138,22 +175,26 @@ pub struct PlacedBoid {
     #[serde(default)]
     #[schemars(range(min = -MAGNITUDE, max = MAGNITUDE), extend("x-unit" = "units a tick"))]
     pub vy: f64,
-    /// How full it is. Drawn from `feeding.start` if left out.
+    /// Its energy. Drawn from `feeding.start` if left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = -MAGNITUDE, max = MAGNITUDE))]
     pub hunger: Option<f64>,
+    /// Its traits, by name. Those that are left out are drawn.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(extend("maxProperties" = limits::TRAITS))]
+    pub traits: BTreeMap<String, f64>,
 }
 
-/// How a species eats. `hunger` is really fullness: it falls until the boid eats, and 0 or less is hungry.
+/// How a species eats. Its energy, also called `hunger`, falls until the boid eats, and 0 or less is hungry.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Feeding {
-    /// `hunger` starts at random between these two.
+    /// Energy starts at random between these two.
     #[serde(default = "usual_start")]
     #[schemars(inner(range(min = -MAGNITUDE, max = MAGNITUDE)))]
     pub start: [f64; 2],
-    /// It eats only while `hunger` is under this.
+    /// It eats only while its energy is under this.
     #[serde(default = "whole::<1000>")]
     #[schemars(range(min = -MAGNITUDE, max = MAGNITUDE), extend("x-usual" = [0, 2000]))]
     pub full: f64,
@@ -161,7 +202,7 @@ pub struct Feeding {
     #[serde(default = "whole::<10>")]
     #[schemars(range(min = 0, max = MAGNITUDE), extend("x-unit" = "units", "x-usual" = [0, 100]))]
     pub reach: f64,
-    /// What a bite adds to `hunger`.
+    /// What a bite adds to its energy.
     #[serde(default = "whole::<100>")]
     #[schemars(range(min = 0, max = MAGNITUDE), extend("x-usual" = [0, 500]))]
     pub gain: f64,
@@ -169,10 +210,18 @@ pub struct Feeding {
     #[serde(default = "tenths::<5>")]
     #[schemars(range(min = 0, max = MAGNITUDE), extend("x-usual" = [0, 10]))]
     pub bite: f64,
-    /// What `hunger` loses in a tick without a bite.
+    /// The energy that it loses in a tick in which it eats nothing.
     #[serde(default = "whole::<1>")]
     #[schemars(range(min = 0, max = MAGNITUDE), extend("x-usual" = [0, 10]))]
     pub decay: f64,
+    /// What a green cell of grass adds to its energy. With 0 it does not graze.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    #[schemars(range(min = 0, max = MAGNITUDE), extend("default" = 0, "x-usual" = [0, 100], "x-guest" = true))]
+    pub graze: f64,
+    /// The energy that it loses in every tick, on top of all else: an expression, such as `0.1 * speed`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("default" = 0, "x-usual" = [0, 10]))]
+    pub cost: Option<Expression>,
 }
 
 fn usual_start() -> [f64; 2] {
@@ -184,20 +233,28 @@ fn usual_start() -> [f64; 2] {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Catching {
-    /// The species that it catches.
+    /// The species or group that it catches.
     #[schemars(extend("x-names" = "species"))]
     pub target: String,
-    /// It catches its nearest target when that is closer than this.
+    /// It attacks its nearest target when that is closer than this.
     #[serde(default = "whole::<8>")]
     #[schemars(range(min = 0, max = MAGNITUDE), extend("x-unit" = "units", "x-usual" = [0, 50]))]
     pub reach: f64,
-    /// Whether a new boid appears at a random spot for each one caught.
+    /// Whether a new boid appears at a random spot for each one caught, with the traits of a survivor.
     #[serde(default = "yes")]
     pub respawn: bool,
-}
-
-fn yes() -> bool {
-    true
+    /// What a catch adds to its energy.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    #[schemars(range(min = 0, max = MAGNITUDE), extend("default" = 0, "x-usual" = [0, 500], "x-guest" = true))]
+    pub gain: f64,
+    /// The chance that an attack catches: an expression, in which `target.` stands for the boid under attack.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("default" = 1, "x-usual" = [0, 1]))]
+    pub success: Option<Expression>,
+    /// For how long after an attack it makes no other.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    #[schemars(range(max = MAGNITUDE), extend("default" = 0, "x-unit" = "ticks", "x-usual" = [0, 300], "x-guest" = true))]
+    pub rest: u32,
 }
 
 /// A condition, and what to do while it holds.
@@ -209,7 +266,7 @@ pub struct Rule {
     pub name: String,
     /// The condition, such as `distance(predator) < 250`. Always, if left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(length(max = limits::CONDITION_LENGTH))]
+    #[schemars(length(max = limits::CONDITION_LENGTH), extend("x-expression" = true))]
     pub when: Option<String>,
     /// The names of the behaviors to steer by.
     #[serde(rename = "do")]

@@ -1,29 +1,25 @@
 //! What is legal in a scenario but surely a mistake.
 
-use std::collections::BTreeMap;
-
-use super::{Behavior, Scenario, Species};
-use crate::condition::{Comparison, Condition, Operand, Sensor, Test};
+use super::formulas::Formulas;
+use super::path::Sliders;
+use super::reach::{Reach, reach};
+use super::scope::Scope;
+use super::{Behavior, Expression, Scenario, Species};
+use crate::expression::{Operand, parse};
 use crate::input::{Fault, Faults};
 
-/// Tests evaluated for one species. Past this, its rules get the benefit of the doubt.
-const EFFORT: usize = 100_000;
-
 impl Scenario {
-    /// Rules that can never fire, behaviors that no rule uses, and settings without effect.
+    /// Rules that can never fire, behaviors that no rule uses, and settings without effect. What one of the
+    /// scenario's sliders can bring into play draws no warning.
     pub fn warnings(&self) -> Faults {
         let mut found = Vec::new();
-        let mut used_parameters = Vec::new();
+        let sliders = Sliders::of(self).and(Formulas::of(self).ranges());
         for (name, species) in &self.species {
             let path = format!("species.{name}");
             let rules = species.rules();
-            let conditions: Vec<_> = rules.iter().map(|rule| Condition::parse(rule.when.as_ref()?).ok()).collect();
-            for test in conditions.iter().flatten().flat_map(Condition::tests) {
-                if let Some((_, Operand::Parameter(word))) = &test.comparison {
-                    used_parameters.push(word.text.clone());
-                }
-            }
-            for (rule, reach) in rules.iter().zip(self.reach(species, &conditions)) {
+            let scope = Scope::of(self, species, "rules");
+            let conditions: Vec<_> = rules.iter().map(|rule| scope.read(rule.when.as_ref()?).ok()).collect();
+            for (rule, reach) in rules.iter().zip(reach(self, &sliders, name, &conditions)) {
                 let message = match reach {
                     Reach::Fires => continue,
                     Reach::Never => "this rule can never fire: its condition cannot hold. Check its numbers.",
@@ -31,20 +27,23 @@ impl Scenario {
                 };
                 found.push(Fault::new(format!("{path}.rules.{}.name", rule.name), message));
             }
+            let [_, sight] = sliders.span(&format!("{path}.sight"), species.sight);
+            let sight = species.traits.get("sight").map_or(sight, |it| it.span()[1]);
             for (name, behavior) in &species.behaviors {
                 let path = format!("{path}.behaviors.{name}");
                 if !rules.iter().any(|rule| rule.behaviors.contains(name)) {
                     found.push(Fault::key(&path, "no rule uses this behavior. Add it to a rule's `do`, or remove it."));
                 }
-                found
-                    .extend(idle_setting(behavior, species).map(|(key, why)| Fault::new(format!("{path}.{key}"), why)));
+                let idle = idle_setting(behavior, sight, |key, now| sliders.span(&format!("{path}.{key}"), now));
+                found.extend(idle.map(|(key, why)| Fault::new(format!("{path}.{key}"), why)));
             }
-            if species.color.as_deref() == Some("hunger") && species.feeding.is_none() {
-                found.push(Fault::new(format!("{path}.color"), "this species has no hunger. Give it `feeding = {}`."));
-            }
+            found
+                .extend(self.idle_life(species).into_iter().map(|(key, why)| Fault::new(format!("{path}.{key}"), why)));
         }
-        for name in self.parameters.keys().filter(|name| !used_parameters.contains(name)) {
-            found.push(Fault::key(format!("parameters.{name}"), "no condition uses this parameter. Use or remove it."));
+        let used = self.names_in_use();
+        for name in self.parameters.keys().filter(|name| !used.contains(name)) {
+            found
+                .push(Fault::key(format!("parameters.{name}"), "no expression uses this parameter. Use or remove it."));
         }
         if self.species.is_empty() {
             found.push(Fault::new("species", "the world is empty. Add a table such as [species.birds]."));
@@ -52,92 +51,64 @@ impl Scenario {
         found.into()
     }
 
-    /// Whether each rule can be the first to hold. A sensor matters only by which side of each of its numbers it
-    /// is on, so trying one value from each stretch decides it.
-    fn reach(&self, species: &Species, conditions: &[Option<Condition>]) -> Vec<Reach> {
-        let mut values: BTreeMap<String, Vec<f64>> = BTreeMap::new();
-        for test in conditions.iter().flatten().flat_map(Condition::tests) {
-            let tried = values.entry(test.reading()).or_default();
-            match self.bound(test) {
-                None => tried.extend([0.0, 1.0]),
-                Some((_, bound)) => tried.extend([bound.next_down(), bound, bound.next_up(), 0.0]),
-            }
-            // Placed boids may start faster than the limit.
-            let top_speed = if species.boids.is_empty() { species.max_speed } else { f64::MAX };
-            tried.retain(|&value| match test.sensor {
-                Sensor::Hunger => true,
-                Sensor::Speed => (0.0..=top_speed).contains(&value),
-                _ => value >= 0.0,
-            });
-            tried.sort_by(f64::total_cmp);
-            tried.dedup();
-        }
-        let cases = values.values().try_fold(1_usize, |product, tried| product.checked_mul(tried.len()));
-        let tests = conditions.iter().flatten().flat_map(Condition::tests).count();
-        let Some(cases) = cases.filter(|&cases| cases.saturating_mul(tests) <= EFFORT) else {
-            let last = conditions.iter().position(Option::is_none).unwrap_or(conditions.len());
-            return (0..conditions.len()).map(|i| if i > last { Reach::Shadowed } else { Reach::Fires }).collect();
-        };
-        let mut reach = vec![Reach::Never; conditions.len()];
-        for mut case in 0..cases {
-            let mut readings = BTreeMap::new();
-            for (sensor, tried) in &values {
-                readings.insert(sensor.as_str(), tried[case % tried.len()]);
-                case /= tried.len();
-            }
-            let mut outcome = Reach::Fires;
-            for (reach, condition) in reach.iter_mut().zip(conditions) {
-                if condition.as_ref().is_none_or(|condition| self.holds(condition, &readings)) {
-                    *reach = outcome.max(*reach);
-                    outcome = Reach::Shadowed;
+    /// The names that any expression reads.
+    fn names_in_use(&self) -> Vec<String> {
+        let of_species = self.species.values().flat_map(Species::expressions).map(|(_, text)| text);
+        let of_species = of_species.chain(self.play.iter().map(|play| play.score.text()));
+        let mut names = Vec::new();
+        for expression in of_species.chain(self.formulas.values().map(Expression::text)).flat_map(|text| parse(&text)) {
+            for leaf in expression.leaves() {
+                names.push(leaf.name.text.clone());
+                if let Some(Operand::Parameter(word)) = &leaf.radius {
+                    names.push(word.text.clone());
                 }
             }
         }
-        reach
+        names
     }
 
-    fn bound(&self, test: &Test) -> Option<(Comparison, f64)> {
-        let (comparison, operand) = test.comparison.as_ref()?;
-        Some((*comparison, self.number(operand)))
-    }
-
-    /// The number that an operand of one of this scenario's conditions stands for.
-    pub fn number(&self, operand: &Operand) -> f64 {
-        match operand {
-            Operand::Number(number) => *number,
-            Operand::Parameter(word) => self.parameters.get(&word.text).map_or(0.0, |parameter| parameter.0),
+    /// The keys of a species' energy, traits and life that do not do what they say, and why.
+    fn idle_life(&self, species: &Species) -> Vec<(String, String)> {
+        let mut found = Vec::new();
+        let mut warn = |applies: bool, key: &str, why: &str| found.extend(applies.then(|| (key.into(), why.into())));
+        let has_no_energy = species.feeding.is_none();
+        if let Some(mode @ ("hunger" | "energy")) =
+            species.color.as_deref().filter(|it| !species.traits.contains_key(*it))
+        {
+            warn(has_no_energy, "color", &format!("this species has no {mode}. Give it `feeding = {{}}`."));
         }
-    }
-
-    fn holds(&self, condition: &Condition, readings: &BTreeMap<&str, f64>) -> bool {
-        match condition {
-            Condition::Not(inner) => !self.holds(inner, readings),
-            Condition::All(parts) => parts.iter().all(|part| self.holds(part, readings)),
-            Condition::Any(parts) => parts.iter().any(|part| self.holds(part, readings)),
-            Condition::Test(test) => {
-                let value = readings[test.reading().as_str()];
-                match self.bound(test) {
-                    None => value > 0.0,
-                    Some((Comparison::Under, bound)) => value < bound,
-                    Some((Comparison::AtMost, bound)) => value <= bound,
-                    Some((Comparison::Over, bound)) => value > bound,
-                    Some((Comparison::AtLeast, bound)) => value >= bound,
-                }
-            }
+        let gains = species.catching.as_ref().is_some_and(|it| it.gain > 0.0);
+        warn(gains && has_no_energy, "catching.gain", "this species has no energy. Give it `feeding = {}`.");
+        let grazes = species.feeding.as_ref().is_some_and(|it| it.graze > 0.0);
+        warn(grazes && self.grass.is_none(), "feeding.graze", "this scenario has no `grass`. Add it, or remove this.");
+        for (name, it) in &species.traits {
+            let is_stuck = it.mutation > 0.0 && it.range.is_none() && it.span()[0] == it.span()[1];
+            warn(
+                is_stuck,
+                &format!("traits.{name}.mutation"),
+                "the trait cannot leave its `start`. Give it a `range`.",
+            );
+            let hides = self.parameters.contains_key(name);
+            warn(hides, &format!("traits.{name}"), "this trait hides the parameter of the same name. Rename one.");
         }
+        for (key, expression) in species.expressions_of_life() {
+            let is_chance = key.ends_with("chance") || key.ends_with("success");
+            let is_cut = matches!(expression, Expression::Number(number) if !(0.0..=1.0).contains(number));
+            warn(is_chance && is_cut, key, "a chance is from 0 to 1, and this is cut to that. Write 0.05 for 5%.");
+        }
+        found
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Reach {
-    Never,
-    Shadowed,
-    Fires,
-}
-
-/// A key of a flocking behavior that does nothing, and why.
-fn idle_setting(behavior: &Behavior, species: &Species) -> Option<(&'static str, &'static str)> {
+/// A key of a flocking behavior that does nothing, and why. `span` tells how far sliders can move one of its keys.
+fn idle_setting(
+    behavior: &Behavior,
+    sight: f64,
+    span: impl Fn(&str, f64) -> [f64; 2],
+) -> Option<(&'static str, &'static str)> {
     let flocking = behavior.flocking()?;
+    let [inner_radius, _] = span("inner_radius", flocking.inner_radius);
+    let [_, radius] = span("radius", flocking.radius.unwrap_or(sight));
     match behavior {
         Behavior::Alignment(_) if flocking.falloff.is_some() => {
             Some(("falloff", "alignment uses velocities, not distances, so this does nothing. Remove it."))
@@ -145,7 +116,7 @@ fn idle_setting(behavior: &Behavior, species: &Species) -> Option<(&'static str,
         Behavior::Separation(_) if flocking.include_self => {
             Some(("include_self", "separation takes no average, so this does nothing. Remove it."))
         }
-        _ if flocking.inner_radius > 0.0 && flocking.inner_radius >= flocking.radius.unwrap_or(species.sight) => {
+        _ if inner_radius > 0.0 && inner_radius >= radius => {
             Some(("inner_radius", "this is not under `radius`, so there can be no neighbors. Lower it."))
         }
         _ => None,

@@ -46,6 +46,9 @@ fn names_and_conditions() {
     assert_limit(limits::CONDITION_LENGTH, |n| rule(format!("{:n$}", "speed < 1")));
     assert_limit(limits::CONDITION_DEPTH, |n| rule(format!("{}speed < 1{}", "(".repeat(n), ")".repeat(n))));
     assert_limit(limits::CONDITION_DEPTH, |n| rule(format!("{}speed < 1", "!".repeat(n))));
+    assert_limit(limits::CONDITION_DEPTH, |n| rule(format!("{}speed", "-".repeat(n))));
+    assert_limit(limits::CONDITION_DEPTH, |n| rule(format!("{}speed{}", "abs(".repeat(n), ")".repeat(n))));
+    assert_limit(8, |n| rule(vec!["neighbors(food, 9)"; n].join(" + ")));
 }
 
 #[test]

@@ -2,10 +2,12 @@
 
 mod conditions;
 mod edits;
+mod life;
 mod limits;
 mod messages;
 mod never_panics;
 mod spellings;
+mod stored;
 
 use flockd_protocol::Scenario;
 use flockd_protocol::input::Faults;

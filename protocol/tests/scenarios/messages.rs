@@ -92,6 +92,9 @@ fn each_slip_is_met_with_its_cause_or_its_fix() {
         ("[species.prey.feeding]\ncount = 5", "Move it up, right under [species.prey]"),
         ("description = 'mine'", "Move it up, at the top of the file"),
         ("boids = [{ x = 900, y = 1 }]", "outside the world"),
+        ("boids = [{ x = 1, y = 1 }, { x = 1 }]", "boids.1: `y` is missing"),
+        ("boids = [{ x = 1, y = 1, vx = 1e9 }]", "boids.0.vx"),
+        ("boids = [{ x = 1, y = 1, vz = 1 }]", "`vz` is not a known key"),
         ("[food]", "headed [[food]]"),
         ("[species.food]\nmax_speed = 1", "kept for the food"),
         ("[species.'my birds']\nmax_speed = 1", "not a valid name"),
@@ -141,7 +144,7 @@ fn what_is_legal_but_surely_a_mistake_draws_a_warning() {
         (prey("behaviors.wander = {}\nrules = []"), "no rule uses this behavior"),
         (prey("behaviors.cohesion.inner_radius = 60"), "no neighbors"),
         (prey("color = 'hunger'"), "has no hunger"),
-        (prey("[parameters]\nnear = 1"), "no condition uses"),
+        (prey("[parameters]\nnear = 1"), "no expression uses"),
         (WORLD.into(), "the world is empty"),
     ];
     mistakes.into_iter().for_each(|(text, words)| assert_says(warnings(&text), words));
@@ -152,5 +155,27 @@ fn sound_scenarios_draw_none() {
     assert_eq!(warnings(&with_rules(&["speed < 1", "speed <= 1", "speed > 1 or sees(food)"])), "");
     for name in flockd_protocol::scenario::built_in_names() {
         assert_eq!(warnings(flockd_protocol::scenario::built_in(name).unwrap()), "", "{name}");
+    }
+}
+
+#[test]
+fn what_a_slider_can_bring_into_play_draws_none() {
+    let cases = [
+        (with_rules(&["speed > 3"]), "species.prey.max_speed", [1, 3], [1, 4]),
+        (with_rules(&["speed > p"]) + "[parameters]\np = 9\n", "parameters.p", [3, 9], [2, 9]),
+        (with_rules(&["neighbors < p", "neighbors < 5"]) + "[parameters]\np = 9\n", "parameters.p", [5, 9], [4, 9]),
+        (
+            with_rules(&["speed > p and neighbors > 2 and neighbors < p"]) + "[parameters]\np = 9\n",
+            "parameters.p",
+            [3, 9],
+            [0, 9],
+        ),
+        (prey("behaviors.cohesion.inner_radius = 60"), "species.prey.behaviours.cohesion.radius", [0, 60], [0, 61]),
+    ];
+    for (text, path, too_short, enough) in cases {
+        let with_slider =
+            |range| warnings(&format!("{text}[[sliders]]\nlabel = 'a'\npath = '{path}'\nrange = {range:?}"));
+        assert_ne!(with_slider(too_short), "", "{text}");
+        assert_eq!(with_slider(enough), "");
     }
 }

@@ -1,7 +1,7 @@
 //! No input panics: it is read, or refused with a report that can be printed. `PROPTEST_CASES` tries more.
 
 use flockd_protocol::Scenario;
-use flockd_protocol::condition::Condition;
+use flockd_protocol::expression::parse;
 use flockd_protocol::scenario::{self, parse_value};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 
 use crate::{built_in, read};
 
-const NAMES: &[&str] = &["meadow", "worksheet", "leaders", "murmuration"];
+const NAMES: &[&str] = &["meadow", "worksheet", "leaders", "murmuration", "wolves", "evolution"];
 const TOKENS: &str = "( ) ( ) not ! and && or || < <= >= = ≤ distance sees hunger speed neighbours collision_ahead \
-    prey food 1 -2.5 1e999 0,5 . - _ \" ' “ é 鳥 🐦 \u{301} \u{200b} \u{202e} \0 \n \r \t \
+    + * / == != min sqrt target. age tick grass prey food 1 -2.5 1e999 0,5 . - _ \" ' “ é 鳥 🐦 \u{301} \u{200b} \u{202e} \0 \n \r \t \
     [ ] [[ ]] { } , : # \\ \\u0041 nan true null";
 
 fn tokens(most: usize) -> impl Strategy<Value = String> {
@@ -52,7 +52,7 @@ proptest! {
     #[test]
     fn on_conditions(texts in vec(tokens(12), 20)) {
         for text in texts {
-            if let Err(error) = Condition::parse(&text) {
+            if let Err(error) = parse(&text) {
                 prop_assert!(text.get(error.span).is_some());
             }
             let rule = json!({ "name": "a", "when": text, "do": [] });

@@ -38,7 +38,7 @@ impl<W: Write> Gif<W> {
 
     /// Adds a frame of red, green, blue and opacity.
     pub fn add(&mut self, rgba: Vec<u8>) -> io::Result<()> {
-        let (pixels, last) = (rgba.as_chunks::<4>().0, self.last.as_chunks::<4>().0);
+        let [pixels, last] = [&rgba, &self.last].map(|frame| frame.as_chunks::<4>().0);
         let fixed = |at: usize| match self.ground {
             None => (pixels[at][3] < 128).then_some(CLEAR),
             Some(_) if last.get(at) == Some(&pixels[at]) => Some(CLEAR),
@@ -57,7 +57,8 @@ impl<W: Write> Gif<W> {
         // GIF counts hundredths of a second. Rounding the running total keeps the pace.
         let clock = |frames: u32| (f64::from(frames) * 100.0 / self.frames_per_second).round();
         frame.delay = (clock(self.frames + 1) - clock(self.frames)) as u16;
-        (self.frames, self.last) = (self.frames + 1, rgba);
+        self.frames += 1;
+        self.last = rgba;
         self.encoder.write_frame(&frame).map_err(plain)
     }
 

@@ -2,23 +2,42 @@
 
 use std::io::{self, Write};
 
+use super::Sheet;
 use super::raster::GLOW;
 use crate::color::Color;
-use crate::marks::{Mark, Outline, Point, Text};
+use crate::marks::{Area, Mark, Outline, Point, Text};
 
-const RECIPE_ID: &str = r#"id="flockd-recipe""#;
+/// XML tools refuse a text of over 10 MB, so a recipe goes in parts of this many bytes.
+const RECIPE_PART: usize = 1 << 20;
+
+/// The attribute that marks the `nth` part of a recipe, from 1.
+fn recipe_id(nth: usize) -> String {
+    if nth == 1 { r#"id="flockd-recipe""#.into() } else { format!(r#"id="flockd-recipe-{nth}""#) }
+}
 
 /// Begins a file. The background is a style and not a shape, so that a plotter does not trace it.
-pub fn open(out: &mut impl Write, size: [u32; 2], background: Option<Color>, recipe: Option<&str>) -> io::Result<()> {
-    let [width, height] = size;
-    let style = background.map_or(String::new(), |color| format!(r#" style="background-color:{color}""#));
+pub fn open(out: &mut impl Write, sheet: &Sheet, recipe: Option<&str>) -> io::Result<()> {
+    let [columns, rows] = sheet.size;
+    let [width, height] = match sheet.paper {
+        Some(paper) => paper.sides.map(|side| format!("{}{}", (side * 1e4).round() / 1e4, paper.unit)),
+        None => sheet.size.map(|side| side.to_string()),
+    };
+    let style = sheet.ground.map_or(String::new(), |color| format!(r#" style="background-color:{color}""#));
     write!(
         out,
         r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape""#
     )?;
-    write!(out, r#" width="{width}" height="{height}" viewBox="0 0 {width} {height}"{style}"#)?;
+    write!(out, r#" width="{width}" height="{height}" viewBox="0 0 {columns} {rows}"{style}"#)?;
     writeln!(out, r#" font-family="DejaVu Sans, Verdana, sans-serif" stroke-linejoin="round">"#)?;
-    recipe.map_or(Ok(()), |recipe| writeln!(out, "<metadata {RECIPE_ID}>{}</metadata>", escaped(recipe)))
+    let mut rest = recipe.unwrap_or_default();
+    let parts = std::iter::from_fn(|| {
+        let part;
+        (part, rest) = rest.split_at(rest.floor_char_boundary(RECIPE_PART));
+        (!part.is_empty()).then_some(part)
+    });
+    parts
+        .zip(1..)
+        .try_for_each(|(part, nth)| writeln!(out, "<metadata {}>{}</metadata>", recipe_id(nth), escaped(part)))
 }
 
 pub fn close(mut out: impl Write) -> io::Result<()> {
@@ -26,9 +45,14 @@ pub fn close(mut out: impl Write) -> io::Result<()> {
     out.flush()
 }
 
-pub fn recipe_in(text: &str) -> Option<String> {
-    let (_, content) = text.split_once(RECIPE_ID)?.1.split_once('>')?;
-    let recipe = content.split_once('<')?.0;
+pub fn recipe_in(mut text: &str) -> Option<String> {
+    let parts = (1..).map_while(|nth| {
+        let (_, content) = text.split_once(&recipe_id(nth))?.1.split_once('>')?;
+        let part;
+        (part, text) = content.split_once('<')?;
+        Some(part)
+    });
+    let recipe = Some(parts.collect::<String>()).filter(|recipe| !recipe.is_empty())?;
     // An editor that saves the file again may escape quotes too.
     Some(recipe.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", "\"").replace("&amp;", "&"))
 }
@@ -48,7 +72,7 @@ pub fn layer<'a>(
     write!(out, r#"<g inkscape:groupmode="layer" inkscape:label="{number} {color}""#)?;
     writeln!(out, r#" fill="none" stroke="{color}">"#)?;
     for (points, width, opacity) in lines {
-        let (width, opacity) = (short(width), short(opacity));
+        let [width, opacity] = [width, opacity].map(short);
         writeln!(out, r#"<path stroke-width="{width}" stroke-opacity="{opacity}" d="{}"/>"#, course(points))?;
     }
     writeln!(out, "</g>")
@@ -58,8 +82,16 @@ pub fn mark(out: &mut impl Write, mark: &Mark) -> io::Result<()> {
     match *mark {
         Mark::Fill(ref outline, color) => writeln!(out, "<{} {}/>", element(outline), ink("fill", color)),
         Mark::Stroke(ref outline, color, width) => {
-            let (element, ink) = (element(outline), ink("stroke", color));
+            let element = element(outline);
+            let ink = ink("stroke", color);
             writeln!(out, r#"<{element} fill="none" {ink} stroke-width="{}"/>"#, short(width))
+        }
+        Mark::Boxes(ref boxes, color) => {
+            // XML tools refuse a very long attribute.
+            boxes.chunks(10_000).try_for_each(|boxes| {
+                let outline = |[[left, top], [right, bottom]]: &Area| format!("M{left} {top}H{right}V{bottom}H{left}Z");
+                writeln!(out, r#"<path d="{}" {}/>"#, String::from_iter(boxes.iter().map(outline)), ink("fill", color))
+            })
         }
         Mark::Glow(center, radius, color) => {
             let id = format!("glow-{}", [center[0], center[1]].map(|at| at.to_bits().to_string()).join("-"));
@@ -71,10 +103,22 @@ pub fn mark(out: &mut impl Write, mark: &Mark) -> io::Result<()> {
             writeln!(out, r#"</radialGradient><{} fill="url(#{id})"/>"#, element(&Outline::Circle(center, radius)))
         }
         Mark::Text(Text { ref words, at, anchor, size, color, upright }) => {
-            let ([x, y], anchor) = (at.map(short), ["start", "middle", "end"][(anchor * 2.0) as usize]);
+            let [x, y] = at.map(short);
+            let anchor = ["start", "middle", "end"][(anchor * 2.0) as usize];
             let turn = if upright { format!(r#" transform="rotate(-90 {x} {y})""#) } else { String::new() };
             write!(out, r#"<text x="{x}" y="{y}" font-size="{}" text-anchor="{anchor}""#, short(size))?;
             writeln!(out, " {}{turn}>{}</text>", ink("fill", color), escaped(words))
+        }
+        Mark::Clipped([low, high], ref marks) => {
+            // An inner `svg` clips what is in it, and needs no id that would have to be unique.
+            let [x, y] = low.map(short);
+            let [width, height] = [0, 1].map(|axis| short(high[axis] - low[axis]));
+            writeln!(
+                out,
+                r#"<svg x="{x}" y="{y}" width="{width}" height="{height}" viewBox="{x} {y} {width} {height}">"#
+            )?;
+            marks.iter().try_for_each(|inner| self::mark(out, inner))?;
+            writeln!(out, "</svg>")
         }
     }
 }
@@ -106,4 +150,19 @@ fn ink(property: &str, color: Color) -> String {
 fn short(value: f32) -> f64 {
     let steps = if value.abs() < 1.0 { 1e4 } else { 1e2 };
     (f64::from(value) * steps).round() / steps + 0.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_recipe_goes_in_parts_that_xml_tools_take_and_comes_back_whole() {
+        let recipe = "é<&x".repeat(2_200_001);
+        let mut file = Vec::new();
+        open(&mut file, &Sheet { size: [9, 9], ground: None, paper: None }, Some(&recipe)).unwrap();
+        let text = String::from_utf8(file).unwrap();
+        assert!(text.split('<').all(|between_tags| between_tags.len() < 10_000_000));
+        assert!(recipe_in(&text) == Some(recipe));
+    }
 }

@@ -5,26 +5,25 @@ use std::collections::{HashMap, VecDeque};
 use flockd_protocol::scenario::Species;
 use flockd_sim::World;
 
+use super::fates::Fates;
+use super::piece::Piece;
 use super::plate::Plate;
 use super::strokes::Strokes;
-use super::style::Inks;
-use super::view::{Area, View};
-use super::{Look, Style, Timing, live};
-use crate::color::{BLACK, Color};
-use crate::marks::{Mark, Point};
+use super::style::{Hidden, Inks, Look, Style};
+use super::timing::Timing;
+use super::view::View;
+use super::{grass, live};
+use crate::color::BLACK;
+use crate::marks::{Area, Mark, Point};
 
 /// Steps in which a trail fades on paper. Each one lifts the pen.
 const PEN_FADE_STEPS: f32 = 8.0;
 
-/// A straight stretch of a trail, in pixels.
-#[derive(Clone, Copy)]
-pub struct Piece {
-    pub boid: u32,
-    pub ends: [Point; 2],
-    pub color: Color,
-    pub width: f32,
-    /// Ticks that it takes to fade away: infinite if it stays.
-    lifetime: f32,
+/// The marks that lie under the trails, and those over them.
+#[derive(Default)]
+pub struct Layers {
+    pub under: Vec<Mark>,
+    pub over: Vec<Mark>,
 }
 
 /// The part of a [`Picture`](super::Picture) that shows one world.
@@ -37,36 +36,55 @@ pub struct Cell {
     spots: HashMap<u32, Point>,
     /// In an animation, the pieces that are still fading, by the tick that they were made in.
     fading: VecDeque<(u64, Vec<Piece>)>,
+    fates: Fates,
     pub(super) plate: Option<Plate>,
     pub(super) strokes: Strokes,
 }
 
 impl Cell {
     pub(super) fn new(style: Style, area: Area, timing: Timing) -> Self {
-        let (mut inks, (spots, fading, strokes)) = (style.inks(), Default::default());
+        let mut inks = style.inks();
         inks.pens = timing.pens && style.look == Look::Exposure;
-        Self { style, inks, area, timing, spots, fading, plate: None, strokes }
+        Self {
+            style,
+            inks,
+            area,
+            timing,
+            spots: HashMap::new(),
+            fading: VecDeque::new(),
+            fates: Fates::default(),
+            plate: None,
+            strokes: Strokes::default(),
+        }
     }
 
     /// Takes in the world as it is now. Call it after every tick.
     pub fn follow(&mut self, world: &World) {
-        let (tick, view, before) = (world.tick(), self.view(world), std::mem::take(&mut self.spots));
+        let tick = world.tick();
+        let view = self.view(world);
+        let before = std::mem::take(&mut self.spots);
         let mut pieces = Vec::new();
+        let first_seen = *if self.timing.animated { self.timing.ticks.start() } else { self.timing.ticks.end() };
+        if self.style.shows(Hidden::Births) {
+            self.fates.follow(world, first_seen);
+        }
         for (nth, species) in world.scenario().species.values().enumerate() {
             let lifetime = self.style.lifetime(species);
-            let first_seen = if self.timing.animated { self.timing.ticks.start() } else { self.timing.ticks.end() };
-            let begun = self.style.look == Look::Live || tick >= *self.timing.ticks.start();
+            let begun = tick >= self.timing.first_trail(&self.style, species);
             if lifetime == 0.0 || !begun || first_seen.saturating_sub(tick) as f32 > lifetime {
                 continue;
             }
-            let (coloring, (width, opacity)) = (self.inks.of(nth, species), self.line(world, species, &view));
-            for boid in world.boids(nth) {
+            let coloring = self.inks.of(world, nth, species);
+            let (width, opacity) = self.line(world, species, view.length_of(species), &view);
+            let sizes = live::own_sizes(world, nth, species).filter(|_| self.style.look == Look::Live);
+            for (at, boid) in world.boids(nth).enumerate() {
                 self.spots.insert(boid.id, boid.position);
                 let Some(&from) = before.get(&boid.id) else { continue };
                 // An obstacle lengthens a step by less than the step itself.
                 let longest = 2.0 * boid.velocity[0].hypot(boid.velocity[1]) + 0.1;
                 let shade = if self.style.look == Look::Live { self.inks.theme.rim / 2.0 } else { 0.0 };
-                let color = coloring.color(&boid).mix(BLACK, shade).with_opacity(opacity);
+                let width = sizes.map_or(width, |sizes| self.line(world, species, sizes[at] * view.scale, &view).0);
+                let color = coloring.color(&boid, at).mix(BLACK, shade).with_opacity(opacity);
                 let piece = |ends| pieces.push(Piece { boid: boid.id, ends, color, width, lifetime });
                 view.pieces(from, boid.position, longest, piece);
             }
@@ -78,26 +96,35 @@ impl Cell {
         }
     }
 
-    /// Brings the trails up to date, and gives what lies over them.
-    pub(super) fn finish(&mut self, world: &World) -> Vec<Mark> {
+    /// Brings the trails up to date, and adds what lies under and over them.
+    pub(super) fn finish(&mut self, world: &World, marks: &mut Layers) {
         let mut fading = std::mem::take(&mut self.fading);
         if !fading.is_empty() {
             self.plate.iter_mut().for_each(Plate::wipe);
         }
         fading.retain(|(tick, pieces)| self.lay_down(pieces, world.tick() - tick));
         self.fading = fading;
-        if self.style.look == Look::Live { live::marks(world, &self.view(world), &self.inks) } else { Vec::new() }
+        let view = self.view(world);
+        if self.style.shows(Hidden::Grass) {
+            marks.under.extend(grass::marks(world, &view, self.inks.theme));
+        }
+        if self.style.look == Look::Live {
+            let length = (12.0 * view.usual_scale).max(live::least_length(world, &view));
+            marks.over.extend(self.fates.marks(world, &view, self.inks.theme, length));
+            marks.over.extend(live::marks(world, &view, &self.inks, &self.style.hide));
+        }
     }
 
     fn view(&self, world: &World) -> View {
-        View::new(&world.scenario().world, self.area, self.style.fit)
+        View::new(world.scenario(), self.area, self.style.fit)
     }
 
-    /// The width in pixels and the opacity of a new piece of trail.
-    fn line(&self, world: &World, species: &Species, view: &View) -> (f32, f32) {
-        let (scenario, chosen) = (world.scenario(), self.style.line_width);
+    /// The width in pixels and the opacity of a new piece of trail, behind a boid that is `length` pixels long.
+    fn line(&self, world: &World, species: &Species, length: f32, view: &View) -> (f32, f32) {
+        let scenario = world.scenario();
+        let chosen = self.style.line_width;
         let (width, opacity) = if self.style.look == Look::Live {
-            let length = (species.size as f32 * view.scale).max(live::least_length(world, view));
+            let length = length.max(live::least_length(world, view));
             (chosen.map_or(0.2 * length, |width| width as f32 * view.scale), 0.5)
         } else {
             // As faint as it takes for the whole exposure to leave some of the ground showing.

@@ -1,10 +1,11 @@
-//! Boids, food and obstacles in the shapes that the page gives them.
+//! Boids, food, obstacles and walls in the shapes that the page gives them.
 
 use std::f32::consts::TAU;
 
+use flockd_protocol::scenario::Species;
 use flockd_sim::World;
 
-use super::style::{ColorBy, Inks};
+use super::style::{ColorBy, Hidden, Inks};
 use super::view::View;
 use crate::color::{BLACK, Theme};
 use crate::marks::{Mark, Outline, Point};
@@ -13,6 +14,8 @@ use crate::marks::{Mark, Outline, Point};
 const SHAPES: [[f32; 3]; 3] = [[-0.45, 0.33, -0.22], [0.12, 0.27, -0.5], [-0.4, 0.42, -0.41]];
 const PREDATOR_SHAPE: [f32; 3] = [-0.5, 0.56, 0.04];
 const NOSE: f32 = 0.55;
+/// Owners share this many colors. In a game of lineages, those who share one differ in shape.
+const OWNER_COLORS: usize = 12;
 /// With more foods than this, they are plain dots.
 const FEW_FOODS: usize = 24;
 /// With more predators than this, they have no halo.
@@ -25,20 +28,21 @@ pub fn least_length(world: &World, view: &View) -> f32 {
     (0.3 * room.sqrt()).clamp(1.5, 7.0)
 }
 
-pub fn marks(world: &World, view: &View, inks: &Inks) -> Vec<Mark> {
+/// Each boid's length in world units, if the `nth` species has that as a trait.
+pub fn own_sizes<'a>(world: &'a World, nth: usize, species: &Species) -> Option<&'a [f32]> {
+    species.traits.keys().position(|name| name == "size").map(|place| world.trait_values(nth, place))
+}
+
+pub fn marks(world: &World, view: &View, inks: &Inks, hidden: &[Hidden]) -> Vec<Mark> {
     let mut marks = Vec::new();
-    for rock in world.obstacles() {
-        let (center, radius) = (view.pixel([rock.x, rock.y]), rock.radius * view.scale);
-        if view.shows(center, radius) {
-            obstacle(&mut marks, center, radius.max(1.0), view.scale.max(0.7), inks.theme);
-        }
+    if !hidden.contains(&Hidden::Obstacles) {
+        obstacles(&mut marks, world, view, inks.theme);
     }
-    let few = world.food().len() <= FEW_FOODS;
-    for patch in world.food().filter(|patch| view.shows(view.pixel([patch.x, patch.y]), 0.0)) {
-        let full = world.scenario().food.get(patch.id as usize).map_or(255.0, |listed| listed.amount as f32);
-        let share = if full > 0.0 { (patch.amount / full).min(1.0) } else { 0.0 };
-        let radius = (8.0 * view.scale).max(if few { 5.0 } else { 2.0 });
-        food(&mut marks, view.pixel([patch.x, patch.y]), radius, share, few, inks.theme);
+    if !hidden.contains(&Hidden::Walls) {
+        walls(&mut marks, world, view, inks.theme);
+    }
+    if !hidden.contains(&Hidden::Food) {
+        foods(&mut marks, world, view, inks.theme);
     }
     // Predators come last, to lie on top.
     for predators in [false, true] {
@@ -47,19 +51,72 @@ pub fn marks(world: &World, view: &View, inks: &Inks) -> Vec<Mark> {
     marks
 }
 
+/// An obstacle on an edge ends there, and in a world that wraps its other part is on the far side.
+fn obstacles(marks: &mut Vec<Mark>, world: &World, view: &View, theme: &Theme) {
+    let mut drawn = Vec::new();
+    let mut overhangs = false;
+    for it in world.obstacles() {
+        let radius = it.radius * view.scale;
+        for center in view.repeats([it.x, it.y]).filter(|&center| view.shows(center, radius)) {
+            overhangs |= !view.shows(center, -radius);
+            obstacle(&mut drawn, center, radius.max(1.0), view.usual_scale.max(0.7), theme);
+        }
+    }
+    if overhangs { marks.push(Mark::Clipped(view.window, drawn)) } else { marks.extend(drawn) }
+}
+
+fn walls(marks: &mut Vec<Mark>, world: &World, view: &View, theme: &Theme) {
+    let width = (4.0 * view.usual_scale).max(1.5);
+    let mut drawn = Vec::new();
+    for wall in world.walls() {
+        let points: Vec<_> = wall.points.iter().map(|&point| view.pixel(point)).collect();
+        let ends = points.first().into_iter().chain(points.last());
+        drawn.extend(ends.map(|&end| Mark::Fill(Outline::Circle(end, width / 2.0), theme.wall)));
+        drawn.push(Mark::Stroke(Outline::Line(points), theme.wall, width));
+    }
+    if !drawn.is_empty() {
+        marks.push(Mark::Clipped(view.window, drawn));
+    }
+}
+
+fn foods(marks: &mut Vec<Mark>, world: &World, view: &View, theme: &Theme) {
+    let few = world.food().len() <= FEW_FOODS;
+    let radius = (8.0 * view.usual_scale).max(if few { 5.0 } else { 2.0 });
+    for it in world.food().filter(|it| view.shows(view.pixel([it.x, it.y]), 0.0)) {
+        let full = world.scenario().food.get(it.id as usize).map_or(255.0, |listed| listed.amount as f32);
+        let share = if full > 0.0 { (it.amount / full).min(1.0) } else { 0.0 };
+        food(marks, view.pixel([it.x, it.y]), radius, share, few, theme);
+    }
+}
+
 fn boids(marks: &mut Vec<Mark>, world: &World, view: &View, inks: &Inks, predators: bool) {
-    let least = least_length(world, view) * if predators { 1.8 } else { 1.0 };
+    let steers = world.scenario().play.as_ref().is_none_or(|play| play.steer);
     let group = world.scenario().species.values().enumerate().filter(|(_, species)| species.predator == predators);
-    for (nth, (at, species)) in group.enumerate().filter(|(_, (_, species))| species.size > 0.0) {
-        let (coloring, length) = (inks.of(at, species), (species.size as f32 * view.scale).max(least));
-        for boid in world.boids(at).filter(|boid| view.shows(view.pixel(boid.position), 0.0)) {
-            let (center, color) = (view.pixel(boid.position), coloring.color(&boid));
+    for (nth, (at, species)) in group.enumerate() {
+        let coloring = inks.of(world, at, species);
+        // Predators that breed are many, and would outshine their prey.
+        let stands_out = predators && species.breeding.is_none();
+        let least = least_length(world, view);
+        let sizes = own_sizes(world, at, species);
+        for (slot, boid) in world.boids(at).enumerate() {
+            let center = view.pixel(boid.position);
+            let length = sizes.map_or(view.length_of(species), |sizes| sizes[slot] * view.scale);
+            if length <= 0.0 || !view.shows(center, 0.0) {
+                continue;
+            }
+            let owner = coloring.owner(slot);
+            let stands_out = stands_out || steers && owner.is_some();
+            let least = least * if stands_out { 1.8 } else { 1.0 };
+            let length = length.max(least);
+            let color = coloring.color(&boid, slot);
             // Species and rules differ in shape as well as in color: each kite filled, and then each one hollow.
             let mark = boid
                 .rule
                 .filter(|_| coloring.by == ColorBy::Rule)
                 .map_or(nth, |rule| coloring.ranks[usize::from(rule)]);
             let hollow = if coloring.by == ColorBy::Hunger { boid.hunger <= 0.0 } else { mark % 6 >= 3 && !predators };
+            let hollow = hollow && owner.is_none();
+            let mark = owner.filter(|_| !steers).map_or(mark, |owner| owner as usize / OWNER_COLORS);
             let [wing_x, wing_y, tail] = if predators { PREDATOR_SHAPE } else { SHAPES[mark % SHAPES.len()] };
             let (sine, cosine) = boid.velocity[1].atan2(boid.velocity[0]).sin_cos();
             let place = |[x, y]: Point| {
@@ -67,7 +124,7 @@ fn boids(marks: &mut Vec<Mark>, world: &World, view: &View, inks: &Inks, predato
             };
             let kite =
                 Outline::Polygon([[NOSE, 0.0], [wing_x, wing_y], [tail, 0.0], [wing_x, -wing_y]].map(place).into());
-            if predators && world.boids(at).len() <= FEW_PREDATORS {
+            if stands_out && (owner.is_some() || world.boids(at).len() <= FEW_PREDATORS) {
                 marks.push(Mark::Glow(center, 1.6 * length, color.with_opacity(0.55)));
             }
             let rim = (hollow || inks.theme.rim > 0.0).then(|| kite.clone());
@@ -79,15 +136,15 @@ fn boids(marks: &mut Vec<Mark>, world: &World, view: &View, inks: &Inks, predato
 }
 
 fn obstacle(marks: &mut Vec<Mark>, [x, y]: Point, radius: f32, line: f32, theme: &Theme) {
-    marks.push(Mark::Fill(Outline::Circle([x, y], radius), theme.rock));
+    marks.push(Mark::Fill(Outline::Circle([x, y], radius), theme.obstacle));
     if radius >= 4.0 * line {
-        marks.push(Mark::Stroke(Outline::Circle([x, y], radius), theme.rock_rim, 1.5 * line));
+        marks.push(Mark::Stroke(Outline::Circle([x, y], radius), theme.obstacle_rim, 1.5 * line));
     }
     // Contour lines, as on a map.
     for share in [0.74, 0.5, 0.27].into_iter().filter(|_| radius >= 16.0 * line) {
         let shift = 0.22 * (1.0 - share) * radius;
         let contour = Outline::Circle([x - shift, y - shift], share * radius);
-        marks.push(Mark::Stroke(contour, theme.rock_rim.with_opacity(0.2 + 0.45 * share), line));
+        marks.push(Mark::Stroke(contour, theme.obstacle_rim.with_opacity(0.2 + 0.45 * share), line));
     }
 }
 

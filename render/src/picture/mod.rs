@@ -1,71 +1,36 @@
 //! Worlds as pictures: one alone, or several on a contact sheet.
 
 mod cell;
+mod fates;
+mod grass;
 mod live;
+mod piece;
 mod plate;
 mod strokes;
 mod style;
+mod timing;
 mod view;
 
 use std::io::{self, Write};
-use std::ops::RangeInclusive;
 
-use flockd_protocol::Scenario;
-use flockd_protocol::scenario::Species;
 use flockd_sim::World;
 use tiny_skia::{Pixmap, Transform};
 
 pub use cell::Cell;
-use cell::Piece;
+use cell::Layers;
 use strokes::Strokes;
+use style::Look;
 pub use style::Style;
-use style::{Fit, Look};
-use view::Area;
+pub use timing::Timing;
 
-use crate::file::{self, raster, svg};
-use crate::marks::{Mark, Outline, Text};
-
-/// The ticks that a picture covers, and when it is looked at.
-#[derive(Clone, Debug)]
-pub struct Timing {
-    ticks: RangeInclusive<u64>,
-    animated: bool,
-    pens: bool,
-}
-
-impl Timing {
-    /// For one PNG at the last of these ticks.
-    pub fn still(ticks: RangeInclusive<u64>) -> Self {
-        Self { ticks, animated: false, pens: false }
-    }
-
-    /// For one SVG at the last of these ticks.
-    pub fn plotted(ticks: RangeInclusive<u64>) -> Self {
-        Self { pens: true, ..Self::still(ticks) }
-    }
-
-    /// For frames at any of these ticks.
-    pub fn animated(ticks: RangeInclusive<u64>) -> Self {
-        Self { animated: true, ..Self::still(ticks) }
-    }
-
-    /// How many pieces of trail a cell has to keep in memory, one for a boid and tick. A still PNG keeps none.
-    pub fn pieces_kept(&self, style: &Style, scenario: &Scenario) -> f64 {
-        let start = if style.look == Look::Live { 0 } else { *self.ticks.start() };
-        let of_species = |species: &Species| {
-            let lifetime = f64::from(style.lifetime(species));
-            let kept = self.pens || self.animated && lifetime.is_finite();
-            f64::from(kept) * f64::from(species.population()) * lifetime.min((self.ticks.end() - start) as f64)
-        };
-        scenario.species.values().map(of_species).sum()
-    }
-}
+use crate::file::{Paper, Sheet, png, raster, svg};
+use crate::marks::{Area, Mark, Outline, Text};
 
 /// A picture in the making. Each of its [cells](Picture::cells) follows one world. To write it, hand it those worlds
 /// in the same order.
 pub struct Picture {
     style: Style,
-    size: [u32; 2],
+    sheet: Sheet,
     cells: Vec<Cell>,
     /// The frames and captions of a contact sheet.
     captions: Vec<Mark>,
@@ -74,13 +39,21 @@ pub struct Picture {
 impl Picture {
     /// A picture of `size` pixels, with a cell for each caption. A lone cell fills it, and shows no caption.
     pub fn new(style: Style, size: [u32; 2], timing: Timing, captions: &[String]) -> Self {
-        let mut picture = Self { style, size, cells: Vec::new(), captions: Vec::new() };
+        let sheet = Sheet { size, ground: style.inks().ground, paper: None };
+        let mut picture = Self { style, sheet, cells: Vec::new(), captions: Vec::new() };
         for (nth, caption) in captions.iter().enumerate() {
             let whole = [[0.0; 2], size.map(|side| side as f32)];
             let area = if captions.len() == 1 { whole } else { picture.lay_out(nth, captions.len(), caption) };
             picture.cells.push(Cell::new(picture.style.clone(), area, timing.clone()));
         }
         picture
+    }
+
+    /// Has the files state a physical size.
+    #[doc(hidden)]
+    pub fn on_paper(mut self, paper: Option<Paper>) -> Self {
+        self.sheet.paper = paper;
+        self
     }
 
     /// The columns and rows of a sheet of `count` cells.
@@ -91,10 +64,13 @@ impl Picture {
 
     /// Frames and captions the `nth` of `count` cells. Gives the pixels inside the frame.
     fn lay_out(&mut self, nth: usize, count: usize, caption: &str) -> Area {
-        let (grid, faint) = (Self::grid(count), self.style.inks().theme.faint);
-        let (place, pitch) = ([nth % grid[0], nth / grid[0]], [0, 1].map(|at| self.size[at] as f32 / grid[at] as f32));
+        let grid = Self::grid(count);
+        let place = [nth % grid[0], nth / grid[0]];
+        let pitch = [0, 1].map(|at| self.sheet.size[at] as f32 / grid[at] as f32);
         let corner = |share: [f32; 2]| [0, 1].map(|at| ((place[at] as f32 + share[at]) * pitch[at]).floor());
-        let (low, high, size) = (corner([0.06, 0.04]), corner([0.94, 0.92]), 0.045 * pitch[1]);
+        let [low, high] = [[0.06, 0.04], [0.94, 0.92]].map(corner);
+        let size = 0.045 * pitch[1];
+        let faint = self.style.inks().theme.faint;
         self.captions.push(Mark::Stroke(Outline::rectangle(low, high), faint.with_opacity(0.3), size / 16.0));
         self.captions.push(Mark::Text(Text::new(caption, corner([0.06, 0.98]), size, faint).within(high[0] - low[0])));
         [low, high]
@@ -107,7 +83,8 @@ impl Picture {
 
     /// The picture as it is now, as rows of red, green, blue and opacity.
     pub fn pixels(&mut self, worlds: &[&World]) -> Vec<u8> {
-        let (marks, mut pixmap) = (self.finish(worlds), raster::clear(self.size));
+        let marks = self.finish(worlds);
+        let mut pixmap = raster::clear(self.sheet.size);
         self.paint(&mut pixmap, 0, &marks);
         pixmap.take_demultiplied()
     }
@@ -121,38 +98,53 @@ impl Picture {
         mut painted: impl FnMut(u32),
     ) -> io::Result<()> {
         let marks = self.finish(worlds);
-        file::write_png(output, self.size, self.style.background().is_some(), recipe, |band, top| {
+        png::paint(output, &self.sheet, recipe, |band, top| {
             self.paint(band, top, &marks);
             painted(band.height());
         })
     }
 
+    /// Writes a frame of an animation as PNG, from what [`Picture::pixels`] gave.
+    #[doc(hidden)]
+    pub fn write_frame(&self, output: impl Write, pixels: &[u8]) -> io::Result<()> {
+        let start_of = |row: u32| row as usize * self.sheet.size[0] as usize * 4;
+        png::write(output, &self.sheet, None, |rows| pixels[start_of(rows.start)..start_of(rows.end)].into())
+    }
+
     /// Writes a picture that was [plotted](Timing::plotted), with the `recipe` that remakes it.
     pub fn write_svg(&mut self, mut output: impl Write, worlds: &[&World], recipe: Option<&str>) -> io::Result<()> {
-        let (marks, ground) = (self.finish(worlds), self.style.inks().ground);
-        svg::open(&mut output, self.size, ground, recipe)?;
-        if let (Some(ground), Look::Live) = (ground, self.style.look) {
-            svg::mark(&mut output, &Mark::Fill(Outline::rectangle([0.0; 2], self.size.map(|it| it as f32)), ground))?;
+        let marks = self.finish(worlds);
+        svg::open(&mut output, &self.sheet, recipe)?;
+        if let (Some(ground), Look::Live) = (self.sheet.ground, self.style.look) {
+            svg::mark(
+                &mut output,
+                &Mark::Fill(Outline::rectangle([0.0; 2], self.sheet.size.map(|it| it as f32)), ground),
+            )?;
         }
-        Strokes::write(self.cells.iter().map(|cell| &cell.strokes), &mut output)?;
-        marks.iter().chain(&self.captions).try_for_each(|mark| svg::mark(&mut output, mark))?;
+        marks.under.iter().try_for_each(|mark| svg::mark(&mut output, mark))?;
+        Strokes::write(self.cells.iter().map(|cell| &cell.strokes), &self.style.inks().palette(), &mut output)?;
+        marks.over.iter().chain(&self.captions).try_for_each(|mark| svg::mark(&mut output, mark))?;
         svg::close(output)
     }
 
-    fn finish(&mut self, worlds: &[&World]) -> Vec<Mark> {
-        self.cells.iter_mut().zip(worlds).flat_map(|(cell, world)| cell.finish(world)).collect()
+    fn finish(&mut self, worlds: &[&World]) -> Layers {
+        let mut marks = Layers::default();
+        self.cells.iter_mut().zip(worlds).for_each(|(cell, world)| cell.finish(world, &mut marks));
+        marks
     }
 
-    fn paint(&self, band: &mut Pixmap, top: u32, marks: &[Mark]) {
+    fn paint(&self, band: &mut Pixmap, top: u32, marks: &Layers) {
         let inks = self.style.inks();
         if let Some(ground) = inks.ground {
             band.fill(raster::color(ground));
         }
+        let shift = Transform::from_translate(0.0, -(top as f32));
+        raster::paint(band, &marks.under, shift);
         for plate in self.cells.iter().flat_map(|cell| &cell.plate) {
             plate.develop(band, top as usize, inks.ground.is_some() && inks.theme.is_dark());
         }
-        for marks in [marks, &self.captions] {
-            raster::paint(band, marks, Transform::from_translate(0.0, -(top as f32)));
+        for marks in [&marks.over, &self.captions] {
+            raster::paint(band, marks, shift);
         }
     }
 }

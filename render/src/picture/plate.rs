@@ -6,9 +6,9 @@
 
 use tiny_skia::{Pixmap, PremultipliedColorU8};
 
-use super::Piece;
-use super::view::Area;
+use super::piece::Piece;
 use crate::color::{Color, WHITE};
+use crate::marks::Area;
 
 /// A density of 1 lets 37% of the ground show through. 16 bits hold up to 16.
 const DENSITY_STEPS: f32 = 4096.0;
@@ -35,7 +35,8 @@ impl Plate {
     pub fn expose(&mut self, piece: &Piece) {
         let [from, to] = piece.ends.map(|end| [0, 1].map(|axis| end[axis] - self.corner[axis] as f32));
         let length = (to[0] - from[0]).hypot(to[1] - from[1]).max(f32::MIN_POSITIVE);
-        let (way, half) = ([0, 1].map(|axis| (to[axis] - from[axis]) / length), piece.width / 2.0);
+        let way = [0, 1].map(|axis| (to[axis] - from[axis]) / length);
+        let half = piece.width / 2.0;
         let density = -(1.0 - piece.color.opacity().min(0.99)).ln() * DENSITY_STEPS;
         let [columns, rows] = [0, 1].map(|axis| {
             let reach = (half + 0.5) * way[1 - axis].abs() + 0.5 * way[axis].abs();

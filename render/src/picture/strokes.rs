@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 
-use super::Piece;
+use super::piece::Piece;
 use crate::color::Color;
 use crate::file::svg;
 use crate::marks::Point;
 
 /// A point is left out while the line without it strays less than this many pixels in all.
 const TOLERANCE: f32 = 0.1;
+/// A line is broken after this many points, since XML tools refuse a very long attribute.
+const POINTS: usize = 100_000;
 
 #[derive(Default)]
 pub struct Strokes {
@@ -28,9 +30,12 @@ struct Line {
 
 impl Strokes {
     pub fn add(&mut self, piece: &Piece) {
-        let ([from, to], Piece { color, width, .. }) = (piece.ends, *piece);
+        let Piece { ends: [from, to], color, width, .. } = *piece;
         match self.open.get(&piece.boid).map(|&at| &mut self.lines[at]) {
-            Some(line) if (line.points.last(), line.color, line.width) == (Some(&from), color, width) => {
+            Some(line)
+                if (line.points.last(), line.color, line.width) == (Some(&from), color, width)
+                    && line.points.len() < POINTS =>
+            {
                 line.extend(to)
             }
             _ => {
@@ -40,13 +45,19 @@ impl Strokes {
         }
     }
 
-    /// Writes a layer for each color.
-    pub fn write<'a>(all: impl Iterator<Item = &'a Self>, output: &mut impl Write) -> io::Result<()> {
-        let mut pens: BTreeMap<[u8; 4], Vec<&Line>> = BTreeMap::new();
+    /// Writes a layer for each color: first those of the `palette`, in its order.
+    pub fn write<'a>(
+        all: impl Iterator<Item = &'a Self>,
+        palette: &[Color],
+        output: &mut impl Write,
+    ) -> io::Result<()> {
+        let mut by_color: BTreeMap<[u8; 4], Vec<&Line>> = BTreeMap::new();
         for line in all.flat_map(|strokes| &strokes.lines) {
-            pens.entry(line.color.with_opacity(1.0).bytes()).or_default().push(line);
+            by_color.entry(line.color.with_opacity(1.0).bytes()).or_default().push(line);
         }
-        (1..).zip(pens.values()).try_for_each(|(number, lines)| {
+        let mut pens: Vec<_> = palette.iter().filter_map(|color| by_color.remove(&color.bytes())).collect();
+        pens.extend(by_color.into_values());
+        (1..).zip(pens).try_for_each(|(number, lines)| {
             let drawn = lines.iter().map(|line| (&line.points[..], line.width, line.color.opacity()));
             svg::layer(output, number, lines[0].color, drawn)
         })

@@ -5,6 +5,8 @@ use std::f32::consts::TAU;
 use flockd_protocol::frame::Sighting;
 use flockd_protocol::input::{Fault, Faults, conform, excerpt, suggest};
 use flockd_protocol::scenario::Species;
+use flockd_protocol::{limits, play};
+use flockd_sim::World;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -15,6 +17,8 @@ use crate::color::{Color, DARK, LIGHT, PALETTES, Theme, WHITE, gradient};
 const FED: Color = Color::hex(0xff424d);
 /// An id times this, in 32 bits, is the golden angle's multiple: neighbors in id differ most.
 const GOLDEN_STEP: u32 = 0x61c8_8647;
+/// With pens, the wheel of hues is gone round in this many steps.
+const HUE_STEPS: u8 = 6;
 
 /// How a world is drawn. Lengths are world units, so a picture looks the same at any size.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -31,6 +35,21 @@ pub struct Style {
     pub(super) opacity: Option<f64>,
     #[schemars(range(max = 1_000_000))]
     fade: Option<u32>,
+    pub(super) hide: Vec<Hidden>,
+}
+
+/// What a picture can leave out.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Hidden {
+    Food,
+    Obstacles,
+    Grass,
+    Walls,
+    // The marks of deaths go with those of births.
+    Births,
+    // This lets a flag undo what a recipe hides.
+    None,
 }
 
 /// What a picture shows.
@@ -64,7 +83,11 @@ pub enum ColorBy {
     Speed,
     Species,
     Rule,
+    Energy,
     Hunger,
+    // Only a scenario can name a trait.
+    #[serde(skip)]
+    Trait,
 }
 
 impl Style {
@@ -84,6 +107,11 @@ impl Style {
     pub(super) fn lifetime(&self, species: &Species) -> f32 {
         let usual = if self.look == Look::Live { species.trail as f32 } else { f32::INFINITY };
         self.fade.map_or(usual, |ticks| ticks as f32)
+    }
+
+    /// Whether something is drawn that an exposure never has.
+    pub(super) fn shows(&self, what: Hidden) -> bool {
+        self.look == Look::Live && !self.hide.contains(&what)
     }
 
     pub(super) fn inks(&self) -> Inks {
@@ -130,17 +158,20 @@ impl Inks {
             }
         };
         let theme = if ground.unwrap_or(paper).luma() < 0.5 { &DARK } else { &LIGHT };
-        Ok(Self { ground, theme, by: style.color_by, stops, pens: false })
+        let by = style.color_by.map(|by| if by == ColorBy::Energy { ColorBy::Hunger } else { by });
+        Ok(Self { ground, theme, by, stops, pens: false })
     }
 
     /// The colors of the `nth` species.
-    pub fn of<'a>(&'a self, nth: usize, species: &Species) -> Coloring<'a> {
+    pub fn of<'a>(&'a self, world: &'a World, nth: usize, species: &Species) -> Coloring<'a> {
+        let named = species.traits.iter().enumerate().find(|(_, (name, _))| species.color.as_ref() == Some(name));
         let own = match species.color.as_deref() {
+            _ if named.is_some() => ColorBy::Trait,
             Some("heading") => ColorBy::Heading,
             Some("rainbow") => ColorBy::Identity,
             Some("rule") => ColorBy::Rule,
             _ if !self.stops.is_empty() => ColorBy::Identity,
-            Some("hunger") => ColorBy::Hunger,
+            Some("energy" | "hunger") => ColorBy::Hunger,
             _ => ColorBy::Species,
         };
         let by = Some(self.by.unwrap_or(own)).filter(|&by| by != ColorBy::Hunger || species.feeding.is_some());
@@ -152,7 +183,19 @@ impl Inks {
             by: by.unwrap_or(ColorBy::Species),
             plain: written.map_or_else(|| self.series(nth), |color| self.theme.legible(color)),
             speeds: [species.min_speed, species.max_speed].map(|speed| speed as f32),
+            values: named.map_or(&[], |(place, _)| world.trait_values(nth, place)),
+            range: named.map_or([0.0; 2], |(_, (_, it))| it.span().map(|end| end as f32)),
+            owners: world.owners(nth).filter(|_| self.by.is_none() && self.stops.is_empty()).unwrap_or_default(),
         }
+    }
+
+    /// The colors of the pens, in order. The page's palette has one for each species, and the steps of its hues.
+    pub fn palette(&self) -> Vec<Color> {
+        if !self.stops.is_empty() {
+            return self.stops.clone();
+        }
+        let hues = (0..=HUE_STEPS).map(|step| self.theme.hue(f32::from(step) / f32::from(HUE_STEPS)));
+        (0..limits::SPECIES).map(|nth| self.theme.series(nth)).chain(hues).collect()
     }
 
     fn series(&self, nth: usize) -> Color {
@@ -161,7 +204,7 @@ impl Inks {
 
     /// The color at a place from 0 to 1: on the palette, or else as `page` has it.
     fn along(&self, place: f32, page: impl Fn(f32) -> Color) -> Color {
-        let steps = if self.stops.is_empty() { 6.0 } else { self.stops.len().max(2) as f32 - 1.0 };
+        let steps = if self.stops.is_empty() { HUE_STEPS.into() } else { self.stops.len().max(2) as f32 - 1.0 };
         let place = if self.pens { (place * (steps + 1.0)).floor().min(steps) / steps } else { place };
         if self.stops.is_empty() { page(place) } else { gradient(&self.stops, place) }
     }
@@ -173,29 +216,50 @@ pub struct Coloring<'a> {
     pub by: ColorBy,
     plain: Color,
     speeds: [f32; 2],
+    /// Of the trait that its `color` names.
+    values: &'a [f32],
+    range: [f32; 2],
+    /// Empty if its species has none, or the artist has chosen the colors.
+    owners: &'a [f32],
     /// Each rule's place among the colors and shapes. As on the page, it goes by name.
     pub ranks: Vec<usize>,
 }
 
 impl Coloring<'_> {
-    pub fn color(&self, boid: &Sighting) -> Color {
-        let (inks, [vx, vy]) = (self.inks, boid.velocity);
+    /// The participant whose color the boid at one place of its flock has.
+    pub fn owner(&self, at: usize) -> Option<u32> {
+        self.owners.get(at).map(|&owner| owner as u32).filter(|&owner| owner != 0)
+    }
+
+    /// The color of the boid at one place of its flock.
+    pub fn color(&self, boid: &Sighting, at: usize) -> Color {
+        let inks = self.inks;
+        if let Some(color) = self.owner(at).and_then(|owner| Color::parse(play::color(owner))) {
+            return color;
+        }
+        let [vx, vy] = boid.velocity;
         let hue = |turns| inks.theme.hue(turns);
         match self.by {
             ColorBy::Species => self.plain,
             ColorBy::Rule => boid.rule.map_or(inks.theme.faint, |rule| inks.series(self.ranks[usize::from(rule)])),
             ColorBy::Identity => inks.along(boid.id.wrapping_mul(GOLDEN_STEP) as f32 / u32::MAX as f32, hue),
-            ColorBy::Hunger => inks.along((boid.hunger / 255.0).clamp(0.0, 1.0), |share| WHITE.mix(FED, share)),
+            ColorBy::Trait => {
+                inks.along(share_of(self.values[at], self.range), |share| gradient(&inks.theme.ramp, share))
+            }
+            ColorBy::Energy | ColorBy::Hunger => {
+                inks.along((boid.hunger / 255.0).clamp(0.0, 1.0), |share| WHITE.mix(FED, share))
+            }
             ColorBy::Heading => {
                 let turns = (vy.atan2(vx) / TAU).rem_euclid(1.0);
                 // A palette has two ends, so it runs there and back again.
                 inks.along(if inks.stops.is_empty() { turns } else { (2.0 * turns - 1.0).abs() }, hue)
             }
-            ColorBy::Speed => {
-                let [slowest, fastest] = self.speeds;
-                let share = if fastest > slowest { (vx.hypot(vy) - slowest) / (fastest - slowest) } else { 1.0 };
-                inks.along(share.clamp(0.0, 1.0), |share| hue((1.0 - share) * 2.0 / 3.0))
-            }
+            ColorBy::Speed => inks.along(share_of(vx.hypot(vy), self.speeds), |share| hue((1.0 - share) * 2.0 / 3.0)),
         }
     }
+}
+
+/// How far along a range a value lies, from 0 to 1.
+fn share_of(value: f32, [low, high]: [f32; 2]) -> f32 {
+    if high > low { ((value - low) / (high - low)).clamp(0.0, 1.0) } else { 1.0 }
 }

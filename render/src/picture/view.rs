@@ -1,17 +1,20 @@
 //! Where a world lies in its part of a picture.
 
-use flockd_protocol::scenario::{Edges, Terrain};
+use flockd_protocol::Scenario;
+use flockd_protocol::scenario::{Edges, Species};
 
-use super::Fit;
-use crate::marks::Point;
+use super::style::Fit;
+use crate::marks::{Area, Point};
 
-/// A rectangle's top left and bottom right corner.
-pub type Area = [Point; 2];
+/// The `size` of a species that gives none.
+const USUAL_SIZE: f64 = 10.0;
 
 #[derive(Clone, Copy)]
 pub struct View {
     /// Pixels to a world unit.
     pub scale: f32,
+    /// Pixels to a unit of the lengths that the scenario does not choose, such as the radius of a food.
+    pub usual_scale: f32,
     /// The pixel at the world's top left corner.
     origin: Point,
     /// The pixels that show some of the world.
@@ -21,7 +24,8 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(terrain: &Terrain, [low, high]: Area, fit: Fit) -> Self {
+    pub fn new(scenario: &Scenario, [low, high]: Area, fit: Fit) -> Self {
+        let terrain = &scenario.world;
         let size = [terrain.width as f32, terrain.height as f32];
         let [across, down] = [0, 1].map(|axis| (high[axis] - low[axis]) / size[axis]);
         let scale = if fit == Fit::Cover { across.max(down) } else { across.min(down) };
@@ -30,11 +34,31 @@ impl View {
             [0, 1].map(|axis| origin[axis].max(low[axis])),
             [0, 1].map(|axis| (origin[axis] + size[axis] * scale).min(high[axis])),
         ];
-        Self { scale, origin, window, size, wraps: terrain.edges == Edges::Wrap }
+        Self {
+            scale,
+            usual_scale: scale * shrinking(scenario),
+            origin,
+            window,
+            size,
+            wraps: terrain.edges == Edges::Wrap,
+        }
     }
 
     pub fn pixel(&self, spot: Point) -> Point {
         [0, 1].map(|axis| self.origin[axis] + spot[axis] * self.scale)
+    }
+
+    /// The pixels that a boid is long.
+    pub fn length_of(&self, species: &Species) -> f32 {
+        species.size as f32 * if species.size == USUAL_SIZE { self.usual_scale } else { self.scale }
+    }
+
+    /// The pixels at which a spot lies: in a world that wraps, also one lap away in each direction.
+    pub fn repeats(&self, [x, y]: Point) -> impl Iterator<Item = Point> {
+        let laps: &[f32] = if self.wraps { &[0.0, -1.0, 1.0] } else { &[0.0] };
+        let [width, height] = self.size;
+        laps.iter()
+            .flat_map(move |across| laps.iter().map(move |down| self.pixel([x + across * width, y + down * height])))
     }
 
     /// Whether a pixel is in the window, or within `slack` of it.
@@ -75,14 +99,26 @@ impl View {
     }
 }
 
+/// What the usual lengths are multiplied by. They suit worlds hundreds of units wide, but a paper's world may be 7 wide,
+/// and boids of the usual size would cover it all.
+fn shrinking(scenario: &Scenario) -> f32 {
+    let area = scenario.world.width * scenario.world.height;
+    let side = scenario.world.width.min(scenario.world.height);
+    let usual = scenario.species.values().filter(|species| species.size == USUAL_SIZE);
+    let spacing = (area / usual.map(|species| f64::from(species.population())).sum::<f64>()).sqrt();
+    // A boid covers a quarter of the square of its length, so at half that spacing they would leave no ground.
+    let too_large = area.sqrt() < 10.0 * USUAL_SIZE || side < 2.0 * USUAL_SIZE || spacing < USUAL_SIZE / 2.0;
+    if too_large { ((spacing / 2.0).min(area.sqrt() / 40.0) / USUAL_SIZE).min(1.0) as f32 } else { 1.0 }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn pieces(from: Point, to: Point) -> Vec<[Point; 2]> {
-        let terrain = serde_json::from_str(r#"{"width": 800, "height": 800}"#).unwrap();
+        let scenario = serde_json::from_str(r#"{"world": {"width": 800, "height": 800}}"#).unwrap();
         let mut pieces = Vec::new();
-        View::new(&terrain, [[0.0; 2], [800.0; 2]], Fit::Contain).pieces(from, to, 20.0, |piece| pieces.push(piece));
+        View::new(&scenario, [[0.0; 2], [800.0; 2]], Fit::Contain).pieces(from, to, 20.0, |piece| pieces.push(piece));
         pieces.into_iter().map(|piece| piece.map(|end| end.map(f32::round))).collect()
     }
 

@@ -14,8 +14,10 @@ impl Axis {
     pub fn of_numbers(values: impl Iterator<Item = f64>, rounded: bool) -> Self {
         let span = values.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         let [mut low, mut high] = span.unwrap_or([0.0, 1.0]);
-        if high - low <= 1e-6 * high.abs().max(1.0) {
-            (low, high) = (low - f64::from(low != 0.0) * 0.5, high + 0.5);
+        if high - low <= 1e-6 * high.abs() {
+            // A small value gets little room around it, or it would read as 0.
+            let room = if low == 0.0 { 0.5 } else { high.abs().min(1.0) / 2.0 };
+            (low, high) = (low - f64::from(low != 0.0) * room, high + room);
         }
         let exponent = ((high - low) / STEPS).log10().floor();
         let steps = [1.0, 2.0, 5.0, 10.0].map(|multiple| multiple * 10_f64.powf(exponent));
@@ -63,6 +65,12 @@ mod tests {
     fn labels_are_round_numbers_that_enclose_the_values() {
         assert_eq!(labels(&[0.04, 0.98]), ["0.0", "0.2", "0.4", "0.6", "0.8", "1.0"]);
         assert_eq!(labels(&[-12.0, 310.0]), ["-50", "0", "50", "100", "150", "200", "250", "300", "350"]);
+    }
+
+    #[test]
+    fn small_values_do_not_read_as_zero() {
+        assert!(labels(&[0.0004]).iter().any(|label| label.starts_with("0.0004")));
+        assert!(labels(&[1e-7, 9e-7]).contains(&"0.0000004".into()));
     }
 
     #[test]

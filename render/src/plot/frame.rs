@@ -54,7 +54,8 @@ impl Frame {
         let text = |words: &str, at, size, anchor| Text { anchor, ..Text::new(words, at, size, INK) };
         let mut marks = vec![line(&[[left, top], [left, bottom], [right, bottom]])];
         for (value, label) in &self.x.labels {
-            let (x, room) = (self.point(*value, 0.0)[0], 0.92 * (right - left) / self.x.labels.len() as f32);
+            let [x, _] = self.point(*value, 0.0);
+            let room = 0.92 * (right - left) / self.x.labels.len() as f32;
             marks.push(line(&[[x, bottom], [x, bottom + 4.0]]));
             marks.push(Mark::Text(text(label, [x, bottom + 19.0], SMALL, 0.5).within(room)));
         }

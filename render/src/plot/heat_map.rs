@@ -32,7 +32,7 @@ pub struct HeatMap {
 impl HeatMap {
     /// Lays the plot out.
     pub fn draw(&self) -> Drawing {
-        let (x, y) = (Axis::of_names(&self.across.1), Axis::of_names(&self.up.1));
+        let [x, y] = [&self.across, &self.up].map(|(_, names)| Axis::of_names(names));
         let frame = Frame { corners: [[Frame::left_of(&y), HEAD], [WIDTH - KEY, HEAD + HEIGHT]], x, y };
         let scale = Axis::of_numbers(self.values.iter().flatten().copied(), true);
         let decimals =
@@ -47,7 +47,8 @@ impl HeatMap {
             let shade = value.map_or(GRID, |value| gradient(&SHADES, scale.share(value)));
             marks.push(Mark::Fill(Outline::rectangle(low, high), shade));
             let words = value.map_or("–".into(), |value| format!("{value:.0$}", decimals.unwrap_or(0)));
-            let ([x, y], ink) = (frame.point(column, row), if shade.luma() < 0.5 { WHITE } else { INK });
+            let [x, y] = frame.point(column, row);
+            let ink = if shade.luma() < 0.5 { WHITE } else { INK };
             let text = Text { anchor: 0.5, ..Text::new(words, [x, y + 4.0], 11.0, ink) };
             if text.length() + 6.0 < high[0] - low[0] && high[1] - low[1] > 16.0 {
                 marks.push(Mark::Text(text));

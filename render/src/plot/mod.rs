@@ -20,7 +20,8 @@ pub struct Estimate {
 impl Estimate {
     /// From independent measurements, by Student's t. None if there are none.
     pub fn of(values: &[f64]) -> Option<Self> {
-        let (count, freedom) = (values.len() as f64, values.len().checked_sub(1)?);
+        let count = values.len() as f64;
+        let freedom = values.len().checked_sub(1)?;
         let mean = values.iter().sum::<f64>() / count;
         let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / freedom.max(1) as f64;
         Some(Self { mean, margin: critical_t(freedom) * (variance / count).sqrt() })

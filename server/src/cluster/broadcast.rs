@@ -1,7 +1,7 @@
 //! The owner's side of streaming to other nodes: one viewer, whose messages NATS delivers to each of them.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::extract::ws::Message;
@@ -10,16 +10,16 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep};
 
-use super::calls::pack;
-use super::{Cluster, PIECE, id_of};
+use super::chunks::{Place, pack, split};
+use super::nats::id_of;
 use crate::feed::{Format, Viewer, text};
-use crate::lock;
-use crate::room::RoomHandle;
+use crate::rooms::RoomHandle;
 use crate::stats::Stats;
+use crate::threads::lock;
 
 /// How long a node's viewers count after it last spoke of them.
 const ATTENDANCE: Duration = Duration::from_secs(3);
-/// After this long with nothing to send, a heartbeat goes out. Its number tells a node that it missed the last piece.
+/// After this long with nothing to send, a heartbeat goes out. Its number tells a node that it missed the last chunk.
 const QUIET: Duration = Duration::from_secs(1);
 
 /// Who is watching a room on one node.
@@ -32,26 +32,36 @@ pub struct Attendance {
     pub lost: bool,
 }
 
-/// What comes before the bytes of a piece of the stream.
+/// What comes before the bytes of a chunk of the stream.
 #[derive(Serialize, Deserialize)]
-pub struct Piece {
+pub struct Label {
     pub owner: String,
-    /// One more than the piece before.
+    /// One more than the chunk before.
     pub number: u64,
     pub is_frame: bool,
-    pub is_last: bool,
+    #[serde(flatten)]
+    pub place: Place,
 }
 
-pub type Inbox = mpsc::Sender<Attendance>;
+/// The rooms that this node streams to others.
+pub struct Broadcasts {
+    nats: async_nats::Client,
+    node: String,
+    inboxes: Mutex<HashMap<String, mpsc::Sender<Attendance>>>,
+}
 
 pub fn subject_of(room: &str) -> String {
     format!("flockd.stream.{}", id_of(room))
 }
 
-impl Cluster {
+impl Broadcasts {
+    pub fn new(nats: async_nats::Client, node: String) -> Arc<Self> {
+        Arc::new(Self { nats, node, inboxes: Mutex::default() })
+    }
+
     /// Notes a node's viewers, and streams the room for as long as any node has some.
-    pub(super) fn attend(self: &Arc<Self>, room: RoomHandle, attendance: Attendance) {
-        let mut broadcasts = lock(&self.broadcasts);
+    pub fn attend(self: &Arc<Self>, room: RoomHandle, attendance: Attendance) {
+        let mut broadcasts = lock(&self.inboxes);
         broadcasts.retain(|_, inbox| !inbox.is_closed());
         let inbox = broadcasts.entry(room.name.clone()).or_insert_with(|| {
             let (inbox, reports) = mpsc::channel(256);
@@ -66,8 +76,11 @@ impl Cluster {
         let mut viewer = Viewer::new(room.feed.clone(), Format::Binary, Arc::new(Stats::new()));
         viewer.set_view(View { activity: true, ..View::default() });
         room.wake();
-        let (mut nodes, mut seats, mut out) = (HashMap::new(), Vec::new(), Vec::new());
-        let (mut number, mut spoke) = (rand::random::<u32>().into(), Instant::now());
+        let mut nodes = HashMap::new();
+        let mut seats = Vec::new();
+        let mut out = Vec::new();
+        let mut number = rand::random::<u32>().into();
+        let mut spoke = Instant::now();
         loop {
             tokio::select! {
                 Some(report) = reports.recv() => {
@@ -98,16 +111,11 @@ impl Cluster {
             }
             for message in out.drain(..) {
                 spoke = Instant::now();
-                let (is_frame, bytes) = (matches!(message, Message::Binary(_)), message.into_data());
-                for (index, part) in bytes.chunks(PIECE).enumerate() {
+                let is_frame = matches!(message, Message::Binary(_));
+                for (place, chunk) in split(&message.into_data()) {
                     number += 1;
-                    let piece = Piece {
-                        owner: self.node.clone(),
-                        number,
-                        is_frame,
-                        is_last: (index + 1) * PIECE >= bytes.len(),
-                    };
-                    _ = self.nats.publish(subject_of(&room.name), pack(&piece, part).into()).await;
+                    let label = Label { owner: self.node.clone(), number, is_frame, place };
+                    _ = self.nats.publish(subject_of(&room.name), pack(&label, chunk).into()).await;
                 }
             }
         }

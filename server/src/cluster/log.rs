@@ -9,18 +9,20 @@ use std::sync::{Arc, Mutex};
 
 use async_nats::jetstream::context::PublishErrorKind;
 use async_nats::jetstream::message::PublishMessage;
-use async_nats::jetstream::{Context, stream};
+use async_nats::jetstream::stream::{RawMessageError, RawMessageErrorKind};
+use bytes::Bytes;
 use flockd_sim::recording::Record;
-use futures_util::{StreamExt, TryStreamExt};
+use futures_util::StreamExt;
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
-use super::{PIECE, broker, id_of};
-use crate::lock;
+use super::chunks::{Joiner, Place, split};
+use super::nats::{broker, insist};
+use super::streams::{Streams, failure, subject_of};
+use super::writes::{decode, encode};
 use crate::store::{Sqlite, Store, StoreError, Stored, Write};
+use crate::threads::lock;
 
-const PREFIX: &str = "flockd_room_";
-const FORMAT: u64 = 1;
 /// The flags in the first byte of a message: it begins an append; it ends one; that append replaces all before it.
 const FIRST: u8 = 1;
 const LAST: u8 = 2;
@@ -31,9 +33,8 @@ const MESSAGE_COST: usize = 4 << 10;
 const SLACK: usize = 4 << 20;
 
 pub struct Logs {
-    jetstream: Context,
+    streams: Streams,
     runtime: Handle,
-    replicas: usize,
     copy: Sqlite,
     loaded: Mutex<HashMap<String, Arc<Loaded>>>,
 }
@@ -52,51 +53,14 @@ struct Tail {
     grown: usize,
 }
 
-fn stream_of(room: &str) -> String {
-    format!("{PREFIX}{}", id_of(room))
-}
-
-fn subject_of(room: &str) -> String {
-    format!("flockd.log.{}", id_of(room))
-}
-
 impl Logs {
-    pub fn new(jetstream: Context, replicas: usize) -> Result<Self, StoreError> {
-        Ok(Self {
-            jetstream,
-            runtime: Handle::current(),
-            replicas,
-            copy: Sqlite::in_memory()?,
-            loaded: Mutex::default(),
-        })
+    pub fn new(streams: Streams) -> Result<Self, StoreError> {
+        Ok(Self { streams, runtime: Handle::current(), copy: Sqlite::in_memory()?, loaded: Mutex::default() })
     }
 
-    /// Each room's name and join code, which its stream has as its description.
-    pub async fn list(&self) -> Result<Vec<(String, String)>, StoreError> {
-        let streams: Vec<stream::Info> = self.jetstream.streams().try_collect().await.map_err(broker)?;
-        let ours = streams.into_iter().map(|info| info.config).filter(|config| config.name.starts_with(PREFIX));
-        let describe = |config: stream::Config| match serde_json::from_str(&config.description.unwrap_or_default()) {
-            Ok((FORMAT, name, code)) => Ok((name, code)),
-            _ => Err(StoreError::Newer),
-        };
-        ours.map(describe).collect()
-    }
-
-    pub async fn exists(&self, room: &str) -> bool {
-        self.jetstream.get_stream(stream_of(room)).await.is_ok()
-    }
-
-    /// Makes a room's stream, unless it has one. The caller holds its lease.
-    pub async fn create(&self, room: &str, code: &str) -> Result<bool, StoreError> {
-        if self.list().await?.iter().any(|(name, _)| name == room) {
-            return Ok(false);
-        }
-        let description = Some(serde_json::json!([FORMAT, room, code]).to_string());
-        let (name, subjects, num_replicas) = (stream_of(room), vec![subject_of(room)], self.replicas);
-        let config = stream::Config { name, subjects, description, num_replicas, ..Default::default() };
-        self.jetstream.create_stream(config).await.map_err(broker)?;
+    /// Starts the log of a room whose stream has just been made.
+    pub fn begin(&self, room: &str) {
         lock(&self.loaded).insert(room.into(), Arc::default());
-        Ok(true)
     }
 
     pub async fn until_overtaken(&self, room: &str) {
@@ -110,50 +74,92 @@ impl Logs {
         _ = self.copy.remove(room);
     }
 
-    async fn publish(&self, room: &str, after: Option<u64>, payload: Vec<u8>) -> Result<u64, StoreError> {
-        let message = after
-            .into_iter()
-            .fold(PublishMessage::build().payload(payload.into()), PublishMessage::expected_last_sequence);
-        let stored = async { self.jetstream.send_publish(subject_of(room), message).await?.await };
-        stored.await.map(|ack| ack.sequence).map_err(|error| match error.kind() {
+    /// Gives the message's sequence number. Sending it twice is harmless, since only one copy can follow `after`.
+    async fn publish(&self, room: &str, after: u64, payload: &Bytes) -> Result<u64, StoreError> {
+        let send = || async move {
+            let message = PublishMessage::build().payload(payload.clone()).expected_last_sequence(after);
+            self.streams.jetstream.send_publish(subject_of(room), message).await?.await
+        };
+        insist(send).await.map(|ack| ack.sequence).map_err(|error| match error.kind() {
             PublishErrorKind::WrongLastSequence => StoreError::Overtaken,
-            _ => broker(error),
+            _ => failure(error),
         })
     }
 
-    /// Appends `bytes` in pieces. Readers drop an append whose last piece never came.
-    async fn publish_all(&self, room: &str, tail: &mut Tail, flags: u8, bytes: &[u8]) -> Result<(), StoreError> {
-        for (index, piece) in bytes.chunks(PIECE).enumerate() {
-            let flags =
-                flags | if index == 0 { FIRST } else { 0 } | if (index + 1) * PIECE >= bytes.len() { LAST } else { 0 };
-            tail.sequence = self.publish(room, Some(tail.sequence), [&[flags], piece].concat()).await?;
-            tail.grown += piece.len() + MESSAGE_COST;
+    async fn publish_next(&self, room: &str, tail: &mut Tail, payload: Bytes) -> Result<(), StoreError> {
+        let mut outcome = self.publish(room, tail.sequence, &payload).await;
+        if outcome == Err(StoreError::Overtaken) && self.skip_gap(room, tail).await? {
+            outcome = self.publish(room, tail.sequence, &payload).await;
         }
+        if outcome == Err(StoreError::BrokerFull) {
+            self.streams.grow(room).await?;
+            outcome = self.publish(room, tail.sequence, &payload).await;
+        }
+        tail.sequence = outcome?;
         Ok(())
     }
 
+    /// A message that JetStream refuses for lack of space may still use up a number. Tells whether that is all it was.
+    async fn skip_gap(&self, room: &str, tail: &mut Tail) -> Result<bool, StoreError> {
+        let stream = self.streams.get(room).await?;
+        let last_number = stream.cached_info().state.last_sequence;
+        let last_kept = unless_missing(stream.get_last_raw_message_by_subject(&subject_of(room)).await)?;
+        let is_gap = last_number > tail.sequence && last_kept.is_none_or(|message| message.sequence <= tail.sequence);
+        if is_gap {
+            tail.sequence = last_number;
+        }
+        Ok(is_gap)
+    }
+
+    /// Appends `bytes` in chunks. Readers drop an append whose last chunk never came.
+    async fn publish_all(&self, room: &str, tail: &mut Tail, flags: u8, bytes: &[u8]) -> Result<(), StoreError> {
+        let mut stored = Vec::new();
+        for (place, chunk) in split(bytes) {
+            let flags = flags | if place.is_first { FIRST } else { 0 } | if place.is_last { LAST } else { 0 };
+            let outcome = self.publish_next(room, tail, [&[flags], chunk].concat().into()).await;
+            if outcome == Err(StoreError::BrokerFull) {
+                self.take_back(room, &stored).await;
+            }
+            outcome?;
+            stored.push(tail.sequence);
+        }
+        tail.grown += bytes.len() + stored.len() * MESSAGE_COST;
+        Ok(())
+    }
+
+    /// Deletes the chunks of an append that did not fit, so that they do not take the last space from other rooms.
+    async fn take_back(&self, room: &str, sequences: &[u64]) {
+        let Ok(stream) = self.streams.get(room).await else { return };
+        for &sequence in sequences {
+            _ = stream.delete_message(sequence).await;
+        }
+    }
+
     async fn load(&self, room: &str) -> Result<Tail, StoreError> {
-        let mut tail = Tail { sequence: self.publish(room, None, vec![0]).await?, ..Tail::default() };
-        let stream = self.jetstream.get_stream(stream_of(room)).await.map_err(broker)?;
+        let stream = self.streams.get(room).await?;
+        self.streams.upgrade(&stream).await?;
+        // This message holds nothing, and whatever an earlier owner sends from now on expects a number before it.
+        let fence = async { self.streams.jetstream.publish(subject_of(room), vec![0].into()).await?.await };
+        let mut tail = Tail { sequence: fence.await.map_err(failure)?.sequence, ..Tail::default() };
+        // A look from before the fence may have missed the earlier owner's last compaction.
+        let stream = self.streams.get(room).await?;
         let sequences = futures_util::stream::iter(stream.cached_info().state.first_sequence..tail.sequence);
-        let (mut messages, mut append) =
-            (sequences.map(|sequence| stream.get_raw_message(sequence)).buffered(32), Vec::new());
-        while let Some(message) = messages.try_next().await.map_err(broker)? {
-            let (&flags, piece) = message.payload.split_first().unwrap_or((&0, &[]));
-            if flags & FIRST != 0 {
-                append.clear();
-            }
-            append.extend(piece);
-            tail.grown += piece.len() + MESSAGE_COST;
-            if flags & (LAST | SNAPSHOT) == LAST | SNAPSHOT {
+        let mut messages = sequences.map(|sequence| stream.get_raw_message(sequence)).buffered(32);
+        let mut joiner = Joiner::default();
+        while let Some(outcome) = messages.next().await {
+            let Some(message) = unless_missing(outcome)? else { continue };
+            let (&flags, chunk) = message.payload.split_first().unwrap_or((&0, &[]));
+            tail.grown += chunk.len() + MESSAGE_COST;
+            let place = Place { is_first: flags & FIRST != 0, is_last: flags & LAST != 0 };
+            let Some(append) = joiner.add(place, chunk) else { continue };
+            if flags & SNAPSHOT != 0 {
                 self.copy.remove(room)?;
-                (tail.snapshot_bytes, tail.grown) = (append.len(), 0);
+                tail.snapshot_bytes = append.len();
+                tail.grown = 0;
             }
-            if flags & LAST != 0 {
-                let (expected, writes) =
-                    decode(&append).ok_or_else(|| StoreError::Damaged("a room's log is garbled".into()))?;
-                self.copy.append(room, expected, &writes)?;
-            }
+            let (expected, writes) =
+                decode(&append).ok_or_else(|| StoreError::Damaged("a room's log is garbled".into()))?;
+            self.copy.append(room, expected, &writes)?;
         }
         Ok(tail)
     }
@@ -167,19 +173,22 @@ impl Logs {
             .into_iter()
             .flat_map(|(seq, record)| [Write::SkipTo(seq), Write::Record(record)]);
         let slots = slots.into_iter().map(|(name, value)| Write::Slot(name, Some(value)));
-        let (snapshot, first) =
-            (encode(0, &records.chain([Write::SkipTo(next)]).chain(slots).collect::<Vec<_>>()), tail.sequence + 1);
-        self.publish_all(room, tail, SNAPSHOT, &snapshot).await?;
-        (tail.snapshot_bytes, tail.grown) = (snapshot.len(), 0);
-        self.jetstream
-            .get_stream(stream_of(room))
-            .await
-            .map_err(broker)?
-            .purge()
-            .sequence(first)
-            .await
-            .map(drop)
-            .map_err(broker)
+        let snapshot = encode(0, &records.chain([Write::SkipTo(next)]).chain(slots).collect::<Vec<_>>());
+        let first = tail.sequence + 1;
+        let published = self.publish_all(room, tail, SNAPSHOT, &snapshot).await;
+        // One that failed is not tried again with every write.
+        tail.grown = 0;
+        published?;
+        tail.snapshot_bytes = snapshot.len();
+        self.streams.get(room).await?.purge().sequence(first).await.map(drop).map_err(broker)
+    }
+}
+
+/// A stream may have gaps, where messages were refused or taken back.
+fn unless_missing<T>(outcome: Result<T, RawMessageError>) -> Result<Option<T>, StoreError> {
+    match outcome {
+        Err(error) if error.kind() == RawMessageErrorKind::NoMessageFound => Ok(None),
+        other => other.map(Some).map_err(broker),
     }
 }
 
@@ -193,6 +202,10 @@ impl Store for Logs {
         self.unload(room);
         let tail = self.runtime.block_on(self.load(room))?.into();
         lock(&self.loaded).insert(room.into(), Arc::new(Loaded { tail, ..Loaded::default() }));
+        self.copy.open(room)
+    }
+
+    fn reread(&self, room: &str) -> Result<Stored, StoreError> {
         self.copy.open(room)
     }
 
@@ -220,43 +233,6 @@ impl Store for Logs {
 
     fn remove(&self, room: &str) -> Result<(), StoreError> {
         self.unload(room);
-        self.runtime.block_on(self.jetstream.delete_stream(stream_of(room))).map(drop).map_err(broker)
+        self.runtime.block_on(self.streams.delete(room))
     }
-}
-
-/// The sequence number that the writes expect, then for each a kind, two numbers, and as many bytes as those say.
-fn encode(expected: u64, writes: &[Write]) -> Vec<u8> {
-    let mut out = expected.to_le_bytes().to_vec();
-    for write in writes {
-        let (kind, numbers, parts): (u8, _, [&[u8]; 2]) = match write {
-            Write::Record(Record(body)) => (0, None, [body, &[]]),
-            Write::Slot(name, Some(value)) => (1, None, [name.as_bytes(), value.as_bytes()]),
-            Write::Slot(name, None) => (2, None, [name.as_bytes(), &[]]),
-            Write::Forget(range) => (3, Some([range.start, range.end]), [&[]; 2]),
-            Write::SkipTo(next) => (4, Some([*next, 0]), [&[]; 2]),
-        };
-        out.push(kind);
-        out.extend(numbers.unwrap_or(parts.map(|part| part.len() as u64)).into_iter().flat_map(u64::to_le_bytes));
-        parts.into_iter().for_each(|part| out.extend(part));
-    }
-    out
-}
-
-fn decode(mut bytes: &[u8]) -> Option<(u64, Vec<Write>)> {
-    let number = |bytes: &mut &[u8]| Some(u64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?));
-    let (expected, mut writes) = (number(&mut bytes)?, Vec::new());
-    while let Some(&kind) = bytes.split_off_first() {
-        let (first, second) = (number(&mut bytes)?, number(&mut bytes)?);
-        let mut take = |length: u64| Some(bytes.split_off(..usize::try_from(length).ok()?)?.to_vec());
-        let text = |bytes: Option<Vec<u8>>| String::from_utf8(bytes?).ok();
-        writes.push(match kind {
-            0 => Write::Record(Record(take(first)?)),
-            1 => Write::Slot(text(take(first))?, Some(text(take(second))?)),
-            2 => Write::Slot(text(take(first))?, None),
-            3 => Write::Forget(first..second),
-            4 => Write::SkipTo(first),
-            _ => return None,
-        });
-    }
-    Some((expected, writes))
 }

@@ -2,7 +2,8 @@
 //!
 //! The relay outlives a change of owner, so its viewers stay connected through one.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use flockd_protocol::api::{Event, RoomStatus, RosterEntry};
@@ -14,11 +15,12 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::{Instant, MissedTickBehavior, interval};
 
-use super::broadcast::{Attendance, Piece, subject_of};
-use super::calls::unpack;
-use super::{Cluster, Request};
+use super::broadcast::{Attendance, Label, subject_of};
+use super::chunks::{Joiner, unpack};
+use super::directory::Directory;
+use super::requests::{Owners, Request};
 use crate::feed::{Feed, Publisher, Relayed, Source};
-use crate::{blocking, lock};
+use crate::threads::{blocking, lock};
 
 /// How often the owner is told who is watching here.
 const REPORT: Duration = Duration::from_millis(400);
@@ -27,7 +29,16 @@ const LINGER: Duration = Duration::from_secs(2);
 /// A longer frame is decoded on a thread that may block.
 const QUICK_BYTES: usize = 16 << 10;
 
-pub struct Relay {
+/// The rooms that this node follows.
+pub struct Relays {
+    nats: async_nats::Client,
+    node: String,
+    directory: Arc<Directory>,
+    owners: Arc<Owners>,
+    relays: Mutex<HashMap<String, Relay>>,
+}
+
+struct Relay {
     feed: Feed,
     wanted: Instant,
 }
@@ -35,19 +46,24 @@ pub struct Relay {
 /// The stream as it has come so far.
 #[derive(Default)]
 struct Follower {
-    /// The owner and number of the last piece.
+    /// The owner and number of the last chunk.
     last: Option<(String, u64)>,
-    partial: Vec<u8>,
+    joiner: Joiner,
     document: Value,
     room: Option<(RoomStatus, Arc<Scenario>)>,
     /// None until a keyframe has come.
     decoder: Option<Decoder>,
-    news: (Vec<Event>, Vec<RosterEntry>),
+    events: Vec<Event>,
+    roster: Vec<RosterEntry>,
 }
 
-impl Cluster {
+impl Relays {
+    pub fn new(nats: async_nats::Client, node: String, directory: Arc<Directory>, owners: Arc<Owners>) -> Arc<Self> {
+        Arc::new(Self { nats, node, directory, owners, relays: Mutex::default() })
+    }
+
     /// The feed of a room that another node runs.
-    pub fn relay(self: &Arc<Self>, room: &str) -> Feed {
+    pub fn feed(self: &Arc<Self>, room: &str) -> Feed {
         let mut relays = lock(&self.relays);
         let relay = relays.entry(room.into()).or_insert_with(|| {
             let publisher = Publisher::new();
@@ -60,17 +76,20 @@ impl Cluster {
     }
 
     async fn follow(self: Arc<Self>, room: String, mut publisher: Publisher) {
-        let Ok(mut pieces) = self.nats.subscribe(subject_of(&room)).await else {
+        let Ok(mut chunks) = self.nats.subscribe(subject_of(&room)).await else {
             return drop(lock(&self.relays).remove(&room));
         };
-        let (mut follower, mut reports) = (Follower::default(), interval(REPORT));
+        let mut follower = Follower::default();
+        let mut reports = interval(REPORT);
         reports.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {
-                Some(message) = pieces.next() => {
+                Some(message) = chunks.next() => {
                     // An owner that has lost its lease may not know it yet.
-                    if let Some((piece, bytes)) = unpack::<Piece>(&message.payload).filter(|(it, _)| self.owner(&room).as_ref() == Some(&it.owner)) {
-                        follower.take(piece, bytes, &mut publisher).await;
+                    if let Some((label, bytes)) = unpack::<Label>(&message.payload)
+                        && self.directory.owner(&room).as_ref() == Some(&label.owner)
+                    {
+                        follower.take(label, bytes, &mut publisher).await;
                     }
                 }
                 _ = reports.tick() => if !self.report(&room, &follower, &publisher) { return },
@@ -80,8 +99,9 @@ impl Cluster {
 
     /// Tells the owner who is watching. Gives false, and ends the relay, if nobody is or the room is gone.
     fn report(self: &Arc<Self>, room: &str, follower: &Follower, publisher: &Publisher) -> bool {
-        let (audience, mut relays) = (&publisher.audience, lock(&self.relays));
-        let gone = !lock(&self.directory).contains_key(room);
+        let audience = &publisher.audience;
+        let mut relays = lock(&self.relays);
+        let gone = !self.directory.has(room);
         if gone {
             audience.mark_removed();
         }
@@ -89,30 +109,29 @@ impl Cluster {
             relays.remove(room);
             return false;
         }
-        let same_owner = follower.last.as_ref().map(|(owner, _)| owner) == self.owner(room).as_ref();
-        let lost = !same_owner || follower.decoder.is_none() || !publisher.has_picture();
+        let same_owner = follower.last.as_ref().map(|(owner, _)| owner) == self.directory.owner(room).as_ref();
+        let lost = !same_owner || follower.decoder.is_none() || !publisher.audience.has_picture();
         let attendance = Attendance {
             node: self.node.clone(),
             viewers: audience.viewers(),
             present: Vec::from_iter(audience.present()),
             lost,
         };
-        let (cluster, room) = (self.clone(), room.to_owned());
-        tokio::spawn(async move { cluster.ask::<()>(&room, Request::Attend(attendance)).await });
+        let owners = self.owners.clone();
+        let room = room.to_owned();
+        tokio::spawn(async move { owners.ask::<()>(&room, Request::Attend(attendance), &[]).await });
         true
     }
 }
 
 impl Follower {
-    async fn take(&mut self, piece: Piece, bytes: &[u8], publisher: &mut Publisher) {
-        if self.last.as_ref().is_none_or(|(owner, number)| (owner, number + 1) != (&piece.owner, piece.number)) {
+    async fn take(&mut self, label: Label, bytes: &[u8], publisher: &mut Publisher) {
+        if self.last.as_ref().is_none_or(|(owner, number)| (owner, number + 1) != (&label.owner, label.number)) {
             *self = Self::default();
         }
-        self.last = Some((piece.owner, piece.number));
-        self.partial.extend(bytes);
-        if piece.is_last {
-            let message = std::mem::take(&mut self.partial);
-            if piece.is_frame {
+        self.last = Some((label.owner, label.number));
+        if let Some(message) = self.joiner.add(label.place, bytes) {
+            if label.is_frame {
                 self.take_frame(message, publisher).await
             } else {
                 self.take_text(&message, publisher)
@@ -125,22 +144,23 @@ impl Follower {
         match serde_json::from_slice(message).ok()? {
             ServerMessage::Room { room } => self.document = serde_json::json!(room),
             ServerMessage::RoomPatch { patch } if self.room.is_some() => merge_patch::apply(&mut self.document, &patch),
-            ServerMessage::Activity { events } => self.news.0 = events,
-            ServerMessage::Roster { participants } => self.news.1 = participants,
+            ServerMessage::Activity { events } => self.events = events,
+            ServerMessage::Roster { participants } => self.roster = participants,
             _ => return None,
         }
-        publisher.announce(self.news.0.clone(), self.news.1.clone());
+        publisher.announce(self.events.clone(), self.roster.clone());
         let RoomView { status, scenario, .. } = RoomView::deserialize(&self.document).ok()?;
         let unchanged = self.room.take().map(|(_, known)| known).filter(|_| scenario == written);
         let (status, scenario) =
-            self.room.insert((status, unchanged.or_else(|| Scenario::from_value(scenario).ok().map(Arc::new))?));
+            self.room.insert((status, unchanged.or_else(|| Scenario::from_stored(scenario).ok().map(Arc::new))?));
         publisher.publish(status.clone(), scenario, None, status.paused);
         Some(())
     }
 
     async fn take_frame(&mut self, frame: Vec<u8>, publisher: &mut Publisher) -> Option<()> {
-        let ((status, scenario), mut decoder, is_quick) =
-            (self.room.clone()?, self.decoder.take().unwrap_or_default(), frame.len() < QUICK_BYTES);
+        let (status, scenario) = self.room.clone()?;
+        let mut decoder = self.decoder.take().unwrap_or_default();
+        let is_quick = frame.len() < QUICK_BYTES;
         let shown = scenario.clone();
         let decode = move || {
             decoder.read(&frame).ok()?;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering:
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::lock;
+use crate::threads::lock;
 
 /// With fewer viewers, a late frame says more about one link than about the server.
 const CROWD: u32 = 100;
@@ -20,6 +20,7 @@ pub struct Audience {
     waited: AtomicU64,
     served: AtomicU64,
     removed: AtomicBool,
+    has_picture: AtomicBool,
     population: AtomicUsize,
 }
 
@@ -59,7 +60,7 @@ impl Audience {
     }
 
     /// About how long one round of the viewers takes: twice their mean wait since this was last asked.
-    pub(super) fn take_fan_out(&self) -> Duration {
+    pub fn take_fan_out(&self) -> Duration {
         let mean = self.waited.swap(0, Relaxed) / self.served.swap(0, Relaxed).max(1);
         Duration::from_micros(if self.viewers() >= CROWD { 2 * mean } else { 0 })
     }
@@ -71,6 +72,15 @@ impl Audience {
 
     pub fn set_population(&self, boids: usize) {
         self.population.store(boids, Relaxed);
+    }
+
+    /// Whether there is a picture for a viewer to take. None is kept while nobody watches.
+    pub fn has_picture(&self) -> bool {
+        self.has_picture.load(Relaxed)
+    }
+
+    pub(super) fn set_has_picture(&self, has_picture: bool) {
+        self.has_picture.store(has_picture, Relaxed);
     }
 
     /// Says that the room is gone for good, as against stopped.

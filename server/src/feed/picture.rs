@@ -6,27 +6,72 @@ use std::time::{Duration, Instant};
 
 use axum::extract::ws::Utf8Bytes;
 use bytes::Bytes;
-use flockd_protocol::frame::{Chain, Channel, Decoder, Legend, Prop, Props, assemble};
+use flockd_protocol::frame::{
+    Chain, Channel, Decoder, Legend, Owners, Prop, Props, SeenGrass, Sighting, Traits, assemble, walls_section,
+};
 use flockd_protocol::message::ServerMessage;
+use flockd_protocol::state::Wall;
 
-use super::Source;
-use super::tiles::Atlas;
-use crate::lock;
+use super::lawn::Window;
+use super::message::text;
+use super::source::Source;
+use super::tiles::Tiles;
+use crate::threads::lock;
 
-type Channels = Mutex<BTreeMap<Channel, Arc<OnceLock<Encoded>>>>;
+/// What one frame carries of a picture.
+#[derive(Default)]
+pub struct Selection {
+    pub channels: Vec<Channel>,
+    grass: Option<Window>,
+    /// Whether that is all there is.
+    is_whole: bool,
+}
 
-struct Encoded {
-    chain: Chain,
-    /// From the picture before, if some viewer had this channel then.
+/// What a viewer knows of some part of a picture, and the sections that tell it.
+struct Encoded<Known> {
+    known: Known,
+    /// From the picture before, if some viewer had this part then.
     delta: Option<Vec<u8>>,
     key: OnceLock<Vec<u8>>,
+}
+
+impl<Known> Encoded<Known> {
+    fn new(known: Known, delta: Option<Vec<u8>>) -> Self {
+        Self { known, delta, key: OnceLock::new() }
+    }
+
+    fn sections(&self, is_held: bool, keyframe: impl FnOnce(&Known) -> Vec<u8>) -> &[u8] {
+        self.delta.as_ref().filter(|_| is_held).unwrap_or_else(|| self.key.get_or_init(|| keyframe(&self.known)))
+    }
+}
+
+/// What a viewer knows of the boids of one channel.
+struct Flock {
+    chain: Chain,
+    traits: Traits,
+    owners: Owners,
+}
+
+impl Flock {
+    fn keyframe(&self) -> Vec<u8> {
+        followed_by(self.chain.keyframe(), [self.traits.keyframe(), self.owners.keyframe(&self.chain)])
+    }
+}
+
+type Cache<Part, Known> = Mutex<BTreeMap<Part, Arc<OnceLock<Encoded<Known>>>>>;
+
+/// The parts that viewers have asked for.
+#[derive(Default)]
+struct Parts {
+    boids: Cache<Channel, Flock>,
+    grass: Cache<Window, SeenGrass>,
 }
 
 /// What a picture keeps of the one before, to make deltas from.
 struct Before {
     ticks: u64,
-    channels: Arc<Channels>,
-    /// The sections for food and obstacles that changed.
+    parts: Arc<Parts>,
+    /// The sections for food, obstacles and walls that changed.
     props: Vec<u8>,
 }
 
@@ -37,16 +82,17 @@ pub struct Picture {
     /// How long after the picture before it was made.
     pub after: Duration,
     pub source: Source,
-    /// Whether the world's clock stands.
-    pub still: bool,
+    /// Whether the world is paused.
+    pub paused: bool,
     legend: Legend,
     props: [Vec<Prop>; 2],
+    walls: Vec<Wall>,
     before: Option<Before>,
-    channels: Arc<Channels>,
-    atlas: OnceLock<Atlas>,
-    /// The legend, food and obstacles of a keyframe.
-    opening: OnceLock<Vec<u8>>,
-    /// Frames of every boid: the delta, and the keyframe.
+    parts: Arc<Parts>,
+    tiles: OnceLock<Tiles>,
+    /// The legend, food, obstacles and walls of a keyframe.
+    keyframe_start: OnceLock<Vec<u8>>,
+    /// Frames of everything: the delta, and the keyframe.
     whole: [OnceLock<Bytes>; 2],
     json: OnceLock<Utf8Bytes>,
 }
@@ -54,106 +100,159 @@ pub struct Picture {
 const PROPS: [Props; 2] = [Props::Food, Props::Obstacles];
 
 impl Picture {
-    pub fn new(number: u64, run: u32, source: Source, still: bool, before: Option<&Self>) -> Self {
-        let (legend, props) = (Legend::new(run, source.scenario()), source.props());
+    pub fn new(number: u64, run: u32, source: Source, paused: bool, before: Option<&Self>) -> Self {
+        let legend = Legend::new(run, source.scenario());
+        let props = source.props();
+        let walls = source.walls();
         let after = before.map_or(Duration::ZERO, |before| before.made.elapsed());
         let before =
             before.filter(|before| before.legend == legend && before.source.tick() <= source.tick()).map(|before| {
+                let [food, obstacles] = [0, 1].map(|kind| PROPS[kind].section(Some(&before.props[kind]), &props[kind]));
                 Before {
                     ticks: source.tick() - before.source.tick(),
-                    channels: before.channels.clone(),
-                    props: [0, 1].map(|kind| PROPS[kind].section(Some(&before.props[kind]), &props[kind])).concat(),
+                    parts: before.parts.clone(),
+                    props: [food, obstacles, walls_section(&before.walls, &walls)].concat(),
                 }
             });
-        let (channels, atlas, opening, whole, json) = Default::default();
+        let (parts, tiles, keyframe_start, whole, json) = Default::default();
         Self {
             number,
             made: Instant::now(),
             after,
             source,
-            still,
+            paused,
             legend,
             props,
+            walls,
             before,
-            channels,
-            atlas,
-            opening,
+            parts,
+            tiles,
+            keyframe_start,
             whole,
             json,
         }
     }
 
     /// The channels that carry every boid.
-    pub fn everything(&self) -> Vec<Channel> {
+    pub fn every_boid(&self) -> Vec<Channel> {
         (0..self.source.scenario().species.len() as u8)
             .map(|species| Channel { species, ..Channel::default() })
             .collect()
     }
 
-    pub fn atlas(&self) -> &Atlas {
-        self.atlas.get_or_init(|| Atlas::new(&self.source))
+    /// These channels, and the grass in `area` or else all of it.
+    pub fn select(&self, channels: Vec<Channel>, area: Option<[f64; 4]>) -> Selection {
+        let lawn = self.source.lawn();
+        let grass = lawn.map(|lawn| area.map_or(lawn.whole(), |area| lawn.window(area)));
+        let has_every_boid =
+            channels.len() == self.source.scenario().species.len() && channels.iter().all(|it| it.part == 0);
+        Selection { channels, grass, is_whole: has_every_boid && grass == lawn.map(|lawn| lawn.whole()) }
     }
 
-    /// The frame with the `wanted` channels, for a viewer who got the `held` ones of the picture before.
-    pub fn frame(&self, wanted: &[Channel], held: Option<&[Channel]>) -> Bytes {
-        let held = held.filter(|_| self.before.is_some());
-        let species = self.source.scenario().species.len();
-        let is_whole = |channels: &[Channel]| channels.len() == species && channels.iter().all(|it| it.part == 0);
+    pub fn tiles(&self) -> &Tiles {
+        self.tiles.get_or_init(|| Tiles::new(&self.source))
+    }
+
+    /// The frame with what is `wanted`, for a viewer who got what is `held` of the picture before.
+    pub fn frame(&self, wanted: &Selection, held: Option<&Selection>) -> Bytes {
         // A relayed whole frame is on the owner's chains, and any other on this node's, so the two never mix.
-        let held = held.filter(|held| is_whole(held) == is_whole(wanted));
+        let held = held.filter(|held| self.before.is_some() && held.is_whole == wanted.is_whole);
         let whole = &self.whole[usize::from(held.is_none())];
         match (&self.source, held) {
-            _ if !is_whole(wanted) => self.assemble(wanted, held),
+            _ if !wanted.is_whole => self.assemble(wanted, held),
             (Source::World(_), _) => whole.get_or_init(|| self.assemble(wanted, held)).clone(),
             (Source::Relayed(relayed), Some(_)) => relayed.frame.clone(),
             (Source::Relayed(relayed), None) => whole.get_or_init(|| relayed.decoder.keyframe().into()).clone(),
         }
     }
 
-    fn assemble(&self, wanted: &[Channel], held: Option<&[Channel]>) -> Bytes {
+    fn assemble(&self, wanted: &Selection, held: Option<&Selection>) -> Bytes {
         let start = match self.before.as_ref().filter(|_| held.is_some()) {
             Some(before) => &before.props,
-            None => self.opening.get_or_init(|| {
-                [self.legend.section(), PROPS[0].section(None, &self.props[0]), PROPS[1].section(None, &self.props[1])]
-                    .concat()
+            None => self.keyframe_start.get_or_init(|| {
+                let [food, obstacles] = [0, 1].map(|kind| PROPS[kind].section(None, &self.props[kind]));
+                [self.legend.section(), food, obstacles, walls_section(&[], &self.walls)].concat()
             }),
         };
-        let cells: Vec<_> =
-            wanted.iter().map(|&channel| lock(&self.channels).entry(channel).or_default().clone()).collect();
-        let sections = wanted.iter().zip(&cells).map(|(channel, cell)| {
-            let encoded = cell.get_or_init(|| self.encode(*channel));
-            let delta = encoded.delta.as_ref().filter(|_| held.is_some_and(|held| held.contains(channel)));
-            &delta.unwrap_or_else(|| encoded.key.get_or_init(|| encoded.chain.keyframe()))[..]
+        let lawn = wanted.grass.map(|window| (window, lock(&self.parts.grass).entry(window).or_default().clone()));
+        let grass = lawn.as_ref().map(|(window, cell)| {
+            let is_held = held.is_some_and(|held| held.grass == wanted.grass);
+            cell.get_or_init(|| self.encode_grass(*window)).sections(is_held, SeenGrass::keyframe)
         });
-        assemble(self.source.tick(), [&start[..]].into_iter().chain(sections)).into()
+        let cells: Vec<_> = wanted
+            .channels
+            .iter()
+            .map(|&channel| lock(&self.parts.boids).entry(channel).or_default().clone())
+            .collect();
+        let boids = wanted.channels.iter().zip(&cells).map(|(channel, cell)| {
+            let is_held = held.is_some_and(|held| held.channels.contains(channel));
+            cell.get_or_init(|| self.encode_boids(*channel)).sections(is_held, Flock::keyframe)
+        });
+        assemble(self.source.tick(), [&start[..]].into_iter().chain(grass).chain(boids)).into()
     }
 
-    fn encode(&self, channel: Channel) -> Encoded {
-        let mut boids = match channel.part {
-            0 => self.source.boids(channel.species.into()).collect(),
-            _ => self.atlas().boids(&self.source, channel),
+    fn encode_grass(&self, window: Window) -> Encoded<SeenGrass> {
+        let grass = self.source.lawn().expect("only a lawn has windows").seen_through(window);
+        let delta = self.before.as_ref().and_then(|before| {
+            let earlier = lock(&before.parts.grass).get(&window)?.clone();
+            grass.delta(&earlier.get()?.known, before.ticks)
+        });
+        Encoded::new(grass, delta)
+    }
+
+    fn encode_boids(&self, channel: Channel) -> Encoded<Flock> {
+        let species = usize::from(channel.species);
+        let (boids, traits, owners) = match channel.part {
+            0 => self.gather(channel, || 0..self.source.boids(species).len()),
+            _ => self.gather(channel, || self.tiles().places(channel)),
         };
-        boids.sort_unstable_by_key(|boid| boid.id);
         let population = self.source.population();
         let advanced = self.before.as_ref().and_then(|before| {
-            let earlier = lock(&before.channels).get(&channel)?.clone();
-            earlier.get()?.chain.advance(&self.legend, population, &boids, before.ticks, self.still)
+            let earlier = lock(&before.parts.boids).get(&channel)?.clone();
+            let known = &earlier.get()?.known;
+            let newcomers = traits.delta(&known.traits)?;
+            let (chain, moves) = known.chain.advance(&self.legend, population, &boids, before.ticks, self.paused)?;
+            let delta = followed_by(moves, [newcomers, owners.delta(&known.owners, &chain)]);
+            Some((chain, delta))
         });
         let (chain, delta) = advanced.unzip();
-        Encoded {
-            chain: chain.unwrap_or_else(|| Chain::start(&self.legend, channel, population, &boids)),
-            delta,
-            key: OnceLock::new(),
-        }
+        let chain = chain.unwrap_or_else(|| Chain::start(&self.legend, channel, population, &boids));
+        Encoded::new(Flock { chain, traits, owners }, delta)
     }
 
-    /// The frame as text. It is decoded from the keyframe, so that both formats show the very same.
+    /// The boids at some places of a channel's species, in id order, and their traits and owners.
+    fn gather<Places>(&self, channel: Channel, places: impl Fn() -> Places) -> (Vec<Sighting>, Traits, Owners)
+    where
+        Places: Iterator<Item = usize>,
+    {
+        let species = usize::from(channel.species);
+        let mut boids: Vec<_> = places().map(|at| self.source.boid(species, at)).collect();
+        let traits = match &self.source.traits(species)[..] {
+            [] => Traits::default(),
+            values => Traits::new(&self.legend, channel.species, boids.iter().map(|it| it.id).zip(places()), values),
+        };
+        let owners = match self.source.owners(species) {
+            [] => Owners::default(),
+            owners => Owners::new(boids.iter().zip(places()).map(|(boid, at)| (boid.id, owners[at] as u32))),
+        };
+        boids.sort_unstable_by_key(|boid| boid.id);
+        (boids, traits, owners)
+    }
+
+    /// The frame as text. It is decoded from a keyframe, so that both formats show the very same.
     pub fn json(&self) -> Utf8Bytes {
         let decode = || {
+            let world = &self.source.scenario().world;
+            let wanted = self.select(self.every_boid(), Some([0.0, 0.0, world.width, world.height]));
             let mut decoder = Decoder::default();
-            decoder.read(&self.frame(&self.everything(), None)).expect("our own keyframe decodes");
-            super::text(&ServerMessage::Frame(decoder.frame()))
+            decoder.read(&self.frame(&wanted, None)).expect("our own keyframe decodes");
+            text(&ServerMessage::Frame(decoder.frame()))
         };
         self.json.get_or_init(decode).clone()
     }
+}
+
+fn followed_by(mut first: Vec<u8>, others: [Vec<u8>; 2]) -> Vec<u8> {
+    others.into_iter().for_each(|section| first.extend(section));
+    first
 }

@@ -5,7 +5,10 @@ use std::sync::{Arc, OnceLock};
 use bytes::Bytes;
 use flockd_protocol::Scenario;
 use flockd_protocol::frame::{Decoder, Prop, Sighting};
+use flockd_protocol::state::Wall;
 use flockd_sim::World;
+
+use super::lawn::Lawn;
 
 pub enum Source {
     World(Arc<World>),
@@ -20,11 +23,13 @@ pub struct Relayed {
     scenario: Arc<Scenario>,
     /// By species, once tiles are to be cut from them.
     boids: OnceLock<Vec<Vec<Sighting>>>,
+    traits: OnceLock<Vec<Vec<Vec<f32>>>>,
+    owners: OnceLock<Vec<Vec<f32>>>,
 }
 
 impl Relayed {
     pub fn new(frame: Bytes, decoder: Decoder, scenario: Arc<Scenario>) -> Self {
-        Self { frame, decoder, scenario, boids: OnceLock::new() }
+        Self { frame, decoder, scenario, boids: OnceLock::new(), traits: OnceLock::new(), owners: OnceLock::new() }
     }
 
     fn boids(&self, species: usize) -> &[Sighting] {
@@ -32,6 +37,20 @@ impl Relayed {
             .boids
             .get_or_init(|| (0..self.scenario.species.len()).map(|it| self.decoder.sightings(it).collect()).collect())
             [species]
+    }
+
+    fn traits(&self, species: usize) -> &[Vec<f32>] {
+        let all = || (0..self.scenario.species.len()).map(|it| self.decoder.trait_values(it)).collect();
+        &self.traits.get_or_init(all)[species]
+    }
+
+    /// Empty if none of the species has one.
+    fn owners(&self, species: usize) -> &[f32] {
+        let column = |species| match self.decoder.owners(species).any(|owner| owner != 0) {
+            true => self.decoder.owners(species).map(|owner| owner as f32).collect(),
+            false => Vec::new(),
+        };
+        &self.owners.get_or_init(|| (0..self.scenario.species.len()).map(column).collect())[species]
     }
 }
 
@@ -62,9 +81,46 @@ impl Source {
         match self {
             Self::World(world) => [
                 world.food().map(|food| (food.id, [food.x, food.y, food.amount])).collect(),
-                world.obstacles().map(|rock| (rock.id, [rock.x, rock.y, rock.radius])).collect(),
+                world.obstacles().map(|it| (it.id, [it.x, it.y, it.radius])).collect(),
             ],
             Self::Relayed(relayed) => relayed.decoder.props(),
+        }
+    }
+
+    pub fn walls(&self) -> Vec<Wall> {
+        match self {
+            Self::World(world) => world.walls().collect(),
+            Self::Relayed(relayed) => relayed.decoder.walls(),
+        }
+    }
+
+    pub fn lawn(&self) -> Option<Lawn<'_>> {
+        match self {
+            Self::World(world) => {
+                world.lawn().map(|it| Lawn { cell: it.cell, size: [it.columns, it.rows], bare: &it.bare })
+            }
+            Self::Relayed(relayed) => {
+                relayed.decoder.grass().map(|it| Lawn { cell: it.cell, size: [it.columns, it.rows], bare: &it.bare })
+            }
+        }
+    }
+
+    /// A column for each trait of a species, in the order of [`Source::boids`].
+    pub fn traits(&self, species: usize) -> Vec<&[f32]> {
+        match self {
+            Self::World(world) => {
+                let count = world.scenario().species.values().nth(species).map_or(0, |it| it.traits.len());
+                (0..count).map(|nth| world.trait_values(species, nth)).collect()
+            }
+            Self::Relayed(relayed) => relayed.traits(species).iter().map(Vec::as_slice).collect(),
+        }
+    }
+
+    /// The owner of each boid of a species or 0, in the order of [`Source::boids`]. It may be empty if none has one.
+    pub fn owners(&self, species: usize) -> &[f32] {
+        match self {
+            Self::World(world) => world.owners(species).unwrap_or_default(),
+            Self::Relayed(relayed) => relayed.owners(species),
         }
     }
 

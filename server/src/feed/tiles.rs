@@ -2,37 +2,42 @@
 //!
 //! The world is cut into 1, 4, 16, … tiles, and each tile can be thinned to one boid in 2, 4, 8, … by a hash of the
 //! id. A viewer gets the few tiles under its screen, thinned to fit its link. All who want the same tile and
-//! thinning share its encoding.
+//! thinning share its encoding. The boids that players fly are in no tile, and every viewer gets them all.
 
 use std::ops::Range;
 
 use flockd_protocol::frame::{Channel, Sighting};
 use flockd_protocol::scenario::Edges;
 
-use super::Source;
+use super::source::Source;
 
 /// A smaller world is always streamed whole.
 pub const HUGE: usize = 20_000;
-/// A predator species is carried whole up to this many boids.
-const PREDATORS: usize = 5_000;
+/// A predator species is carried whole up to this many boids, and so are the boids of a species that players fly.
+const CARRIED_WHOLE: usize = 5_000;
+/// The `part` of a channel of flown boids. No tile has it.
+const FLOWN: u32 = 8;
 /// The finest cut has 2 to this power tiles a side.
 const DEEPEST: u32 = 6;
 const SIDE: usize = 1 << DEEPEST;
 /// Thinnings, from none up.
 const THINNINGS: usize = 13;
+/// One for each finest tile and thinning.
+const BUCKETS: usize = SIDE * SIDE * THINNINGS;
 /// Tiles across a screen, at most. More would fit it closer, but each boid that changes tile is sent anew.
 const ACROSS: f64 = 4.0;
 /// The share of a screen's size that is sent beyond each of its edges, for panning.
 const MARGIN: f64 = 0.1;
 
 /// The boids of each tiled species, by finest tile, and within that by the thinning that they last survive.
-pub struct Atlas {
-    sheets: Vec<Option<Sheet>>,
+pub struct Tiles {
+    species: Vec<Option<SpeciesTiles>>,
     size: [f64; 2],
     wrap: bool,
 }
 
-struct Sheet {
+struct SpeciesTiles {
+    /// Where each bucket starts in `places`. One more after them holds the flown boids.
     starts: Vec<u32>,
     /// Places in the species' flock.
     places: Vec<u32>,
@@ -56,20 +61,26 @@ impl Tile {
 }
 
 /// The greatest thinning that keeps a boid. It depends on the id alone, so a sample is stable.
-fn staying_power(id: u32) -> usize {
+fn last_thinning(id: u32) -> usize {
     let hash = (id ^ id >> 15).wrapping_add(1).wrapping_mul(0x9e37_79b9);
     (hash.leading_zeros() as usize).min(THINNINGS - 1)
 }
 
-impl Sheet {
+impl SpeciesTiles {
     fn new(world: &Source, species: usize, size: [f64; 2]) -> Self {
         let scale = size.map(|side| (SIDE as f64 / side) as f32);
         let bucket = |boid: Sighting| {
             let [column, row] = [0, 1].map(|axis| ((boid.position[axis] * scale[axis]) as usize).min(SIDE - 1));
-            ((row * SIDE + column) * THINNINGS + staying_power(boid.id)) as u16
+            ((row * SIDE + column) * THINNINGS + last_thinning(boid.id)) as u16
         };
-        let buckets: Vec<u16> = world.boids(species).map(bucket).collect();
-        let (mut starts, mut places) = (vec![0; SIDE * SIDE * THINNINGS + 2], vec![0; buckets.len()]);
+        let mut buckets: Vec<u16> = world.boids(species).map(bucket).collect();
+        let steers = world.scenario().play.as_ref().is_none_or(|play| play.steer);
+        let owned = || world.owners(species).iter().enumerate().filter(|&(_, &owner)| owner != 0.0);
+        if steers && owned().count() <= CARRIED_WHOLE {
+            owned().for_each(|(at, _)| buckets[at] = BUCKETS as u16);
+        }
+        let mut starts = vec![0; BUCKETS + 3];
+        let mut places = vec![0; buckets.len()];
         buckets.iter().for_each(|&bucket| starts[usize::from(bucket) + 2] += 1);
         (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
         for (&bucket, place) in buckets.iter().zip(0..) {
@@ -78,6 +89,22 @@ impl Sheet {
             *slot += 1;
         }
         Self { starts, places }
+    }
+
+    fn count(&self, tile: Tile, thinning: usize) -> usize {
+        self.stretches(tile, thinning).map(|stretch| stretch.len()).sum()
+    }
+
+    /// Where in `places` the flown boids are.
+    fn flown(&self) -> Range<usize> {
+        self.starts[BUCKETS] as usize..self.places.len()
+    }
+
+    /// Where in `places` the boids of a channel are.
+    fn stretches_of(&self, channel: Channel) -> impl Iterator<Item = Range<usize>> {
+        let tile = (channel.part != FLOWN).then(|| self.stretches(Tile::of(channel.part), channel.thinning.into()));
+        let flown = tile.is_none().then(|| self.flown());
+        tile.into_iter().flatten().chain(flown)
     }
 
     /// Where in `places` the boids of a thinned tile are.
@@ -89,51 +116,55 @@ impl Sheet {
     }
 }
 
-impl Atlas {
+impl Tiles {
     pub fn new(world: &Source) -> Self {
         let scenario = world.scenario();
         let size = [scenario.world.width, scenario.world.height];
-        let sheets = scenario.species.values().enumerate().map(|(species, written)| {
-            (!written.predator || world.boids(species).len() > PREDATORS).then(|| Sheet::new(world, species, size))
+        let species = scenario.species.values().enumerate().map(|(species, written)| {
+            let boids = world.boids(species).len();
+            // Empty tiles could not tell a viewer that a species has died out.
+            let is_whole = written.predator && boids <= CARRIED_WHOLE || written.death.is_some() && boids == 0;
+            (!is_whole).then(|| SpeciesTiles::new(world, species, size))
         });
-        Self { sheets: sheets.collect(), size, wrap: scenario.world.edges == Edges::Wrap }
+        Self { species: species.collect(), size, wrap: scenario.world.edges == Edges::Wrap }
     }
 
-    pub fn boids(&self, world: &Source, channel: Channel) -> Vec<Sighting> {
-        let species = usize::from(channel.species);
-        let places = self.sheets[species].iter().flat_map(|sheet| {
-            sheet.stretches(Tile::of(channel.part), channel.thinning.into()).flat_map(|stretch| &sheet.places[stretch])
-        });
-        places.map(|&place| world.boid(species, place as usize)).collect()
+    /// Where the boids of a channel that is not whole are in [`Source::boids`].
+    pub fn places(&self, channel: Channel) -> impl Iterator<Item = usize> {
+        let places = self.species[usize::from(channel.species)]
+            .iter()
+            .flat_map(move |tiled| tiled.stretches_of(channel).flat_map(|stretch| &tiled.places[stretch]));
+        places.map(|&place| place as usize)
     }
 
-    /// The boids in a channel that is a tile.
+    /// The boids in a channel that is not whole.
     pub fn count(&self, channel: Channel) -> usize {
-        let sheet = self.sheets[usize::from(channel.species)].iter();
-        sheet.flat_map(|it| it.stretches(Tile::of(channel.part), channel.thinning.into())).map(|it| it.len()).sum()
+        let tiled = self.species[usize::from(channel.species)].as_ref();
+        tiled.map_or(0, |tiled| tiled.stretches_of(channel).map(|stretch| stretch.len()).sum())
     }
 
     /// The channels that show `area` with about `budget` boids at most. They keep the thinning of the `held` ones
     /// while it nearly fits, so that the picture does not flicker between two.
     pub fn choose(&self, area: [f64; 4], budget: usize, held: &[Channel]) -> Vec<Channel> {
         let tiles = self.tiles_under(area);
-        let count = |thinning: usize| -> usize {
-            let sheets = self.sheets.iter().flatten();
-            sheets
-                .flat_map(|sheet| tiles.iter().flat_map(move |&tile| sheet.stretches(tile, thinning)))
-                .map(|it| it.len())
-                .sum()
-        };
-        let all = count(0);
+        let all: usize =
+            self.species.iter().flatten().flat_map(|tiled| tiles.iter().map(|&tile| tiled.count(tile, 0))).sum();
         let fitting = (0..THINNINGS).find(|thinning| all >> thinning <= budget).unwrap_or(THINNINGS - 1);
         let nearly_fits = |thinning: &usize| (budget * 2 / 5..=budget * 9 / 8).contains(&(all >> thinning));
         let thinning =
             held.iter().find(|it| it.part > 0).map(|it| it.thinning.into()).filter(nearly_fits).unwrap_or(fitting)
                 as u8;
         let mut channels = Vec::new();
-        for (sheet, species) in self.sheets.iter().zip(0..) {
-            match sheet {
-                Some(_) => channels.extend(tiles.iter().map(|tile| Channel { species, part: tile.part(), thinning })),
+        for (tiled, species) in self.species.iter().zip(0..) {
+            match tiled {
+                Some(tiled) => {
+                    channels.extend(tiles.iter().map(|tile| Channel { species, part: tile.part(), thinning }));
+                    channels.extend((!tiled.flown().is_empty()).then_some(Channel {
+                        species,
+                        part: FLOWN,
+                        thinning: 0,
+                    }));
+                }
                 None => channels.push(Channel { species, ..Channel::default() }),
             }
         }

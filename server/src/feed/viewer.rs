@@ -4,20 +4,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::ws::Message;
-use flockd_protocol::Problem;
-use flockd_protocol::frame::Channel;
 use flockd_protocol::message::{ServerMessage, View, WINDOW};
+use flockd_protocol::{FRAMES_PER_SECOND, Problem};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::allowance::Allowance;
 use super::audience::Seat;
-use super::picture::Picture;
+use super::lawn::CELLS;
+use super::message::text;
+use super::picture::{Picture, Selection};
+use super::publisher::{Feed, News};
+use super::sample_size::SampleSize;
 use super::tiles::HUGE;
-use super::{Feed, News, PUBLIC_BOIDS, text};
-use crate::room::host_only;
+use crate::access::host_only;
 use crate::stats::Stats;
 
+/// Above this many boids, the exact state and JSON frames are the host's alone.
+pub const PUBLIC_BOIDS: usize = 10_000;
 /// A world with more boids than this is encoded on a thread that may block.
 const QUICK_BOIDS: usize = 5_000;
 /// JSON frames in flight. Each is followed by a ping, whose pong stands for an ack.
@@ -45,15 +48,19 @@ pub struct Viewer {
     warned: bool,
     document: Option<u64>,
     news: News,
-    /// The number of the last picture sent, and its channels.
-    held: Option<(u64, Vec<Channel>)>,
-    /// Whether the view has changed since then.
+    /// The number of the last picture sent, and what it got of that.
+    held: Option<(u64, Selection)>,
+    /// Whether the view or the size of its sample has changed since then.
     moved: bool,
     sent: u64,
     acked: u64,
     /// Whether the window has been open since the last frame went out.
     ready: bool,
-    allowance: Allowance,
+    sample_size: SampleSize,
+    /// For a viewer who polls: how many frames' time the last reply took to reach it.
+    poll_lag: u64,
+    /// The paused picture for which the sample was last made fuller again.
+    recovered: Option<u64>,
 }
 
 impl Viewer {
@@ -75,7 +82,9 @@ impl Viewer {
             sent: 0,
             acked: 0,
             ready: false,
-            allowance: Allowance::new(),
+            sample_size: SampleSize::new(),
+            poll_lag: 0,
+            recovered: None,
         }
     }
 
@@ -84,7 +93,13 @@ impl Viewer {
     }
 
     pub fn set_view(&mut self, view: View) {
-        let tiled = self.feed.latest.borrow().picture.as_ref().is_some_and(|it| it.source.population() > HUGE);
+        let tiled = self
+            .feed
+            .latest
+            .borrow()
+            .picture
+            .as_ref()
+            .is_some_and(|it| it.source.population() > HUGE || has_large_lawn(it));
         self.moved |= view.controls_only != self.view.controls_only || tiled && view.area != self.view.area;
         self.view = view;
         self.seat.read_news(view.activity);
@@ -100,6 +115,17 @@ impl Viewer {
         if by == self.format {
             self.acked = frames.clamp(self.acked, self.sent);
         }
+    }
+
+    /// Takes a poll, which shows that the client has had all before, this long after it was sent.
+    pub fn polled(&mut self, round_trip: Duration) {
+        self.acked = self.sent;
+        self.poll_lag = (round_trip.as_secs_f64() * f64::from(FRAMES_PER_SECOND)) as u64;
+    }
+
+    /// How many frames it is behind.
+    fn behind(&self) -> u64 {
+        self.poll_lag.max(self.sent - self.acked)
     }
 
     /// Has the next messages be whole, as for a new viewer.
@@ -146,15 +172,19 @@ impl Viewer {
             }
         }
         let missed = self.held.as_ref().map_or(1, |(number, _)| picture.number - number);
+        if picture.paused && self.recovered != Some(picture.number) && self.sample_size.recover(self.behind()) {
+            self.recovered = Some(picture.number);
+            self.moved = true;
+        }
         // A running world has a new picture soon enough. For a paused one, a new view needs the same picture again.
-        let redraw = self.moved && picture.still;
+        let redraw = self.moved && picture.paused;
         let window = if self.format == Format::Json { JSON_WINDOW } else { WINDOW };
         if self.sent - self.acked >= window {
             self.ready = false;
         } else if missed > 0 || redraw {
             self.stats.skipped.inc_by(missed.saturating_sub(1));
             if std::mem::replace(&mut self.ready, true) && missed > 0 {
-                // One who was ready and still missed a picture has waited a whole round.
+                // One who was ready and paused missed a picture has waited a whole round.
                 self.feed
                     .audience
                     .served(picture.made.elapsed() + if missed > 1 { picture.after } else { Duration::ZERO });
@@ -164,7 +194,8 @@ impl Viewer {
     }
 
     async fn send_frame(&mut self, picture: Arc<Picture>, missed: u64, out: &mut Vec<Message>) {
-        let (number, population) = (picture.number, picture.source.population());
+        let number = picture.number;
+        let population = picture.source.population();
         if self.format == Format::Json && population > PUBLIC_BOIDS && !self.is_host {
             let error: Problem =
                 host_only(&format!("stream over {PUBLIC_BOIDS} boids as JSON; guests get the binary format"));
@@ -175,23 +206,31 @@ impl Viewer {
             return;
         }
         let continues = self.held.is_some() && missed == 1;
-        let held = self.held.take().map(|(_, channels)| channels).unwrap_or_default();
-        self.allowance.adapt(self.sent, self.acked, &held);
-        let (format, view, mut allowance) = (self.format, self.view, self.allowance);
+        let held = self.held.take().map(|(_, selection)| selection).unwrap_or_default();
+        self.sample_size.adapt(self.sent, self.acked, self.behind(), &held.channels);
+        let format = self.format;
+        let view = self.view;
+        let mut sample_size = self.sample_size;
+        let is_slow = population > QUICK_BOIDS || has_large_lawn(&picture);
         let mut build = move || {
             let wanted = match view.area {
-                _ if format == Format::Json => return (Message::Text(picture.json()), Vec::new(), allowance),
-                _ if view.controls_only => Vec::new(),
-                Some(area) if population > HUGE => allowance.choose(picture.atlas(), area, &held, picture.still),
-                _ => picture.everything(),
+                _ if format == Format::Json => {
+                    return (Message::Text(picture.json()), Selection::default(), sample_size);
+                }
+                _ if view.controls_only => Selection::default(),
+                Some(area) if population > HUGE => {
+                    picture.select(sample_size.choose(picture.tiles(), area, &held.channels, picture.paused), view.area)
+                }
+                _ => picture.select(picture.every_boid(), view.area),
             };
-            (Message::Binary(picture.frame(&wanted, continues.then_some(&held))), wanted, allowance)
+            (Message::Binary(picture.frame(&wanted, continues.then_some(&held))), wanted, sample_size)
         };
-        let built =
-            if population > QUICK_BOIDS { tokio::task::spawn_blocking(build).await.ok() } else { Some(build()) };
-        let Some((frame, channels, allowance)) = built else { return };
-        self.allowance = allowance;
-        (self.held, self.moved, self.sent) = (Some((number, channels)), false, self.sent + 1);
+        let built = if is_slow { tokio::task::spawn_blocking(build).await.ok() } else { Some(build()) };
+        let Some((frame, selection, sample_size)) = built else { return };
+        self.sample_size = sample_size;
+        self.held = Some((number, selection));
+        self.moved = false;
+        self.sent += 1;
         self.stats.frames.inc();
         out.push(frame);
         if format == Format::Json {
@@ -200,8 +239,50 @@ impl Viewer {
     }
 }
 
+fn has_large_lawn(picture: &Picture) -> bool {
+    picture.source.lawn().is_some_and(|lawn| lawn.bare.len() > CELLS)
+}
+
 impl Drop for Viewer {
     fn drop(&mut self) {
         self.stats.viewers.dec();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use flockd_protocol::Scenario;
+    use flockd_protocol::frame::Decoder;
+    use flockd_sim::World;
+
+    use super::*;
+    use crate::feed::{Publisher, Source};
+
+    #[tokio::test]
+    async fn a_viewer_whose_polls_are_slow_gets_a_thinner_sample_and_a_full_one_again_in_a_pause() {
+        let scenario = Scenario::built_in("benchmark").unwrap().set("species.birds.count", 32_000.into()).unwrap();
+        let world = Arc::new(World::new(scenario, 1));
+        let mut publisher = Publisher::new();
+        let mut viewer = Viewer::new(publisher.feed(), Format::Binary, Arc::new(Stats::new()));
+        viewer.set_view(View { area: Some([0.0, 0.0, 2_000.0, 2_000.0]), ..View::default() });
+        let mut publish = |paused| {
+            publisher.publish(Default::default(), world.scenario(), Some(Source::World(world.clone())), paused);
+        };
+        let mut decoder = Decoder::default();
+        let mut poll = async |milliseconds| {
+            let mut out = Vec::new();
+            viewer.polled(Duration::from_millis(milliseconds));
+            viewer.catch_up(&mut out).await;
+            let Some(Message::Binary(frame)) = out.pop() else { return None };
+            decoder.read(&frame).unwrap();
+            Some((decoder.population() + 500) / 1_000)
+        };
+        let mut thousands = Vec::new();
+        for (milliseconds, paused) in [(50, false), (900, false), (900, false), (900, true)] {
+            publish(paused);
+            thousands.push(poll(milliseconds).await);
+        }
+        thousands.extend([poll(50).await, poll(900).await, poll(50).await]);
+        assert_eq!(thousands, [Some(8), Some(4), Some(2), Some(1), Some(8), None, None]);
     }
 }

@@ -1,22 +1,26 @@
 //! Routes that change a room. Each turns its request into commands, and sends them down the one path.
 
 use axum::extract::State;
-use flockd_protocol::api::{Applied, Batch, Policy, Scheduled};
+use flockd_protocol::api::{Applied, Batch, Policy, Scheduled, Step, Stepped};
 use flockd_protocol::input::{self, Fault, Faults};
 use flockd_protocol::{Command, Scenario, limits};
+use flockd_sim::recording::Origin;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
+use tokio::sync::oneshot;
 
+use super::app::{App, wait_for};
 use super::extract::{Body, Host, Id, InRoom, Name, Query, Who};
 use super::gate::RawBody;
 use super::openapi::{Api, Operation};
 use super::reply::{Accepted, Json, Result};
-use super::{App, Lane};
-use crate::room::{Actor, RoomHandle};
+use crate::access::Actor;
+use crate::room::{Beginning, Needs, Room, Witness};
+use crate::rooms::RoomHandle;
 
 /// Routes under a room whose body is a command's fields, less what the path gives: the route, the command's `type`,
-/// whether guests may use it, and an example body.
+/// whether it can do without a key or a token, and an example body.
 const PLAIN: &[(&str, &str, bool, &str)] = &[
     ("PUT food/{id}", "move_food", true, r#"{"x": 400, "y": 300}"#),
     ("POST food", "add_food", false, r#"{"x": 800, "y": 450}"#),
@@ -24,13 +28,20 @@ const PLAIN: &[(&str, &str, bool, &str)] = &[
     ("POST obstacles", "add_obstacle", false, r#"{"x": 800, "y": 200, "radius": 50}"#),
     ("PUT obstacles/{id}", "move_obstacle", false, r#"{"x": 300, "y": 300}"#),
     ("DELETE obstacles/{id}", "remove_obstacle", false, ""),
+    ("POST walls", "add_wall", false, r#"{"points": [[200, 200], [600, 200], [600, 500]]}"#),
+    ("PUT walls/{id}", "move_wall", false, r#"{"points": [[200, 300], [600, 300]]}"#),
+    ("DELETE walls/{id}", "remove_wall", false, ""),
     ("POST species/{name}/boids", "spawn", true, r#"{"x": 100, "y": 200}"#),
     ("PUT boids/{id}", "move_boid", false, r#"{"x": 100, "y": 200}"#),
     ("DELETE boids/{id}", "remove_boid", false, ""),
+    ("PUT boids/{id}/goal", "steer", false, r#"{"x": 100, "y": 200}"#),
+    ("POST play", "play", false, "{}"),
+    ("DELETE play", "leave", false, ""),
+    ("POST rounds", "start_round", false, r#"{"ticks": 3600}"#),
+    ("DELETE rounds", "end_round", false, ""),
     ("DELETE predators", "clear_predators", false, ""),
     ("POST pause", "pause", false, ""),
     ("POST resume", "resume", false, ""),
-    ("POST step", "step", false, r#"{"ticks": 60}"#),
     ("PUT speed", "set_speed", false, r#"{"speed": 0.25}"#),
     ("POST reset", "reset", false, r#"{"seed": 7}"#),
     ("PUT spotlight", "spotlight", false, r#"{"id": 0}"#),
@@ -42,6 +53,9 @@ pub fn routes(api: &mut Api) {
     api.tag = "Changing";
     let commands = schemars::schema_for!(Command).to_value();
     PLAIN.iter().for_each(|&route| add_plain(api, route, &commands));
+    api.add("DELETE /rooms/{room}/boids/{id}/goal", "clear_goal", "Take a boid's goal away", clear_goal).needs_key();
+    api.add("POST /rooms/{room}/step", "step", "Apply commands, run ticks, and read the state", step)
+        .example(json!({ "ticks": 60 }));
     api.add("PATCH /rooms/{room}/species/{name}", "patch_species", "Change a species by a merge patch", patch_species)
         .example(json!({ "max_speed": 5 }));
     api.add("PATCH /rooms/{room}/scenario", "patch_scenario", "Change the scenario by a merge patch", patch_scenario)
@@ -103,6 +117,49 @@ async fn change(room: &RoomHandle, actor: Actor, command: Command) -> Result<Jso
     Ok(room.change(actor, command.into()).await?.into())
 }
 
+async fn clear_goal(InRoom(room): InRoom, Who(actor): Who, Id(id): Id) -> Result<Json<Applied>> {
+    change(&room, actor, Command::Steer { id, x: None, y: None }).await
+}
+
+/// The body of a step may also name the command that it is, as those of the plain routes may.
+#[derive(Deserialize, JsonSchema)]
+struct StepBody {
+    #[serde(flatten)]
+    step: Step,
+    /// Never needed.
+    #[serde(default, rename = "type")]
+    #[schemars(extend("enum" = ["step", null]))]
+    _kind: Option<String>,
+}
+
+async fn step(
+    State(app): State<App>,
+    _: Host,
+    InRoom(room): InRoom,
+    Body(body): Body<StepBody>,
+) -> Result<Json<Stepped>> {
+    let Step { ticks, commands, state, .. } = body.step;
+    let (show, seen) = oneshot::channel();
+    let witness = state.then(|| Box::new(|world| _ = show.send(world)) as Witness);
+    let batch = Batch { commands, at_tick: None };
+    let needs = Needs::of(&Actor::Host, &batch);
+    let mut stepped = Stepped::default();
+    stepped.applied =
+        room.request(needs, move |room, reply, now| room.step(&batch.commands, ticks, witness, reply, now)).await?;
+    if state {
+        // The retry of a step that is long done has only the present to show.
+        let world = match seen.await {
+            Ok(world) => world,
+            Err(_) => room.read_world(Room::world).await?,
+        };
+        stepped.state = Some(match world.is_large() {
+            true => app.work(wait_for(&room.host_turns).await, move |_| Ok(world.state())).await?,
+            false => world.state(),
+        });
+    }
+    Ok(stepped.into())
+}
+
 type Patch = Body<Map<String, Value>>;
 
 async fn patch_species(
@@ -112,7 +169,7 @@ async fn patch_species(
     Body(patch): Patch,
 ) -> Result<Json<Applied>> {
     let wanted = name.clone();
-    room.read(move |room, _| room.find_species(&wanted)).await??;
+    room.read_world(move |room| room.find_species(&wanted)).await??;
     change(&room, actor, Command::Patch { patch: Map::from_iter([("species".into(), json!({ name: patch }))]) }).await
 }
 
@@ -129,6 +186,9 @@ struct LoadQuery {
     /// The seed of the new run. The same as before if left out.
     #[schemars(range(max = limits::WHOLE))]
     seed: Option<u64>,
+    /// What to call the scenario in a file, such as the file's name. `custom` if left out.
+    #[schemars(length(min = 1, max = 255))]
+    name: Option<String>,
 }
 
 async fn load(
@@ -138,14 +198,18 @@ async fn load(
     Query(query): Query<LoadQuery>,
     RawBody(body): RawBody,
 ) -> Result<Json<Applied>> {
-    let read = move || match serde_json::from_slice::<String>(&body) {
-        Ok(name) => Ok((name.into(), Vec::new())),
-        Err(_) => Scenario::read("scenario", &body)
-            .map(|(scenario, warnings)| (scenario.to_value(), warnings.list().to_vec())),
+    if let Ok(name) = serde_json::from_slice::<String>(&body) {
+        return change(&room, Actor::Host, Command::Load { scenario: name.into(), seed: query.seed }).await;
+    }
+    let seed = query.seed.unwrap_or(room.read(|room, now| room.summary(now).status.seed).await?);
+    let name = query.name.clone().unwrap_or("custom".into());
+    let read = move |_: &_| {
+        let (scenario, warnings) = Scenario::read("scenario", &body)?;
+        Ok((Beginning::new(Origin { name, scenario: scenario.into() }, Some(seed)), warnings))
     };
-    let (scenario, warnings) = app.in_turn(Lane::Host, read).await?;
-    let mut applied = room.change(Actor::Host, Command::Load { scenario, seed: query.seed }.into()).await?;
-    applied.notes.extend(warnings.iter().map(Fault::to_string));
+    let (beginning, warnings) = app.work(wait_for(&app.turns.making).await, read).await?;
+    let mut applied = room.write(move |room, now| room.load(beginning, query.name.as_deref(), now)).await?;
+    applied.notes.extend(warnings.list().iter().map(Fault::to_string));
     Ok(applied.into())
 }
 

@@ -8,12 +8,15 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::App;
+use super::app::App;
 use super::gate::RawBody;
 use super::link::Link;
 use super::openapi::{Describe, Operation};
 use super::reply::{Refusal, Result};
-use crate::room::{Actor, RoomHandle, host_only};
+use crate::access::{Actor, host_only};
+use crate::room::RetryKey;
+use crate::rooms::RoomHandle;
+use crate::sharing::Admission;
 
 /// Implements an extractor as an expression of the request's parts and the app.
 macro_rules! extractor {
@@ -30,20 +33,28 @@ macro_rules! extractor {
 
 /// Who the request says it is from.
 pub struct Who(pub Actor);
-extractor!(Who, |parts, app| Ok(Self(app.config.key.actor(&parts.headers))));
+extractor!(Who, |parts, app| Ok(Self(app.settings.key.actor(&parts.headers))));
 
 /// Proof that the request is the host's.
 pub struct Host;
-extractor!(Host, |parts, app| match app.config.key.actor(&parts.headers) {
+extractor!(Host, |parts, app| match app.settings.key.actor(&parts.headers) {
     Actor::Host => Ok(Self),
     Actor::Guest(_) => Err(host_only("do this").into()),
 });
 
 /// The room that the path names.
 pub struct InRoom(pub RoomHandle);
-extractor!(InRoom, |parts, app| Ok(Self(app.rooms.get(&path_part(parts, "room").await?.unwrap_or_default())?)));
+extractor!(InRoom, |parts, app| {
+    let mut room = app.rooms.get(&path_part(parts, "room").await?.unwrap_or_default())?;
+    room.retry_key = parts.extensions.get().cloned();
+    Ok(Self(room))
+});
 
-extractor!(Link, |parts, app| Ok(Self::to(app, path_part(parts, "room").await?.unwrap_or_default()).await?));
+/// The request's `Idempotency-Key`.
+pub struct Retry(pub Option<RetryKey>);
+extractor!(Retry, |parts, _app| Ok(Self(parts.extensions.get().cloned())));
+
+extractor!(Link, |parts, app| Ok(Self(app.rooms.find(&path_part(parts, "room").await?.unwrap_or_default()).await?)));
 
 /// The `{id}` of the path, or 0 in a route that has none.
 pub struct Id(pub u32);
@@ -63,28 +74,36 @@ async fn path_part(parts: &mut Parts, name: &str) -> Result<Option<String>> {
     Ok(all.iter().find(|(key, _)| *key == name).map(|(_, value)| value.into()))
 }
 
+extractor!(Admission, |parts, _app| Ok(parts.extensions.remove().unwrap_or_default()));
+
 extractor!(RawBody, |parts, _app| Ok(parts.extensions.remove().unwrap_or_default()));
 
 /// A JSON body.
 pub struct Body<T>(pub T);
 extractor!(Body<T>, |parts, app| Ok(Self(input::from_json(&RawBody::from_request_parts(parts, app).await?.0)?)));
 
-/// The query. A value that reads as JSON is taken as that, and any other as text.
+/// The query. A value that reads as JSON is taken as that, and any other, or any `name` or `room`, as text.
 pub struct Query<T>(pub T);
 extractor!(Query<T>, |parts, _app| {
     let pairs: Vec<(String, String)> =
         serde_urlencoded::from_str(parts.uri.query().unwrap_or_default()).unwrap_or_default();
-    let typed = pairs.into_iter().map(|(key, text)| (key, serde_json::from_str(&text).unwrap_or(Value::String(text))));
+    let typed = pairs.into_iter().map(|(key, text)| {
+        let value = serde_json::from_str(&text).ok().filter(|_| key != "name" && key != "room");
+        (key, value.unwrap_or(Value::String(text)))
+    });
     Ok(Self(input::conform(typed.collect::<Map<_, _>>().into())?))
 });
 
 impl Describe for State<App> {}
+impl<T> Describe for axum::Extension<T> {}
 impl Describe for InRoom {}
 impl Describe for Link {}
 impl Describe for Id {}
+impl Describe for Retry {}
 impl Describe for Name {}
 impl Describe for RawBody {}
 impl Describe for Who {}
+impl Describe for Admission {}
 
 impl Describe for Host {
     fn describe(operation: &mut Operation) {

@@ -1,6 +1,5 @@
 //! What every request passes through first.
 
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use axum::body::Body;
@@ -12,12 +11,15 @@ use bytes::Bytes;
 use flockd_protocol::{Problem, limits};
 use http_body_util::LengthLimitError;
 
-use super::App;
+use super::app::App;
 use super::reply::{Refusal, Refused, Result};
-use crate::room::Actor;
+use crate::access::Actor;
 
+pub const HEALTH: &str = "/healthz";
 /// Bytes in a guest's request, and in any message on a socket.
 pub const MESSAGE_BYTES: usize = 64 << 10;
+/// Bytes in a recording or a table of tracks that the host sends.
+const FILE_BYTES: usize = 128 << 20;
 /// How long a body may take to arrive.
 const BODY_TIME: Duration = Duration::from_secs(20);
 
@@ -38,9 +40,11 @@ pub async fn check(State(app): State<App>, mut request: Request, next: Next) -> 
     }
     // Only to reassure a teacher, so a proxy's word will do.
     if request.headers().contains_key("x-forwarded-for") {
-        app.reached.store(true, Relaxed);
+        app.sharing.note_reached();
     }
-    let mut response = match app.gate.check(request.headers()) {
+    // A load balancer's check has no `Host`, or a container's name, and its answer gives nothing away.
+    let verdict = if request.uri().path() == HEALTH { Ok(()) } else { app.gate.check(request.headers()) };
+    let mut response = match verdict {
         Ok(()) => next.run(request).await,
         Err(problem) => Refusal::from(problem).into_response(),
     };
@@ -64,8 +68,12 @@ pub async fn check(State(app): State<App>, mut request: Request, next: Next) -> 
 /// Reads the body within its limits, for handlers to find as a [`RawBody`].
 pub async fn read_body(State(app): State<App>, request: Request, next: Next) -> Result<Response> {
     let (mut parts, body) = request.into_parts();
-    let is_host = app.config.key.actor(&parts.headers) == Actor::Host;
-    let limit = if is_host { limits::DOCUMENT_BYTES } else { MESSAGE_BYTES };
+    let is_host = app.settings.key.actor(&parts.headers) == Actor::Host;
+    let limit = match is_host {
+        true if ["/recording", "/v1/tracks"].iter().any(|end| parts.uri.path().ends_with(end)) => FILE_BYTES,
+        true => limits::DOCUMENT_BYTES,
+        false => MESSAGE_BYTES,
+    };
     let too_large = || {
         let whose = if is_host { "the host" } else { "a guest" };
         Problem::new(

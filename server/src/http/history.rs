@@ -2,19 +2,26 @@
 
 use axum::extract::State;
 use flockd_protocol::Problem;
-use flockd_protocol::api::{Applied, Bookmark, Fork, NewBookmark, Rewind, RoomSummary, Run, Timeline};
+use flockd_protocol::api::{Applied, Bookmark, Destination, NewBookmark, NewFork, RoomSummary, Run, Timeline};
+use flockd_protocol::input::Fault;
+use flockd_sim::World;
+use flockd_sim::recording::{Record, Recording};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::app::{App, wait_for};
 use super::extract::{Body, Host, Id, InRoom, Query, Who};
+use super::gate::RawBody;
 use super::openapi::Api;
+use super::reads::on_copy;
 use super::reply::{Created, File, Json, Result};
-use super::{App, Lane};
+use crate::access::{Actor, host_only};
 use crate::feed::PUBLIC_BOIDS;
-use crate::room::{Actor, Beginning, host_only};
+use crate::room::{Beginning, Founding, Needs, Room};
+use crate::threads::LowPriority;
 
-const RECORDING: &str = "application/vnd.flockd.recording";
+pub const RECORDING: &str = "application/vnd.flockd.recording";
 
 pub fn routes(api: &mut Api) {
     api.tag = "History";
@@ -29,6 +36,15 @@ pub fn routes(api: &mut Api) {
     api.add("DELETE /rooms/{room}/bookmarks/{id}", "remove_bookmark", "Forget a bookmark", remove_bookmark);
     api.add("GET /rooms/{room}/recording", "get_recording", "The present run as one file", recording)
         .gives(RECORDING, json!({}));
+    api.add("GET /rooms/{room}/checkpoint", "get_checkpoint", "The present moment as a recording", checkpoint)
+        .gives(RECORDING, json!({}));
+    api.add(
+        "PUT /rooms/{room}/recording",
+        "open_recording",
+        "Start a new run at the end of a recording",
+        open_recording,
+    )
+    .takes(RECORDING, json!({}));
 }
 
 async fn runs(InRoom(room): InRoom) -> Result<Json<Vec<Run>>> {
@@ -45,33 +61,35 @@ async fn timeline(InRoom(room): InRoom, Query(query): Query<TimelineQuery>) -> R
     Ok(room.read(move |room, _| room.timeline(query.run)).await??.into())
 }
 
-async fn rewind(
-    State(app): State<App>,
-    _: Host,
-    InRoom(room): InRoom,
-    Body(to): Body<Rewind>,
-) -> Result<Json<Applied>> {
-    let route = room.write(move |room, _| room.route_to(to.run, Some(to.tick))).await?;
-    let from = route.moment;
-    let past = app.in_turn(Lane::Host, move || route.travel()).await?;
-    Ok(room.write(move |room, _| room.adopt(past, Some(from), Vec::new())).await?.into())
+async fn rewind(_: Host, InRoom(room): InRoom, Body(to): Body<Destination>) -> Result<Json<Applied>> {
+    if (to.tick, to.bookmark, to.before) == (None, None, None) {
+        return Err(Problem::from(Fault::new("tick", "it is missing. Give a `tick`, a `bookmark` or `before`.")).into());
+    }
+    Ok(room.request(Needs::Nothing, move |room, reply, now| room.rewind(&to, reply, now)).await?.into())
 }
 
 async fn fork(
     State(app): State<App>,
     _: Host,
     InRoom(room): InRoom,
-    Body(fork): Body<Fork>,
+    Body(NewFork { name, from, paused, seed, .. }): Body<NewFork>,
 ) -> Result<Created<RoomSummary>> {
-    let plan = room.write(move |room, now| {
-        let route = room.route_to(fork.run, fork.tick)?;
-        Ok((room.story(route.moment.run, route.moment.tick), room.summary(now).status.paused, route))
-    });
-    let (story, paused, route) = plan.await?;
-    let past = app.in_turn(Lane::Host, move || route.travel()).await?;
-    let (name, paused) = (fork.name.unwrap_or(app.rooms.name_after(&room.name).await), fork.paused.unwrap_or(paused));
-    let begin = || Ok(Beginning { story, ..past.into() });
-    Ok(app.detached(|app| async move { app.rooms.create(name, paused, begin).await }).await?.into())
+    let retry_key = room.retry_key.clone();
+    if let Some(made) = app.rooms.made_with(retry_key.as_ref(), name.as_ref().unwrap_or(&room.name)).await? {
+        return Ok(made.into());
+    }
+    if let Some(name) = &name {
+        app.rooms.check_name(name).await?;
+    }
+    let turn = wait_for(&app.turns.making).await;
+    let read = room.read(move |room, now| (room.excerpt(&from), room.as_parent(), room.summary(now).status.paused));
+    let (excerpt, parent, parent_is_paused) = read.await?;
+    let log = room.log()?;
+    let replay = move |halt: &_| LowPriority::default().run(|| excerpt?.fork(seed, &log, halt));
+    let founding = Founding::new(app.work(turn, replay).await?, paused.unwrap_or(parent_is_paused));
+    let founding = Founding { parent: Some(parent), retry_key, ..founding };
+    let name = name.unwrap_or(app.rooms.name_after(&room.name).await);
+    Ok(app.detached(|app| async move { app.rooms.create(&name, founding).await }).await?.into())
 }
 
 async fn add_bookmark(_: Host, InRoom(room): InRoom, Body(new): Body<NewBookmark>) -> Result<Created<Bookmark>> {
@@ -83,13 +101,39 @@ async fn remove_bookmark(_: Host, InRoom(room): InRoom, Id(id): Id) -> Result<Js
 }
 
 async fn recording(State(app): State<App>, InRoom(room): InRoom, Who(actor): Who) -> Result<File> {
-    if actor != Actor::Host && room.feed.audience.population() > PUBLIC_BOIDS {
-        return Err(host_only(&format!("download a recording of over {PUBLIC_BOIDS} boids")).into());
+    may_download(&actor, room.feed.audience.population())?;
+    room.read_world(|_| ()).await?;
+    let turn = wait_for(if actor == Actor::Host { &room.host_turns } else { &app.turns.large }).await;
+    let present =
+        |room: &Room| (room.excerpt(&Destination::default()), room.world(), room.origin().clone(), room.applied().run);
+    let (excerpt, world, origin, run) = room.read_world(present).await?;
+    let log = room.log()?;
+    let bytes = app.work(turn, move |_| excerpt?.recording(&world, &origin, &log)).await?;
+    Ok(File { media_type: RECORDING, name: Some(format!("{}-run-{run}.flock", room.name)), bytes })
+}
+
+async fn checkpoint(State(app): State<App>, InRoom(room): InRoom, Who(actor): Who) -> Result<File> {
+    may_download(&actor, room.feed.audience.population())?;
+    let write = |world: &World, origin, _: &_| {
+        Ok((world.tick(), Recording { records: vec![Record::checkpoint(world, &origin)] }.write()))
+    };
+    let (tick, bytes) = on_copy(&app, &room, &actor, |room| room.origin().clone(), write).await?;
+    Ok(File { media_type: RECORDING, name: Some(format!("{}-tick-{tick}.flock", room.name)), bytes })
+}
+
+fn may_download(actor: &Actor, boids: usize) -> Result<()> {
+    match *actor == Actor::Host || boids <= PUBLIC_BOIDS {
+        true => Ok(()),
+        false => Err(host_only(&format!("download a recording of over {PUBLIC_BOIDS} boids")).into()),
     }
-    let turn = app.turn(if actor == Actor::Host { Lane::Host } else { Lane::Heavy }).await;
-    let (route, world, origin) =
-        room.write(|room, _| Ok((room.whole_route(), room.world(), room.origin().clone()))).await?;
-    let name = Some(format!("{}-run-{}.flock", room.name, route.moment.run));
-    let write = move || Ok::<_, Problem>((route.recording(&world, &origin)?.write(), turn).0);
-    Ok(File { media_type: RECORDING, name, bytes: crate::blocking(write).await? })
+}
+
+async fn open_recording(
+    State(app): State<App>,
+    _: Host,
+    InRoom(room): InRoom,
+    RawBody(file): RawBody,
+) -> Result<Json<Applied>> {
+    let beginning = app.work(wait_for(&app.turns.making).await, move |_| Beginning::from_file(&file)).await?;
+    Ok(room.write(|room, now| room.begin(beginning, now)).await?.into())
 }

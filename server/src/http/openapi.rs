@@ -10,8 +10,10 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 
-use super::{App, PREFIX};
+use super::app::App;
+use super::portable;
 
+const PREFIX: &str = "/api/v1";
 const ABOUT: &str = "A flocking world that many people share live. Guests need no key to read, move food, spawn \
     predators and set steering values; everything else takes the host's key. A change applies whole or not at all.";
 
@@ -51,7 +53,7 @@ macro_rules! signatures {
         }
     )*};
 }
-signatures!(()(A)(A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E));
+signatures!(()(A)(A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E)(A, B, C, D, E, G));
 
 pub struct Api {
     router: Router<App>,
@@ -79,7 +81,8 @@ impl Api {
         H: Handler<T, App> + Signature<A>,
     {
         let (method, path) = route.split_once(' ').expect("a route has a method and a path");
-        let (method, path): (Method, _) = (method.parse().expect("a known method"), format!("{PREFIX}{path}"));
+        let method: Method = method.parse().expect("a known method");
+        let path = format!("{PREFIX}{path}");
         let filter = MethodFilter::try_from(method.clone()).expect("a known method");
         self.router = std::mem::take(&mut self.router).route(&path, on(filter, handler));
 
@@ -89,8 +92,8 @@ impl Api {
         let parameter = |(name, kind, example): (&str, &str, Value)| json!({ "name": name, "in": "path", "required": true, "schema": { "type": kind }, "example": example });
         let mut parameters: Vec<_> = in_path.map(parameter).collect();
         if !method.is_safe() {
-            let (help, schema) =
-                ("Makes a retry safe: the same key gets the first answer again.", json!({ "type": "string" }));
+            let help = "Makes a retry safe: the same key gets the first answer again.";
+            let schema = json!({ "type": "string" });
             parameters
                 .push(json!({ "name": "Idempotency-Key", "in": "header", "description": help, "schema": schema }));
         }
@@ -123,7 +126,7 @@ impl Api {
         schemas.insert("Scenario".into(), scenario);
         let bearer =
             json!({ "type": "http", "scheme": "bearer", "description": "The host's key, or a participant's token." });
-        let document = json!({
+        let mut document = json!({
             "openapi": "3.1.0",
             "info": { "title": "flockd", "version": env!("CARGO_PKG_VERSION"), "description": ABOUT },
             "servers": [{ "url": "." }],
@@ -131,7 +134,8 @@ impl Api {
             "paths": self.paths,
             "components": { "schemas": schemas, "responses": refusals, "securitySchemes": { "bearer": bearer } },
         });
-        let document = Bytes::from(document.to_string().replace("#/$defs/", "#/components/schemas/"));
+        portable::rewrite(&mut document);
+        let document = Bytes::from(document.to_string());
         self.router.route("/openapi.json", get(async move || ([(header::CONTENT_TYPE, "application/json")], document)))
     }
 }

@@ -1,9 +1,10 @@
 //! The stream over plain HTTP, for networks that block WebSocket.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use axum::Extension;
 use axum::extract::State;
 use axum::extract::ws::Message;
 use axum::http::header;
@@ -14,16 +15,16 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::App;
+use super::app::App;
 use super::extract::{InRoom, Query, Who};
 use super::link::{Link, say};
 use super::openapi::Api;
 use super::reply::Result;
 use super::socket::HEARTBEAT;
-use crate::access::secret;
+use crate::access::{Actor, secret};
 use crate::feed::{Format, Viewer};
-use crate::lock;
-use crate::room::Actor;
+use crate::rooms::AnyRoom;
+use crate::threads::lock;
 
 pub const SESSION: &str = "flockd-session";
 const MEDIA_TYPE: &str = "application/vnd.flockd.messages";
@@ -47,9 +48,9 @@ struct Session {
 }
 
 /// Drops the sessions that nobody has come back for, until the server stops.
-pub async fn sweep(app: App) {
+pub async fn sweep(app: App, sessions: Arc<Sessions>) {
     while app.stopping.run_until_cancelled(sleep(LAPSE / 4)).await.is_some() {
-        lock(&app.sessions.0).retain(|_, session| session.parked.elapsed() < LAPSE);
+        lock(&sessions.0).retain(|_, session| session.parked.elapsed() < LAPSE);
     }
 }
 
@@ -64,12 +65,15 @@ struct PollQuery {
 
 async fn poll(
     State(app): State<App>,
+    Extension(sessions): Extension<Arc<Sessions>>,
     InRoom(room): InRoom,
     Who(actor): Who,
     Query(query): Query<PollQuery>,
 ) -> Result<Response> {
-    let (name, link, mut out) = (room.name.clone(), Link::Here(room), Vec::new());
-    let known = query.session.and_then(|name| lock(&app.sessions.0).remove(&name));
+    let name = room.name.clone();
+    let link = Link(AnyRoom::Here(room));
+    let mut out = Vec::new();
+    let known = query.session.and_then(|name| lock(&sessions.0).remove(&name));
     let mut session = match known.filter(|session| session.room == name) {
         Some(session) => session,
         None => {
@@ -87,6 +91,7 @@ async fn poll(
         );
         session.actor = actor;
     }
+    session.viewer.polled(session.parked.elapsed());
     session.viewer.set_view(query.view);
     let open = gather(&mut session.viewer, &mut out).await;
 
@@ -101,15 +106,13 @@ async fn poll(
     // The letter keeps the name from reading as a number.
     let name = format!("s{}", secret());
     if open {
-        lock(&app.sessions.0).insert(name.clone(), Session { parked: Instant::now(), ..session });
+        lock(&sessions.0).insert(name.clone(), Session { parked: Instant::now(), ..session });
     }
     Ok(([(header::CONTENT_TYPE.as_str(), MEDIA_TYPE), (SESSION, &name)], body).into_response())
 }
 
 /// Waits until there is something in `out`, if only a heartbeat. Tells whether the room is still there.
 async fn gather(viewer: &mut Viewer, out: &mut Vec<Message>) -> bool {
-    // Asking for more shows that the client has all before.
-    viewer.ack(u64::MAX, Format::Binary);
     let deadline = Instant::now() + HEARTBEAT;
     loop {
         viewer.catch_up(out).await;

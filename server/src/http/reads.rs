@@ -1,26 +1,33 @@
 //! Routes that read a world. Each works on a copy, off the tick's thread.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::State;
-use flockd_protocol::api::{Event, MetricsReport};
+use flockd_protocol::api::{Destination, Event, MetricsReport};
 use flockd_protocol::explanation::Explanation;
 use flockd_protocol::metrics::{Columns, Sample, Table};
 use flockd_protocol::{Problem, state};
-use flockd_sim::World;
+use flockd_sim::{Halt, World};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::app::{App, wait_for};
 use super::extract::{Id, InRoom, Query, Who};
 use super::openapi::{Api, Operation};
 use super::reply::{File, Json, Result};
-use super::{App, Lane};
+use crate::access::{Actor, host_only};
 use crate::feed::PUBLIC_BOIDS;
-use crate::room::{Actor, Room, RoomHandle, host_only};
+use crate::room::{Excerpt, Room};
+use crate::rooms::RoomHandle;
 
-/// Changes named in one cell of the CSV.
-const CHANGES_IN_A_CELL: usize = 20;
+/// Changes named in one cell of the CSV: moves of food too while they are few, and else others up to what a
+/// spreadsheet's cell holds.
+const FEW_CHANGES: usize = 20;
+const CHANGES_IN_A_CELL: usize = 200;
+/// How long a read of the metrics may take.
+const MEASURING: Duration = Duration::from_secs(30);
 
 pub fn routes(api: &mut Api) {
     api.tag = "Reading";
@@ -37,28 +44,42 @@ pub fn routes(api: &mut Api) {
 /// Runs `work` on a copy of the room's world and whatever else `take` takes from the room at the same moment.
 ///
 /// The copy is made once it is the request's turn, so waiting requests hold no memory.
-async fn on_copy<E: Send + 'static, T: Send + 'static>(
+pub(super) async fn on_copy<E: Send + 'static, T: Send + 'static>(
     app: &App,
     room: &RoomHandle,
     actor: &Actor,
-    take: impl FnOnce(&mut Room) -> E + Send + 'static,
-    work: impl FnOnce(&World, E) -> std::result::Result<T, Problem> + Send + 'static,
+    take: impl FnOnce(&Room) -> E + Send + 'static,
+    work: impl FnOnce(&World, E, &Halt) -> std::result::Result<T, Problem> + Send + 'static,
 ) -> Result<T> {
-    let lane = match actor {
-        Actor::Host => Lane::Host,
-        _ if room.feed.audience.population() > PUBLIC_BOIDS => Lane::Heavy,
-        _ => Lane::Light,
+    let turns = match actor {
+        Actor::Host => &room.host_turns,
+        _ if room.feed.audience.population() > PUBLIC_BOIDS => &app.turns.large,
+        _ => &app.turns.small,
     };
-    let turn = app.turn(lane).await;
-    let (world, extra) = room.read(|room, _| (room.world(), take(room))).await?;
-    Ok(crate::blocking(move || (work(&world, extra), turn).0).await?)
+    // A room that is catching up must not hold a turn that guests of other rooms share.
+    room.read_world(|_| ()).await?;
+    let turn = wait_for(turns).await;
+    let (world, extra) = room.read_world(|room| (room.world(), take(room))).await?;
+    Ok(app.work(turn, move |halt| work(&world, extra, halt)).await?)
+}
+
+/// Gives up on a read that measures the world, which costs the square of the boids within one another's sight.
+pub(super) async fn measuring<T>(read: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::time::timeout(MEASURING, read).await.unwrap_or_else(|_| Err(too_slow().into()))
+}
+
+fn too_slow() -> Problem {
+    let seconds = MEASURING.as_secs();
+    let detail =
+        format!("This world takes over {seconds} seconds to measure. Give its boids less `sight`, or have fewer.");
+    Problem::new(503, "busy", detail)
 }
 
 async fn exact_state(State(app): State<App>, InRoom(room): InRoom, Who(actor): Who) -> Result<Json<state::State>> {
     if actor != Actor::Host && room.feed.audience.population() > PUBLIC_BOIDS {
         return Err(host_only(&format!("read the state of over {PUBLIC_BOIDS} boids")).into());
     }
-    on_copy(&app, &room, &actor, |_| (), |world, ()| Ok(world.state().into())).await
+    on_copy(&app, &room, &actor, |_| (), |world, (), _| Ok(world.state().into())).await
 }
 
 async fn explain(
@@ -67,7 +88,7 @@ async fn explain(
     Who(actor): Who,
     Id(id): Id,
 ) -> Result<Json<Explanation>> {
-    on_copy(&app, &room, &actor, |_| (), move |world, ()| Ok(world.explain(id)?.into())).await
+    on_copy(&app, &room, &actor, |_| (), move |world, (), _| Ok(world.explain(id)?.into())).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -76,53 +97,60 @@ struct MetricsQuery {
     since: Option<u64>,
 }
 
-fn story(room: &mut Room) -> (u32, (Vec<Event>, Vec<Arc<Sample>>)) {
-    (room.run(), room.story(room.run(), u64::MAX))
-}
-
 async fn metrics(
     State(app): State<App>,
     InRoom(room): InRoom,
     Who(actor): Who,
     Query(query): Query<MetricsQuery>,
 ) -> Result<Json<MetricsReport>> {
-    on_copy(&app, &room, &actor, story, move |world, (run, (mut changes, samples))| {
-        changes.retain(|event| Some(event.tick) > query.since);
-        let history =
-            samples.iter().filter(|sample| Some(sample.tick) > query.since).map(|sample| Sample::clone(sample));
+    let charts = move |room: &Room| (room.applied().run, room.charts(query.since));
+    let read = on_copy(&app, &room, &actor, charts, |world, (run, (changes, samples)), halt| {
         let mut report = MetricsReport::default();
-        (report.run, report.now, report.history, report.changes) = (run, world.measure(), history.collect(), changes);
+        report.run = run;
+        report.now = world.try_measure(halt).ok_or_else(too_slow)?;
+        report.history = samples.iter().map(|sample| Sample::clone(sample)).collect();
+        report.changes = changes;
         Ok(report.into())
-    })
-    .await
+    });
+    measuring(read).await
+}
+
+/// What was done between two rows of the table. Where that is a lot, moves of food are only counted.
+fn changes_cell(events: &[Arc<Event>]) -> String {
+    let is_named = |event: &&Arc<Event>| events.len() <= FEW_CHANGES || event.kind != "move_food";
+    let named = events.iter().filter(is_named).take(CHANGES_IN_A_CELL);
+    let mut said: Vec<_> = named.map(|event| format!("tick {}: {} {}", event.tick, event.who, event.what)).collect();
+    if said.len() < events.len() {
+        said.push(format!("{} more", events.len() - said.len()));
+    }
+    said.join("; ")
 }
 
 async fn table(State(app): State<App>, InRoom(room): InRoom, Who(actor): Who) -> Result<File> {
     let name = Some(format!("{}-metrics.csv", room.name));
-    on_copy(&app, &room, &actor, story, |world, (_, (events, mut samples))| {
+    let present = |room: &Room| room.excerpt(&Destination::default());
+    let read = on_copy(&app, &room, &actor, present, |world, excerpt, halt| {
+        let Excerpt { events, mut samples, .. } = excerpt?;
         samples.retain(|sample| sample.tick < world.tick());
-        samples.push(world.measure().into());
+        samples.push(world.try_measure(halt).ok_or_else(too_slow)?.into());
         let mut columns = Columns::of(world.scenario());
-        let rules = samples.iter().flat_map(|sample| sample.species.values()).flat_map(|metrics| metrics.rules.keys());
-        rules.for_each(|rule| columns.add_rule(rule));
-        let mut events = events.iter().peekable();
+        samples.iter().for_each(|sample| columns.add_measured(sample));
+        let mut events = &events[..];
         let written = Table::new(Vec::new(), columns, &["changes"]).and_then(|mut table| {
             for sample in &samples {
-                let since = std::iter::from_fn(|| events.next_if(|event| event.tick <= sample.tick));
-                let said: Vec<_> =
-                    since.map(|event| format!("tick {}: {} {}", event.tick, event.who, event.what)).collect();
-                let more = if said.len() > CHANGES_IN_A_CELL { "; …" } else { "" };
-                table.add(sample, &[&(said[..said.len().min(CHANGES_IN_A_CELL)].join("; ") + more)])?;
+                let (since, later) = events.split_at(events.partition_point(|event| event.tick <= sample.tick));
+                events = later;
+                table.add(sample, &[&changes_cell(since)])?;
             }
             table.finish()
         });
         Ok(File {
             media_type: "text/csv; charset=utf-8",
             name,
-            bytes: written.expect("writing to memory does not fail"),
+            bytes: flockd_table::marked(written.expect("writing to memory does not fail")),
         })
-    })
-    .await
+    });
+    measuring(read).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -130,6 +158,9 @@ struct ScenarioQuery {
     /// The syntax of the reply.
     #[serde(default)]
     format: Syntax,
+    /// Lists the food and obstacles as they now stand, in place of those that the run began with.
+    #[serde(default)]
+    live: bool,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -141,12 +172,17 @@ enum Syntax {
 }
 
 async fn scenario(State(app): State<App>, InRoom(room): InRoom, Query(query): Query<ScenarioQuery>) -> Result<File> {
-    let (scenario, name) = (room.read(|room, _| room.scenario()).await?, Some(format!("{}.toml", room.name)));
-    let write = move || match query.format {
-        Syntax::Json => {
-            File { media_type: "application/json", name: None, bytes: format!("{}\n", scenario.to_value()).into() }
-        }
-        Syntax::Toml => File { media_type: "application/toml", name, bytes: scenario.to_toml().into() },
+    let name = Some(format!("{}.toml", room.name));
+    let scenario =
+        room.read_world(move |room| if query.live { room.live_scenario().into() } else { room.scenario() }).await?;
+    let write = move |_: &_| {
+        Ok(match query.format {
+            Syntax::Json => {
+                let text = serde_json::to_string(&scenario).expect("a scenario has only text keys") + "\n";
+                File { media_type: "application/json", name: None, bytes: text.into() }
+            }
+            Syntax::Toml => File { media_type: "application/toml", name, bytes: scenario.to_toml().into() },
+        })
     };
-    Ok(app.in_turn(Lane::Light, write).await)
+    Ok(app.work(wait_for(&app.turns.small).await, write).await?)
 }

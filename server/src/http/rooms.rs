@@ -6,20 +6,18 @@ use axum::extract::State;
 use fast_qr::QRBuilder;
 use fast_qr::convert::Builder;
 use fast_qr::convert::svg::SvgBuilder;
-use flockd_protocol::api::{
-    Applied, Joined, NewRoom, Role, RoomSummary, Rooms, RosterEntry, ScenarioEntry, ServerInfo,
-};
+use flockd_protocol::api::{Applied, Joined, NewRoom, RoomSummary, Rooms, RosterEntry, ScenarioEntry};
 use flockd_protocol::scenario::built_in_names;
 use flockd_protocol::{Problem, Scenario};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::App;
-use super::extract::{Body, Host, InRoom, Query, Who};
+use super::app::{App, wait_for};
+use super::extract::{Body, Host, InRoom, Query, Retry, Who};
 use super::openapi::Api;
 use super::reply::{Created, File, Json, Result};
-use crate::room::{Actor, Beginning, origin_of};
+use crate::room::{Beginning, Founding, Needs, origin_of};
 
 pub fn routes(api: &mut Api) {
     api.tag = "Rooms";
@@ -30,10 +28,15 @@ pub fn routes(api: &mut Api) {
     api.add("DELETE /rooms/{room}", "remove_room", "Remove a room and its history", remove);
     api.add("POST /rooms/{room}/join", "join", "Get a name and a budget of your own", join);
     api.add("GET /rooms/{room}/participants", "get_roster", "Everyone who has joined", roster);
+    api.add(
+        "DELETE /rooms/{room}/participants",
+        "clear_roster",
+        "Forget all who are neither connected nor removed",
+        clear_roster,
+    );
     api.add("GET /rooms/{room}/qr.svg", "get_qr_code", "A QR code of the room's address", qr_code)
         .gives("image/svg+xml", json!({}));
     api.tag = "Server";
-    api.add("GET /server", "get_server", "The version, and where phones can join", server);
     api.add("GET /scenarios", "list_scenarios", "The built-in scenarios", scenarios);
     api.add("GET /scenario.schema.json", "get_schema", "The JSON Schema of a scenario", schema);
 }
@@ -42,10 +45,21 @@ async fn list(State(app): State<App>) -> Json<Rooms> {
     Rooms { rooms: app.rooms.summaries().await }.into()
 }
 
-async fn create(State(app): State<App>, _: Host, Body(new): Body<NewRoom>) -> Result<Created<RoomSummary>> {
+async fn create(
+    State(app): State<App>,
+    _: Host,
+    Retry(key): Retry,
+    Body(new): Body<NewRoom>,
+) -> Result<Created<RoomSummary>> {
+    if let Some(made) = app.rooms.made_with(key.as_ref(), &new.name).await? {
+        return Ok(made.into());
+    }
+    app.rooms.check_name(&new.name).await?;
     let scenario = if new.scenario.is_null() { "meadow".into() } else { new.scenario };
-    let begin = move || Ok(Beginning::new(origin_of(&scenario)?, new.seed));
-    Ok(app.detached(|app| async move { app.rooms.create(new.name, new.paused, begin).await }).await?.into())
+    let begin = move |_: &_| Ok(Beginning::new(origin_of(&scenario)?, new.seed));
+    let beginning = app.work(wait_for(&app.turns.making).await, begin).await?;
+    let founding = Founding { retry_key: key, ..Founding::new(beginning, new.paused) };
+    Ok(app.detached(|app| async move { app.rooms.create(&new.name, founding).await }).await?.into())
 }
 
 async fn summary(InRoom(room): InRoom) -> Result<Json<RoomSummary>> {
@@ -57,11 +71,15 @@ async fn remove(State(app): State<App>, _: Host, InRoom(room): InRoom) -> Result
 }
 
 async fn join(InRoom(room): InRoom, Who(actor): Who) -> Result<Json<Joined>> {
-    Ok(room.write(move |room, now| room.join(&actor, now)).await?.into())
+    Ok(room.request(Needs::Nothing, move |room, reply, now| room.join(&actor, reply, now)).await?.into())
 }
 
 async fn roster(_: Host, InRoom(room): InRoom) -> Result<Json<Vec<RosterEntry>>> {
     Ok(room.read(|room, _| room.roster()).await?.into())
+}
+
+async fn clear_roster(_: Host, InRoom(room): InRoom) -> Result<Json<Applied>> {
+    Ok(room.write(|room, _| Ok(room.clear_roster())).await?.into())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -74,11 +92,11 @@ struct QrQuery {
 async fn qr_code(State(app): State<App>, InRoom(room): InRoom, Query(query): Query<QrQuery>) -> Result<File> {
     let addresses = app.addresses();
     let address = addresses.get(query.address as usize).ok_or_else(|| match addresses.len() {
-        0 if app.config.share => {
+        0 if app.sharing.is_on() => {
             Problem::conflict("This computer is on no network. Join the Wi-Fi that the phones are on.")
         }
         0 => Problem::conflict(
-            "Phones cannot join, since the server listens on this computer only. Start it with --share.",
+            "Phones cannot join, since the server listens on this computer only. The host can let them, or start it with --share.",
         ),
         count => Problem::invalid(format!("address: there is no address {}. Give 0 to {}.", query.address, count - 1)),
     })?;
@@ -87,20 +105,12 @@ async fn qr_code(State(app): State<App>, InRoom(room): InRoom, Query(query): Que
     Ok(File { media_type: "image/svg+xml", name: None, bytes: SvgBuilder::default().margin(3).to_str(&code).into() })
 }
 
-async fn server(State(app): State<App>, Who(actor): Who) -> Json<ServerInfo> {
-    let mut info = ServerInfo::default();
-    info.version = env!("CARGO_PKG_VERSION").into();
-    (info.shared, info.addresses, info.saved) = (app.config.is_public(), app.addresses(), app.saved);
-    info.reached = app.reached.load(std::sync::atomic::Ordering::Relaxed);
-    info.role = if actor == Actor::Host { Role::Host } else { Role::Guest };
-    info.into()
-}
-
 async fn scenarios() -> Json<Vec<ScenarioEntry>> {
     static ALL: LazyLock<Vec<ScenarioEntry>> = LazyLock::new(|| {
         let entry = |name: &str| {
             let mut entry = ScenarioEntry::default();
-            (entry.name, entry.description) = (name.into(), Scenario::built_in(name).ok()?.description);
+            entry.name = name.into();
+            entry.description = Scenario::built_in(name).ok()?.description;
             Some(entry)
         };
         built_in_names().filter_map(entry).collect()

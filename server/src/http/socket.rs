@@ -6,7 +6,8 @@ use std::time::Duration;
 use axum::extract::State;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade};
-use axum::response::Response;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
 use flockd_protocol::api::Applied;
 use flockd_protocol::message::{ClientMessage, ServerMessage, View};
 use flockd_protocol::{Command, Problem, input};
@@ -16,15 +17,18 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep, timeout};
+use tungstenite::error::ProtocolError;
 
-use super::App;
+use super::app::App;
 use super::extract::{Query, Who};
 use super::gate::MESSAGE_BYTES;
 use super::link::{Link, say};
 use super::openapi::{Api, Describe};
-use super::reply::Result;
+use super::reply::{Refusal, Result};
+use crate::access::Actor;
 use crate::feed::{Format, Viewer};
-use crate::room::{Actor, Budget, Rate};
+use crate::limits::{Budget, Rate};
+use crate::sharing::Admission;
 
 /// The library's default is 128 KiB for each socket, which a crowd cannot afford. It is zeroed for each read.
 const READ_BUFFER: usize = 512;
@@ -33,12 +37,16 @@ const PING: Duration = Duration::from_secs(10);
 /// A client that sends nothing for this long, not even a pong, is gone.
 const SILENCE: Duration = Duration::from_secs(45);
 const SEND_DEADLINE: Duration = Duration::from_secs(15);
+/// How long the closing handshake may take.
+const GOODBYE: Duration = Duration::from_secs(1);
 /// Commands that one socket may have waiting behind the one under way.
 const WAITING: usize = 128;
 /// Messages from a guest, where each KiB counts as one more. Beyond this the socket is simply read more slowly.
 const INTAKE: Rate = Rate { per_second: 300.0, burst: 1_200.0 };
 
 const GOING_AWAY: u16 = 1001;
+const PROTOCOL_ERROR: u16 = 1002;
+const NOT_UTF_8: u16 = 1007;
 const TOO_BIG: u16 = 1009;
 const ROOM_STOPPED: u16 = 1011;
 const ROOM_REMOVED: u16 = 4004;
@@ -71,13 +79,13 @@ async fn upgrade(
     link: Link,
     Who(actor): Who,
     Query(query): Query<StreamQuery>,
+    Admission(unshared): Admission,
     upgrade: Upgrade,
 ) -> Result<Response> {
-    let upgrade = upgrade.map_err(|_| {
-        Problem::invalid(
-            "This route is a WebSocket, and the request has no `Upgrade`. Where those are blocked, use `poll`.",
-        )
-    })?;
+    let upgrade = match upgrade {
+        Ok(upgrade) => upgrade,
+        Err(rejection) => return Ok(refuse_upgrade(&rejection)),
+    };
     let (mut viewer, hello) = link.admit(&app, query.format)?;
     viewer.set_view(query.view);
     let limited = upgrade
@@ -87,7 +95,6 @@ async fn upgrade(
         .max_frame_size(MESSAGE_BYTES);
     Ok(limited.on_upgrade(move |socket| {
         let tasks = app.tasks.clone();
-        let (waiting, intake) = Default::default();
         let session = Session {
             app,
             link,
@@ -95,12 +102,21 @@ async fn upgrade(
             socket,
             actor: Actor::Guest(None),
             out: vec![hello],
-            waiting,
+            waiting: VecDeque::new(),
             running: None,
-            intake,
+            intake: Budget::default(),
         };
-        tasks.track_future(session.run(actor))
+        tasks.track_future(unshared.run_until_cancelled_owned(session.run(actor)).map(drop))
     }))
+}
+
+fn refuse_upgrade(rejection: &WebSocketUpgradeRejection) -> Response {
+    let detail = match rejection {
+        WebSocketUpgradeRejection::InvalidWebSocketVersionHeader(_) => "Sec-WebSocket-Version: only 13 is supported.",
+        WebSocketUpgradeRejection::WebSocketKeyHeaderMissing(_) => "Sec-WebSocket-Key: this header is missing.",
+        _ => "This route is a WebSocket, and the request has no `Upgrade`. Where those are blocked, use `poll`.",
+    };
+    ([(header::SEC_WEBSOCKET_VERSION, "13")], Refusal::from(Problem::invalid(detail))).into_response()
 }
 
 struct Session {
@@ -119,6 +135,17 @@ struct Session {
 /// Why a session ends: what to close with, unless the client is gone.
 type End = Option<(u16, &'static str)>;
 
+/// How to end after a message that could not be read.
+fn end_after(error: axum::Error) -> End {
+    match *error.into_inner().downcast().ok()? {
+        tungstenite::Error::Capacity(_) => Some((TOO_BIG, "a message was over 64 KiB")),
+        tungstenite::Error::Utf8(_) => Some((NOT_UTF_8, "a text message was not UTF-8")),
+        tungstenite::Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => None,
+        tungstenite::Error::Protocol(_) => Some((PROTOCOL_ERROR, "a frame broke the WebSocket protocol")),
+        _ => None,
+    }
+}
+
 impl Session {
     async fn run(mut self, actor: Actor) {
         if actor != Actor::Guest(None) {
@@ -132,12 +159,14 @@ impl Session {
                 _ = socket.send(Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await;
                 while let Some(Ok(_)) = socket.recv().await {}
             };
-            _ = timeout(Duration::from_secs(1), goodbye).await;
+            _ = timeout(GOODBYE, goodbye).await;
         }
     }
 
     async fn converse(&mut self) -> End {
-        let (mut heard, mut pinged, mut spoke) = (Instant::now(), Instant::now(), true);
+        let mut heard = Instant::now();
+        let mut pinged = heard;
+        let mut spoke = true;
         let mut pulse = interval_at(heard + HEARTBEAT, HEARTBEAT);
         pulse.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
@@ -153,13 +182,16 @@ impl Session {
                     self.answer(id, outcome);
                 }
                 message = self.socket.recv() => match message? {
+                    Ok(Message::Close(_)) => {
+                        // The library has queued its answer, and sends it with the next read.
+                        _ = timeout(GOODBYE, self.socket.recv()).await;
+                        return None;
+                    }
                     Ok(message) => {
                         heard = Instant::now();
                         self.take(message).await;
                     }
-                    Err(error) => {
-                        return error.to_string().contains("too long").then_some((TOO_BIG, "a message was over 64 KiB"));
-                    }
+                    Err(error) => return end_after(error),
                 },
                 now = pulse.tick() => {
                     // A room of this node ends its feed when the server stops, but one that is relayed does not.
@@ -232,7 +264,7 @@ impl Session {
             return self.take_command(fields["id"].take(), fields["command"].take());
         }
         match input::conform(fields) {
-            Ok(ClientMessage::Auth { key: Some(key), .. }) if self.app.config.key.matches(&key) => {
+            Ok(ClientMessage::Auth { key: Some(key), .. }) if self.app.settings.key.matches(&key) => {
                 self.authenticate(Actor::Host).await
             }
             Ok(ClientMessage::Auth { key, token }) => self.authenticate(Actor::Guest(token.or(key))).await,

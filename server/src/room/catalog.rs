@@ -6,8 +6,9 @@
 use std::ops::Range;
 
 use flockd_protocol::Problem;
-use flockd_protocol::api::{self, Bookmark, Moment};
-use serde::{Deserialize, Serialize};
+use flockd_protocol::api::{self, Moment};
+
+use super::stored;
 
 /// Segments that a room keeps, bookmarked ones aside.
 const SEGMENTS: usize = 400;
@@ -21,33 +22,44 @@ const THINNED_UPDATES: u64 = 100_000_000;
 const THINNED_RECORDS: u64 = 20_000;
 /// Runs that are remembered though they have nothing of their own, as scrubbing leaves them.
 const EMPTY_RUNS: usize = 20;
-const BOOKMARKS: usize = 50;
+pub const BOOKMARKS: usize = 50;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// A moment: the world of a run at a tick, with the records before `record`. Many records can share a tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    pub run: u32,
+    pub tick: u64,
+    pub record: u64,
+}
+
+#[derive(Default)]
 pub struct Catalog {
     /// Oldest first. The last is the present run.
     runs: Vec<Run>,
     /// Oldest first. The last is being written.
     segments: Vec<Segment>,
-    pub bookmarks: Vec<Bookmark>,
+    bookmarks: Vec<Bookmark>,
     next_bookmark: u32,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Run {
     id: u32,
-    from: Option<Moment>,
+    from: Option<Place>,
     scenario_name: String,
     seed: u64,
     last_tick: u64,
     /// Whether it was left just as a rewind made it, and so is no more than `from`.
     empty: bool,
+    /// Whether a command has changed its world.
+    changes: bool,
+    /// The number of its first record.
+    start: Option<u64>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Segment {
     pub run: u32,
-    /// Sequence numbers. The first is the checkpoint's.
+    /// The first is the checkpoint.
     pub records: Range<u64>,
     pub first_tick: u64,
     pub last_tick: u64,
@@ -55,14 +67,64 @@ pub struct Segment {
     pub log_bytes: u64,
     pub boids: u64,
     pub engine: u32,
+    pub seed: u64,
 }
 
-/// The runs whose past a run shares, itself first, each with the last tick that it shares.
-pub struct Lineage(Vec<Moment>);
+#[derive(Clone)]
+pub struct Bookmark {
+    pub id: u32,
+    pub name: String,
+    pub place: Place,
+}
+
+/// The past of a place: for its own run and each one before, the place at which that run ends for it.
+pub struct Lineage(Vec<Place>);
+
+impl Place {
+    /// The end of a run, wherever that is.
+    pub fn end_of(run: u32) -> Self {
+        Self { run, tick: u64::MAX, record: u64::MAX }
+    }
+
+    fn moment(self) -> Moment {
+        Moment { run: self.run, tick: self.tick }
+    }
+}
 
 impl Lineage {
-    pub fn contains(&self, run: u32, tick: u64) -> bool {
-        self.0.iter().any(|piece| piece.run == run && tick <= piece.tick)
+    pub fn contains(&self, place: Place) -> bool {
+        self.0.iter().any(|end| end.run == place.run && (place.tick, place.record) <= (end.tick, end.record))
+    }
+}
+
+impl Segment {
+    /// Whether a replay of this comes to the checkpoint of `later`, which is then not needed.
+    pub fn leads_to(&self, later: &Self) -> bool {
+        (self.engine, self.seed) == (later.engine, later.seed)
+    }
+
+    /// The part of it that comes before `end`.
+    fn until(&self, end: Place) -> Option<Self> {
+        (self.run == end.run && self.first_tick <= end.tick && self.records.start < end.record).then(|| Self {
+            records: self.records.start..self.records.end.min(end.record),
+            last_tick: self.last_tick.min(end.tick),
+            ..*self
+        })
+    }
+
+    /// The place at which it ends.
+    pub fn end(&self) -> Place {
+        Place { run: self.run, tick: self.last_tick, record: self.records.end }
+    }
+}
+
+impl Bookmark {
+    pub fn stored(&self) -> stored::Bookmark {
+        stored::Bookmark { id: self.id, name: self.name.clone(), place: self.place.into() }
+    }
+
+    pub fn describe(&self) -> api::Bookmark {
+        api::Bookmark { id: self.id, name: self.name.clone(), moment: self.place.moment() }
     }
 }
 
@@ -72,36 +134,49 @@ impl Catalog {
     }
 
     pub fn open_segment(&self) -> Option<&Segment> {
-        self.segments.last()
+        self.segments.last().filter(|segment| segment.run == self.run())
     }
 
-    /// Notes that the open segment has come to this tick and sequence number, and grown by `bytes`.
+    /// Notes that the present run has come to this tick and record number, and grown by `bytes`.
     pub fn extend(&mut self, tick: u64, next: u64, bytes: usize) {
-        if let (Some(segment), Some(run)) = (self.segments.last_mut(), self.runs.last_mut()) {
-            (segment.last_tick, segment.records.end, run.last_tick) = (tick, next, tick);
+        let Some(run) = self.runs.last_mut() else { return };
+        run.last_tick = tick;
+        if let Some(segment) = self.segments.last_mut().filter(|segment| segment.run == run.id) {
+            segment.last_tick = tick;
+            segment.records.end = next;
             segment.log_bytes += bytes as u64;
         }
     }
 
+    /// Notes that a command has changed the present run.
+    pub fn mark_changed(&mut self) {
+        self.runs.last_mut().into_iter().for_each(|run| run.changes = true);
+    }
+
     pub fn add_segment(&mut self, segment: Segment) {
-        self.runs.last_mut().into_iter().for_each(|run| run.last_tick = segment.last_tick);
+        if let Some(run) = self.runs.last_mut() {
+            run.last_tick = segment.last_tick;
+            run.start.get_or_insert(segment.records.start);
+        }
         self.segments.push(segment);
     }
 
     /// Starts a run, which needs a segment next. Gives the records to forget if the last run turned out empty.
-    pub fn begin_run(&mut self, mut from: Option<Moment>, scenario_name: &str, seed: u64) -> Option<Range<u64>> {
-        let (id, mut forgotten) = (self.run() + 1, None);
+    pub fn begin_run(&mut self, mut from: Option<Place>, scenario_name: &str, seed: u64) -> Option<Range<u64>> {
+        let id = self.run() + 1;
+        let mut forgotten = None;
         if let (Some(left), Some(segment)) = (self.runs.last_mut(), self.segments.last())
             && left.from.is_some_and(|start| start.tick == segment.last_tick)
-            && segment.records.end - segment.records.start == 1
-            && !self.bookmarks.iter().any(|bookmark| bookmark.moment.run == left.id)
+            && !left.changes
+            && !self.bookmarks.iter().any(|bookmark| bookmark.place.run == left.id)
             && self.segments.iter().filter(|other| other.run == left.id).count() == 1
         {
             left.empty = true;
-            from = from.and_then(|moment| if moment.run == left.id { left.from } else { Some(moment) });
+            from = from.and_then(|place| if place.run == left.id { left.from } else { Some(place) });
             forgotten = self.segments.pop().map(|segment| segment.records);
         }
-        self.runs.push(Run { id, from, scenario_name: scenario_name.into(), seed, last_tick: 0, empty: false });
+        let scenario_name = scenario_name.into();
+        self.runs.push(Run { id, from, scenario_name, seed, last_tick: 0, empty: false, changes: false, start: None });
         forgotten
     }
 
@@ -111,49 +186,50 @@ impl Catalog {
         })
     }
 
-    /// The moment that a request means: of the present run, and its last tick, unless they are given.
-    pub fn moment(&self, run: Option<u32>, tick: Option<u64>) -> Result<Moment, Problem> {
+    /// The place after all of a tick's commands: of the present run, and its last tick, unless they are given.
+    pub fn after(&self, run: Option<u32>, tick: Option<u64>) -> Result<Place, Problem> {
         let entry = self.entry(run.unwrap_or(self.run()))?;
-        Ok(Moment { run: entry.id, tick: tick.unwrap_or(entry.last_tick) })
+        Ok(Place { tick: tick.unwrap_or(entry.last_tick), ..Place::end_of(entry.id) })
     }
 
-    /// The segment that holds a moment. Its run may be an earlier one, whose past the moment's run shares.
-    pub fn locate(&self, Moment { run, tick }: Moment) -> Result<&Segment, Problem> {
-        let asked = self.entry(run)?;
-        let mut entry = Some(asked).filter(|entry| tick <= entry.last_tick);
-        while let Some(Run { id, from, empty, .. }) = entry {
-            let holds =
-                |segment: &&Segment| segment.run == *id && (segment.first_tick..=segment.last_tick).contains(&tick);
-            if let Some(segment) = self.segments.iter().rfind(holds) {
-                return Ok(segment);
+    /// What must be replayed to reach a place: one segment, cut off there. It may be of an earlier run, whose past
+    /// the place's run shares.
+    pub fn locate(&self, asked: Place) -> Result<Segment, Problem> {
+        let last = self.entry(asked.run)?.last_tick;
+        let mut place = asked;
+        while let Some(run) = self.entry(place.run).ok().filter(|_| asked.tick <= last) {
+            let mut own = self.segments.iter().rev().filter_map(|segment| segment.until(place));
+            match (own.find(|segment| segment.last_tick == place.tick), run.from) {
+                (Some(segment), _) => return Ok(segment),
+                (None, Some(from)) if place.tick < from.tick || run.empty => place = Place { tick: place.tick, ..from },
+                (None, _) => break,
             }
-            entry = from.filter(|from| tick < from.tick || *empty).and_then(|from| self.entry(from.run).ok());
         }
-        let (first, last) = (self.first_tick(run), asked.last_tick);
+        let Place { run, tick, .. } = asked;
+        let first = self.first_tick(run);
         Err(Problem::conflict(format!("tick: run {run} has no tick {tick} on record. Give {first} to {last}.")))
     }
 
-    pub fn lineage(&self, run: u32) -> Lineage {
-        let parent = |piece: &Moment| self.entry(piece.run).ok()?.from;
-        Lineage(std::iter::successors(Some(Moment { run, tick: u64::MAX }), parent).collect())
+    pub fn lineage(&self, place: Place) -> Lineage {
+        Lineage(std::iter::successors(Some(place), |end| self.entry(end.run).ok()?.from).collect())
     }
 
-    /// The unbroken row of segments that ends a run, newest first, each with the last tick that counts.
-    pub fn trail(&self, run: u32) -> Vec<(&Segment, u64)> {
-        let mut trail: Vec<(&Segment, u64)> = Vec::new();
-        for Moment { run, tick: until } in self.lineage(run).0 {
-            let Ok(entry) = self.entry(run) else { break };
-            let mut reached = until.min(entry.last_tick);
-            for segment in self.segments.iter().rev().filter(|it| it.run == run && it.first_tick <= until) {
-                let adjoins =
-                    |(later, _): &(&Segment, u64)| later.run != run || later.records.start == segment.records.end;
+    /// The unbroken row of segments that leads to a place, newest first, each cut off where it stops counting.
+    pub fn trail(&self, place: Place) -> Vec<Segment> {
+        let mut trail: Vec<Segment> = Vec::new();
+        for end in self.lineage(place).0 {
+            let Ok(run) = self.entry(end.run) else { break };
+            let mut reached = end.tick.min(run.last_tick);
+            for segment in self.segments.iter().rev().filter_map(|segment| segment.until(end)) {
+                let adjoins = |later: &Segment| later.run != end.run || later.records.start == segment.records.end;
                 if segment.last_tick < reached || !trail.last().is_none_or(adjoins) {
                     return trail;
                 }
-                trail.push((segment, reached));
                 reached = segment.first_tick;
+                trail.push(segment);
             }
-            if entry.from.is_some_and(|from| from.tick != reached) {
+            // If retention has taken the start of this run, the run before does not lead to what is left.
+            if !run.empty && trail.last().map(|earliest| earliest.records.start) != run.start {
                 break;
             }
         }
@@ -162,14 +238,20 @@ impl Catalog {
 
     fn first_tick(&self, run: u32) -> u64 {
         let last_tick = self.entry(run).map_or(0, |entry| entry.last_tick);
-        self.trail(run).last().map_or(last_tick, |(segment, _)| segment.first_tick)
+        self.trail(Place::end_of(run)).last().map_or(last_tick, |segment| segment.first_tick)
     }
 
     pub fn describe(&self, run: u32) -> Result<api::Run, Problem> {
-        let Run { from, scenario_name, seed, last_tick, .. } = self.entry(run)?.clone();
+        let entry = self.entry(run)?;
         let mut it = api::Run::default();
-        (it.run, it.from, it.scenario_name, it.seed) = (run, from, scenario_name, seed);
-        (it.first_tick, it.last_tick, it.current) = (self.first_tick(run), last_tick, run == self.run());
+        it.run = run;
+        it.from = entry.from.map(Place::moment);
+        it.scenario_name = entry.scenario_name.clone();
+        it.seed = entry.seed;
+        it.first_tick = self.first_tick(run);
+        it.last_tick = entry.last_tick;
+        it.current = run == self.run();
+        it.changes = entry.changes;
         Ok(it)
     }
 
@@ -177,22 +259,37 @@ impl Catalog {
         self.runs.iter().filter_map(|run| self.describe(run.id).ok()).collect()
     }
 
-    pub fn add_bookmark(&mut self, name: String, moment: Moment) -> Result<Bookmark, Problem> {
+    pub fn bookmarks(&self) -> &[Bookmark] {
+        &self.bookmarks
+    }
+
+    pub fn bookmark(&self, field: &str, id: u32) -> Result<&Bookmark, Problem> {
+        let unknown = || Problem::not_found(format!("{field}: there is no bookmark {id}. The timeline lists them."));
+        self.bookmarks.iter().find(|bookmark| bookmark.id == id).ok_or_else(unknown)
+    }
+
+    pub fn add_bookmark(&mut self, name: String, place: Place) -> Result<Bookmark, Problem> {
         if self.bookmarks.len() >= BOOKMARKS {
             return Err(Problem::conflict(format!("A room keeps {BOOKMARKS} bookmarks at most. Remove one first.")));
         }
-        let moment = Moment { run: self.locate(moment)?.run, ..moment };
+        let place = self.locate(place)?.end();
         self.next_bookmark += 1;
-        let bookmark = Bookmark { id: self.next_bookmark, name, moment };
+        let bookmark = Bookmark { id: self.next_bookmark, name, place };
         self.bookmarks.push(bookmark.clone());
         Ok(bookmark)
+    }
+
+    pub fn remove_bookmark(&mut self, id: u32) -> Result<(), Problem> {
+        self.bookmark("id", id)?;
+        self.bookmarks.retain(|bookmark| bookmark.id != id);
+        Ok(())
     }
 
     /// Brings the history within `budget` bytes, first by thinning old checkpoints and then by dropping the oldest
     /// segments. Gives the records to forget.
     pub fn retain(&mut self, budget: u64) -> Vec<Range<u64>> {
         let marked: Vec<u64> =
-            self.bookmarks.iter().filter_map(|it| Some(self.locate(it.moment).ok()?.records.start)).collect();
+            self.bookmarks.iter().filter_map(|it| Some(self.locate(it.place).ok()?.records.start)).collect();
         let free = |segment: &Segment| !marked.contains(&segment.records.start);
         let mut forgotten = Vec::new();
         loop {
@@ -205,7 +302,8 @@ impl Catalog {
             if let Some(at) = old.windows(2).position(|pair| free(&pair[1]) && can_merge(&pair[0], &pair[1])) {
                 let later = self.segments.remove(at + 1);
                 let earlier = &mut self.segments[at];
-                (earlier.records.end, earlier.last_tick) = (later.records.end, later.last_tick);
+                earlier.records.end = later.records.end;
+                earlier.last_tick = later.last_tick;
                 earlier.log_bytes += later.log_bytes;
                 forgotten.push(later.records.start..later.records.start + 1);
             } else if let Some(at) = self.segments[..self.segments.len() - 1].iter().position(free) {
@@ -226,10 +324,71 @@ impl Catalog {
 
 fn can_merge(earlier: &Segment, later: &Segment) -> bool {
     let ticks = later.last_tick.saturating_sub(earlier.first_tick);
-    (earlier.run, earlier.engine, earlier.records.end) == (later.run, later.engine, later.records.start)
+    (earlier.run, earlier.records.end) == (later.run, later.records.start)
+        && earlier.leads_to(later)
         && ticks <= THINNED_TICKS
         && ticks * later.boids.max(earlier.boids) <= THINNED_UPDATES
         && later.records.end - earlier.records.start <= THINNED_RECORDS
+}
+
+impl From<stored::Place> for Place {
+    fn from(stored::Place { run, tick, record }: stored::Place) -> Self {
+        Self { run, tick, record }
+    }
+}
+
+impl From<Place> for stored::Place {
+    fn from(Place { run, tick, record }: Place) -> Self {
+        Self { run, tick, record }
+    }
+}
+
+impl From<stored::Bookmark> for Bookmark {
+    fn from(stored::Bookmark { id, name, place }: stored::Bookmark) -> Self {
+        Self { id, name, place: place.into() }
+    }
+}
+
+impl From<stored::Catalog> for Catalog {
+    fn from(stored: stored::Catalog) -> Self {
+        let runs = stored.runs.into_iter().map(|run| {
+            let stored::Run { id, from, scenario_name, seed, last_tick, empty, changes, start } = run;
+            Run { id, from: from.map(Place::from), scenario_name, seed, last_tick, empty, changes, start }
+        });
+        let segments = stored.segments.into_iter().map(|segment| {
+            let stored::Segment { run, records, ticks, checkpoint_bytes, log_bytes, boids, engine, seed } = segment;
+            let [first_tick, last_tick] = ticks;
+            let records = records[0]..records[1];
+            Segment { run, records, first_tick, last_tick, checkpoint_bytes, log_bytes, boids, engine, seed }
+        });
+        let bookmarks = stored.bookmarks.into_iter().map(Bookmark::from);
+        let next_bookmark = stored.next_bookmark;
+        Self { runs: runs.collect(), segments: segments.collect(), bookmarks: bookmarks.collect(), next_bookmark }
+    }
+}
+
+impl Catalog {
+    pub fn stored(&self) -> stored::Catalog {
+        let runs = self.runs.iter().map(|run| {
+            let &Run { id, from, seed, last_tick, empty, changes, start, .. } = run;
+            let scenario_name = run.scenario_name.clone();
+            stored::Run { id, from: from.map(Into::into), scenario_name, seed, last_tick, empty, changes, start }
+        });
+        let segments = self.segments.iter().map(|segment| {
+            let &Segment { run, checkpoint_bytes, log_bytes, boids, engine, seed, .. } = segment;
+            let records = [segment.records.start, segment.records.end];
+            let ticks = [segment.first_tick, segment.last_tick];
+            stored::Segment { run, records, ticks, checkpoint_bytes, log_bytes, boids, engine, seed }
+        });
+        let bookmarks = self.bookmarks.iter().map(Bookmark::stored);
+        let next_bookmark = self.next_bookmark;
+        stored::Catalog {
+            runs: runs.collect(),
+            segments: segments.collect(),
+            bookmarks: bookmarks.collect(),
+            next_bookmark,
+        }
+    }
 }
 
 #[cfg(test)]
@@ -242,7 +401,9 @@ mod tests {
     fn run_on(catalog: &mut Catalog, count: u64, boids: u64) {
         for _ in 0..count {
             let (tick, next) = catalog.open_segment().map_or((0, 0), |it| (it.last_tick, it.records.end));
-            let (run, records, checkpoint_bytes) = (catalog.run(), next..next + 1, 25 * boids + 5_000);
+            let run = catalog.run();
+            let records = next..next + 1;
+            let checkpoint_bytes = 25 * boids + 5_000;
             let segment = Segment {
                 run,
                 records,
@@ -252,11 +413,16 @@ mod tests {
                 log_bytes: 0,
                 boids,
                 engine: 1,
+                seed: 1,
             };
             catalog.add_segment(segment);
             catalog.retain(BUDGET);
             catalog.extend(tick + 1_800, next + 3, 200);
         }
+    }
+
+    fn at(tick: u64) -> Place {
+        Place { tick, ..Place::end_of(1) }
     }
 
     fn bytes(catalog: &Catalog) -> u64 {
@@ -268,18 +434,18 @@ mod tests {
         let mut catalog = Catalog::default();
         catalog.begin_run(None, "meadow", 1);
         run_on(&mut catalog, 3, 400);
-        let marked = catalog.add_bookmark("early".into(), Moment { run: 1, tick: 2_000 }).unwrap().moment;
+        let marked = catalog.add_bookmark("early".into(), at(2_000)).unwrap().place;
         // Past 5,150 checkpoints, which is under two days, it drops as fast as it adds.
         run_on(&mut catalog, 6_000, 400);
-        let (settled, run) = (bytes(&catalog), catalog.describe(1).unwrap());
+        let settled = bytes(&catalog);
+        let run = catalog.describe(1).unwrap();
         run_on(&mut catalog, 500, 400);
         assert!(catalog.segments.len() <= SEGMENTS + 1 && bytes(&catalog) <= settled + 50_000 && settled < 10 << 20);
         assert!(run.last_tick - run.first_tick > 24 * 216_000);
-        let hour_ago =
-            catalog.locate(Moment { run: 1, tick: catalog.moment(None, None).unwrap().tick - 216_000 }).unwrap();
-        assert_eq!(hour_ago.last_tick - hour_ago.first_tick, 1_800);
+        let hour_ago = catalog.locate(at(catalog.after(None, None).unwrap().tick - 216_001)).unwrap();
+        assert_eq!(hour_ago.last_tick - hour_ago.first_tick, 1_799);
         assert_eq!(catalog.locate(marked).unwrap().first_tick, 1_800);
-        assert_eq!(catalog.locate(Moment { run: 1, tick: 100_000 }).unwrap_err().status, 409);
+        assert_eq!(catalog.locate(at(100_000)).unwrap_err().status, 409);
     }
 
     #[test]

@@ -1,23 +1,20 @@
-//! The guests of a room: who they are, how fast they may act, and what they hold.
+//! The guests of a room: how fast they may act, and what they hold.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
-use flockd_protocol::api::{Batch, Hold, Joined, Participant, Policy, RosterEntry};
-use flockd_protocol::{Command, Problem};
-use serde::{Deserialize, Serialize};
+use flockd_protocol::api::{Batch, Hold, Joined, Participant, Policy};
+use flockd_protocol::{Command, Problem, Scenario};
 
-use super::budget::{Budget, Rate};
 use super::journal::Journal;
-use super::rights::{Action, host_only, vet_guest};
-use super::state::State;
-use super::{names, slots};
-use crate::access::{digest, secret};
+use super::rights::{Action, dragged, vet_guest};
+use super::roster::Roster;
+use super::state::{State, listed};
+use crate::access::{Actor, host_only};
+use crate::limits::{Budget, Rate};
 
 /// A drag ends, and a hold on a food lapses, after this long without a move.
 pub const IDLE: Duration = Duration::from_secs(1);
-/// Participants that a room remembers. Past this, a newcomer takes the place of the earliest who is absent.
-const PARTICIPANTS: usize = 10_000;
 
 /// Commands of one participant.
 const PERSONAL: Rate = Rate { per_second: 40.0, burst: 80.0 };
@@ -27,14 +24,6 @@ const ANONYMOUS: Rate = Rate { per_second: 200.0, burst: 1_000.0 };
 const WHOLE_ROOM: Rate = Rate { per_second: 4_000.0, burst: 16_000.0 };
 const JOINS: Rate = Rate { per_second: 200.0, burst: 2_000.0 };
 
-/// Who a request says it is from.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Actor {
-    Host,
-    /// With a token, which only the room can judge.
-    Guest(Option<String>),
-}
-
 /// Who a command is from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Author {
@@ -43,26 +32,17 @@ pub enum Author {
     Anonymous,
 }
 
-/// A participant as stored: a digest stands for the token, and there is no network address.
-#[derive(Serialize, Deserialize)]
-pub struct Member {
-    participant: Participant,
-    token_digest: String,
-}
-
 /// How one guest has been acting.
 #[derive(Default)]
 struct Pace {
     budget: Budget,
-    /// By kind of action: when they last did it, and to what.
-    last: [Option<(Instant, String)>; 3],
+    /// By kind of action: when they last did it, and what they dragged.
+    last: [Option<(Instant, Option<String>)>; 3],
 }
 
 #[derive(Default)]
 pub struct Class {
-    members: BTreeMap<u32, Member>,
-    by_digest: HashMap<String, u32>,
-    names: HashSet<String>,
+    pub roster: Roster,
     paces: HashMap<Author, Pace>,
     /// By food: who holds it, and when they last moved it.
     holds: BTreeMap<u32, (u32, Instant)>,
@@ -71,58 +51,30 @@ pub struct Class {
 }
 
 impl Class {
-    pub fn enroll(&mut self, member: Member) {
-        self.by_digest.insert(member.token_digest.clone(), member.participant.id);
-        self.names.insert(member.participant.name.clone());
-        self.members.insert(member.participant.id, member);
+    pub fn new(roster: Roster) -> Self {
+        Self { roster, ..Self::default() }
     }
 
-    pub fn identify(&self, token: &str) -> Result<&Participant, Problem> {
-        self.by_digest.get(&digest(token.as_bytes())).map(|id| &self.members[id].participant).ok_or_else(|| {
-            let detail = "That is neither the host's key nor a token of this room. Check the key, or join again.";
-            Problem::new(401, "bad_credentials", detail)
-        })
-    }
-
-    /// The participant that a token stands for, or else a new one. `needed` tells whose place may not be taken.
+    /// A new participant, with an id above `taken`. `needed` tells whose place may not be taken.
     pub fn join(
         &mut self,
         actor: &Actor,
         policy: &Policy,
+        taken: u32,
         needed: impl Fn(u32) -> bool,
         journal: &mut Journal,
         now: Instant,
     ) -> Result<Joined, Problem> {
-        if let Actor::Guest(Some(token)) = actor
-            && let Ok(participant) = self.identify(token)
-        {
-            return Ok(Joined { token: token.clone(), participant: participant.clone() });
-        }
         if policy.closed && *actor != Actor::Host {
-            return Err(Problem::new(
-                403,
-                "closed",
-                "The host has closed this room to newcomers. You can still watch.",
-            ));
+            let detail = "The host has closed this room to newcomers. You can still watch.";
+            return Err(Problem::new(403, "closed", detail));
         }
         self.joins.spend(JOINS, 1.0, now).map_err(|wait| too_fast("Too many are joining at once", wait))?;
-        let id = self.members.last_key_value().map_or(1, |(id, _)| id + 1);
-        if self.members.len() >= PARTICIPANTS {
-            let spare = self.members.keys().copied().find(|&id| !needed(id)).and_then(|id| self.members.remove(&id));
-            let full = || crate::full(format!("This room has {PARTICIPANTS} participants. You can still watch."));
-            let Member { participant, token_digest } = spare.ok_or_else(full)?;
-            self.by_digest.remove(&token_digest);
-            self.names.remove(&participant.name);
-            self.paces.remove(&Author::Participant(participant.id));
-            journal.clear_slot(&slots::member(participant.id));
-        }
-        let participant =
-            Participant { id, name: names::name(id, |name| self.names.contains(name)), color: names::color(id) };
-        let token = secret();
-        let member = Member { participant: participant.clone(), token_digest: digest(token.as_bytes()) };
-        journal.slot(&slots::member(id), &member);
-        self.enroll(member);
-        Ok(Joined { token, participant })
+        let joined = self.roster.add(taken, needed, journal)?;
+        // Those whom the roster has forgotten go, and a newcomer with one's id does not get their cooldowns.
+        let is_kept = |id| id != joined.participant.id && self.roster.get(id).is_some();
+        self.paces.retain(|author, _| !matches!(*author, Author::Participant(id) if !is_kept(id)));
+        Ok(joined)
     }
 
     /// Decides whether an actor may send this batch at all, and charges their budget for it.
@@ -130,7 +82,7 @@ impl Class {
         let (author, rate) = match actor {
             Actor::Host => return Ok(Author::Host),
             Actor::Guest(None) => (Author::Anonymous, ANONYMOUS),
-            Actor::Guest(Some(token)) => (Author::Participant(self.identify(token)?.id), PERSONAL),
+            Actor::Guest(Some(token)) => (Author::Participant(self.roster.identify(token)?.id), PERSONAL),
         };
         let commands = &batch.commands;
         let budget = &mut self.paces.entry(author).or_default().budget;
@@ -163,13 +115,12 @@ impl Class {
             ));
         }
         // Changing the scenario takes longer the more it lists, and a batch is first tried on a copy of the world.
-        let scenario = state.world.scenario();
-        let listed = scenario.food.len()
-            + scenario.obstacles.len()
-            + scenario.species.values().map(|it| it.boids.len()).sum::<usize>();
-        let edits = commands.iter().filter(|it| matches!(Action::of(it), Some((Action::Set, _)))).count();
+        let listed = listed(state.world.scenario());
+        let edits = commands.iter().filter(|it| Action::of(it) == Some(Action::Set)).count();
         let copied = if commands.len() > 1 { state.world.population() / 2_000 } else { 0 };
-        let work = commands.len() + edits * (15 + listed / 10) + copied;
+        let entries = commands.iter().filter(|it| matches!(it, Command::Play { .. } | Command::Leave { .. })).count();
+        let work =
+            commands.len() + edits * (15 + listed / 10) + entries * (15 + state.world.population() / 2_000) + copied;
         self.work
             .spend(WHOLE_ROOM, work as f64, now)
             .map_err(|wait| too_fast("The room's guests are too busy", wait))?;
@@ -180,28 +131,30 @@ impl Class {
     pub fn vet(&self, author: Author, command: &Command, state: &State, now: Instant) -> Result<Command, Problem> {
         if author == Author::Host {
             return match command {
-                Command::RemoveParticipant { id } | Command::Readmit { id } if !self.members.contains_key(id) => {
+                Command::RemoveParticipant { id } | Command::Readmit { id } if self.roster.get(*id).is_none() => {
                     Err(Problem::not_found(format!("id: there is no participant {id}. The roster lists them.")))
                 }
                 _ => Ok(command.clone()),
             };
         }
-        let vetted = vet_guest(command, state)?;
+        let participant = if let Author::Participant(id) = author { Some(id) } else { None };
+        let vetted = vet_guest(command, participant, state)?;
         if let Command::MoveFood { id, .. } = command
             && let Some(&(holder, since)) = self.holds.get(id)
             && author != Author::Participant(holder)
             && now - since < IDLE
         {
-            let (name, wait) = (self.name_of(Author::Participant(holder)).0, (IDLE - (now - since)).as_secs_f64());
+            let name = self.roster.get(holder).map_or("Someone", |holder| &holder.name);
+            let wait = (IDLE - (now - since)).as_secs_f64();
             let detail = format!("{name} is holding that food. It is free a second after they stop moving it.");
             return Err(Problem::new(409, "held", detail).retry_after(wait));
         }
-        if let Some((action, subject)) = Action::of(command)
+        if let Some(action) = Action::of(command)
             && let Some((then, last)) = self.paces.get(&author).and_then(|pace| pace.last[action as usize].as_ref())
         {
-            let dragging = action != Action::Spawn && *last == subject && now - *then < IDLE;
+            let dragging = || now - *then < IDLE && last.is_some() && *last == dragged(command, state.world.scenario());
             let wait = action.cooldown(&state.policy) - (now - *then).as_secs_f64();
-            if wait > 0.0 && !dragging {
+            if wait > 0.0 && !dragging() {
                 let detail = format!("Wait {} s before you {} again.", wait.ceil(), action.in_words());
                 return Err(Problem::new(429, "cooldown", detail).retry_after(wait));
             }
@@ -210,7 +163,7 @@ impl Class {
     }
 
     /// Notes commands that have applied, for cooldowns and holds.
-    pub fn remember(&mut self, author: Author, commands: &[Command], now: Instant) {
+    pub fn remember(&mut self, author: Author, commands: &[Command], scenario: &Scenario, now: Instant) {
         for command in commands {
             match (command, author) {
                 (&Command::MoveFood { id, .. }, Author::Participant(holder)) => {
@@ -223,40 +176,24 @@ impl Class {
                 (Command::ReleaseFood { id } | Command::RemoveFood { id }, Author::Host) => _ = self.holds.remove(id),
                 _ => {}
             }
-            if let (Some((action, subject)), Some(pace)) = (Action::of(command), self.paces.get_mut(&author)) {
-                pace.last[action as usize] = Some((now, subject));
+            if let (Some(action), Some(pace)) = (Action::of(command), self.paces.get_mut(&author)) {
+                pace.last[action as usize] = Some((now, dragged(command, scenario)));
             }
         }
     }
 
-    pub fn let_go(&mut self) {
+    pub fn release_all(&mut self) {
         self.holds.clear();
     }
 
     pub fn holds(&self, now: Instant) -> Vec<Hold> {
         let live = self.holds.iter().filter(|(_, (_, since))| now - *since < IDLE);
-        live.filter_map(|(&food, (id, _))| Some(Hold { food, by: self.members.get(id)?.participant.clone() })).collect()
+        live.filter_map(|(&food, (id, _))| Some(Hold { food, by: self.roster.get(*id)?.clone() })).collect()
     }
 
-    /// What captions call an author, and their color.
-    pub fn name_of(&self, author: Author) -> (String, Option<String>) {
-        match author {
-            Author::Host => ("The host".into(), None),
-            Author::Participant(id) if let Some(Member { participant, .. }) = self.members.get(&id) => {
-                (participant.name.clone(), Some(participant.color.clone()))
-            }
-            _ => ("A guest".into(), None),
-        }
-    }
-
-    pub fn roster(&self, present: &HashSet<u32>, removed: &[u32]) -> Vec<RosterEntry> {
-        let entry = |(id, member): (&u32, &Member)| {
-            let mut entry = RosterEntry::default();
-            (entry.participant, entry.removed) = (member.participant.clone(), removed.contains(id));
-            entry.present = present.contains(id) && !entry.removed;
-            entry
-        };
-        self.members.iter().map(entry).collect()
+    /// The participant who is this author.
+    pub fn participant(&self, author: Author) -> Option<&Participant> {
+        if let Author::Participant(id) = author { self.roster.get(id) } else { None }
     }
 }
 

@@ -1,241 +1,269 @@
-//! Writing a room's history, and going back into it.
+//! A room's history as it is written: records, checkpoints and runs, with the events and charts that go with them.
 
-use std::ops::Range;
-use std::sync::Arc;
 use std::time::Duration;
 
-use flockd_protocol::api::{Applied, Bookmark, Moment, NewBookmark, Run, Timeline};
+use flockd_protocol::api::{self, Destination, NewBookmark, Timeline};
+use flockd_protocol::input::Fault;
 use flockd_protocol::{Command, Problem};
-use flockd_sim::recording::{Origin, Player, Record, Recording};
+use flockd_sim::recording::{Origin, Outline, Record};
 use flockd_sim::{ENGINE, World};
 
-use super::catalog::Segment;
-use super::{Room, slots};
-use crate::store::{Store, StoreError};
+use super::catalog::{Catalog, Lineage, Place, Segment};
+use super::charts::Charts;
+use super::events::Events;
+use super::journal::Journal;
+use super::past::{Excerpt, Past, PastRecord};
+use super::replay::Log;
+use super::stored::{self, Slot};
+use crate::store::{StoreError, Stored, Write};
 
 /// A checkpoint is due after this many ticks, this many records or this much work, so that any replay is short.
 const CHECKPOINT_TICKS: u64 = 1_800;
 const CHECKPOINT_RECORDS: u64 = 300;
 const CHECKPOINT_WORK: Duration = Duration::from_secs(15);
+/// What a record is taken to weigh, where a restart has lost count.
+const RECORD_BYTES: usize = 100;
 
-/// How to get to a moment. It is carried out off the room's thread.
-pub struct Route {
-    room: String,
-    store: Arc<dyn Store>,
-    /// Oldest first: records to read, and the last tick of them that counts.
-    legs: Vec<(Range<u64>, u64)>,
-    pub moment: Moment,
+#[derive(Default)]
+pub struct History {
+    catalog: Catalog,
+    pub events: Events,
+    pub charts: Charts,
+    /// What retention leaves, bookmarks aside.
+    budget: u64,
+    /// How long a replay from the last checkpoint would take.
+    pub work: Duration,
+    /// The records since the last checkpoint that only steer. There is one at every tick of a game.
+    steering: u64,
+    saved_tick: u64,
 }
 
-/// A world of the past.
-pub struct Past {
-    pub world: World,
-    pub origin: Origin,
-    /// What the user should know about it.
-    pub note: Option<String>,
-}
+impl History {
+    pub fn new(budget: u64) -> Self {
+        Self { budget, ..Self::default() }
+    }
 
-impl Route {
-    fn leg(&self, (records, until): &(Range<u64>, u64)) -> Result<Vec<Record>, Problem> {
-        let found = self.store.read(&self.room, records.clone())?;
-        if found.first().is_none_or(|(seq, _)| *seq != records.start) {
-            return Err(Problem::conflict("Retention has just thinned that part of the history. Try again."));
+    pub fn open(stored: &Stored, log: &dyn Log, budget: u64) -> Result<Self, StoreError> {
+        let damaged = |why: &str| StoreError::Damaged(why.into());
+        let mut catalog = Catalog::from(stored::Catalog::read(stored)?);
+        let open = catalog.open_segment().ok_or_else(|| damaged("it has no history"))?.records.clone();
+        // The catalog is written with each checkpoint, and the clock each second, but a command at once.
+        let mut saved_tick = stored::Clock::read(stored)?.0;
+        if stored.next > open.start + 1 {
+            let last = log.read(stored.next - 1..stored.next)?.pop().ok_or_else(|| damaged("records are missing"))?;
+            saved_tick = saved_tick.max(last.1.place().map_err(|error| damaged(&error.to_string()))?.0);
+            catalog.mark_changed();
         }
-        let counts = |record: &Record| record.place().map_or(true, |(tick, _)| tick <= *until);
-        Ok(found.into_iter().map(|(_, record)| record).take_while(counts).collect())
+        catalog.extend(saved_tick, stored.next, stored.next.saturating_sub(open.end) as usize * RECORD_BYTES);
+        Ok(Self {
+            catalog,
+            events: Events::open(stored)?,
+            charts: Charts::open(stored)?,
+            saved_tick,
+            ..Self::new(budget)
+        })
     }
 
-    /// The world at the route's moment.
-    pub fn travel(&self) -> Result<Past, Problem> {
-        let records = self.legs.iter().map(|leg| self.leg(leg)).collect::<Result<Vec<_>, _>>()?.concat();
-        Ok(replay(records, self.moment.tick)?)
+    pub fn run(&self) -> u32 {
+        self.catalog.run()
     }
 
-    /// The way to `end` as a recording, with no checkpoints in between but where the engine changes.
-    pub fn recording(&self, end: &World, origin: &Origin) -> Result<Recording, Problem> {
-        let (mut records, mut engine) = (Vec::new(), None);
-        for leg in &self.legs {
-            for record in self.leg(leg)? {
-                let by = record.place().map_err(damaged)?.1;
-                if by.is_none() || by != std::mem::replace(&mut engine, by) {
-                    records.push(record);
-                }
-            }
-        }
-        records.push(Record::checkpoint(end, origin));
-        Ok(Recording { records })
-    }
-}
-
-pub(super) fn damaged(error: impl ToString) -> StoreError {
-    StoreError::Damaged(error.to_string())
-}
-
-pub(super) fn other_engine(engine: u32) -> String {
-    format!(
-        "Engine {engine} made this history, and this is engine {ENGINE}. Checkpoints and commands are whole, but the \
-         ticks between checkpoints may differ from what was seen."
-    )
-}
-
-/// Plays stored records up to `tick`.
-pub(super) fn replay(records: Vec<Record>, tick: u64) -> Result<Past, StoreError> {
-    let mut player = Player::new(records).map_err(damaged)?;
-    player.play_to(tick).map_err(damaged)?;
-    let note = player.other_engine().map(other_engine);
-    let (world, origin) = player.finish();
-    Ok(Past { world, origin, note })
-}
-
-impl Room {
-    pub(super) fn log(&mut self, command: &Command) {
-        self.append(Record::commands(self.tick(), std::slice::from_ref(command)));
+    /// The tick that the present run has reached.
+    pub fn tick(&self) -> u64 {
+        self.open_segment().last_tick
     }
 
-    fn append(&mut self, record: Record) {
-        let bytes = record.0.len();
-        self.journal.record(record);
-        self.catalog.extend(self.tick(), self.journal.next(), bytes);
+    /// The last checkpoint, and all since.
+    pub fn open_segment(&self) -> &Segment {
+        self.catalog.open_segment().expect("a run begins with a checkpoint")
     }
 
-    /// Ticks and records since the last checkpoint.
-    fn since_checkpoint(&self) -> (u64, u64) {
-        let since = |open: &Segment| (self.tick() - open.first_tick, open.records.end - open.records.start - 1);
-        self.catalog.open_segment().map_or((0, 0), since)
+    /// The past of the present run.
+    pub fn lineage(&self) -> Lineage {
+        self.catalog.lineage(Place::end_of(self.run()))
     }
 
-    pub(super) fn checkpoint_if_due(&mut self) {
+    pub fn ticked(&mut self, tick: u64, journal: &Journal) {
+        self.catalog.extend(tick, journal.next(), 0);
+    }
+
+    /// Logs commands that have changed the world, and gives their record's number.
+    pub fn log(&mut self, commands: &[Command], journal: &mut Journal) -> u64 {
+        self.catalog.mark_changed();
+        self.steering += u64::from(commands.iter().all(Command::is_steering));
+        self.append(Record::commands(self.tick(), commands), self.tick(), journal);
+        journal.next() - 1
+    }
+
+    fn append(&mut self, record: Record, tick: u64, journal: &mut Journal) {
+        self.catalog.extend(tick, journal.next() + 1, record.0.len());
+        journal.record(record);
+    }
+
+    /// The ticks and the records since the last checkpoint.
+    pub fn since_checkpoint(&self) -> (u64, u64) {
+        let open = self.open_segment();
+        (open.last_tick - open.first_tick, open.records.end - open.records.start - 1)
+    }
+
+    pub fn is_checkpoint_due(&self, boids: usize) -> bool {
         let (ticks, records) = self.since_checkpoint();
         // Under a flood of commands, a huge world would do nothing but write itself out.
-        let crowded = records >= CHECKPOINT_RECORDS.max(self.state.world.population() as u64 / 100);
-        if (ticks >= CHECKPOINT_TICKS || crowded || self.work >= CHECKPOINT_WORK) && self.journal.failure().is_none() {
-            self.checkpoint();
-        }
+        ticks >= CHECKPOINT_TICKS
+            || records - self.steering.min(CHECKPOINT_TICKS) >= CHECKPOINT_RECORDS.max(boids as u64 / 100)
+            || self.work >= CHECKPOINT_WORK
     }
 
     /// Ends the open segment with a hash, which outlives thinning, and starts another, unless nothing has happened.
-    pub(super) fn checkpoint(&mut self) {
-        let same_engine = self.catalog.open_segment().is_some_and(|open| open.engine == ENGINE);
-        if same_engine && self.since_checkpoint() == (0, 0) {
-            return;
+    pub fn checkpoint(&mut self, world: &World, origin: &Origin, journal: &mut Journal) {
+        if self.open_segment().engine == ENGINE {
+            if self.since_checkpoint() == (0, 0) {
+                return;
+            }
+            self.append(Record::hash(world), world.tick(), journal);
         }
-        if same_engine {
-            self.append(Record::hash(&self.state.world));
-        }
-        self.begin_segment(Record::checkpoint(&self.state.world, &self.state.origin), self.tick(), ENGINE);
-        self.save_catalog();
+        self.add_record(checkpoint_of(world, origin), world, journal);
+        self.save_catalog(journal);
     }
 
-    fn begin_segment(&mut self, checkpoint: Record, tick: u64, engine: u32) {
+    /// Writes a record of the present run. A checkpoint begins a segment.
+    fn add_record(&mut self, PastRecord { record, tick, outline }: PastRecord, world: &World, journal: &mut Journal) {
+        let Outline::Checkpoint { engine, seed } = outline else { return self.append(record, tick, journal) };
+        self.catalog.extend(tick, journal.next(), 0);
         self.catalog.add_segment(Segment {
-            run: self.catalog.run(),
-            records: self.journal.next()..self.journal.next() + 1,
+            run: self.run(),
+            records: journal.next()..journal.next() + 1,
             first_tick: tick,
             last_tick: tick,
-            checkpoint_bytes: checkpoint.0.len() as u64,
+            checkpoint_bytes: record.0.len() as u64,
             log_bytes: 0,
-            boids: self.state.world.population() as u64,
+            boids: world.population() as u64,
             engine,
+            seed,
         });
-        self.journal.record(checkpoint);
+        journal.record(record);
         self.work = Duration::ZERO;
+        self.steering = 0;
     }
 
-    fn save_catalog(&mut self) {
-        for records in self.catalog.retain(self.site.history_bytes) {
-            self.journal.forget(records);
-        }
-        self.journal.slot(slots::CATALOG, &self.catalog);
-        self.save_clock();
+    fn save_catalog(&mut self, journal: &mut Journal) {
+        self.catalog.retain(self.budget).into_iter().for_each(|records| journal.write(Write::Forget(records)));
+        journal.write(self.catalog.stored().write());
+        self.save_clock(journal);
     }
 
-    pub(super) fn save_clock(&mut self) {
+    pub fn is_clock_saved(&self) -> bool {
+        self.saved_tick == self.tick() && self.charts.is_saved()
+    }
+
+    /// Writes the tick, and the charts up to it.
+    pub fn save_clock(&mut self, journal: &mut Journal) {
         self.saved_tick = self.tick();
-        self.journal.slot(slots::CLOCK, &self.saved_tick);
+        journal.write(stored::Clock(self.saved_tick).write());
+        self.charts.save(journal);
     }
 
-    /// Starts a run from the world as it now is, with `past` as the records that led there.
-    pub(super) fn begin_run(&mut self, from: Option<Moment>, past: Vec<Record>) {
-        let (world, origin) = (&self.state.world, &self.state.origin);
-        let checkpoint = Record::checkpoint(world, origin);
-        if let Some(records) = self.catalog.begin_run(from, &origin.name, world.seed()) {
-            self.journal.forget(records);
+    /// Starts a run at `world`, which a rewind to `from` or else `past` led to. Gives notes on what did not fit.
+    pub fn begin_run(
+        &mut self,
+        world: &World,
+        origin: &Origin,
+        from: Option<Place>,
+        past: Past,
+        journal: &mut Journal,
+    ) -> Vec<String> {
+        let forgotten = self.catalog.begin_run(from, &origin.name, world.seed());
+        forgotten.into_iter().for_each(|records| journal.write(Write::Forget(records)));
+        let run = self.run();
+        let first = journal.next();
+        if past.records.iter().any(|it| matches!(it.outline, Outline::Commands)) {
+            self.catalog.mark_changed();
         }
-        for record in past {
-            let Ok((tick, engine)) = record.place() else { continue };
-            let bytes = if engine.is_some() { 0 } else { record.0.len() };
-            self.catalog.extend(tick, self.journal.next() + u64::from(engine.is_none()), bytes);
-            match engine {
-                Some(engine) => self.begin_segment(record, tick, engine),
-                None => self.journal.record(record),
+        for record in past.records.into_iter().chain([checkpoint_of(world, origin)]) {
+            self.add_record(record, world, journal);
+        }
+        for mut event in past.events {
+            event.record = event.record.map(|at| first + at);
+            self.events.add(run, event, journal);
+        }
+        self.charts.add(run, past.samples, &self.lineage());
+        let mut notes = Vec::new();
+        for bookmark in past.bookmarks {
+            let place = Place { run, tick: bookmark.place.tick, record: first.saturating_add(bookmark.place.record) };
+            if let Err(problem) = self.catalog.add_bookmark(bookmark.name.clone(), place) {
+                notes = vec![format!("Not every bookmark was taken over, such as `{}`. {problem}", bookmark.name)];
             }
         }
-        self.begin_segment(checkpoint, self.tick(), ENGINE);
-        self.save_catalog();
-        self.cancel_steps("a new run began");
-        self.schedule.clear();
-        self.journal.clear_slot(slots::SCHEDULE);
-        self.class.let_go();
-        self.notice = None;
-        self.chronicle.turn_to(&self.catalog, &self.state.world);
-        self.changed();
+        self.save_catalog(journal);
+        notes
     }
 
-    /// The way to a moment: of the present run, and its last tick, unless they are given.
-    pub fn route_to(&self, run: Option<u32>, tick: Option<u64>) -> Result<Route, Problem> {
-        let asked = self.catalog.moment(run, tick)?;
-        let segment = self.catalog.locate(asked)?;
-        Ok(self.route(vec![(segment.records.clone(), asked.tick)], Moment { run: segment.run, ..asked }))
+    /// The segment that ends at a destination, or at the present if that names none.
+    pub fn locate(&self, destination: &Destination) -> Result<Segment, Problem> {
+        let place = match *destination {
+            Destination { tick, run, bookmark: None, before: None, .. } => self.catalog.after(run, tick)?,
+            Destination { tick: None, run: None, bookmark: Some(id), before: None, .. } => {
+                self.catalog.bookmark("bookmark", id)?.place
+            }
+            Destination { tick: None, run: None, bookmark: None, before: Some(record), .. } => {
+                let gone = || {
+                    Problem::not_found(format!(
+                        "before: no change on record is number {record}. The timeline lists them."
+                    ))
+                };
+                self.events.before(record).ok_or_else(gone)?
+            }
+            Destination { bookmark, .. } => {
+                let message =
+                    "it names a moment by itself. Give only one of `tick` (with its `run`), `bookmark` and `before`.";
+                return Err(Fault::new(if bookmark.is_some() { "bookmark" } else { "before" }, message).into());
+            }
+        };
+        self.catalog.locate(place)
     }
 
-    /// The way through all that is kept of the present run.
-    pub fn whole_route(&self) -> Route {
-        let (run, tick) = (self.catalog.run(), self.tick());
-        let legs = self.catalog.trail(run).into_iter().rev().map(|(segment, until)| (segment.records.clone(), until));
-        self.route(legs.collect(), Moment { run, tick })
+    /// All that is kept of the way to a destination.
+    pub fn excerpt(&self, destination: &Destination) -> Result<Excerpt, Problem> {
+        let place = self.locate(destination)?.end();
+        let lineage = self.catalog.lineage(place);
+        Ok(Excerpt {
+            trail: self.catalog.trail(place),
+            events: self.events.within(&lineage).cloned().collect(),
+            bookmarks: self.catalog.bookmarks().iter().filter(|it| lineage.contains(it.place)).cloned().collect(),
+            samples: self.charts.within(&lineage),
+        })
     }
 
-    fn route(&self, legs: Vec<(Range<u64>, u64)>, moment: Moment) -> Route {
-        Route { room: self.name.clone(), store: self.site.store.clone(), legs, moment }
-    }
-
-    /// Goes on from `past`, in a new run: the moment `from` of this room, or else the end of these records.
-    pub fn adopt(&mut self, past: Past, from: Option<Moment>, records: Vec<Record>) -> Result<Applied, Problem> {
-        self.check_storage()?;
-        self.site.census.check(self.share.held(), past.world.population())?;
-        (self.state.world, self.state.origin) = (past.world, past.origin);
-        self.begin_run(from, records);
-        let mut applied = self.applied();
-        self.notice.clone_from(&past.note);
-        applied.notes.extend(past.note);
-        Ok(applied)
-    }
-
-    pub fn runs(&self) -> Vec<Run> {
+    pub fn runs(&self) -> Vec<api::Run> {
         self.catalog.runs()
     }
 
     pub fn timeline(&self, run: Option<u32>) -> Result<Timeline, Problem> {
-        let (run, mut timeline) = (run.unwrap_or(self.catalog.run()), Timeline::default());
-        (timeline.run, timeline.bookmarks) = (self.catalog.describe(run)?, self.catalog.bookmarks.clone());
-        timeline.events = self.chronicle.events(&self.catalog.lineage(run));
+        let run = run.unwrap_or(self.run());
+        let lineage = self.catalog.lineage(Place::end_of(run));
+        let bookmarks = self.catalog.bookmarks().iter();
+        let mut timeline = Timeline::default();
+        timeline.run = self.catalog.describe(run)?;
+        timeline.events = self.events.shown(&lineage, None);
+        timeline.bookmarks = bookmarks.clone().map(|bookmark| bookmark.describe()).collect();
+        timeline.shared_bookmarks = bookmarks.filter(|it| lineage.contains(it.place)).map(|it| it.id).collect();
         Ok(timeline)
     }
 
-    pub fn add_bookmark(&mut self, new: NewBookmark) -> Result<Bookmark, Problem> {
-        self.check_storage()?;
-        let bookmark = self.catalog.add_bookmark(new.name, self.catalog.moment(new.run, new.tick)?)?;
-        self.save_catalog();
-        Ok(bookmark)
+    pub fn add_bookmark(&mut self, new: NewBookmark, journal: &mut Journal) -> Result<api::Bookmark, Problem> {
+        let bookmark = self.catalog.add_bookmark(new.name, self.catalog.after(new.run, new.tick)?)?;
+        self.save_catalog(journal);
+        Ok(bookmark.describe())
     }
 
-    pub fn remove_bookmark(&mut self, id: u32) -> Result<Applied, Problem> {
-        self.check_storage()?;
-        let at = self.catalog.bookmarks.iter().position(|bookmark| bookmark.id == id);
-        let at =
-            at.ok_or_else(|| Problem::not_found(format!("id: there is no bookmark {id}. The timeline lists them.")))?;
-        self.catalog.bookmarks.remove(at);
-        self.save_catalog();
-        Ok(self.applied())
+    pub fn remove_bookmark(&mut self, id: u32, journal: &mut Journal) -> Result<(), Problem> {
+        self.catalog.remove_bookmark(id)?;
+        self.save_catalog(journal);
+        Ok(())
     }
+}
+
+fn checkpoint_of(world: &World, origin: &Origin) -> PastRecord {
+    let outline = Outline::Checkpoint { engine: ENGINE, seed: world.seed() };
+    PastRecord { record: Record::checkpoint(world, origin), tick: world.tick(), outline }
 }

@@ -1,122 +1,121 @@
-//! A room's writes, batched on a thread of their own so that no tick waits for the disk.
+//! What a room has to write, and the answers that wait until that is saved.
 
-use std::ops::Range;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex};
-use std::thread::JoinHandle;
-use std::time::Duration;
-
+use flockd_protocol::Problem;
+use flockd_protocol::api::Applied;
 use flockd_sim::recording::Record;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
 
-use crate::lock;
-use crate::store::{Store, StoreError, Write};
+use super::receipts::{Receipts, RetryKey};
+use crate::store::{StoreError, Write};
 
-/// How long the writer waits before it tries a failed write again.
-const RETRY: Duration = Duration::from_secs(1);
+/// Where the answer to a request goes.
+pub struct Reply<T> {
+    pub key: Option<RetryKey>,
+    send: Box<dyn FnOnce(Result<T, Problem>) + Send>,
+}
 
-/// Told whether everything written so far is durable.
-type Waiter = Box<dyn FnOnce(Result<(), StoreError>) + Send>;
+impl<T> Reply<T> {
+    pub fn new(key: Option<RetryKey>, send: impl FnOnce(Result<T, Problem>) + Send + 'static) -> Self {
+        Self { key, send: Box::new(send) }
+    }
 
-/// The queue needs no bound of its own: each waiter is a request in flight, and the room stops writing while
-/// [`Journal::failure`] stands.
+    pub fn send(self, outcome: Result<T, Problem>) {
+        (self.send)(outcome);
+    }
+}
+
+/// An answer that goes out once a commit has been saved, or has failed to be.
+pub struct Waiter {
+    /// Whether a failure refuses the request. The room must then go back to how it was last saved.
+    pub needs_saving: bool,
+    pub tell: Box<dyn FnOnce(Result<(), StoreError>) + Send>,
+}
+
+/// Writes that are saved whole or not at all.
+#[derive(Default)]
+pub struct Commit {
+    pub writes: Vec<Write>,
+    pub waiters: Vec<Waiter>,
+}
+
+#[derive(Default)]
 pub struct Journal {
     next: u64,
-    pending: Vec<Write>,
-    queue: Sender<(Vec<Write>, Option<Waiter>)>,
-    failure: Arc<Mutex<Option<StoreError>>>,
-    writer: JoinHandle<()>,
+    pending: Commit,
+    pub receipts: Receipts,
+    /// Why the last write failed, until a later one succeeds. Meanwhile the room writes next to nothing.
+    pub failure: Option<StoreError>,
 }
 
 impl Journal {
-    pub fn new(store: Arc<dyn Store>, room: &str, next: u64) -> Self {
-        let (queue, incoming) = mpsc::channel();
-        let failure = Arc::default();
-        let writer = Writer { store, room: room.into(), expected: next, failure: Arc::clone(&failure) };
-        Self { next, pending: Vec::new(), queue, failure, writer: std::thread::spawn(|| writer.run(incoming)) }
+    pub fn open(next: u64, receipts: Receipts) -> Self {
+        Self { next, receipts, ..Self::default() }
     }
 
-    /// The sequence number that the next record gets.
+    /// The number that the next record gets.
     pub fn next(&self) -> u64 {
         self.next
     }
 
     pub fn record(&mut self, record: Record) {
         self.next += 1;
-        self.pending.push(Write::Record(record));
+        self.pending.writes.push(Write::Record(record));
     }
 
-    pub fn slot(&mut self, name: &str, value: &impl Serialize) {
-        self.pending.push(Write::Slot(name.into(), Some(serde_json::json!(value).to_string())));
+    /// Adds a write other than a record.
+    pub fn write(&mut self, write: Write) {
+        self.pending.writes.push(write);
     }
 
-    pub fn clear_slot(&mut self, name: &str) {
-        self.pending.push(Write::Slot(name.into(), None));
+    /// All that has been written and answered since the last call.
+    pub fn commit(&mut self) -> Option<Commit> {
+        Some(std::mem::take(&mut self.pending)).filter(|it| !it.writes.is_empty() || !it.waiters.is_empty())
     }
 
-    pub fn forget(&mut self, range: Range<u64>) {
-        self.pending.push(Write::Forget(range));
+    /// Whether a change could be saved now.
+    pub fn check(&self) -> Result<(), Problem> {
+        self.failure.clone().map_or(Ok(()), |error| Err(error.into()))
     }
 
-    /// Sends off what has been written since the last commit, as one whole.
-    pub fn commit(&mut self) {
-        if !self.pending.is_empty() {
-            _ = self.queue.send((std::mem::take(&mut self.pending), None));
-        }
-    }
-
-    /// Commits, and calls `then` once all is durable, or has failed to be.
-    pub fn commit_then(&mut self, then: impl FnOnce(Result<(), StoreError>) + Send + 'static) {
-        _ = self.queue.send((std::mem::take(&mut self.pending), Some(Box::new(then))));
-    }
-
-    /// Why the last write failed, until a later try succeeds.
-    pub fn failure(&self) -> Option<StoreError> {
-        lock(&self.failure).clone()
-    }
-
-    /// Waits for what has been committed, and drops the rest.
-    pub fn close(self) {
-        drop(self.queue);
-        _ = self.writer.join();
-    }
-}
-
-struct Writer {
-    store: Arc<dyn Store>,
-    room: String,
-    expected: u64,
-    failure: Arc<Mutex<Option<StoreError>>>,
-}
-
-impl Writer {
-    fn run(mut self, incoming: Receiver<(Vec<Write>, Option<Waiter>)>) {
-        let mut unsaved = Vec::new();
-        loop {
-            let first = incoming.recv_timeout(if unsaved.is_empty() { Duration::MAX } else { RETRY });
-            let closing = matches!(first, Err(RecvTimeoutError::Disconnected));
-            let mut waiters = Vec::new();
-            for (writes, waiter) in first.into_iter().chain(incoming.try_iter()) {
-                unsaved.extend(writes);
-                waiters.extend(waiter);
+    /// Gives the reply back, unless its request has been answered before and has just got that answer again.
+    pub fn unless_answered<T: DeserializeOwned>(&self, reply: Reply<T>) -> Option<Reply<T>> {
+        match reply.key.as_ref().map_or(Ok(None), |key| self.receipts.find(key)) {
+            Ok(Some(receipt)) if !receipt.unfinished => {
+                let unreadable = |error: serde_json::Error| StoreError::Damaged(error.to_string()).into();
+                reply.send(T::deserialize(&receipt.answer).map_err(unreadable));
             }
-            let outcome = self.save(&mut unsaved);
-            waiters.into_iter().for_each(|waiter| waiter(outcome.clone()));
-            if closing {
-                return;
-            }
+            Ok(_) => return Some(reply),
+            Err(problem) => reply.send(Err(problem)),
+        }
+        None
+    }
+
+    pub fn keep_receipt(&mut self, key: Option<&RetryKey>, answer: &impl Serialize, unfinished: bool) {
+        if let Some(key) = key {
+            self.pending.writes.extend(self.receipts.keep(key.clone(), json!(answer), unfinished));
         }
     }
 
-    fn save(&mut self, writes: &mut Vec<Write>) -> Result<(), StoreError> {
-        let outcome = if writes.is_empty() { Ok(()) } else { self.store.append(&self.room, self.expected, writes) };
-        if outcome.is_ok() {
-            self.expected += writes.drain(..).filter(|write| matches!(write, Write::Record(_))).count() as u64;
+    /// Answers a refusal at once, and a success once all that has been written is saved.
+    pub fn answer<T: Serialize + Send + 'static>(&mut self, outcome: Result<T, Problem>, reply: Reply<T>) {
+        let Ok(value) = outcome else { return reply.send(outcome) };
+        self.keep_receipt(reply.key.as_ref(), &value, false);
+        let tell = |saved: Result<(), StoreError>| reply.send(saved.map(|()| value).map_err(Problem::from));
+        self.pending.waiters.push(Waiter { needs_saving: true, tell: Box::new(tell) });
+    }
+
+    /// Answers a change to the clock, which holds even if it cannot be saved: a full disk is when a host wants to pause.
+    pub fn answer_saved_or_not(&mut self, mut applied: Applied, reply: Reply<Applied>) {
+        self.keep_receipt(reply.key.as_ref(), &applied, false);
+        let tell = move |saved: Result<(), StoreError>| {
+            applied.notes.extend(saved.err().map(|error| format!("This has applied, but is not saved yet: {error}.")));
+            reply.send(Ok(applied));
+        };
+        match self.failure.clone() {
+            Some(error) => tell(Err(error)),
+            None => self.pending.waiters.push(Waiter { needs_saving: false, tell: Box::new(tell) }),
         }
-        let before = std::mem::replace(&mut *lock(&self.failure), outcome.clone().err());
-        if let (None, Err(error)) = (before, &outcome) {
-            tracing::error!(room = self.room, "cannot save: {error}");
-        }
-        outcome
     }
 }

@@ -2,15 +2,18 @@
 
 use flockd_protocol::api::Policy;
 use flockd_protocol::input::{Faults, excerpt};
+use flockd_protocol::scenario::Formulas;
 use flockd_protocol::{Command, Problem, Scenario, TICKS_PER_SECOND};
+use flockd_sim::{Price, World};
 use serde_json::Value;
 
 use super::state::State;
+use crate::access::host_only;
 
 /// In a larger world, guests could steer every boid into one heap, which costs the square of their number.
-const STEERABLE_BOIDS: u64 = 10_000;
-/// Pairs of neighbors in a tick, with boids spread evenly, that a guest's radius may bring about.
-const AFFORDABLE_PAIRS: f64 = 2e7;
+const STEERABLE_BOIDS: usize = 10_000;
+/// The price of a tick that a guest's change may bring about.
+const AFFORDABLE: Price = Price(2e7);
 
 /// The kinds of thing that guests do.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,28 +24,37 @@ pub enum Action {
 }
 
 impl Action {
-    /// The kind of a command, and what it acts on.
-    pub fn of(command: &Command) -> Option<(Self, String)> {
+    pub fn of(command: &Command) -> Option<Self> {
         match command {
-            Command::MoveFood { id, .. } => Some((Self::MoveFood, id.to_string())),
-            Command::Spawn { species, .. } => Some((Self::Spawn, species.clone())),
-            Command::Set { .. } | Command::Patch { .. } => {
-                Some((Self::Set, edits(command).into_iter().map(|(path, _)| path).collect::<Vec<_>>().join(" ")))
-            }
+            Command::MoveFood { .. } => Some(Self::MoveFood),
+            Command::Spawn { .. } => Some(Self::Spawn),
+            Command::Set { .. } | Command::Patch { .. } => Some(Self::Set),
             _ => None,
         }
     }
 
     pub fn in_words(self) -> &'static str {
-        ["move food", "add a predator", "change a value"][self as usize]
+        match self {
+            Self::MoveFood => "move food",
+            Self::Spawn => "add a predator",
+            Self::Set => "change a value",
+        }
     }
 
     pub fn cooldown(self, Policy { cooldowns, .. }: &Policy) -> f64 {
-        [cooldowns.move_food, cooldowns.spawn, cooldowns.set][self as usize]
+        match self {
+            Self::MoveFood => cooldowns.move_food,
+            Self::Spawn => cooldowns.spawn,
+            Self::Set => cooldowns.set,
+        }
     }
 
     fn is_allowed(self, policy: &Policy) -> bool {
-        [policy.move_food, policy.spawn, policy.set][self as usize]
+        match self {
+            Self::MoveFood => policy.move_food,
+            Self::Spawn => policy.spawn,
+            Self::Set => policy.set,
+        }
     }
 }
 
@@ -61,19 +73,30 @@ pub fn edits(command: &Command) -> Vec<(String, &Value)> {
     }
 }
 
-pub fn host_only(what: &str) -> Problem {
-    Problem::new(403, "host_only", format!("Only the host may {what}. Send the key as `Authorization: Bearer KEY`."))
+/// What a command drags, if it can be one step of a drag: an id, or paths in their usual spelling.
+pub fn dragged(command: &Command, scenario: &Scenario) -> Option<String> {
+    match command {
+        Command::MoveFood { id, .. }
+        | Command::MoveBoid { id, .. }
+        | Command::MoveObstacle { id, .. }
+        | Command::MoveWall { id, .. } => Some(id.to_string()),
+        Command::Set { .. } | Command::Patch { .. } => {
+            Some(Vec::from_iter(edits(command).iter().map(|(path, _)| scenario.usual_spelling(path))).join(" "))
+        }
+        _ => None,
+    }
 }
 
 /// The command as it is to apply for a guest, if the policy lets guests give it.
-pub fn vet_guest(command: &Command, state: &State) -> Result<Command, Problem> {
+pub fn vet_guest(command: &Command, participant: Option<u32>, state: &State) -> Result<Command, Problem> {
     if matches!(command, Command::ReleaseFood { .. }) {
         return Ok(command.clone());
     }
-    let (action, _) = Action::of(command).ok_or_else(|| host_only(&format!("send `{}`", command.kind())))?;
-    if state.policy.frozen {
-        return Err(Problem::new(403, "frozen", "The host has frozen the controls. Wait until they are given back."));
+    if matches!(command, Command::Steer { .. } | Command::Play { .. } | Command::Leave { .. }) {
+        return vet_player(command, participant, state);
     }
+    let action = Action::of(command).ok_or_else(|| host_only(&format!("send `{}`", command.kind())))?;
+    check_not_frozen(state)?;
     if !action.is_allowed(&state.policy) {
         return Err(Problem::new(
             403,
@@ -81,55 +104,111 @@ pub fn vet_guest(command: &Command, state: &State) -> Result<Command, Problem> {
             format!("The host does not let guests {} just now.", action.in_words()),
         ));
     }
-    let (mut vetted, old) = (command.clone(), state.world.scenario());
+    let mut vetted = command.clone();
+    let old = state.world.scenario();
     match &mut vetted {
         Command::Spawn { species, count, visit, .. } => {
             vet_spawn(species, count.unwrap_or(1), state)?;
             *visit = Some(state.policy.predator_seconds * TICKS_PER_SECOND);
         }
-        Command::Set { path, value } => vet_edit(old, &edits(command), || old.set(path, value.clone()))?,
-        Command::Patch { patch } => vet_edit(old, &edits(command), || old.patch(&patch.clone().into()))?,
+        Command::Set { path, value } => vet_edit(&state.world, &edits(command), || old.set(path, value.clone()))?,
+        Command::Patch { patch } => vet_edit(&state.world, &edits(command), || old.patch(&patch.clone().into()))?,
         _ => {}
     }
     Ok(vetted)
 }
 
-fn vet_spawn(species: &str, count: u32, State { world, policy, .. }: &State) -> Result<(), Problem> {
+fn check_not_frozen(state: &State) -> Result<(), Problem> {
+    let detail = "The host has frozen the controls. Wait until they are given back.";
+    if state.policy.frozen { Err(Problem::new(403, "frozen", detail)) } else { Ok(()) }
+}
+
+/// A `steer`, `play` or `leave`, which a participant gives for themselves alone.
+fn vet_player(command: &Command, participant: Option<u32>, state: &State) -> Result<Command, Problem> {
+    let refusal = |detail: &str| Err(Problem::new(403, "not_allowed", detail));
+    let Some(me) = participant else {
+        return refusal("Only a participant can play and steer. Join the room, and send its token.");
+    };
+    check_not_frozen(state)?;
+    let State { world, policy, .. } = state;
+    let mut vetted = command.clone();
+    match &mut vetted {
+        Command::Play { player: Some(other), .. } | Command::Leave { player: Some(other) } if *other != me => {
+            return Err(host_only("play for another participant"));
+        }
+        Command::Play { .. } if !policy.play => return refusal("The host does not let guests play just now."),
+        Command::Play { player, .. } | Command::Leave { player } => *player = Some(me),
+        &mut Command::Steer { id, x, y } => {
+            if world.owner_of(id)? != Some(me) {
+                return Err(Problem::new(
+                    403,
+                    "not_yours",
+                    format!("id: boid {id} is not yours. Steer one that you own."),
+                ));
+            }
+            let may_steer = match world.is_visitor(id) {
+                true => policy.fly_predators,
+                false => policy.play && world.scenario().play.as_ref().is_none_or(|play| play.steer),
+            };
+            if !may_steer {
+                return refusal("These boids follow their own rules just now, and cannot be steered.");
+            }
+            world.goal(x, y)?;
+        }
+        _ => {}
+    }
+    Ok(vetted)
+}
+
+fn vet_spawn(species: &str, count: u32, State { world, policy, settings, .. }: &State) -> Result<(), Problem> {
     world.species_at(species)?;
     let all = &world.scenario().species;
     if !all[species].predator {
         let none = if all.values().any(|it| it.predator) { "" } else { " (this scenario has no predator)" };
         return Err(host_only(&format!("spawn `{species}`, which is not a predator species{none}")));
     }
-    let (quota, present) = (policy.predator_quota as usize, world.visitors().len());
+    let quota = policy.predator_quota as usize;
+    let predators = |count: usize| format!("{count} predator{}", if count == 1 { "" } else { "s" });
     if count as usize > quota {
-        let detail =
-            format!("count: {count} is over this room's quota of {quota} predators from guests. Ask for fewer.");
+        let detail = match quota {
+            0 => "The host does not let guests add predators just now.".into(),
+            _ => {
+                format!("count: {count} is over this room's quota of {} from guests. Ask for fewer.", predators(quota))
+            }
+        };
         return Err(Problem::new(403, "not_allowed", detail));
     }
+    let present = world.visitors().len();
     let Some(to_leave) = (present + count as usize).checked_sub(quota + 1) else { return Ok(()) };
     let mut departures: Vec<u64> = world.visitors().flatten().collect();
     departures.sort_unstable();
-    let wait = departures.get(to_leave).map(|tick| (tick - world.tick()) as f64 / f64::from(TICKS_PER_SECOND));
-    let until =
-        wait.map_or("The host can clear them.".into(), |wait| format!("There is room again in {} s.", wait.ceil()));
-    let detail = format!("Guests have {present} predators in this room, and its quota is {quota}. {until}");
-    Err(Problem::new(429, "quota", detail).retry_after(wait.unwrap_or(30.0)))
+    let refusal = |until: &str| {
+        let detail = format!("Guests have added {}, and this room allows {quota}. {until}", predators(present));
+        Problem::new(429, "quota", detail)
+    };
+    Err(match departures.get(to_leave) {
+        None => refusal("The host can clear them.").retry_after(30.0),
+        Some(_) if settings.paused => refusal("None leaves while the world is paused."),
+        Some(tick) => {
+            let wait = (tick - world.tick()) as f64 / f64::from(TICKS_PER_SECOND) / settings.speed;
+            refusal(&format!("There is room again in {} s.", wait.ceil())).retry_after(wait)
+        }
+    })
 }
 
 /// `edited` is costly, and the world does the same again, so it is called only where the verdict depends on it.
 fn vet_edit(
-    old: &Scenario,
+    world: &World,
     edits: &[(String, &Value)],
     edited: impl FnOnce() -> Result<Scenario, Faults>,
 ) -> Result<(), Problem> {
-    let allowed = vet_values(old, edits);
-    if allowed.is_ok() && (old.population() as f64).powi(2) <= AFFORDABLE_PAIRS {
+    let allowed = vet_values(world.scenario(), edits);
+    if allowed.is_ok() && (world.population() as f64).powi(2) <= AFFORDABLE.0 {
         return Ok(());
     }
     // A mistake, such as a misspelled path, is named as one before it is refused as the host's.
     let new = edited()?;
-    allowed.and_then(|()| vet_weight(old, &new))
+    allowed.and_then(|()| vet_price(world, &new))
 }
 
 fn vet_values(old: &Scenario, edits: &[(String, &Value)]) -> Result<(), Problem> {
@@ -149,26 +228,16 @@ fn vet_values(old: &Scenario, edits: &[(String, &Value)]) -> Result<(), Problem>
     Ok(())
 }
 
-fn vet_weight(old: &Scenario, new: &Scenario) -> Result<(), Problem> {
+fn vet_price(world: &World, new: &Scenario) -> Result<(), Problem> {
     let too_heavy = |detail: String| Err(Problem::new(403, "too_heavy", detail));
-    if old.population() > STEERABLE_BOIDS {
+    if world.population() > STEERABLE_BOIDS {
         return too_heavy(format!(
             "With over {STEERABLE_BOIDS} boids a change could stall the room, so only the host steers."
         ));
     }
-    if pairs(new) > AFFORDABLE_PAIRS.max(pairs(old)) {
+    let price = world.price_under(Formulas::of(new).applied(new, world.tick()).as_ref().unwrap_or(new));
+    if price > AFFORDABLE && price > world.price() {
         return too_heavy("With this many boids, so wide a reach would stall the room. Give a smaller value.".into());
     }
     Ok(())
-}
-
-/// About how many pairs of boids a tick looks at.
-fn pairs(scenario: &Scenario) -> f64 {
-    let (total, area) = (scenario.population() as f64, scenario.world.width * scenario.world.height);
-    let each = scenario.species.values().map(|species| {
-        let radii = species.behaviors.values().filter_map(|behavior| behavior.flocking()?.radius);
-        let reach = radii.fold(species.sight, f64::max) + species.anticipation * species.max_speed;
-        f64::from(species.population()) * total * (9.0 * reach * reach / area).min(1.0)
-    });
-    each.sum()
 }

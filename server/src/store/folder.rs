@@ -4,8 +4,9 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Sqlite, StoreError};
-use crate::Key;
+use super::error::StoreError;
+use super::sqlite::Sqlite;
+use crate::access::Key;
 
 const DATABASE: &str = "flockd.db";
 const KEY: &str = "host.key";
@@ -27,7 +28,8 @@ impl DataFolder {
         if cfg!(unix) && read_only(path) || read_only(&path.join(DATABASE)) {
             return Err(StoreError::Unwritable("it is read-only".into()));
         }
-        let lock = File::options().create(true).append(true).open(path.join("lock"))?;
+        // Windows cannot lock a file that is open only for appending.
+        let lock = File::options().create(true).write(true).truncate(false).open(path.join("lock"))?;
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => StoreError::InUse,
             TryLockError::Error(error) => error.into(),
@@ -57,13 +59,4 @@ pub fn write_private(path: &Path, text: &str) -> io::Result<()> {
     writeln!(file, "{text}")?;
     file.sync_all()?;
     fs::rename(draft, path)
-}
-
-impl From<io::Error> for StoreError {
-    fn from(error: io::Error) -> Self {
-        match error.kind() {
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::Full,
-            _ => Self::Unwritable(error.to_string()),
-        }
-    }
 }

@@ -3,49 +3,53 @@
 use fearless_simd::prelude::*;
 use flockd_protocol::scenario::Response;
 
+use super::block::Block;
+use super::findings::Findings;
 use super::neighbors::Sums;
 use super::threats::{LONGEST, Threat};
-use super::{Block, Memo, nearest};
 use crate::chance::Purpose;
 use crate::lanes::{Floats, Ints, Mask, Pair, lanes_of};
-use crate::model::{Cone, Role, Target, Urge};
+use crate::model::{Behavior, Target, Things};
+use crate::passes::{Cone, Role};
 
 /// A threat that would pass closer than this is dead ahead.
 const DEAD_AHEAD: f32 = 0.001;
 
-/// The force of the species' behavior number `urge`, in the `asked` lanes.
+/// The force of the species' behavior number `behavior`, in the `asked` lanes.
 #[inline(always)]
-pub fn force<S: Simd>(block: &Block<S>, memo: &mut Memo<S>, urge: usize, asked: Mask<S>) -> Pair<S> {
-    match block.kind.urges[urge].0 {
-        Urge::Flock { pass, role, response, include_self } => {
-            flock(block, memo.sums(block, pass), role, response, include_self)
+pub fn force<S: Simd>(block: &Block<S>, findings: &mut Findings<S>, behavior: usize, asked: Mask<S>) -> Pair<S> {
+    match block.species.behaviors[behavior].behavior {
+        Behavior::Flock { pass, role, response, include_self } => {
+            flock(block, findings.sums(block, pass), role, response, include_self)
         }
-        Urge::Chase { target, in_sight, away, predict, slowing_radius } => {
-            chase(block, &quarry(block, target, in_sight, asked), away, predict, slowing_radius)
+        Behavior::Chase { target, in_sight, away, predict, slowing_radius } => {
+            chase(block, &aim(block, findings, target, in_sight, asked), away, predict, slowing_radius)
         }
-        Urge::Wander { ahead, radius } => {
-            let whim = block.scene.chance.draws(Purpose::Wander, urge as u32).directions::<S>(block.id);
-            toward(block, block.v * ahead + whim * radius)
+        Behavior::Wander { ahead, radius } => {
+            let turn = block.scene.chance.draws(Purpose::Wander, behavior as u32).directions::<S>(block.id);
+            toward(block, block.v * ahead + turn * radius)
         }
-        Urge::Avoid { obstacles, brake } => swerve(block, memo.threat(block, obstacles), brake),
-        Urge::StayInside { margin } => {
+        Behavior::Avoid { obstacles, brake } => swerve(block, findings.threat(block, obstacles), brake),
+        Behavior::StayInside { margin } => {
             let [width, height] = block.scene.model.space.size;
             Pair { x: inward(block, block.p.x, width, margin), y: inward(block, block.p.y, height, margin) }
         }
-        Urge::Drift([x, y]) => Pair::splat(block.simd, x, y),
+        Behavior::Drift([x, y]) => Pair::splat(block.simd, x, y),
     }
 }
 
 /// The change that would make the velocity full speed along `wish`.
 #[inline(always)]
 fn toward<S: Simd>(block: &Block<S>, wish: Pair<S>) -> Pair<S> {
-    wish.unit() * block.kind.max_speed - block.v
+    wish.unit().times(block.max_speed) - block.v
 }
 
 #[inline(always)]
+#[deny(clippy::wildcard_enum_match_arm, reason = "a new variant must get an arm of its own")]
 fn flock<S: Simd>(block: &Block<S>, sums: &Sums<S>, role: Role, response: Response, include_self: bool) -> Pair<S> {
     let count: S::i32s = (sums.count[role as usize] + u32::from(include_self)).bitcast();
-    let (total, count) = (sums.total[role as usize], count.to_float::<Floats<S>>());
+    let total = sums.total[role as usize];
+    let count = count.to_float::<Floats<S>>();
     let any = count.simd_gt(0.0);
     let (wish, raw) = match role {
         Role::Separation => (-total, -total),
@@ -57,14 +61,15 @@ fn flock<S: Simd>(block: &Block<S>, sums: &Sums<S>, role: Role, response: Respon
     };
     match response {
         // Steering needs only the direction of the wish, which dividing by the count would not change.
-        Response::Steer => toward(block, wish).limit(block.kind.max_force).only(!wish.is_zero()),
+        Response::Steer => toward(block, wish).limit(block.max_force).only(!wish.is_zero()),
         Response::Direction => raw.unit(),
-        _ => raw,
+        Response::Raw => raw,
+        _ => unreachable!("the engine has no force for this response"),
     }
 }
 
 /// The target that each boid heads for or flees.
-pub struct Quarry<S: Simd> {
+pub struct Aim<S: Simd> {
     pub found: Mask<S>,
     pub id: Ints<S>,
     pub offset: Pair<S>,
@@ -72,36 +77,56 @@ pub struct Quarry<S: Simd> {
 }
 
 #[inline(always)]
-pub fn quarry<S: Simd>(block: &Block<S>, target: Target, in_sight: bool, asked: Mask<S>) -> Quarry<S> {
-    let (limit, cone) = if in_sight { (block.kind.sight, block.kind.cone) } else { (f32::INFINITY, Cone::ALL_ROUND) };
-    let best = nearest(block, target, asked, limit, cone);
-    let found = asked & best.square.simd_lt(limit * limit);
-    let things = &block.scene.index(target).things;
-    let (mut spot, mut velocity) = (block.p, Pair::<S>::zero(block.simd));
+pub fn aim<S: Simd>(
+    block: &Block<S>,
+    findings: &mut Findings<S>,
+    target: Target,
+    in_sight: bool,
+    asked: Mask<S>,
+) -> Aim<S> {
+    let (limit, cone) =
+        if in_sight { (block.widest_sight, block.species.cone) } else { (f32::INFINITY, Cone::ALL_ROUND) };
+    let best = findings.nearest(block, target, asked, limit, cone);
+    let within = if in_sight { block.sight * block.sight } else { block.floats(f32::INFINITY) };
+    let found = asked & best.square.simd_lt(within);
+    let mut spot = if target == Target::Goal { block.goal().0 } else { block.p };
+    let mut velocity = Pair::<S>::zero(block.simd);
     for lane in lanes_of(found) {
         let slot = best.slot[lane] as usize;
+        let things = match (target, &block.scene.pasture) {
+            (Target::Grass, Some(pasture)) => {
+                [spot.x[lane], spot.y[lane]] = pasture.center(slot);
+                continue;
+            }
+            (Target::Goal, _) => break,
+            (Target::Boids(_), _) => Things::Species(best.species[lane] as usize),
+            (Target::Food | Target::Grass, _) => Things::Food,
+        };
+        let things = &block.scene.index(things).things;
         (spot.x[lane], spot.y[lane]) = (things.x[slot], things.y[slot]);
         (velocity.x[lane], velocity.y[lane]) = (things.vx[slot], things.vy[slot]);
     }
-    Quarry { found, id: best.id, offset: block.scene.model.space.fold(spot - block.p), velocity }
+    Aim { found, id: best.id, offset: block.scene.model.space.fold(spot - block.p), velocity }
 }
 
 #[inline(always)]
-fn chase<S: Simd>(block: &Block<S>, quarry: &Quarry<S>, away: bool, predict: bool, slowing_radius: f32) -> Pair<S> {
-    let (mut aim, distance, max_speed) = (quarry.offset, quarry.offset.length(), block.kind.max_speed);
+fn chase<S: Simd>(block: &Block<S>, aim: &Aim<S>, away: bool, predict: bool, slowing_radius: f32) -> Pair<S> {
+    let mut offset = aim.offset;
+    let distance = aim.offset.length();
+    let max_speed = block.max_speed;
     if predict {
-        let time = distance / (quarry.velocity.length() + max_speed);
-        aim.add_where(time.simd_lt(LONGEST) & !quarry.velocity.is_zero(), quarry.velocity.times(time));
+        let time = distance / (aim.velocity.length() + max_speed);
+        offset.add_where(time.simd_lt(LONGEST) & !aim.velocity.is_zero(), aim.velocity.times(time));
     }
     let share = distance.simd_lt(slowing_radius).select(distance / slowing_radius, block.floats(1.0));
-    (aim.unit().times(share * if away { -max_speed } else { max_speed }) - block.v).only(quarry.found)
+    (offset.unit().times(share * if away { -max_speed } else { max_speed }) - block.v).only(aim.found)
 }
 
 #[inline(always)]
 fn swerve<S: Simd>(block: &Block<S>, threat: &Threat<S>, brake: f32) -> Pair<S> {
     let right = Pair { x: -block.v.y, y: block.v.x };
     let gap = right.or(threat.gap.square().simd_le(DEAD_AHEAD * DEAD_AHEAD), threat.gap);
-    (gap.unit() * block.kind.max_force.min(block.kind.max_speed) - block.v * brake).only(threat.exists())
+    (gap.unit().times(block.max_force.min(block.max_speed)) - block.v * brake).only(threat.exists())
 }
 
 #[inline(always)]

@@ -3,64 +3,169 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{Block, area_of};
+use super::block::{Block, Scene, area_of};
+use super::segment::{Segment, widened};
 use crate::chance::Purpose;
-use crate::lanes::{Ints, Pair};
+use crate::lanes::{Floats, Ints, Mask, Pair, lanes_of};
+use crate::solid::{Nearby, Point, Shape, Shapes};
 
 /// The velocity after `force`, the turn limit, noise and the speed limits.
 #[inline(always)]
 pub fn new_velocity<S: Simd>(block: &Block<S>, force: Pair<S>) -> Pair<S> {
-    let (kind, chance) = (block.kind, block.scene.chance);
+    let species = block.species;
+    let chance = block.scene.chance;
     let mut new = block.v + force;
-    if let Some([cosine, sine]) = kind.max_turn {
+    if let Some([cosine, sine]) = species.max_turn {
         let (along, across) = (block.v.dot(new), block.v.cross(new));
         // The sine of (turn − limit), which unlike a cosine stays precise for small limits.
         let too_sharp = (across.abs() * cosine).simd_gt(along * sine) | (across.simd_eq(0.0) & along.simd_lt(0.0));
         let turn =
             Pair { x: block.floats(cosine), y: across.simd_lt(0.0).select(block.floats(-sine), block.floats(sine)) };
-        new = block.heading.rotated(turn).times(new.length()).or(too_sharp & !block.v.is_zero(), new);
+        new = block.v.unit().rotated(turn).times(new.length()).or(too_sharp & !block.v.is_zero(), new);
     }
-    if kind.noise > 0.0 {
-        new = new.rotated(Pair::at_angle(chance.draws(Purpose::Noise, 0).centered::<S>(block.id) * kind.noise));
+    if species.noise > 0.0 {
+        new = new.rotated(Pair::at_angle(chance.draws(Purpose::Noise, 0).centered::<S>(block.id) * species.noise));
     }
-    let slow = new.length().simd_lt(kind.min_speed);
-    new = new.limit(kind.max_speed);
+    let min_speed = block.max_speed.min(species.min_speed);
+    let slow = new.length().simd_lt(min_speed);
+    new = new.limit(block.max_speed);
     if slow.any_true() {
-        let mut heading = block.heading.or(new.is_zero(), new.unit());
-        if heading.is_zero().any_true() {
+        let mut heading = new.unit();
+        if new.is_zero().any_true() {
+            heading = block.v.unit().or(new.is_zero(), heading);
             heading = chance.draws(Purpose::Heading, 0).directions::<S>(block.id).or(heading.is_zero(), heading);
         }
-        new = (heading * kind.min_speed).or(slow, new);
+        new = heading.times(min_speed).or(slow, new);
     }
     new
 }
 
-/// Step 3 of a tick: the position and velocity after moving at `v`, obstacles and edges.
+/// Step 3 of a tick: the position and velocity after moving at `v`, obstacles, walls and edges.
 #[inline(always)]
 pub fn moved<S: Simd>(block: &Block<S>, v: Pair<S>) -> (Pair<S>, Pair<S>) {
-    let p = if block.scene.obstacles.len > 0 { outside_obstacles(block, block.p + v) } else { block.p + v };
-    block.scene.model.space.confine(p, v)
+    let Scene { solids, obstacles, largest_obstacle, .. } = block.scene;
+    let reach = (block.species.max_speed.most + largest_obstacle) * 1.001 + 32.0 * solids.skin as f32;
+    if solids.walls.is_empty() && (solids.obstacles.is_empty() || obstacles.census.is_clear(&block.area, reach)) {
+        return block.scene.model.space.confine(block.p + v, v);
+    }
+    moved_among_solids(block, v)
 }
 
-/// Puts each boid on the rim of every obstacle that it is in, in the order of their list.
+/// A step that ends in an obstacle is put on its rim. Where that will not do, or a wall is in the way, the boid slides.
+#[inline(never)]
 #[simd]
-fn outside_obstacles<S: Simd>(block: &Block<S>, mut p: Pair<S>) -> Pair<S> {
-    let (simd, space, index) = (block.simd, &block.scene.model.space, block.scene.obstacles);
-    let (mut open, mut next) = (block.live, Ints::<S>::splat(simd, 0));
+fn moved_among_solids<S: Simd>(block: &Block<S>, v: Pair<S>) -> (Pair<S>, Pair<S>) {
+    let solids = block.scene.solids;
+    let space = &block.scene.model.space;
+    let end = block.p + v;
+    let steps = Steps::new(block, v);
+    let mut by_obstacle = steps.by_edge & Mask::<S>::splat(block.simd, !solids.obstacles.is_empty());
+    steps.meet(
+        &solids.obstacles,
+        #[inline(always)]
+        |_, in_reach, _| by_obstacle |= in_reach,
+    );
+    let mut by_wall = steps.by_edge & Mask::<S>::splat(block.simd, !solids.walls.is_empty());
+    let mut nearby = Nearby::default();
+    steps.meet(
+        &solids.walls,
+        #[inline(always)]
+        |wall, in_reach, line| {
+            nearby.add(wall, in_reach.to_bitmask());
+            by_wall |= in_reach & !line.is_beside(block.p, end, steps.margin);
+        },
+    );
+    let pushed = if by_obstacle.any_true() { outside_obstacles(block, by_obstacle, end) } else { end };
+    let (mut p, mut new_v) = space.confine(pushed, v);
+    // Engine 1 had no walls, and took the rim for an answer.
+    if block.scene.engine == 1 && solids.walls.is_empty() {
+        return (p, new_v);
+    }
+    for lane in lanes_of(by_obstacle | by_wall) {
+        let from = block.p.lane(lane);
+        let step = || match space.wrap {
+            true => Point::of(v.lane(lane)) + Point::of(space.offset(space.inside(end.lane(lane)), p.lane(lane))),
+            false => Point::of(pushed.lane(lane)) - Point::of(from),
+        };
+        if by_obstacle.test(lane) && solids.allows(from, step(), p.lane(lane)) {
+            continue;
+        }
+        let known = nearby.of(lane).filter(|_| !(by_obstacle | steps.by_edge).test(lane));
+        ([p.x[lane], p.y[lane]], [new_v.x[lane], new_v.y[lane]]) = solids.slide(from, v.lane(lane), known);
+    }
+    (p, new_v)
+}
+
+/// How far the boids of a block can get in this tick, wherever they slide.
+struct Steps<S: Simd> {
+    from: Pair<S>,
+    /// More than all rounding, and all that a boid is lifted off what it slides along.
+    margin: f32,
+    reach: Floats<S>,
+    /// Those that can reach an edge of the world, and the others.
+    by_edge: Mask<S>,
+    inland: Mask<S>,
+    area: [Point; 2],
+}
+
+impl<S: Simd> Steps<S> {
+    #[inline(always)]
+    fn new(block: &Block<S>, v: Pair<S>) -> Self {
+        let margin = 16.0 * block.scene.solids.skin as f32;
+        let [width, height] = block.scene.model.space.size;
+        let Pair::<S> { x, y } = block.p;
+        let reach = v.length() + margin;
+        let by_edge = block.live & x.min(y).min(-x + width).min(-y + height).simd_le(reach);
+        let inland = block.live & !by_edge;
+        let area = widened(block.area, inland.select(reach, block.floats(0.0)).reduce_max() + margin);
+        Self { from: block.p, margin, reach, by_edge, inland, area }
+    }
+
+    /// Shows `visit` each shape that some inland boids can reach, with those boids and the shape's line.
+    #[inline(always)]
+    fn meet<'a>(&self, shapes: &'a Shapes, mut visit: impl FnMut(&'a Shape, Mask<S>, Segment<S>)) {
+        if shapes.is_empty() || self.inland.all_false() {
+            return;
+        }
+        shapes.within(
+            self.area,
+            #[inline(always)]
+            |shape, shift| {
+                let line = Segment::of(self.inland.token(), shape, shift);
+                let berth = self.reach + (shape.radius * (1.0 + 2e-6)) as f32;
+                let in_reach = self.inland & line.away(self.from).square().simd_lt(berth * berth);
+                if in_reach.any_true() {
+                    visit(shape, in_reach, line);
+                }
+            },
+        );
+    }
+}
+
+/// Puts each of the `open` boids on the rim of every obstacle that it is in, in the order of their list.
+#[simd]
+fn outside_obstacles<S: Simd>(block: &Block<S>, mut open: Mask<S>, mut p: Pair<S>) -> Pair<S> {
+    let simd = block.simd;
+    let space = &block.scene.model.space;
+    let index = block.scene.obstacles;
+    let mut next = Ints::<S>::splat(simd, 0);
     while open.any_true() {
         if space.wrap {
             p = space.confine(p, p).0;
         }
         // The first obstacle from `next` on that holds each boid.
-        let (mut first, mut from_center, mut radius) = (Ints::<S>::splat(simd, u32::MAX), p, block.floats(0.0));
+        let mut first = Ints::<S>::splat(simd, u32::MAX);
+        let mut from_center = p;
+        let mut radius = block.floats(0.0);
         index.near(
             &area_of(p, open),
             block.scene.largest_obstacle,
             #[inline(always)]
             |span| {
                 for slot in span.slots {
-                    let ([x, y], size, place) =
-                        (index.things.position(slot), index.things.level[slot], index.things.id[slot]);
+                    let [x, y] = index.things.position(slot);
+                    let size = index.things.extra[slot];
+                    let place = index.things.id[slot];
                     let d = space.fold(p - Pair::splat(simd, x, y));
                     let inside = d.square().simd_lt(size * size) & next.simd_le(place) & first.simd_gt(place);
                     first = inside.select(Ints::<S>::splat(simd, place), first);

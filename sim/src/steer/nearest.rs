@@ -1,12 +1,14 @@
-//! The nearest food or boid.
+//! The nearest food, boid or green cell, and how many are near.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{Block, area_of};
+use super::block::{Block, View, area_of};
+use super::candidates::{Region, each_within};
 use crate::grid::Area;
-use crate::lanes::{Floats, Ints, Mask, lanes_of};
-use crate::model::{Cone, Target};
+use crate::lanes::{Floats, Ints, Mask, Pair, lanes_of};
+use crate::model::{Target, Things};
+use crate::passes::Cone;
 
 /// With no more targets than this, trying all is quicker than the index.
 const FEW: usize = 8;
@@ -18,38 +20,156 @@ const OVERHEAD: f32 = 6.0;
 pub struct Nearest<S: Simd> {
     /// The squared distance: infinite for none.
     pub square: Floats<S>,
-    /// Where it is in its index.
+    /// Where it is in its index, or the number of its cell.
     pub slot: Ints<S>,
     pub id: Ints<S>,
+    /// Of a boid.
+    pub species: Ints<S>,
+}
+
+impl<S: Simd> Nearest<S> {
+    #[inline(always)]
+    pub fn none(block: &Block<S>) -> Self {
+        let none = Ints::<S>::splat(block.simd, 0);
+        Self { square: block.floats(f32::INFINITY), slot: none, id: none, species: none }
+    }
 }
 
 /// For the `wanted` lanes, the nearest other `target` inside `cone`: the lowest id on a tie. The answer is exact
 /// where it is within `limit`, and is otherwise only known to be beyond.
-#[simd]
+#[inline(always)]
 pub fn nearest<S: Simd>(block: &Block<S>, target: Target, wanted: Mask<S>, limit: f32, cone: Cone) -> Nearest<S> {
-    let (index, none) = (block.scene.index(target), Ints::<S>::splat(block.simd, 0));
-    let mut best = Nearest { square: block.floats(f32::INFINITY), slot: none, id: none };
+    let things = match target {
+        Target::Food => Things::Food,
+        Target::Grass => return nearest_grass(block, wanted, cone),
+        Target::Goal => return nearest_goal(block, cone),
+        Target::Boids(species) if species.is_power_of_two() => Things::Species(species.trailing_zeros() as usize),
+        Target::Boids(_) => return nearest_in_group(block, target, wanted, limit, cone),
+    };
+    nearest_of(block, things, wanted, limit, cone)
+}
+
+#[inline(never)]
+#[simd]
+fn nearest_in_group<S: Simd>(block: &Block<S>, group: Target, wanted: Mask<S>, limit: f32, cone: Cone) -> Nearest<S> {
+    let mut best = Nearest::none(block);
+    for things in group.things() {
+        let other = nearest_of(block, things, wanted, limit, cone);
+        let better =
+            other.square.simd_lt(best.square) | (other.square.simd_eq(best.square) & other.id.simd_lt(best.id));
+        best = Nearest {
+            square: better.select(other.square, best.square),
+            slot: better.select(other.slot, best.slot),
+            id: better.select(other.id, best.id),
+            species: better.select(other.species, best.species),
+        };
+    }
+    best
+}
+
+#[inline(never)]
+#[simd]
+fn nearest_goal<S: Simd>(block: &Block<S>, cone: Cone) -> Nearest<S> {
+    let (goal, has_one) = block.goal();
+    let d = block.scene.model.space.fold(goal - block.p);
+    let none = Nearest::none(block);
+    Nearest { square: (has_one & block.view(cone).contains(d, d.square())).select(d.square(), none.square), ..none }
+}
+
+/// Grass counts only within `sight`.
+#[inline(never)]
+#[simd]
+fn nearest_grass<S: Simd>(block: &Block<S>, wanted: Mask<S>, cone: Cone) -> Nearest<S> {
+    let mut best = Nearest::none(block);
+    let Some(pasture) = &block.scene.pasture else { return best };
+    let view = block.view(cone);
+    for lane in lanes_of(wanted) {
+        let sight = block.sight[lane];
+        let mut found = (sight * sight, 0);
+        let mut radius = sight.min(pasture.lawn.cell);
+        loop {
+            pasture.near(
+                block.p.lane(lane),
+                radius,
+                block.fed,
+                #[inline(always)]
+                |cell, [x, y]| {
+                    let square = x * x + y * y;
+                    if (square, cell) < found
+                        && view.contains(Pair::splat(block.simd, x, y), block.floats(square)).test(lane)
+                    {
+                        found = (square, cell);
+                    }
+                },
+            );
+            if found.0.sqrt() <= radius || radius >= sight {
+                break;
+            }
+            radius = found.0.sqrt().min(2.0 * radius);
+        }
+        if found.0 < sight * sight {
+            (best.square[lane], best.slot[lane], best.id[lane]) = (found.0, found.1 as u32, found.1 as u32);
+        }
+    }
+    best
+}
+
+/// Whether it is certain, without a search, that none of these things is within `limit` of any boid of the block.
+#[inline(always)]
+pub fn is_clear<S: Simd>(block: &Block<S>, things: Things, limit: f32) -> bool {
+    let index = block.scene.index(things);
+    index.len == 0 || index.census.is_clear(&block.area, limit)
+}
+
+#[inline(always)]
+fn nearest_of<S: Simd>(block: &Block<S>, target: Things, wanted: Mask<S>, limit: f32, cone: Cone) -> Nearest<S> {
+    match is_clear(block, target, limit) {
+        true => Nearest::none(block),
+        false => search(block, target, wanted, limit, cone),
+    }
+}
+
+#[inline(never)]
+#[simd]
+fn search<S: Simd>(block: &Block<S>, target: Things, wanted: Mask<S>, limit: f32, cone: Cone) -> Nearest<S> {
+    let index = block.scene.index(target);
+    let mut best = Nearest::none(block);
+    if let Things::Species(species) = target {
+        best.species = Ints::<S>::splat(block.simd, species as u32);
+    }
+    let view = (cone != Cone::ALL_ROUND).then(
+        #[inline(always)]
+        || block.view(cone),
+    );
     if index.len <= FEW {
-        consider(block, target, cone, 0..index.len, &mut best);
+        for slot in 0..index.len {
+            consider(block, target, view, slot, &mut best);
+        }
         return best;
     }
     let [width, height] = block.scene.model.space.size;
-    let (limit, density) = (limit.clamp(0.0, width + height), index.density());
-    let (mut open, mut radius) = (wanted, limit.min(density.sqrt().recip().max((width + height) * 1e-5)));
+    let limit = limit.max(0.0).min(width + height);
+    let mut open = wanted;
+    let mut radius = limit.min(index.spacing.max((width + height) * 1e-5));
     while open.any_true() {
-        // Boids that are far apart in a crowd of targets do better to search one by one.
-        let together = area_of(block.p, open);
         let candidates = |[low, high]: Area| {
-            OVERHEAD + density * (high[0] - low[0] + 2.0 * radius) * (high[1] - low[1] + 2.0 * radius)
+            OVERHEAD + index.density * (high[0] - low[0] + 2.0 * radius) * (high[1] - low[1] + 2.0 * radius)
         };
-        let alone = open.to_bitmask().count_ones() as f32 * candidates([[0.0; 2]; 2]) < candidates(together);
+        let mut area = block.area;
+        let mut alone = false;
+        if candidates(area) > 2.0 * OVERHEAD {
+            // Boids that are far apart in a crowd of targets do better to search one by one.
+            area = area_of(block.p, open);
+            alone = open.to_bitmask().count_ones() as f32 * candidates([[0.0; 2]; 2]) < candidates(area);
+        }
         for lane in lanes_of(open).take(if alone { usize::MAX } else { 1 }) {
-            let area = if alone { [block.p.lane(lane); 2] } else { together };
-            index.near(
-                &area,
-                radius,
+            let area = if alone { [block.p.lane(lane); 2] } else { area };
+            each_within(
+                block,
+                index,
+                &Region { area, radius },
                 #[inline(always)]
-                |span| consider(block, target, cone, span.slots, &mut best),
+                |slot| consider(block, target, view, slot, &mut best),
             );
         }
         if radius >= limit {
@@ -63,38 +183,41 @@ pub fn nearest<S: Simd>(block: &Block<S>, target: Target, wanted: Mask<S>, limit
 }
 
 #[inline(always)]
-fn consider<S: Simd>(
-    block: &Block<S>,
-    target: Target,
-    cone: Cone,
-    slots: std::ops::Range<usize>,
-    best: &mut Nearest<S>,
-) {
-    let (things, own) = (&block.scene.index(target).things, block.slot_in(target));
-    let view = block.view(cone);
-    for slot in slots {
-        let (d, id) = (block.offset_to(things.position(slot)), things.id[slot]);
-        let square = d.square();
-        let mut better = square.simd_lt(best.square) | (square.simd_eq(best.square) & best.id.simd_gt(id));
-        better &= own.simd_ne(slot as u32);
-        if cone != Cone::ALL_ROUND {
-            better &= view.contains(d, square);
-        }
-        best.square = better.select(square, best.square);
-        best.slot = better.select(Ints::<S>::splat(block.simd, slot as u32), best.slot);
-        best.id = better.select(Ints::<S>::splat(block.simd, id), best.id);
+fn consider<S: Simd>(block: &Block<S>, target: Things, view: Option<View<S>>, slot: usize, best: &mut Nearest<S>) {
+    let things = &block.scene.index(target).things;
+    let d = block.offset_to(things.position(slot));
+    let id = things.id[slot];
+    let square = d.square();
+    let mut better = square.simd_lt(best.square) | (square.simd_eq(best.square) & best.id.simd_gt(id));
+    better &= block.id_among(target).simd_ne(id);
+    if let Some(view) = view {
+        better &= view.contains(d, square);
     }
+    best.square = better.select(square, best.square);
+    best.slot = better.select(Ints::<S>::splat(block.simd, slot as u32), best.slot);
+    best.id = better.select(Ints::<S>::splat(block.simd, id), best.id);
 }
 
-/// Step 1 of a tick. Updates the block's hunger, and calls `bite` with each bitten food's place in its list.
-#[inline(always)]
-pub fn feed<S: Simd>(block: &mut Block<S>, mut bite: impl FnMut(usize)) {
-    let Some(feeding) = &block.kind.feeding else { return };
-    let peckish = block.live & block.hunger.simd_lt(feeding.full);
-    let food = nearest(&*block, Target::Food, peckish, feeding.reach, Cone::ALL_ROUND);
-    let eats = peckish & food.square.simd_lt(feeding.reach * feeding.reach);
-    block.hunger = eats.select(block.hunger + feeding.gain, block.hunger - feeding.decay);
-    for lane in lanes_of(eats) {
-        bite(food.id[lane] as usize);
-    }
+/// How many other things each boid has inside `cone` and closer than its `radius`.
+#[inline(never)]
+#[simd]
+pub fn count<S: Simd>(block: &Block<S>, things: Things, radius: Floats<S>, cone: Cone) -> Floats<S> {
+    let index = block.scene.index(things);
+    let own = block.id_among(things);
+    let view = block.view(cone);
+    let mut count = block.floats(0.0);
+    index.near(
+        &block.area,
+        block.live.select(radius, block.floats(0.0)).reduce_max(),
+        #[inline(always)]
+        |span| {
+            for slot in span.slots {
+                let d = block.offset_to(index.things.position(slot));
+                let square = d.square();
+                let seen = square.simd_lt(radius * radius) & view.contains(d, square);
+                count = (seen & own.simd_ne(index.things.id[slot])).select(count + 1.0, count);
+            }
+        },
+    );
+    count
 }

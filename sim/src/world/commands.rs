@@ -1,10 +1,12 @@
 //! The one way to change a world between ticks.
 
-use flockd_protocol::input::{Fault, excerpt, suggest};
-use flockd_protocol::scenario::PlacedFood;
-use flockd_protocol::{Command, Problem, limits};
+use std::collections::BTreeMap;
 
-use super::{Visit, World};
+use flockd_protocol::input::{Fault, excerpt, suggest};
+use flockd_protocol::scenario::{Checks, PlacedFood};
+use flockd_protocol::{Command, Problem, SpawnWithTraits, limits};
+
+use super::state::{Visit, World};
 
 /// What a command did.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,10 +21,16 @@ pub struct Outcome {
 impl World {
     /// Applies a command that [changes the world](Command::changes_world). A refused one changes nothing.
     pub fn apply(&mut self, command: &Command) -> Result<Outcome, Problem> {
+        self.apply_with(Checks::All, command)
+    }
+
+    /// Like [`World::apply`]. A command that is played again is not held to checks that came after it.
+    pub(crate) fn apply_with(&mut self, checks: Checks, command: &Command) -> Result<Outcome, Problem> {
         let mut outcome = Outcome::default();
         match *command {
             Command::MoveFood { id, x, y } => {
-                let (at, spot) = (self.food_at(id)?, self.spot(x, y)?);
+                let at = self.food_at(id)?;
+                let spot = self.spot(x, y)?;
                 [self.food[at].x, self.food[at].y] = spot;
             }
             Command::AddFood { x, y, amount } => {
@@ -37,38 +45,61 @@ impl World {
                 outcome.ids.push(self.add_obstacle(self.spot(x, y)?, within("radius", radius, limits::SIDE)?, None));
             }
             Command::MoveObstacle { id, x, y, radius } => {
-                let (at, spot) = (self.obstacle_at(id)?, self.spot(x, y)?);
-                let rock = &mut self.obstacles[at];
-                rock.radius = within("radius", radius.unwrap_or(rock.radius.into()), limits::SIDE)?;
-                [rock.x, rock.y] = spot;
+                let at = self.obstacle_at(id)?;
+                let spot = self.spot(x, y)?;
+                let obstacle = &mut self.obstacles[at];
+                obstacle.radius = within("radius", radius.unwrap_or(obstacle.radius.into()), limits::SIDE)?;
+                [obstacle.x, obstacle.y] = spot;
             }
             Command::RemoveObstacle { id } => _ = self.obstacles.remove(self.obstacle_at(id)?),
+            Command::AddWall { ref points } => {
+                let points = self.wall_through(points, None)?;
+                outcome.ids.push(self.add_wall(points, None));
+            }
+            Command::MoveWall { id, ref points } => {
+                let at = self.wall_at(id)?;
+                self.walls[at].points = self.wall_through(points, Some(at))?;
+            }
+            Command::RemoveWall { id } => _ = self.walls.remove(self.wall_at(id)?),
             Command::Spawn { ref species, x, y, count, visit } => {
-                outcome.ids = self.spawn(species, [x, y], count, visit)?
+                outcome.ids = self.spawn(species, [x, y], count, visit, &BTreeMap::new())?
+            }
+            Command::SpawnWithTraits(SpawnWithTraits { ref species, x, y, count, visit, ref traits, .. }) => {
+                outcome.ids = self.spawn(species, [x, y], count, visit, traits)?
             }
             Command::MoveBoid { id, x, y } => {
-                let ((species, at), spot) = (self.boid_at(id)?, self.spot(x, y)?);
+                let (species, at) = self.boid_at(id)?;
+                let spot = self.spot(x, y)?;
                 let boids = &mut self.flocks[species].boids;
                 [boids.x[at], boids.y[at]] = spot;
             }
             Command::RemoveBoid { id } => {
-                let (species, _) = self.boid_at(id)?;
-                self.flocks[species].retain(|other| other != id);
-                self.pass_on_visit(id, None);
+                let (species, at) = self.boid_at(id)?;
+                self.bury(species, &[at as u32]);
             }
+            Command::Steer { id, x, y } => self.set_goal(self.boid_at(id)?, self.goal(x, y)?),
+            Command::SteerMany { ref goals } => self.steer_many(goals)?,
+            Command::AddForces { ref forces } => self.add_forces(forces)?,
+            Command::SetOwner { id, player } => self.set_owner(id, player)?,
+            Command::Play { player, ref species, ref traits } => {
+                outcome.ids = self.enter(player, species.as_deref(), traits)?
+            }
+            Command::Leave { player } => self.leave(player)?,
+            Command::StartRound { ticks, countdown } => outcome.ids = self.start_round(ticks, countdown)?,
+            Command::EndRound {} => self.end_round()?,
             Command::ClearPredators {} => self.send_away(u64::MAX),
             Command::Set { ref path, ref value } => {
-                let new = self.scenario.set(path, value.clone())?;
-                outcome.notes = self.change_scenario(new, |name| *path == format!("species.{name}.count"))?;
+                let new = self.scenario.set_with(checks, vec![(path, value.clone())])?;
+                outcome.notes = self.edit(new, |name| *path == format!("species.{name}.count"))?;
             }
             Command::Patch { ref patch } => {
                 let patch = patch.clone().into();
-                let new = self.scenario.patch(&patch)?;
-                outcome.notes = self.change_scenario(new, |name| patch["species"][name].get("count").is_some())?;
+                let new = self.scenario.patch_with(checks, &patch)?;
+                outcome.notes = self.edit(new, |name| patch["species"][name].get("count").is_some())?;
             }
             _ => return Err(Problem::invalid(format!("`{}` acts on a room, not on its world.", command.kind()))),
         }
-        self.scratch.props_indexed = false;
+        self.scratch.iter_mut().for_each(|scratch| scratch.props_indexed &= command.is_steering());
         Ok(outcome)
     }
 
@@ -78,15 +109,24 @@ impl World {
         spot: [Option<f64>; 2],
         count: Option<u32>,
         visit: Option<u32>,
+        traits: &BTreeMap<String, f64>,
     ) -> Result<Vec<u32>, Problem> {
         let species = self.species_at(name)?;
         let given = self.spot(spot[0].unwrap_or(0.0), spot[1].unwrap_or(0.0))?;
         let count = count.unwrap_or(1) as usize;
-        self.check_room_for(self.population() + count, count)?;
+        for (key, &value) in traits {
+            if let Some(message) = self.scenario.species[name].trait_fault(key, value) {
+                return Err(Fault::new(format!("traits.{}", excerpt(key)), message).into());
+            }
+        }
+        let most = |more| self.model.species[species].most(self.flocks[species].len() + more);
+        self.check_room_for(self.most_boids() - most(0) + most(count), count)?;
         let spawn = |_| {
-            let mut boid = self.newborn(species, false);
-            boid.position = [0, 1].map(|axis| if spot[axis].is_some() { given[axis] } else { boid.position[axis] });
-            self.flocks[species].push(boid);
+            let mut newborn = self.newborn(species, false, self.with_traits(species, traits));
+            let drawn = newborn.row.position;
+            newborn.row.position = [0, 1].map(|axis| if spot[axis].is_some() { given[axis] } else { drawn[axis] });
+            self.flocks[species].push(&newborn);
+            let boid = newborn.row;
             let until = |ticks| if ticks == 0 { u64::MAX } else { self.tick + u64::from(ticks) };
             self.visits.extend(visit.map(|ticks| Visit { id: boid.id, until: until(ticks) }));
             boid.id
@@ -107,7 +147,7 @@ impl World {
         })
     }
 
-    fn spot(&self, x: f64, y: f64) -> Result<[f32; 2], Problem> {
+    pub(super) fn spot(&self, x: f64, y: f64) -> Result<[f32; 2], Problem> {
         let world = &self.scenario.world;
         Ok(self.model.space.inside([within("x", x, world.width)?, within("y", y, world.height)?]))
     }
@@ -117,20 +157,47 @@ impl World {
     }
 
     fn obstacle_at(&self, id: u32) -> Result<usize, Problem> {
-        place_of("obstacle", id, self.obstacles.iter().map(|rock| rock.id))
+        place_of("obstacle", id, self.obstacles.iter().map(|obstacle| obstacle.id))
+    }
+
+    fn wall_at(&self, id: u32) -> Result<usize, Problem> {
+        place_of("wall", id, self.walls.iter().map(|wall| wall.id))
+    }
+
+    /// The points of a new wall, or of one that takes the place of another.
+    fn wall_through(&self, points: &[[f64; 2]], replaced: Option<usize>) -> Result<Vec<[f32; 2]>, Problem> {
+        if points.len() < 2 {
+            let message = format!("a wall needs two or more points, not {}. Give each as [x, y].", points.len());
+            return Err(Fault::new("points", message).into());
+        }
+        let freed = replaced.map_or(0, |at| self.walls[at].points.len() - 1);
+        self.check_walls(self.segments() - freed + points.len() - 1, usize::from(replaced.is_none()))?;
+        let world = &self.scenario.world;
+        let point = |(nth, &[x, y]): (usize, &[f64; 2])| {
+            let x = within(&format!("points.{nth}.0"), x, world.width)?;
+            Ok([x + 0.0, within(&format!("points.{nth}.1"), y, world.height)? + 0.0])
+        };
+        points.iter().enumerate().map(point).collect()
     }
 
     pub(crate) fn boid_at(&self, id: u32) -> Result<(usize, usize), Problem> {
         self.locate(id).ok_or_else(|| {
-            let why = if id < self.next_boid { "it was caught or removed" } else { "no boid has had that id yet" };
+            let why = if id < self.next_boid {
+                "it was caught or removed, or it died"
+            } else {
+                "no boid has had that id yet"
+            };
             Problem::not_found(format!("id: there is no boid {id}: {why}. The state lists those alive."))
         })
     }
 
-    /// Whether the world may hold `total` boids, of which `born` are new.
+    /// Whether the world may hold or breed to `total` boids, and have `born` new ones now.
     pub(super) fn check_room_for(&self, total: usize, born: usize) -> Result<(), Problem> {
-        if total > self.capacity && (born > 0 || total > limits::BOIDS as usize) {
-            let message = format!("that makes {total} boids, over the limit of {}. Ask for fewer.", self.capacity);
+        if total > self.capacity && total > self.most_boids().min(limits::BOIDS as usize) {
+            let breeds = self.model.species.iter().any(|species| species.breeding.is_some());
+            let counted = if breeds { " with each `breeding.limit`" } else { "" };
+            let message =
+                format!("that makes {total} boids{counted}, over the limit of {}. Ask for fewer.", self.capacity);
             return Err(Fault::new("count", message).into());
         }
         if born as u64 > u64::from(u32::MAX - self.next_boid) {
@@ -141,11 +208,11 @@ impl World {
 
     /// Whether the world may hold this much more food and this many more obstacles.
     pub(super) fn check_props(&self, food: usize, obstacles: usize) -> Result<(), Problem> {
-        let kinds = [
+        let props = [
             ("foods", self.food.len(), self.next_food, food, limits::FOOD),
             ("obstacles", self.obstacles.len(), self.next_obstacle, obstacles, limits::OBSTACLES),
         ];
-        match kinds
+        match props
             .into_iter()
             .find(|&(_, held, next, more, most)| held + more > most || next.checked_add(more as u32).is_none())
         {

@@ -1,39 +1,81 @@
 //! Boids coming into the world and leaving it.
 
+use std::collections::BTreeMap;
+
 use flockd_protocol::scenario::Species;
 
-use super::{Visit, World};
+use super::state::{Visit, World};
 use crate::chance::Purpose;
-use crate::columns::Row;
+use crate::columns::{Newborn, Optional, Row};
+use crate::model::NO_GOAL;
 
 impl World {
-    /// A boid with the next id: anywhere, or with `at_start` in its species' starting disc if it has one.
-    pub(crate) fn newborn(&mut self, species: usize, at_start: bool) -> Row {
-        let (id, chance) = (self.next_boid, self.chance());
+    /// The optional columns of the boid with the next id: its parent's owner and mutated traits, or drawn ones.
+    pub(crate) fn inherited(&self, species: usize, parent: Option<usize>) -> Optional {
+        let compiled = &self.model.species[species];
+        let mut optional = Optional::default();
+        if let Some(owner) = compiled.owner {
+            let inherited = parent.map_or(0.0, |slot| self.flocks[species].optional[owner][slot]);
+            optional[owner..owner + 3].copy_from_slice(&[inherited, NO_GOAL, NO_GOAL]);
+        }
+        for (nth, it) in compiled.traits.iter().enumerate() {
+            optional[nth] = match parent {
+                None => self.first_trait(species, nth, self.next_boid),
+                Some(slot) => {
+                    let draw = self.chance().draws(Purpose::Mutation, nth as u32).uniform(self.next_boid);
+                    it.within_range(self.flocks[species].optional[nth][slot] + (2.0 * draw - 1.0) * it.mutation)
+                }
+            };
+        }
+        optional
+    }
+
+    pub(super) fn first_trait(&self, species: usize, nth: usize, id: u32) -> f32 {
+        let it = &self.model.species[species].traits[nth];
+        let [low, high] = it.start;
+        it.within_range(low + (high - low) * self.chance().draws(Purpose::Trait, nth as u32).uniform(id))
+    }
+
+    /// The optional columns of the boid with the next id: the traits that are `given`, and drawn ones.
+    pub(super) fn with_traits(&self, species: usize, given: &BTreeMap<String, f64>) -> Optional {
+        let mut optional = self.inherited(species, None);
+        for (value, it) in optional.iter_mut().zip(&self.model.species[species].traits) {
+            *value = given.get(&it.name).map_or(*value, |&given| it.within_range(given as f32));
+        }
+        optional
+    }
+
+    /// A boid with the next id: in its species' `start_area` or anywhere, or with `at_start` in its starting disc.
+    pub(crate) fn newborn(&mut self, species: usize, at_start: bool, optional: Optional) -> Newborn {
+        let id = self.next_boid;
+        let chance = self.chance();
         self.next_boid += 1;
-        let (kind, space) = (&self.model.kinds[species], self.model.space);
-        let written = &self.scenario.species[&kind.name];
+        let compiled = &self.model.species[species];
+        let space = self.model.space;
+        let written = &self.scenario.species[&compiled.name];
         let draw = |purpose, nth: usize| chance.draws(purpose, nth as u32).uniform(id);
-        let spot = match written.start_radius.filter(|_| at_start) {
-            None => [0, 1].map(|axis| draw(Purpose::Place, axis) * space.size[axis]),
-            Some(radius) => {
-                let (way, far) = (chance.draws(Purpose::Place, 0).direction(id), draw(Purpose::Place, 1).sqrt());
+        let spot = match (written.start_area, written.start_radius.filter(|_| at_start)) {
+            (None, None) => [0, 1].map(|axis| draw(Purpose::Place, axis) * space.size[axis]),
+            (Some(area), _) => {
+                [0, 1].map(|axis| area[axis] as f32 + draw(Purpose::Place, axis) * (area[axis + 2] - area[axis]) as f32)
+            }
+            (None, Some(radius)) => {
+                let way = chance.draws(Purpose::Place, 0).direction(id);
+                let far = draw(Purpose::Place, 1).sqrt();
                 [0, 1].map(|axis| space.size[axis] / 2.0 + way[axis] * far * radius as f32)
             }
         };
         let [vx, vy] = [0, 1].map(|axis| (2.0 * draw(Purpose::Velocity, axis) - 1.0) * written.start_speed as f32);
         let speed = (vx * vx + vy * vy).sqrt();
+        let max_speed = compiled.max_speed.column.map_or(compiled.max_speed.most, |column| optional[column]);
+        let min_speed = compiled.min_speed.min(max_speed);
         let velocity = if speed > 1e-15 {
-            [vx, vy].map(|v| v * (speed.clamp(kind.min_speed, kind.max_speed) / speed))
+            [vx, vy].map(|v| v * (speed.clamp(min_speed, max_speed) / speed))
         } else {
-            chance.draws(Purpose::Heading, 0).direction(id).map(|way| way * kind.min_speed)
+            chance.draws(Purpose::Heading, 0).direction(id).map(|way| way * min_speed)
         };
-        Row {
-            id,
-            position: space.inside(spot),
-            velocity: velocity.map(|v| v + 0.0),
-            level: self.first_hunger(written, id),
-        }
+        let extra = self.first_hunger(written, id);
+        Newborn { row: Row { id, position: space.inside(spot), velocity: velocity.map(|v| v + 0.0), extra }, optional }
     }
 
     pub(super) fn first_hunger(&self, written: &Species, id: u32) -> f32 {
@@ -46,13 +88,13 @@ impl World {
     /// Fills a species that is new: its placed boids, then random ones.
     pub(super) fn populate(&mut self, species: usize, written: &Species) {
         for placed in &written.boids {
-            let mut boid = self.newborn(species, true);
-            boid.position = self.model.space.inside([placed.x as f32, placed.y as f32]);
-            boid.velocity = [placed.vx as f32, placed.vy as f32];
+            let mut boid = self.newborn(species, true, self.with_traits(species, &placed.traits));
+            boid.row.position = self.model.space.inside([placed.x as f32, placed.y as f32]);
+            boid.row.velocity = [placed.vx as f32, placed.vy as f32];
             if let (Some(hunger), Some(_)) = (placed.hunger, &written.feeding) {
-                boid.level = hunger as f32;
+                boid.row.extra = hunger as f32;
             }
-            self.flocks[species].push(boid);
+            self.flocks[species].push(&boid);
         }
         self.resize(species, written.population() as usize);
     }
@@ -60,8 +102,8 @@ impl World {
     /// Brings a species to `count` boids. The newest go first.
     pub(super) fn resize(&mut self, species: usize, count: usize) {
         while self.flocks[species].len() < count {
-            let boid = self.newborn(species, true);
-            self.flocks[species].push(boid);
+            let boid = self.newborn(species, true, self.inherited(species, None));
+            self.flocks[species].push(&boid);
         }
         if self.flocks[species].len() > count {
             let first_to_go = *self.flocks[species].boids.id.clone().select_nth_unstable(count).1;
@@ -69,9 +111,35 @@ impl World {
         }
     }
 
+    /// Removes the boids in these slots, which rise.
+    pub(crate) fn bury(&mut self, species: usize, slots: &[u32]) {
+        if !self.visits.is_empty() {
+            slots.iter().for_each(|&slot| self.pass_on_visit(self.flocks[species].boids.id[slot as usize], None));
+        }
+        self.flocks[species].remove(slots);
+    }
+
+    /// The most boids that it may come to by breeding, and as players come back.
+    #[doc(hidden)]
+    pub fn most_boids(&self) -> usize {
+        let bred = self.flocks.iter().zip(&self.model.species).map(|(flock, species)| species.most(flock.len()));
+        bred.sum::<usize>() + self.boids_to_come_back()
+    }
+
+    /// Whether every id has been used, so that no more boids are born or respawn.
+    pub fn is_out_of_ids(&self) -> bool {
+        self.next_boid == u32::MAX
+    }
+
     /// For each boid that a guest spawned, the tick at which it will leave, if it will.
     pub fn visitors(&self) -> impl ExactSizeIterator<Item = Option<u64>> {
         self.visits.iter().map(|visit| Some(visit.until).filter(|&until| until < u64::MAX))
+    }
+
+    /// Whether a guest spawned this boid.
+    #[doc(hidden)]
+    pub fn is_visitor(&self, id: u32) -> bool {
+        self.visits.binary_search_by_key(&id, |visit| visit.id).is_ok()
     }
 
     /// Removes the visitors whose time is up.

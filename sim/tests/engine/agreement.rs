@@ -7,27 +7,13 @@ use flockd_protocol::explanation::Explanation;
 use flockd_protocol::scenario::Behavior;
 use flockd_protocol::state::State;
 use flockd_sim::World;
-use rand::prelude::*;
 use serde_json::json;
 
 use crate::arbitrary::{Arbitrary, KINDS, Numbers};
 use crate::plane::{Vector, ZERO};
+use crate::steps::{Step, Tally, check_life, nudged, ticked, with_grazers};
 use crate::twin::Twin;
 use crate::{built_in, seeds};
-
-/// How often each thing came up, which shows that the random cases reach it.
-#[derive(Debug, Default)]
-struct Tally(BTreeMap<String, usize>);
-
-impl Tally {
-    fn add(&mut self, what: &str, times: usize) {
-        *self.0.entry(what.into()).or_default() += times;
-    }
-
-    fn of(&self, what: &str) -> usize {
-        self.0.get(what).copied().unwrap_or(0)
-    }
-}
 
 #[test]
 fn random_worlds_have_every_kind_of_behavior() {
@@ -39,23 +25,42 @@ fn random_worlds_have_every_kind_of_behavior() {
 #[test]
 fn random_worlds_follow_the_twin() {
     let mut tally = Tally::default();
-    for seed in seeds(100) {
+    for seed in seeds(120) {
         let mut arbitrary = Arbitrary::new(seed, Numbers::Usual);
         let mut world = World::new(arbitrary.scenario(240), seed);
         check_tick(&mut world, &mut tally);
         world.advance(seed % 20);
         _ = world.apply(&arbitrary.command(&world));
+        // Nothing moves during a round's countdown.
+        world.advance(world.round().map_or(0, |round| round.starts.saturating_sub(world.tick())));
+        _ = world.apply(&arbitrary.goals(&world));
         check_tick(&mut world, &mut tally);
     }
-    for what in KINDS.into_iter().chain(["bite", "catch", "refill", "bounce"]) {
+    let life = [
+        "graze",
+        "contest for grass",
+        "toward grass",
+        "toward a goal",
+        "flown",
+        "scale",
+        "miss",
+        "death",
+        "birth",
+        "birth at the limit",
+        "heir",
+    ];
+    for what in KINDS.into_iter().chain(["bite", "catch", "refill", "bounce", "slide", "wall ahead"]).chain(life) {
         assert!(tally.of(what) >= 20, "too little of {what}: {tally:?}");
     }
     assert!(tally.of("too close to call") * 100 < tally.of("boid"), "{tally:?}");
+    tally.assert_fair(["attack", "death", "birth"]);
 }
 
 #[test]
 fn built_in_worlds_follow_the_twin() {
-    for name in ["meadow", "worksheet", "natural", "canvas", "vicsek", "mill", "leaders"] {
+    for name in
+        ["meadow", "worksheet", "natural", "canvas", "vicsek", "mill", "leaders", "wolves", "evolution", "doorway"]
+    {
         let (mut world, mut tally) = (World::new(built_in(name), 1), Tally::default());
         for _ in 0..4 {
             check_tick(&mut world, &mut tally);
@@ -72,7 +77,8 @@ fn ties_and_borders_fall_exactly_as_in_the_twin() {
         scenario.species.values_mut().for_each(|species| species.anticipation = 0.0);
         let world = World::new(scenario, seed);
         let state = world.state();
-        let twin = Twin::new(world.scenario(), &state);
+        let moved = ticked(&world, Step::Moving);
+        let twin = with_grazers(Twin::new(moved.scenario(), &state), &moved.state(), &mut Tally::default());
         for (at, boid) in state.boids.iter().enumerate() {
             assert_eq!(choices(&world.explain(boid.id).unwrap()), twin_choices(&twin, at), "seed {seed}: {boid:?}");
         }
@@ -84,12 +90,11 @@ fn a_world_of_several_chunks_follows_the_twin() {
     for seed in seeds(6) {
         let mut world = World::new(Arbitrary::new(seed, Numbers::Usual).scenario(6_000), seed);
         world.advance(1);
-        let (scenario, before) = (world.scenario().clone(), world.state());
-        let twin = Twin::new(&scenario, &before);
+        let (before, moved) = (world.state(), ticked(&world, Step::Moving));
+        let after = moved.state();
+        let twin = with_grazers(Twin::new(moved.scenario(), &before), &after, &mut Tally::default());
         let sample = before.boids.iter().enumerate().step_by(before.boids.len() / 60 + 1);
         let sample: Vec<_> = sample.map(|(at, boid)| (at, world.explain(boid.id).unwrap())).collect();
-        world.advance(1);
-        let after = world.state();
         for (at, why) in &sample {
             check_boid(&twin, *at, why, &after, &mut Tally::default());
         }
@@ -109,43 +114,67 @@ fn strays_far_from_a_flock_follow_the_twin() {
     (0..3).for_each(|_| check_tick(&mut world, &mut Tally::default()));
 }
 
-/// Runs one tick, and holds all five of its steps to the twin.
-fn check_tick(world: &mut World, tally: &mut Tally) {
-    let (scenario, before, totals) = (world.scenario().clone(), world.state(), world.measure().species);
-    let reasons: Vec<_> = before.boids.iter().map(|boid| world.explain(boid.id).unwrap()).collect();
-    let leaving = world.visitors().flatten().any(|tick| tick == before.tick + 1);
-    world.advance(1);
-    let (after, new_totals, seed) = (world.state(), world.measure().species, world.seed());
+/// The tick finds their neighbors by tiles, and an explanation does not, yet the two must agree to the bit.
+#[test]
+fn clumps_far_apart_follow_the_twin() {
+    for seed in seeds(12) {
+        let mut scenario = Arbitrary::new(seed, Numbers::Usual).scenario(0).to_value();
+        let side = 30_000;
+        (scenario["world"]["width"], scenario["world"]["height"]) = (side.into(), side.into());
+        for (_, species) in scenario["species"].as_object_mut().unwrap() {
+            // One clump lies around a corner of the world.
+            let spot = |nth: u32, step: u32| (side - 100 + nth % 2 * side / 2 + nth * step % 293) % side;
+            let boids =
+                (0..1_400).map(|nth| json!({ "x": spot(nth, 37), "y": spot(nth, 101 + nth / 300), "vx": nth % 3 }));
+            (species["boids"], species["count"]) = (boids.collect(), 0.into());
+            species["breeding"] = json!(null);
+            species["behaviors"]
+                .as_object_mut()
+                .unwrap()
+                .values_mut()
+                .for_each(|it| _ = it.as_object_mut().unwrap().remove("nearest"));
+        }
+        let world = World::new(crate::scenario(scenario), seed);
+        let (before, moved) = (world.state(), ticked(&world, Step::Moving));
+        let after = moved.state();
+        let twin = with_grazers(Twin::new(moved.scenario(), &before), &after, &mut Tally::default());
+        for (at, boid) in before.boids.iter().enumerate().step_by(before.boids.len() / 41) {
+            check_boid(&twin, at, &world.explain(boid.id).unwrap(), &after, &mut Tally::default());
+        }
+    }
+}
 
-    let twin = Twin::new(&scenario, &before);
-    let (mut moved, mut amounts) = (twin.clone(), BTreeMap::new());
-    let (mut bites, mut catches) = (BTreeMap::new(), BTreeMap::new());
+/// Runs one tick, and holds all its steps to the twin.
+fn check_tick(world: &mut World, tally: &mut Tally) {
+    let (before, totals, seed) = (world.state(), world.measure().species, world.seed());
+    let reasons: Vec<_> = before.boids.iter().map(|boid| world.explain(boid.id).unwrap()).collect();
+    let moved = ticked(world, Step::Moving);
+    let after = moved.state();
+
+    let twin = with_grazers(Twin::new(moved.scenario(), &before), &after, tally);
+    let (mut amounts, mut bites) = (BTreeMap::new(), BTreeMap::new());
     for (at, why) in reasons.iter().enumerate() {
         check_boid(&twin, at, why, &after, tally);
-        let alive = after.boids.iter().find(|boid| boid.id == why.id).map(|boid| Vector::of([boid.x, boid.y]));
-        moved.things[at].p = alive.unwrap_or_else(|| twin.moved(at, Vector::of(why.next_velocity)).0);
         if let Some(food) = twin.decide(at).bite {
-            *amounts.entry(food).or_insert(0.0) += scenario.species[&why.species].feeding.as_ref().unwrap().bite;
+            *amounts.entry(food).or_insert(0.0) += twin.scenario.species[&why.species].feeding.as_ref().unwrap().bite;
             *bites.entry(&why.species).or_insert(0) += 1;
             tally.add("bite", 1);
         }
     }
-
-    let caught = moved.catches();
-    let respawns = |hunter: &str| scenario.species[hunter].catching.as_ref().unwrap().respawn;
-    let born = caught.iter().filter(|(_, hunter)| respawns(&hunter.species)).count();
-    let left = reasons.iter().map(|why| why.id).filter(|&id| caught.iter().all(|(victim, _)| victim.id != id));
-    if !leaving {
-        let ids: Vec<_> = after.boids.iter().map(|boid| boid.id).collect();
-        assert_eq!(ids[..ids.len() - born], left.collect::<Vec<_>>(), "seed {seed}: the survivors");
+    for (name, now) in &moved.measure().species {
+        assert_eq!(now.bites - totals[name].bites, bites.get(name).copied().unwrap_or(0), "seed {seed}");
     }
-    caught.iter().for_each(|(_, hunter)| *catches.entry(&hunter.species).or_insert(0) += 1);
-    tally.add("catch", caught.len());
-    for (name, now) in &new_totals {
-        let expected = [&bites, &catches].map(|counts| counts.get(name).copied().unwrap_or(0));
-        assert_eq!([now.bites - totals[name].bites, now.catches - totals[name].catches], expected, "seed {seed}");
+    // A visitor that leaves is in none of the states that the later steps are read from.
+    if after.boids.len() == before.boids.len() {
+        check_life(world, &twin, &moved, tally);
     }
+    world.advance(1);
 
+    if let (Some(old), Some(new), Some(grass)) = (&before.grass, &after.grass, &twin.scenario.grass) {
+        let left =
+            |(cell, &ticks)| if twin.grazers.contains_key(&cell) { grass.regrow - 1 } else { u32::max(ticks, 1) - 1 };
+        assert_eq!(Vec::from_iter((0..).zip(&old.bare).map(left)), new.bare, "seed {seed}");
+    }
     for (old, new) in before.food.iter().zip(&after.food) {
         let left = f64::from(old.amount) - amounts.get(&old.id).unwrap_or(&0.0);
         assert_eq!((old.x, old.y) == (new.x, new.y), left >= 0.0, "seed {seed}: {old:?} became {new:?}");
@@ -157,6 +186,19 @@ fn check_tick(world: &mut World, tally: &mut Tally) {
 fn check_boid(twin: &Twin, at: usize, why: &Explanation, after: &State, tally: &mut Tally) {
     tally.add("boid", 1);
     why.forces.iter().for_each(|it| tally.add(&it.kind, usize::from(it.force != [0.0; 2])));
+    tally.add("scale", why.forces.iter().filter(|it| it.scale.is_some() && it.force != [0.0; 2]).count());
+    tally.add("toward grass", why.forces.iter().flat_map(|it| &it.target).filter(|it| it.kind == "grass").count());
+    tally.add("wall ahead", why.forces.iter().flat_map(|it| &it.target).filter(|it| it.kind == "wall").count());
+    tally.add("flown", why.forces.iter().filter(|it| it.behavior == "goal").count());
+    tally.add(
+        "toward a goal",
+        why.forces
+            .iter()
+            .filter(|it| it.behavior != "goal")
+            .flat_map(|it| &it.target)
+            .filter(|it| it.kind == "goal")
+            .count(),
+    );
     let expected = Outcome::of_twin(twin, at, why);
     let mut found = Outcome {
         choices: choices(why),
@@ -166,9 +208,11 @@ fn check_boid(twin: &Twin, at: usize, why: &Explanation, after: &State, tally: &
     };
     if let Some(boid) = after.boids.iter().find(|boid| boid.id == why.id) {
         // The tick does just what was explained, to the bit.
-        assert_eq!((&boid.rule, [boid.vx, boid.vy].map(f32::abs)), (&why.rule, why.next_velocity.map(f32::abs)));
+        let slid = [boid.vx, boid.vy].map(f32::abs) != why.next_velocity.map(f32::abs);
+        assert!(boid.rule == why.rule && !(slid && after.walls.is_empty()), "{boid:?} after {why:?}");
+        tally.add("slide", usize::from(slid));
         (found.hunger, found.moved) =
-            (boid.hunger.unwrap_or(0.0).into(), (Vector::of([boid.x, boid.y]), Vector::of([boid.vx, boid.vy])));
+            (boid.hunger.unwrap_or(0.0).into(), Some((Vector::of([boid.x, boid.y]), Vector::of([boid.vx, boid.vy]))));
         tally.add("bounce", usize::from([boid.vx, boid.vy] != why.next_velocity));
     }
     if !found.is_like(&expected, twin, 1e-3) {
@@ -177,7 +221,7 @@ fn check_boid(twin: &Twin, at: usize, why: &Explanation, after: &State, tally: &
         assert!(
             fickle,
             "{why:?}\nengine: {found:?}\ntwin: {expected:?}\n{:?}",
-            twin.scenario.species[&why.species].behaviors
+            twin.scenario.species[&why.species].expressions()
         );
         tally.add("too close to call", 1);
     }
@@ -207,7 +251,7 @@ struct Outcome {
     choices: Choices,
     forces: Vec<Vector>,
     velocity: Vector,
-    moved: (Vector, Vector),
+    moved: Option<(Vector, Vector)>,
 }
 
 impl Outcome {
@@ -215,31 +259,40 @@ impl Outcome {
     fn of_twin(twin: &Twin, at: usize, why: &Explanation) -> Self {
         let (decision, species) = (twin.decide(at), &twin.scenario.species[&why.species]);
         let weighted = decision.pulls.iter().zip(&why.forces).map(|(pull, told)| {
-            let (behavior, told) = (&species.behaviors[&told.behavior], Vector::of(told.force));
+            let Some(behavior) = species.behaviors.get(&told.behavior) else { return pull.force.unwrap_or(ZERO) };
+            let told = Vector::of(told.force);
             match (pull.force, behavior) {
-                (Some(force), _) => force * behavior.weight(),
+                (Some(force), _) => force * behavior.weight() * pull.scale,
                 (None, &Behavior::Wander { weight, ahead, radius, .. }) => {
-                    let v = twin.things[at].v;
-                    (possible_whim(v * ahead, radius, told * weight.recip() + v) * species.max_speed - v) * weight
+                    let (v, weight) = (twin.things[at].v, weight * pull.scale);
+                    if weight == 0.0 {
+                        return ZERO;
+                    }
+                    (possible_whim(v * ahead, radius, told * weight.recip() + v) * twin.max_speed(at) - v) * weight
                 }
                 (None, _) => told,
             }
         });
         let (forces, next): (Vec<_>, _) = (weighted.collect(), Vector::of(why.next_velocity));
         let velocity = twin.velocity(at, forces.iter().copied().sum());
-        let velocity = velocity.unwrap_or(next.unit() * species.min_speed.min(species.max_speed));
+        let velocity = velocity.unwrap_or(next.unit() * species.min_speed.min(twin.max_speed(at)));
         Self { hunger: decision.hunger, choices: twin_choices(twin, at), forces, velocity, moved: twin.moved(at, next) }
     }
 
     fn is_like(&self, other: &Self, twin: &Twin, share: f64) -> bool {
         let alike = |a: &Vector, b: &Vector| (*a - *b).length() <= share * (0.2 + a.length());
-        (self.hunger - other.hunger).abs() < 1e-3
+        // Between an edge and something solid, rounding decides how often a boid bounces.
+        let terrain = &twin.scenario.world;
+        let is_wedged =
+            |Vector(x, y): Vector| [x, y, terrain.width - x, terrain.height - y].iter().any(|&room| room < 1e-3);
+        (self.hunger - other.hunger).abs() < share * self.hunger.abs().max(1e3) / 1e3
             && self.choices == other.choices
             && self.forces.iter().zip(&other.forces).all(|(a, b)| alike(a, b))
             && alike(&self.velocity, &other.velocity)
-            && self.moved.0.to(other.moved.0, &twin.scenario.world).length()
-                < 2e-3 * (twin.scenario.world.width / 2e3).max(1.0)
-            && alike(&self.moved.1, &other.moved.1)
+            && self.moved.zip(other.moved).is_none_or(|(ours, theirs)| {
+                ours.0.to(theirs.0, &twin.scenario.world).length() < 2e-3 * (twin.scenario.world.width / 2e3).max(1.0)
+                    && (alike(&ours.1, &theirs.1) || is_wedged(ours.0))
+            })
     }
 }
 
@@ -256,17 +309,4 @@ fn possible_whim(center: Vector, radius: f64, told: Vector) -> Vector {
 fn without_noise(twin: &Twin, why: &Explanation, quiet: Vector) -> Vector {
     let (noisy, most) = (Vector::of(why.next_velocity), twin.scenario.species[&why.species].noise / 2.0);
     noisy.turned(noisy.turn_to(quiet).clamp(-most, most))
-}
-
-/// The twin with every position and velocity off by about as much as 32 bits round them.
-fn nudged<'a>(twin: &Twin<'a>, seed: u64) -> Twin<'a> {
-    let (mut twin, mut rng) = (twin.clone(), StdRng::seed_from_u64(seed));
-    let side = twin.scenario.world.width.max(twin.scenario.world.height);
-    let mut error = |size: f64| Vector(rng.random_range(-1.0..1.0), rng.random_range(-1.0..1.0)) * (size * 3e-7);
-    twin.gap_error = error(side);
-    for thing in &mut twin.things {
-        thing.p = thing.p + error(side);
-        thing.v = if thing.v == ZERO { ZERO } else { thing.v + error(thing.v.length()) };
-    }
-    twin
 }

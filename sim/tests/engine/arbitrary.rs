@@ -38,11 +38,21 @@ pub struct Arbitrary {
     numbers: Numbers,
     size: [f64; 2],
     species: usize,
+    /// Whether the scenario has grass, a group, traits and the rest of life.
+    lives: bool,
+}
+
+/// What a species has for its expressions to read.
+#[derive(Clone, Default)]
+struct Senses {
+    feeds: bool,
+    catches: bool,
+    traits: Vec<String>,
 }
 
 impl Arbitrary {
     pub fn new(seed: u64, numbers: Numbers) -> Self {
-        Self { rng: StdRng::seed_from_u64(seed), numbers, size: [0.0; 2], species: 1 }
+        Self { rng: StdRng::seed_from_u64(seed), numbers, size: [0.0; 2], species: 1, lives: false }
     }
 
     /// A scenario with up to `most` boids of each species.
@@ -52,6 +62,7 @@ impl Arbitrary {
             _ => &[100.0, 320.0, 500.0, 800.0, 1500.0],
         };
         (self.size, self.species) = ([self.pick(sides), self.pick(sides)], self.rng.random_range(1..=3));
+        self.lives = self.rng.random_bool(0.6);
         let species: Value = SPECIES[..self.species].iter().map(|name| (*name, self.one_species(most))).collect();
         let food = self.several(&[0, 1, 3, 40], |it| {
             let [x, y] = it.spot();
@@ -61,10 +72,35 @@ impl Arbitrary {
             let [x, y] = it.spot();
             json!({ "x": x, "y": y, "radius": it.number(40.0, 1e6) })
         });
-        crate::scenario(json!({
+        let mut scenario = json!({
             "world": { "width": self.size[0], "height": self.size[1], "edges": self.pick(&["wrap", "bounce"]) },
             "parameters": { "near": self.radius() }, "food": food, "obstacles": obstacles, "species": species,
-        }))
+        });
+        // On a lattice boids sit right on walls, which leaves their side to rounding.
+        if self.numbers != Numbers::Lattice {
+            scenario["walls"] = self.several(&[0, 0, 1, 6], |it| json!({ "points": it.wall() })).into();
+        }
+        if self.lives {
+            scenario["grass"] = self.grass();
+            let play = json!({ "species": &SPECIES[..self.species], "steer": self.rng.random_bool(0.5), "boids": 3, "round": 4 });
+            self.maybe(&mut scenario, "play", |_| play);
+            scenario["groups"] = json!({ "some": &SPECIES[self.species / 3..self.species] });
+            self.maybe(
+                &mut scenario,
+                "formulas",
+                |it| json!({ "parameters.near": format!("{:e} + 10 * tick", it.radius()) }),
+            );
+        }
+        crate::scenario(scenario)
+    }
+
+    fn wall(&mut self) -> Vec<[f64; 2]> {
+        self.several(&[2, 2, 5], Self::spot)
+    }
+
+    fn grass(&mut self) -> Value {
+        let cell = self.pick(&[40.0, 70.0, 300.0_f64]).max((self.size[0].max(self.size[1]) / 40.0).ceil());
+        json!({ "cell": cell, "regrow": self.pick(&[1, 3, 30]), "start": self.pick(&[0.05, 0.5, 1.0]) })
     }
 
     /// A command for a world that began as the last scenario. Most are accepted.
@@ -72,7 +108,7 @@ impl Arbitrary {
         let ([x, y], id, species) = (self.spot(), self.rng.random_range(0..4), self.name());
         let boid = self.rng.random_range(0..=world.population() as u32);
         let set = |path: &str, value: Value| json!({ "type": "set", "path": path, "value": value });
-        let command = match self.rng.random_range(0..18) {
+        let command = match self.rng.random_range(0..28) {
             0 => json!({ "type": "move_food", "id": id, "x": x, "y": y }),
             1 => json!({ "type": "add_food", "amount": self.number(9.0, 1e7) }),
             2 => json!({ "type": "add_obstacle", "x": x, "y": y, "radius": self.number(50.0, 1e6) }),
@@ -91,9 +127,20 @@ impl Arbitrary {
             15 => {
                 let unplaced: Value = world.scenario().species.keys().map(|it| (it, json!({ "boids": [] }))).collect();
                 let terrain = json!({ "width": self.number(900.0, 1e6).max(1.0) });
-                let patch = json!({ "world": terrain, "food": [{}], "obstacles": [], "species": unplaced });
+                let patch =
+                    json!({ "world": terrain, "food": [{}], "obstacles": [], "walls": [], "species": unplaced });
                 json!({ "type": "patch", "patch": patch })
             }
+            16 => set("grass", self.grass()),
+            17 => set(&format!("species.{species}.traits.{}", self.pick(&["sight", "new"])), self.one_trait(80.0, 1e7)),
+            18 => json!({ "type": "spawn", "species": species, "traits": { "bold": self.number(1.0, 1e7) } }),
+            19 => json!({ "type": "add_wall", "points": self.wall() }),
+            20 => json!({ "type": "move_wall", "id": id, "points": self.wall() }),
+            21 => json!({ "type": "remove_wall", "id": id }),
+            24 => json!({ "type": self.pick(&["play", "play", "leave"]), "player": id + 1, "species": species }),
+            25 => json!({ "type": self.pick(&["start_round", "end_round"]), "countdown": id }),
+            26 => json!({ "type": "set_owner", "id": boid, "player": id + 1 }),
+            27 => return self.goals(world),
             _ => {
                 let other = self.one_species(0);
                 let (key, value) = other.as_object().unwrap().iter().choose(&mut self.rng).unwrap();
@@ -101,6 +148,16 @@ impl Arbitrary {
             }
         };
         serde_json::from_value(command).unwrap()
+    }
+
+    /// Goals for some of a world's boids, or for none.
+    pub fn goals(&mut self, world: &World) -> Command {
+        let share = self.pick(&[0.0, 0.3]);
+        let ids =
+            Vec::from_iter(world.state().boids.iter().map(|boid| boid.id).filter(|_| self.rng.random_bool(share)));
+        Command::SteerMany {
+            goals: ids.into_iter().map(|id| (id, self.spot())).map(|(id, [x, y])| (id, x, y)).collect(),
+        }
     }
 
     fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
@@ -154,7 +211,17 @@ impl Arbitrary {
     }
 
     fn target(&mut self) -> &'static str {
-        if self.rng.random_bool(0.3) { "food" } else { self.name() }
+        match self.rng.random_range(0..10) {
+            0..3 => "food",
+            3 | 4 if self.lives => "grass",
+            5 if self.lives && self.rng.random_bool(0.3) => "goal",
+            _ => self.boids(),
+        }
+    }
+
+    /// A species or a group.
+    fn boids(&mut self) -> &'static str {
+        if self.lives && self.rng.random_bool(0.3) { "some" } else { self.name() }
     }
 
     fn placed(&mut self, count: usize) -> Vec<Value> {
@@ -202,17 +269,17 @@ impl Arbitrary {
         self.maybe(
             &mut species,
             "catching",
-            |it| json!({ "target": it.name(), "reach": it.number(25.0, 1e7), "respawn": it.rng.random_bool(0.7) }),
+            |it| json!({ "target": it.boids(), "reach": it.number(25.0, 1e7), "respawn": it.rng.random_bool(0.7) }),
         );
         let names = ["one", "two", "three", "four", "five", "six"];
         species["behaviors"] = names.iter().map(|name| (*name, self.behavior())).collect();
-        let feeds = species["feeding"].is_object();
+        let senses = &self.life(&mut species);
         let rule = |(nth, name): (usize, &str)| {
             let count = self.rng.random_range(0..=5);
             let mut rule =
                 json!({ "name": name, "do": names.choose_multiple(&mut self.rng, count).collect::<Vec<_>>() });
             if nth < 2 || self.rng.random_bool(0.3) {
-                rule["when"] = self.condition(2, feeds).into();
+                rule["when"] = self.condition(2, senses).into();
             }
             rule
         };
@@ -221,6 +288,80 @@ impl Arbitrary {
             species["rules"] = rules;
         }
         species
+    }
+
+    /// In a scenario that lives, gives a species some traits and expressions.
+    fn life(&mut self, species: &mut Value) -> Senses {
+        let mut senses = Senses {
+            feeds: species["feeding"].is_object(),
+            catches: species["catching"].is_object(),
+            traits: Vec::new(),
+        };
+        if !self.lives {
+            return senses;
+        }
+        let mut traits = json!({});
+        for (name, usual) in [("bold", 1.0), ("max_speed", 8.0), ("max_force", 2.0), ("sight", 150.0)] {
+            self.maybe(&mut traits, name, |it| it.one_trait(usual, 1e7));
+        }
+        senses.traits = traits.as_object().unwrap().keys().cloned().collect();
+        species["traits"] = traits;
+        for behavior in species["behaviors"].as_object_mut().unwrap().values_mut() {
+            self.maybe(behavior, "scale", |it| it.amount(2, &senses));
+        }
+        if senses.feeds {
+            species["feeding"]["graze"] = self.number(20.0, 1e7).into();
+            self.maybe(&mut species["feeding"], "cost", |it| it.amount(2, &senses));
+        }
+        if senses.catches {
+            let of_target =
+                self.pick(&["target.speed", "target.age", "target.neighbors(some, near)", "target.x / 200"]);
+            let success = format!("{} / (1 + {of_target})", self.amount(1, &senses));
+            let catching = &mut species["catching"];
+            self.maybe(catching, "gain", |it| it.number(30.0, 1e7));
+            self.maybe(catching, "rest", |it| it.rng.random_range(1..4));
+            self.maybe(catching, "success", |_| success);
+        }
+        let fate = |it: &mut Self| {
+            let mut fate = json!({ "chance": it.number(0.3, 1.0) });
+            it.maybe(&mut fate, "when", |it| it.condition(1, &senses));
+            it.maybe(&mut fate, "chance", |it| format!("{} / 5", it.amount(1, &senses)));
+            fate
+        };
+        self.maybe(species, "death", fate);
+        let limit = species["count"].as_u64().unwrap() + self.pick(&[3, 3, 60]);
+        self.maybe(species, "breeding", |it| {
+            let mut breeding = fate(it);
+            (breeding["limit"], breeding["share"]) = (limit.into(), it.number(1.0, 1.0).into());
+            breeding
+        });
+        senses
+    }
+
+    fn one_trait(&mut self, usual: f64, legal: f64) -> Value {
+        let mut ends = [(); 4].map(|()| self.number(usual, legal));
+        ends.sort_by(f64::total_cmp);
+        json!({ "start": ends[1..3], "range": [ends[0], ends[3]], "mutation": self.number(usual / 10.0, legal) })
+    }
+
+    /// An expression that is usually within a few either way, and may be undefined or infinite.
+    fn amount(&mut self, depth: u32, senses: &Senses) -> String {
+        let part = |it: &mut Self| it.amount(depth - 1, senses);
+        match self.rng.random_range(0..if depth == 0 { 10 } else { 17 }) {
+            0 if !senses.traits.is_empty() => format!("min({}, 3)", self.pick(&senses.traits)),
+            1 if senses.feeds => "energy / 50".into(),
+            2 if senses.catches => "resting".into(),
+            3 => format!("neighbors({}, {:e}) / 20", self.target(), self.radius()),
+            4 => format!("100 / (distance({}) + 30)", self.target()),
+            5 => self.pick(&["age / 8", "tick / 8", "x / 700", "y / 700", "speed", "on_grass", "near / 100"]).into(),
+            6 => format!("({})", self.condition(0, senses)),
+            7 if self.numbers == Numbers::Extreme => self.pick(&["0 / 0", "1 / 0", "-1 / 0", "1e30 * 1e30"]).into(),
+            0..10 => format!("{:e}", self.signed(2.0, 1e30)),
+            10 => format!("{}({})", self.pick(&["abs", "sqrt", "-"]), part(self)),
+            11 | 12 => format!("{}({}, {})", self.pick(&["min", "max"]), part(self), part(self)),
+            13 => format!("{} / (1 + abs({}))", part(self), part(self)),
+            _ => format!("({} {} {})", part(self), self.pick(&["+", "-", "*"]), part(self)),
+        }
     }
 
     fn behavior(&mut self) -> Value {
@@ -236,7 +377,13 @@ impl Arbitrary {
                 self.maybe(table, "with", |it| {
                     SPECIES[..it.species].choose_multiple(&mut it.rng, 2).copied().collect::<Vec<_>>()
                 });
-                // The others keep to the settings that the engine has a short loop for.
+                if self.lives && self.rng.random_bool(0.2) {
+                    table["with"] = json!(["some", "a"]);
+                }
+                if self.rng.random_bool(0.25) {
+                    table["nearest"] = self.pick(&[1, 3, 7, 7, 9, 32]).into();
+                }
+                // The others keep to the settings that share one loop.
                 if self.rng.random_bool(0.4) {
                     self.maybe(table, "inner_radius", |it| it.radius() / 2.0);
                     self.maybe(table, "view_angle", Self::view_angle);
@@ -261,20 +408,28 @@ impl Arbitrary {
         behavior
     }
 
-    fn condition(&mut self, depth: u32, feeds: bool) -> String {
+    fn condition(&mut self, depth: u32, senses: &Senses) -> String {
         let than = self.pick(&["<", "<=", ">", ">="]);
+        if self.lives && depth > 0 && self.rng.random_bool(0.3) {
+            let [left, right] = [(); 2].map(|()| self.amount(depth - 1, senses));
+            return match self.rng.random_range(0..4) {
+                0 => left,
+                1 => format!("neighbors {} age", self.pick(&["==", "!="])),
+                _ => format!("{left} {than} {right}"),
+            };
+        }
         match self.rng.random_range(0..if depth == 0 { 8 } else { 13 }) {
             0 => format!("distance({}) {than} {:e}", self.target(), self.radius()),
             1 => format!("distance({}) {than} near", self.target()),
             2 => format!("sees({})", self.target()),
-            3 if feeds => format!("hunger {than} {:e}", self.signed(30.0, 1e30)),
+            3 if senses.feeds => format!("hunger {than} {:e}", self.signed(30.0, 1e30)),
             3 | 4 => format!("speed {than} {:e}", self.number(4.0, 1e30)),
             5 => format!("neighbors {than} {}", self.rng.random_range(0..9)),
             6 => "collision_ahead".into(),
             7 => "obstacle_ahead".into(),
-            8 => format!("not {}", self.condition(depth - 1, feeds)),
+            8 => format!("not {}", self.condition(depth - 1, senses)),
             _ => {
-                let [left, right] = [(); 2].map(|()| self.condition(depth - 1, feeds));
+                let [left, right] = [(); 2].map(|()| self.condition(depth - 1, senses));
                 format!("({left} {} {right})", self.pick(&["and", "or"]))
             }
         }

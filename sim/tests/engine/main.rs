@@ -8,12 +8,22 @@
 mod agreement;
 mod arbitrary;
 mod corners;
+mod games;
+mod life;
+mod living;
 mod metrics;
+mod outside;
 mod persistence;
 mod pitfalls;
 mod plane;
+mod playing;
+mod price;
 mod repeatability;
+mod solid;
+mod solid_twin;
+mod steps;
 mod twin;
+mod unchecked;
 mod validation;
 
 use flockd_protocol::Scenario;
@@ -65,7 +75,10 @@ fn assert_sound(world: &World) {
     let (state, terrain) = (world.state(), &world.scenario().world);
     let inside = |x, y| (0.0..terrain.width as f32).contains(&x) && (0.0..terrain.height as f32).contains(&y);
     for boid in &state.boids {
-        let finite = [boid.vx, boid.vy, boid.hunger.unwrap_or(0.0)].iter().all(|value| value.is_finite());
+        let finite = [boid.vx, boid.vy, boid.hunger.unwrap_or(0.0)]
+            .iter()
+            .chain(boid.traits.values())
+            .all(|value| value.is_finite());
         assert!(finite && inside(boid.x, boid.y), "{boid:?} in {}", world.scenario().to_value());
     }
     for food in &state.food {

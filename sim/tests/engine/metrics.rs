@@ -37,12 +37,42 @@ fn plainly(world: &World, name: &str) -> Metrics {
     metrics.milling = mean(&|a| center.to(p[a], terrain).unit().cross(v[a].unit())).map(f64::abs).filter(|_| n > 1);
     let nearest = |a| (0..n).filter(|&b| a != b).map(|b| distance(a, b)).fold(f64::INFINITY, f64::min);
     metrics.nearest = mean(&nearest).filter(|_| n > 1);
+    metrics.to_center = mean(&|a| center.to(p[a], terrain).length()).filter(|_| n > 1);
+    let heading = (0..n).map(|a| v[a].unit()).sum::<Vector>();
+    let spread = |way: Vector| {
+        let out = |a: usize| center.to(p[a], terrain).cross(way);
+        let middle = mean(&out)?;
+        mean(&|a| (out(a) - middle).powi(2)).map(f64::sqrt).filter(|_| n > 2)
+    };
+    metrics.elongation = spread(heading.turned(90.0)).zip(spread(heading)).map(|(along, across)| along / across);
+    metrics.elongation.take_if(|ratio| !(0.0..1e6).contains(ratio));
+    let bearing = |a: usize| {
+        let other = (0..n).filter(|&b| a != b).min_by(|&b, &c| distance(a, b).total_cmp(&distance(a, c)))?;
+        let to = p[a].to(p[other], terrain);
+        let angle = v[a].cross(to).abs().atan2(v[a].0 * to.0 + v[a].1 * to.1);
+        (to.length() * v[a].length() > 0.0).then_some(angle.to_degrees())
+    };
+    let bearings = Vec::from_iter((0..n).filter_map(bearing));
+    let of_bearings = |total: f64| (!bearings.is_empty()).then(|| total / bearings.len() as f64);
+    metrics.bearing = of_bearings(bearings.iter().sum());
+    metrics.beside = of_bearings(bearings.iter().filter(|&&angle| (angle - 90.0).abs() < 45.0).count() as f64);
     metrics.neighbors = mean(&|a| linked(a).count() as f64);
     metrics.hungry = species.feeding.as_ref().and_then(|_| mean(&|a| (boids[a].hunger <= Some(0.0)).into()));
     for rule in species.rules().iter() {
         let share = mean(&|a| (boids[a].rule.as_ref() == Some(&rule.name)).into());
         metrics.rules.insert(rule.name.clone(), share.filter(|_| world.tick() > 0));
     }
+    metrics.energy = species.feeding.as_ref().and_then(|_| mean(&|a| boids[a].hunger.unwrap().into()));
+    metrics.age = boids.first().and_then(|boid| boid.age).and_then(|_| mean(&|a| boids[a].age.unwrap().into()));
+    for name in species.traits.keys() {
+        let value = |a: usize| f64::from(boids[a].traits[name]);
+        let spread = mean(&|a| (value(a) - mean(&value).unwrap()).powi(2)).map(f64::sqrt);
+        metrics.traits.extend([(name.clone(), mean(&value)), (format!("{name}.sd"), spread)]);
+    }
+    metrics.grass = world
+        .state()
+        .grass
+        .map(|it| it.bare.iter().map(|&ticks| f64::from(ticks == 0)).sum::<f64>() / it.bare.len() as f64);
     let mut visited = vec![false; n];
     for first in 0..n {
         let (mut open, mut size) = (vec![first], 0);
@@ -67,13 +97,18 @@ fn metrics_are_those_of_all_pairs() {
         for (species, found) in world.measure().species {
             let mut expected = plainly(&world, &species);
             (expected.bites, expected.catches) = (found.bites, found.catches);
+            (expected.births, expected.deaths, expected.caught) = (found.births, found.deaths, found.caught);
             // On a lattice a boid may lie on the very center, or just opposite, where rounding picks its direction.
-            if numbers == Numbers::Lattice {
+            // So do a parent and its newborn that are all of their species. Rounding also picks among equally near ones.
+            if numbers == Numbers::Lattice || expected.nearest == Some(0.0) {
                 expected.milling = found.milling;
+                (expected.to_center, expected.elongation) = (found.to_center, found.elongation);
+                (expected.bearing, expected.beside) = (found.bearing, found.beside);
             }
             let pairs = columns.values(&found).into_iter().zip(columns.values(&expected));
             for (name, (found, expected)) in columns.names().into_iter().zip(pairs) {
-                let alike = found.zip(expected).map_or(found == expected, |(a, b)| (a - b).abs() < 1e-3 * (1.0 + b));
+                let alike =
+                    found.zip(expected).map_or(found == expected, |(a, b)| (a - b).abs() < 1e-3 * (1.0 + b.abs()));
                 assert!(alike, "seed {seed}, {name} of {species}: {found:?}, not {expected:?}");
             }
         }

@@ -245,9 +245,21 @@ fn each_slider_of_a_built_in_changes_its_run() {
         }
         for slider in scenario.sliders.iter().filter(|slider| !slider.path.ends_with(".trail")) {
             let [low, high] = slider.range;
-            let ends =
-                [low, high.min(low + 1_000.0)].map(|end| outcome(scenario.set(&slider.path, end.into()).unwrap()));
-            assert_ne!(ends[0], ends[1], "{name}: {}", slider.label);
+            let ends = [low, high.min(low + 1_000.0)].map(|end| scenario.set(&slider.path, end.into()).unwrap());
+            let mut worlds = ends.map(|scenario| World::new(scenario, 1));
+            // Some only matter once a player comes near.
+            for world in worlds.iter_mut().filter(|_| scenario.play.as_ref().is_some_and(|play| play.steer)) {
+                world.apply(&Command::Play { player: Some(1), species: None, traits: Default::default() }).unwrap();
+                let id = world.state().boids.iter().find(|boid| boid.owner.is_some()).unwrap().id;
+                let steer = json!({ "type": "steer", "id": id, "x": 400, "y": 400 });
+                world.apply(&serde_json::from_value(steer).unwrap()).unwrap();
+            }
+            // Some only matter once a boid is old enough to breed.
+            let parts = (0..60).any(|_| {
+                worlds.iter_mut().for_each(|world| world.advance(50));
+                worlds[0].hash() != worlds[1].hash()
+            });
+            assert!(parts, "{name}: {}", slider.label);
         }
     }
 }

@@ -1,23 +1,33 @@
 //! The model as the manual states it: one boid at a time, against all others, in 64 bits.
 //!
-//! It shares nothing with the engine but the scenario's types. It has no random numbers, so it leaves open what
+//! It shares nothing with the engine but the scenario's types and the reading of expressions. It has no random numbers, so it leaves open what
 //! depends on a draw.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use flockd_protocol::Scenario;
-use flockd_protocol::condition::{Comparison, Condition, Sensor};
-use flockd_protocol::scenario::{Behavior, Edges, Falloff, Flocking, Response, Species};
+use flockd_protocol::expression::{Comparison, Function, Node, Operator, Shape};
+use flockd_protocol::scenario::{
+    Behavior, Edges, Expression, Falloff, Flocking, Meaning, Response, Scope, Sensor, Species, Subject,
+};
 use flockd_protocol::state::State;
 
 use crate::plane::{Vector, ZERO};
+use crate::solid_twin::Solids;
 
-/// A boid, or a food, whose species is `food`.
-#[derive(Clone, Debug)]
+/// A boid, a food or a green cell. The species of the last two are `food` and `grass`.
+#[derive(Clone, Debug, Default)]
 pub struct Thing {
     pub id: u32,
     pub species: String,
     pub p: Vector,
     pub v: Vector,
     pub hunger: f64,
+    pub traits: BTreeMap<String, f32>,
+    pub age: u32,
+    pub rest: u32,
+    /// As a thing of the species `goal`.
+    pub goal: Option<Box<Thing>>,
 }
 
 #[derive(Clone)]
@@ -25,8 +35,14 @@ pub struct Twin<'a> {
     pub scenario: &'a Scenario,
     /// The boids in id order, and then the food.
     pub things: Vec<Thing>,
+    /// The cells that were green when the tick began.
+    pub green: Vec<Thing>,
+    /// For each cell that is grazed in this tick, the id of the boid that gets it, which is drawn.
+    pub grazers: BTreeMap<u32, u32>,
+    pub tick: u64,
     /// Id, center and radius.
     obstacles: Vec<(u32, Vector, f64)>,
+    solids: Solids,
     /// Added to a threat's gap, which is a small difference of long offsets. It is zero except to mimic rounding.
     pub gap_error: Vector,
 }
@@ -46,40 +62,94 @@ pub struct Decision {
 pub struct Pull {
     /// None where it depends on a draw.
     pub force: Option<Vector>,
+    pub scale: f64,
     pub neighbors: Vec<u32>,
     pub target: Option<u32>,
 }
 
 impl<'a> Twin<'a> {
     pub fn new(scenario: &'a Scenario, state: &State) -> Self {
-        let thing = |id, species: &str, p, v, hunger: f32| Thing {
-            id,
-            species: species.into(),
-            p: Vector::of(p),
-            v: Vector::of(v),
-            hunger: hunger.into(),
-        };
-        let boids =
-            state.boids.iter().map(|b| thing(b.id, &b.species, [b.x, b.y], [b.vx, b.vy], b.hunger.unwrap_or(0.0)));
-        let food = state.food.iter().map(|food| thing(food.id, "food", [food.x, food.y], [0.0; 2], 0.0));
+        let still = |id, species: &str, p| Thing { id, species: species.into(), p, ..Thing::default() };
+        let boids = state.boids.iter().map(|it| Thing {
+            id: it.id,
+            species: it.species.clone(),
+            p: Vector::of([it.x, it.y]),
+            v: Vector::of([it.vx, it.vy]),
+            hunger: it.hunger.unwrap_or(0.0).into(),
+            traits: it.traits.clone(),
+            age: it.age.unwrap_or(0),
+            rest: it.rest.unwrap_or(0),
+            goal: it.goal.map(|goal| still(0, "goal", Vector::of(goal)).into()),
+        });
+        let food = state.food.iter().map(|food| still(food.id, "food", Vector::of([food.x, food.y])));
+        let green = state.grass.iter().flat_map(|lawn| {
+            let cell = f64::from(lawn.cell);
+            let middle =
+                move |step: u32, side: f64| (f64::from(step) * cell + side.min(f64::from(step + 1) * cell)) / 2.0;
+            let center = move |id| {
+                Vector(
+                    middle(id % lawn.columns, scenario.world.width),
+                    middle(id / lawn.columns, scenario.world.height),
+                )
+            };
+            (0..).zip(&lawn.bare).filter(|(_, ticks)| **ticks == 0).map(move |(id, _)| still(id, "grass", center(id)))
+        });
         let obstacles = state.obstacles.iter().map(|it| (it.id, Vector::of([it.x, it.y]), it.radius.into()));
-        Self { scenario, things: boids.chain(food).collect(), obstacles: obstacles.collect(), gap_error: ZERO }
+        Self {
+            scenario,
+            things: boids.chain(food).collect(),
+            green: green.collect(),
+            grazers: BTreeMap::new(),
+            tick: state.tick,
+            obstacles: obstacles.collect(),
+            solids: Solids::new(&scenario.world, state),
+            gap_error: ZERO,
+        }
+    }
+
+    /// The green cell that a boid would graze if it had it to itself.
+    pub fn wanted_cell(&self, at: usize) -> Option<u32> {
+        let boid = Boid { fed: false, ..self.boid(at) };
+        let wants =
+            |it: &&flockd_protocol::scenario::Feeding| it.graze > 0.0 && boid.hunger < it.full && boid.bite().is_none();
+        boid.species.feeding.as_ref().filter(wants).and(boid.cell_underfoot())
+    }
+
+    /// Step 1: a boid's new energy, if it `grazes` or if it does not.
+    pub fn energy(&self, at: usize, grazes: bool) -> f64 {
+        let boid = Boid { fed: false, ..self.boid(at) };
+        let Some(feeding) = &boid.species.feeding else { return 0.0 };
+        let cost = feeding.cost.as_ref().map_or(0.0, |cost| boid.result(cost, -1e7, 1e7));
+        let change = match (boid.bite(), grazes) {
+            (Some(_), _) => feeding.gain,
+            (None, true) => feeding.graze,
+            (None, false) => -feeding.decay,
+        };
+        boid.hunger + change - cost
     }
 
     /// Steps 1 and 2, as far as the forces.
     pub fn decide(&self, at: usize) -> Decision {
         let mut boid = self.boid(at);
-        let mut bite = None;
-        if let Some(feeding) = &boid.species.feeding {
-            let in_reach = boid.nearest("food", false).filter(|(_, d)| d.length() < feeding.reach);
-            bite = in_reach.filter(|_| boid.hunger < feeding.full).map(|(food, _)| food.id);
-            boid.hunger += if bite.is_some() { feeding.gain } else { -feeding.decay };
+        let bite = boid.bite();
+        boid.hunger = self.energy(at, self.grazers.values().any(|&id| id == boid.me.id));
+        if boid.me.goal.is_some() && !serde_json::json!(boid.species).to_string().contains("goal") {
+            let arrive = serde_json::from_str(r#"{ "kind": "arrive", "target": "goal" }"#).unwrap();
+            let pulls = vec![Pull { scale: 1.0, ..Boid { victim: None, ..boid }.pull(&arrive) }];
+            return Decision { hunger: boid.hunger, bite, rule: None, pulls };
         }
         let rules = boid.species.rules();
-        let holds = |when: &String| boid.holds(&Condition::parse(when).unwrap());
-        let rule = rules.iter().find(|rule| rule.when.as_ref().is_none_or(holds));
-        let pulls = rule.iter().flat_map(|rule| &rule.behaviors).map(|name| boid.pull(&boid.species.behaviors[name]));
+        let rule = rules.iter().find(|rule| rule.when.as_ref().is_none_or(|when| is_yes(boid.value_of(when))));
+        let pulls = rule.iter().flat_map(|rule| &rule.behaviors).map(|name| {
+            let behavior = &boid.species.behaviors[name];
+            Pull { scale: behavior.scale().map_or(1.0, |it| boid.result(it, -1e3, 1e3)), ..boid.pull(behavior) }
+        });
         Decision { hunger: boid.hunger, bite, rule: rule.map(|rule| rule.name.clone()), pulls: pulls.collect() }
+    }
+
+    /// A boid's own `max_speed`.
+    pub fn max_speed(&self, at: usize) -> f64 {
+        self.boid(at).max_speed()
     }
 
     /// The rest of step 2, without noise. None where a heading must be drawn.
@@ -91,20 +161,21 @@ impl<'a> Twin<'a> {
         if v.unit() != ZERO && turn.abs() > species.max_turn {
             new = v.unit().turned(species.max_turn.copysign(turn)) * new.length();
         }
-        let speed = new.length().max(species.min_speed).min(species.max_speed);
+        let speed = new.length().max(species.min_speed).min(boid.max_speed());
         let heading = if new.unit() == ZERO { v.unit() } else { new.unit() };
         (heading != ZERO || speed < 1e-15).then(|| heading * speed)
     }
 
-    /// Step 3: the position and velocity after moving at `v`.
-    pub fn moved(&self, at: usize, v: Vector) -> (Vector, Vector) {
+    /// Step 3: the position and velocity after moving at `v`. None where it must find a way out of obstacles.
+    pub fn moved(&self, at: usize, v: Vector) -> Option<(Vector, Vector)> {
         let (terrain, mut p) = (&self.scenario.world, self.things[at].p + v);
         for &(_, center, radius) in &self.obstacles {
             let outward = center.to(p, terrain);
             if outward.length() < radius {
-                p = center + if outward == ZERO { Vector(radius, 0.0) } else { outward.unit() * radius };
+                p = p - outward + if outward == ZERO { Vector(radius, 0.0) } else { outward.unit() * radius };
             }
         }
+        let (p, v) = self.solids.moved(self.things[at].p, v, p)?;
         let edge = |mut x: f64, mut v: f64, side: f64| {
             while terrain.edges == Edges::Bounce && !(0.0..=side).contains(&x) {
                 (x, v) = (if x < 0.0 { -x } else { 2.0 * side - x }, -v);
@@ -112,30 +183,46 @@ impl<'a> Twin<'a> {
             (if terrain.edges == Edges::Wrap { x.rem_euclid(side) } else { x }, v)
         };
         let ((x, vx), (y, vy)) = (edge(p.0, v.0, terrain.width), edge(p.1, v.1, terrain.height));
-        (Vector(x, y), Vector(vx, vy))
+        Some((Vector(x, y), Vector(vx, vy)))
     }
 
-    /// Step 4: each boid that is caught, and its hunter.
-    pub fn catches(&self) -> Vec<(&Thing, &Thing)> {
-        let mut catches: Vec<(&Thing, &Thing)> = Vec::new();
-        for (at, hunter) in self.things.iter().enumerate().filter(|(_, thing)| thing.species != "food") {
-            let boid = self.boid(at);
-            if let Some(catching) = &boid.species.catching
-                && let Some((victim, d)) = boid.nearest(&catching.target, false)
-                && d.length() < catching.reach
-                && catches.iter().all(|(caught, _)| caught.id != victim.id)
-            {
-                catches.push((victim, hunter));
-            }
-        }
-        catches
+    /// Step 4: the boid that this one attacks, and the chance that it catches it.
+    pub fn attack(&self, at: usize) -> Option<(u32, f64)> {
+        let boid = self.boid(at);
+        let catching = boid.species.catching.as_ref().filter(|_| boid.me.rest == 0)?;
+        let targets = boid.named(&catching.target);
+        let in_reach = boid.others(&targets, false).filter(|(_, d)| d.length() < catching.reach);
+        let open = in_reach.filter(|&(_, d)| !self.solids.wall_between(boid.me.p, d));
+        let (victim, _) = open.min_by(|a, b| a.1.length().total_cmp(&b.1.length()))?;
+        let boid = Boid { victim: self.things.iter().position(|it| std::ptr::eq(it, victim)), ..boid };
+        Some((victim.id, catching.success.as_ref().map_or(1.0, |success| boid.result(success, 0.0, 1.0))))
+    }
+
+    /// Steps 5 and 6: the chance of what has this `when` and `chance`.
+    pub fn chance(&self, at: usize, when: Option<&Expression>, chance: &Expression) -> f64 {
+        let boid = self.boid(at);
+        if when.is_none_or(|when| is_yes(boid.value_of(&when.text()))) { boid.result(chance, 0.0, 1.0) } else { 0.0 }
     }
 
     fn boid(&self, at: usize) -> Boid<'_> {
         let me = &self.things[at];
-        Boid { twin: self, me, species: &self.scenario.species[&me.species], hunger: me.hunger }
+        Boid {
+            twin: self,
+            me,
+            species: &self.scenario.species[&me.species],
+            hunger: me.hunger,
+            fed: true,
+            victim: None,
+        }
     }
 }
+
+fn is_yes(value: f64) -> bool {
+    value != 0.0 && !value.is_nan()
+}
+
+/// The species of some things.
+type Sort<'a> = BTreeSet<&'a str>;
 
 /// The world as one boid senses it.
 struct Boid<'a> {
@@ -143,11 +230,48 @@ struct Boid<'a> {
     me: &'a Thing,
     species: &'a Species,
     hunger: f64,
+    /// Whether this tick's grazing is over.
+    fed: bool,
+    /// The place of the boid that it attacks.
+    victim: Option<usize>,
 }
 
 impl<'a> Boid<'a> {
+    fn own(&self, key: &str, species: f64) -> f64 {
+        self.me.traits.get(key).map_or(species, |&own| own.into())
+    }
+
+    fn max_speed(&self) -> f64 {
+        self.own("max_speed", self.species.max_speed)
+    }
+
     fn max_force(&self) -> f64 {
-        self.species.max_force.unwrap_or(f64::INFINITY)
+        self.own("max_force", self.species.max_force.unwrap_or(f64::INFINITY))
+    }
+
+    fn sight(&self) -> f64 {
+        self.own("sight", self.species.sight)
+    }
+
+    /// A species, a group, the food or the grass.
+    fn named(&self, name: &'a str) -> Sort<'a> {
+        self.twin.scenario.groups.get(name).map_or([name].into(), |group| group.iter().map(String::as_str).collect())
+    }
+
+    fn green(&self) -> impl Iterator<Item = &'a Thing> {
+        self.twin.green.iter().filter(|cell| !(self.fed && self.twin.grazers.contains_key(&cell.id)))
+    }
+
+    fn cell_underfoot(&self) -> Option<u32> {
+        let (Scenario { grass, world, .. }, Vector(x, y)) = (self.twin.scenario, self.me.p);
+        let cell = grass.as_ref()?.cell;
+        let id = ((y / cell).floor() * (world.width / cell).ceil() + (x / cell).floor()) as u32;
+        self.green().any(|it| it.id == id).then_some(id)
+    }
+
+    fn bite(&self) -> Option<u32> {
+        let feeding = self.species.feeding.as_ref().filter(|feeding| self.hunger < feeding.full)?;
+        self.nearest(&["food"].into(), false).filter(|(_, d)| d.length() < feeding.reach).map(|(food, _)| food.id)
     }
 
     fn offset(&self, spot: Vector) -> Vector {
@@ -158,46 +282,101 @@ impl<'a> Boid<'a> {
         self.me.v.unit() == ZERO || self.me.v.turn_to(d).abs() <= view_angle
     }
 
-    /// The others of a species and the offsets to them, in id order.
-    fn others(&self, species: &str, in_sight: bool) -> impl Iterator<Item = (&'a Thing, Vector)> {
-        let all = self.twin.things.iter().filter(move |it| it.species == species && !std::ptr::eq(*it, self.me));
-        let sees = |d: Vector| d.length() < self.species.sight && self.faces(d, self.species.view_angle);
+    /// The others of some species and the offsets to them, in id order.
+    fn others(&self, sort: &Sort, in_sight: bool) -> impl Iterator<Item = (&'a Thing, Vector)> {
+        let all = self
+            .twin
+            .things
+            .iter()
+            .chain(self.me.goal.as_deref())
+            .chain(self.green().take_while(|_| sort.contains("grass")));
+        let all = all.filter(|it| sort.contains(&*it.species) && !std::ptr::eq(*it, self.me));
+        let sees = |d: Vector| d.length() < self.sight() && self.faces(d, self.species.view_angle);
         all.map(|other| (other, self.offset(other.p))).filter(move |&(_, d)| !in_sight || sees(d))
     }
 
-    fn nearest(&self, species: &str, in_sight: bool) -> Option<(&'a Thing, Vector)> {
-        self.others(species, in_sight).min_by(|a, b| a.1.length().total_cmp(&b.1.length()))
+    fn nearest(&self, sort: &Sort, in_sight: bool) -> Option<(&'a Thing, Vector)> {
+        let found = self.others(sort, in_sight).filter(|(it, d)| it.species != "grass" || d.length() < self.sight());
+        found.min_by(|a, b| a.1.length().total_cmp(&b.1.length()))
     }
 
-    fn holds(&self, condition: &Condition) -> bool {
-        let test = match condition {
-            Condition::Not(inner) => return !self.holds(inner),
-            Condition::All(parts) => return parts.iter().all(|part| self.holds(part)),
-            Condition::Any(parts) => return parts.iter().any(|part| self.holds(part)),
-            Condition::Test(test) => test,
+    fn result(&self, expression: &Expression, low: f64, high: f64) -> f64 {
+        Some(self.value_of(&expression.text())).filter(|value| !value.is_nan()).unwrap_or(0.0).clamp(low, high)
+    }
+
+    fn value_of(&self, text: &str) -> f64 {
+        self.value(&Scope::of(self.twin.scenario, self.species, "catching.success").read(text).unwrap())
+    }
+
+    fn value(&self, node: &Node<Meaning>) -> f64 {
+        match &node.shape {
+            Shape::Number(number) | Shape::Leaf(Meaning::Parameter(_, number)) => *number,
+            Shape::Leaf(Meaning::Own(sensor)) => self.read(sensor),
+            Shape::Leaf(Meaning::Target(sensor)) => self.twin.boid(self.victim.unwrap()).read(sensor),
+            Shape::Leaf(lack) => panic!("{lack:?} passed the checks"),
+            Shape::Call(Function::Negative, inner) => -self.value(inner),
+            Shape::Call(Function::Abs, inner) => self.value(inner).abs(),
+            Shape::Call(Function::Sqrt, inner) => self.value(inner).sqrt(),
+            Shape::Chain(first, rest) => {
+                rest.iter().fold(self.value(first), |a, (operator, b)| match (operator, self.value(b)) {
+                    (_, b) if a.is_nan() || b.is_nan() => f64::NAN,
+                    (Operator::Plus, b) => a + b,
+                    (Operator::Minus, b) => a - b,
+                    (Operator::Times, b) => a * b,
+                    (Operator::Over, b) => a / b,
+                    (Operator::Min, b) => a.min(b),
+                    (Operator::Max, b) => a.max(b),
+                })
+            }
+            Shape::Compare(comparison, sides) => {
+                f64::from(match (comparison, self.value(&sides[0]), self.value(&sides[1])) {
+                    (_, a, b) if a.is_nan() || b.is_nan() => false,
+                    (Comparison::Under, a, b) => a < b,
+                    (Comparison::AtMost, a, b) => a <= b,
+                    (Comparison::Over, a, b) => a > b,
+                    (Comparison::AtLeast, a, b) => a >= b,
+                    (Comparison::Equal, a, b) => a == b,
+                    (Comparison::Unequal, a, b) => a != b,
+                })
+            }
+            Shape::Not(inner) => f64::from(!is_yes(self.value(inner))),
+            Shape::All(parts) => parts.iter().all(|part| is_yes(self.value(part))).into(),
+            Shape::Any(parts) => parts.iter().any(|part| is_yes(self.value(part))).into(),
+        }
+    }
+
+    fn read(&self, sensor: &Sensor) -> f64 {
+        let sort = |subject: &Subject| match subject {
+            Subject::Food => Sort::from(["food"]),
+            Subject::Grass => ["grass"].into(),
+            Subject::Goal => ["goal"].into(),
+            Subject::Boids(places) => {
+                places.iter().map(|&at| &**self.twin.scenario.species.keys().nth(at).unwrap()).collect()
+            }
         };
-        let subject = test.subject.as_ref().map_or("", |word| &word.text);
-        let value = match test.sensor {
-            Sensor::Sees => return self.nearest(subject, true).is_some(),
-            Sensor::CollisionAhead => return self.collision().is_some(),
-            Sensor::ObstacleAhead => return self.obstacle().is_some(),
-            Sensor::Distance => self.nearest(subject, false).map_or(f64::INFINITY, |(_, d)| d.length()),
-            Sensor::Hunger => self.hunger,
+        match sensor {
+            Sensor::Distance(subject) => self.nearest(&sort(subject), false).map_or(f64::INFINITY, |(_, d)| d.length()),
+            Sensor::Sees(subject) => self.nearest(&sort(subject), true).is_some().into(),
+            Sensor::Within(subject, radius) => {
+                self.others(&sort(subject), false).filter(|(_, d)| d.length() < *radius).count() as f64
+            }
+            Sensor::Neighbors => self.others(&self.named(&self.me.species), true).count() as f64,
+            Sensor::CollisionAhead => self.collision().is_some().into(),
+            Sensor::ObstacleAhead => self.obstacle().is_some().into(),
+            Sensor::Energy => self.hunger,
             Sensor::Speed => self.me.v.length(),
-            Sensor::Neighbors => self.others(&self.me.species, true).count() as f64,
-        };
-        let (comparison, operand) = test.comparison.as_ref().unwrap();
-        let bound = self.twin.scenario.number(operand);
-        match comparison {
-            Comparison::Under => value < bound,
-            Comparison::AtMost => value <= bound,
-            Comparison::Over => value > bound,
-            Comparison::AtLeast => value >= bound,
+            Sensor::Age => self.me.age.into(),
+            Sensor::Tick => self.twin.tick as f64,
+            Sensor::X => self.me.p.0,
+            Sensor::Y => self.me.p.1,
+            Sensor::Resting => (self.me.rest > 0).into(),
+            Sensor::OnGrass => self.cell_underfoot().is_some().into(),
+            Sensor::Trait(name) => self.me.traits[name].into(),
         }
     }
 
     fn collision(&self) -> Option<Threat> {
-        soonest(self.others(&self.me.species, true).filter_map(|(other, d)| {
+        soonest(self.others(&self.named(&self.me.species), true).filter_map(|(other, d)| {
             let c = self.me.v - other.v;
             let time = d.dot(c) / c.dot(c);
             let gap = c * time - d;
@@ -207,21 +386,32 @@ impl<'a> Boid<'a> {
     }
 
     fn obstacle(&self) -> Option<Threat> {
-        soonest(self.twin.obstacles.iter().filter_map(|&(id, center, radius)| {
+        let obstacles = self.twin.obstacles.iter().filter_map(|&(id, center, radius)| {
             let (d, c) = (self.offset(center), self.me.v);
             let time = d.dot(c) / c.dot(c);
             let gap = c * time.min(self.species.lookahead) - d;
             let close = gap.length() < radius + self.species.clearance;
             (c.unit() != ZERO && time > 0.0 && close).then_some(Threat { id, time, gap })
-        }))
+        });
+        let Thing { p, v, .. } = *self.me;
+        let berth = self.species.clearance + 8.0 * self.twin.solids.skin;
+        let walls = self.twin.solids.walls().filter(|wall| v.unit() != ZERO && wall.away(p).dot(v) < 0.0);
+        let walls = walls.filter_map(|wall| {
+            let time = match wall.away(p).length() - berth {
+                room @ ..=0.0 => room / v.length(),
+                _ => wall.met(p, v * self.species.lookahead, berth)? * self.species.lookahead,
+            };
+            Some(Threat { id: wall.id, time, gap: wall.away(p + v * time.max(0.0)) })
+        });
+        soonest(obstacles.chain(walls))
     }
 
     /// A behavior's force, before its weight.
-    fn pull(&self, behavior: &Behavior) -> Pull {
-        let (top, Thing { p, v, .. }) = (self.species.max_speed, self.me);
+    fn pull(&self, behavior: &'a Behavior) -> Pull {
+        let (top, Thing { p, v, .. }) = (self.max_speed(), self.me);
         let plain = |force| Pull { force: Some(force), ..Pull::default() };
-        let chase = |target: &str, in_sight, desire: &dyn Fn(Vector, Vector) -> Vector| {
-            self.nearest(target, in_sight)
+        let chase = |target: &'a str, in_sight, desire: &dyn Fn(Vector, Vector) -> Vector| {
+            self.nearest(&self.named(target), in_sight)
                 .map_or(plain(ZERO), |(it, d)| Pull { target: Some(it.id), ..plain(desire(d, it.v) - *v) })
         };
         let ahead = |d: Vector, w: Vector| if w == ZERO { d } else { d + w * (d.length() / (top + w.length())) };
@@ -253,16 +443,22 @@ impl<'a> Boid<'a> {
         }
     }
 
-    fn flock(&self, behavior: &Behavior, settings: &Flocking) -> Pull {
+    fn flock(&self, behavior: &Behavior, settings: &'a Flocking) -> Pull {
         let (species, Thing { p, v, .. }) = (self.species, self.me);
-        let ring = settings.inner_radius..settings.radius.unwrap_or(species.sight);
-        let own = [self.me.species.clone()];
-        let others = settings.with.as_deref().unwrap_or(&own).iter().flat_map(|name| self.others(name, false));
-        let neighbors: Vec<_> = others
+        let ring = settings.inner_radius..settings.radius.unwrap_or(self.sight());
+        let names = settings.with.as_deref().unwrap_or(std::slice::from_ref(&self.me.species));
+        let with = names.iter().flat_map(|name| self.named(name)).collect();
+        let others = self.others(&with, false);
+        let mut neighbors: Vec<_> = others
             .map(|(it, _)| (it, if it.p == *p { ZERO } else { self.offset(it.p + it.v * species.anticipation) }))
             .filter(|&(_, d)| ring.contains(&d.length()))
             .filter(|&(_, d)| self.faces(d, settings.view_angle.unwrap_or(species.view_angle)))
             .collect();
+        let mut squares: Vec<_> = neighbors.iter().map(|(_, d)| d.dot(*d)).collect();
+        squares.sort_by(f64::total_cmp);
+        if let Some(&last) = settings.nearest.and_then(|k| squares.get(k as usize - 1)) {
+            neighbors.retain(|(_, d)| d.dot(*d) <= last);
+        }
         let n = neighbors.len() as f64 + f64::from(settings.include_self);
         let offsets = |usual| {
             let power = match settings.falloff.unwrap_or(usual) {
@@ -282,7 +478,7 @@ impl<'a> Boid<'a> {
         };
         let force = match settings.response {
             Response::Steer if wish.unit() == ZERO => ZERO,
-            Response::Steer => (wish.unit() * species.max_speed - *v).limit(self.max_force()),
+            Response::Steer => (wish.unit() * self.max_speed() - *v).limit(self.max_force()),
             Response::Raw => wish - less,
             Response::Direction => (wish - less).unit(),
             other => panic!("the twin lacks {other:?}"),
@@ -290,7 +486,7 @@ impl<'a> Boid<'a> {
         let drawn = matches!(behavior, Behavior::Separation(_)) && neighbors.iter().any(|(it, _)| it.p == *p);
         let mut neighbors: Vec<_> = neighbors.iter().map(|(it, _)| it.id).collect();
         neighbors.sort_unstable();
-        Pull { force: (!drawn).then_some(force), neighbors, target: None }
+        Pull { force: (!drawn).then_some(force), neighbors, ..Pull::default() }
     }
 }
 

@@ -223,3 +223,47 @@ fn a_predator_dropped_into_a_playground_scatters_the_flock() {
         assert!(why.rule.as_deref() == Some("escape") && why.forces[0].force != [0.0; 2], "{name}: {why:?}");
     }
 }
+
+#[test]
+fn starlings_break_into_fewer_pieces_than_their_twin_with_a_fixed_radius() {
+    const RADIUS: f64 = 20.0;
+    let fixed = serde_json::json!({ "nearest": null, "radius": RADIUS });
+    let starlings = serde_json::json!({ "behaviors": { "alignment": fixed, "cohesion": fixed } });
+    let patch = serde_json::json!({ "formulas": null, "species": { "starlings": starlings } });
+    let twin = built_in("starlings").patch(&patch).unwrap();
+    // Sight plays no part in the flying. It is what the metrics count neighbors and flocks by.
+    let [neighbors] = means(&twin.set("species.starlings.sight", RADIUS.into()).unwrap(), 301..=900, ["neighbors"]);
+    let pieces = |falcons: u32| {
+        let attacked = |scenario: &Scenario| scenario.set("species.falcon.count", falcons.into()).unwrap();
+        [&built_in("starlings"), &twin].map(|scenario| means(&attacked(scenario), 301..=900, ["flocks"])[0])
+    };
+    let [calm, attacked] = [0, 1].map(pieces);
+    println!("the twin has {neighbors:.1} neighbors. Pieces: {calm:.1?} in calm, and {attacked:.1?} under attack");
+    assert_within([neighbors], [7.0], 0.1);
+    assert!(attacked[0] < 0.8 * attacked[1] && attacked[0] - calm[0] < attacked[1] - calm[1]);
+}
+
+#[test]
+fn doorway_empties_sooner_through_a_wider_door() {
+    let ticks = [30.0, 60.0, 120.0].map(|door| {
+        let scenario = with("doorway", "parameters.door", door);
+        let emptied = |seed| {
+            let mut world = World::new(scenario.clone(), seed);
+            let mut inside: Vec<u32> = world.boids(0).map(|boid| boid.id).collect();
+            inside.sort_unstable();
+            while !inside.is_empty() && world.tick() < 1_700 {
+                world.advance(1);
+                for boid in world.boids(0).filter(|boid| boid.position[0] > 780.0) {
+                    let Ok(at) = inside.binary_search(&boid.id) else { continue };
+                    assert!(f64::from(boid.position[1] - 360.0).abs() < door / 2.0 + 3.0, "{boid:?} missed the door");
+                    inside.remove(at);
+                }
+            }
+            assert_eq!(inside, [0; 0], "door {door}, seed {seed}");
+            world.tick() as f64
+        };
+        mean((1..=10_u64).into_par_iter().map(emptied).collect::<Vec<_>>())
+    });
+    println!("the last is out after {ticks:.0?} ticks");
+    assert!(ticks[1] < 0.9 * ticks[0] && ticks[2] < 0.9 * ticks[1], "{ticks:?}");
+}

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { atEnd, findProgram, PATIENCE_MS, until } from "./programs.js";
 import { HOST } from "./server.js";
@@ -86,7 +87,7 @@ export const seenBy = (page) =>
       run: world.legend?.run,
       tick: playback.shown,
       food: [...world.food.values()],
-      rocks: [...world.obstacles.values()],
+      obstacles: [...world.obstacles.values()],
       counts,
     };
   });
@@ -122,14 +123,61 @@ export async function tapWorld(page, point) {
 
 const between = (from, to, share) => ({ x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share });
 
+/** Real touches at window points. `down` and `move` take the places of all fingers that are then down. */
+export async function fingers(page) {
+  const session = await page.context().newCDPSession(page);
+  let places = [];
+  const send = (type, touchPoints, timestamp) =>
+    session.send("Input.dispatchTouchEvent", { type, touchPoints, timestamp });
+  const put = (type, points, timestamp) => {
+    places = points.map(({ x, y }, id) => ({ id, x, y }));
+    return send(type, places, timestamp);
+  };
+  return {
+    down: (...points) => put("touchStart", points),
+    move: (...points) => put("touchMove", points),
+    lift: (finger) => send("touchEnd", [places[finger]]),
+    up: () => send("touchEnd", []),
+    /** The page sees it at `seconds` since 1970, however slow the machine is. */
+    async tap(point, seconds) {
+      await Promise.all([put("touchStart", [point], seconds), send("touchEnd", [], seconds + 0.03)]);
+    },
+  };
+}
+
+/** Two taps a tenth of a second apart, as the page sees them, with `meanwhile` between. */
+export async function doubleTap(page, point, meanwhile) {
+  const hand = await fingers(page);
+  // Well after any earlier press, which would else be the first half.
+  await sleep(400);
+  const now = Date.now() / 1000;
+  await hand.tap(point, now);
+  await meanwhile?.();
+  await hand.tap(point, now + 0.1);
+}
+
 /** Puts fingers down at window points and moves each, as `[from, to]`. Gives the function that lifts them. */
 export async function touchAndMove(page, ...strokes) {
-  const session = await page.context().newCDPSession(page);
-  const touch = (type, touchPoints) => session.send("Input.dispatchTouchEvent", { type, touchPoints });
-  const at = (share) => strokes.map(([from, to], id) => ({ id, ...between(from, to, share) }));
-  await touch("touchStart", at(0));
-  for (let step = 1; step <= 6; step++) await touch("touchMove", at(step / 6));
-  return () => touch("touchEnd", []);
+  const hand = await fingers(page);
+  const at = (share) => strokes.map(([from, to]) => between(from, to, share));
+  await hand.down(...at(0));
+  for (let step = 1; step <= 6; step++) await hand.move(...at(step / 6));
+  return hand.up;
+}
+
+/** The middle of an element, in the window. */
+export async function middle(locator) {
+  const { x, y, width, height } = await locator.boundingBox();
+  return { x: x + width / 2, y: y + height / 2 };
+}
+
+/** Waits until whatever the page has sent so far has been answered, so that a test can see that nothing more came. */
+export async function answered(page) {
+  await drawn(page);
+  await onStage(page, async ({ room }) => {
+    await room.edited;
+    await room.transport.command({ type: "release_food", id: 99 }).catch(() => {});
+  });
 }
 
 export async function swipe(page, ...strokes) {

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
-import { atEnd, findProgram, startProgram, temporaryFolder } from "./programs.js";
+import { atEnd, findProgram, freePort, startProgram, temporaryFolder } from "./programs.js";
 import { HOST } from "./server.js";
 
 async function listen(server) {
@@ -68,9 +68,7 @@ export async function startRelay(t, port) {
 /** A real nginx that serves the server at `port` under `/flock/`. Gives that address. */
 export async function startNginx(t, port, { https, upgrades }) {
   const folder = temporaryFolder(t);
-  const probe = createServer();
-  const front = await listen(probe);
-  await once(probe.close(), "close");
+  const front = await freePort();
   if (https) {
     const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -subj /CN=${HOST}`;
     execFileSync(findProgram("openssl"), `${request} -keyout key.pem -out cert.pem`.split(" "), {

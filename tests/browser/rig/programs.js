@@ -3,12 +3,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { accessSync, constants, mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Long enough for a loaded machine that draws in software. No test waits this long unless it fails. */
-export const PATIENCE_MS = 120_000;
+export const PATIENCE_MS = Number(process.env.FLOCKD_PATIENCE ?? 120) * 1000;
 
 const cleanups = new WeakMap();
 
@@ -40,8 +41,8 @@ export function findProgram(...names) {
 }
 
 /** Starts a program that ends with the test. `output()` gives all that it has printed. */
-export function startProgram(t, path, args) {
-  const child = spawn(path, args, { stdio: ["ignore", "pipe", "pipe"] });
+export function startProgram(t, path, args, environment = {}) {
+  const child = spawn(path, args, { stdio: ["ignore", "pipe", "pipe"], env: { ...process.env, ...environment } });
   let [output, isRunning] = ["", true];
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
   const ended = once(child, "close")
@@ -59,6 +60,15 @@ export function startProgram(t, path, args) {
     return found;
   };
   return { stop, ready };
+}
+
+/** For a program that cannot pick a port itself. */
+export async function freePort() {
+  const probe = createServer();
+  await once(probe.listen(0, "127.0.0.1"), "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  return port;
 }
 
 export function temporaryFolder(t) {

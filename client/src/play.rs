@@ -1,0 +1,57 @@
+//! Taking part in a room's game.
+
+use flockd_protocol::Command;
+use flockd_protocol::api::{Applied, Participant, Players};
+use flockd_protocol::play::Scores;
+use reqwest::Method;
+use serde_json::Value;
+
+use crate::client::{bytes, json};
+use crate::{Error, Room};
+
+impl Room {
+    /// Enters the game as the participant that has [joined](Room::join), and gives the ids of their boids.
+    pub async fn play(&self, species: Option<&str>, traits: &[(&str, f64)]) -> Result<Vec<u32>, Error> {
+        let traits = traits.iter().map(|&(name, value)| (name.into(), value)).collect();
+        Ok(self.send(Command::Play { player: None, species: species.map(String::from), traits }).await?.ids)
+    }
+
+    /// Leaves the game.
+    pub async fn leave(&self) -> Result<Applied, Error> {
+        self.send(Command::Leave { player: None }).await
+    }
+
+    /// Starts a round, of the scenario's length unless one is given.
+    pub async fn start_round(&self, ticks: Option<u32>) -> Result<Applied, Error> {
+        self.send(Command::StartRound { ticks, countdown: None }).await
+    }
+
+    /// Ends the round now.
+    pub async fn end_round(&self) -> Result<Applied, Error> {
+        self.send(Command::EndRound {}).await
+    }
+
+    /// How the players stand: all of them, or the `top` few and the asker.
+    pub async fn scores(&self, top: Option<u32>) -> Result<Scores, Error> {
+        json(self.get("scores").query(&[("top", top)])).await
+    }
+
+    /// The scores as CSV.
+    pub async fn scores_csv(&self) -> Result<String, Error> {
+        let table = String::from_utf8(bytes(self.get("scores.csv")).await?).map_err(Error::garbled)?;
+        Ok(table.trim_start_matches('\u{feff}').into())
+    }
+
+    /// Everyone who has a boid or a score.
+    pub async fn players(&self) -> Result<Vec<Participant>, Error> {
+        Ok(json::<Players>(self.get("players")).await?.players)
+    }
+
+    /// The energy that a boid of a species with these traits would lose in a tick at full speed.
+    pub async fn cost(&self, species: &str, traits: &[(&str, f64)]) -> Result<f64, Error> {
+        let traits = Value::from_iter(traits.iter().copied()).to_string();
+        let answer: Value =
+            json(self.request(Method::GET, &["species", species, "cost"]).query(&[("traits", traits)])).await?;
+        answer["cost"].as_f64().ok_or_else(|| Error::garbled("the answer has no cost"))
+    }
+}

@@ -1,0 +1,177 @@
+//! What an experiment changes and measures, in the words of a handout.
+
+use std::fmt;
+
+use flockd_protocol::Scenario;
+
+use crate::plan::{Plan, Sampling};
+use crate::start::Source;
+use crate::vary::Vary;
+
+/// A quantity's name and unit. It displays as an axis names it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Label {
+    pub name: String,
+    pub unit: Option<String>,
+    /// How it reads for one species, with `{}` for that, where "NAME of {}" would not do.
+    phrase: Option<String>,
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.unit {
+            Some(unit) => write!(f, "{} ({unit})", self.name),
+            None => f.write_str(&self.name),
+        }
+    }
+}
+
+impl Label {
+    fn new(name: impl Into<String>, unit: Option<&str>) -> Self {
+        Self { name: name.into(), unit: unit.map(String::from), phrase: None }
+    }
+
+    fn or(self, phrase: impl Into<String>) -> Self {
+        Self { phrase: Some(phrase.into()), ..self }
+    }
+
+    /// The same quantity, of one species.
+    pub fn of(self, species: &str) -> Self {
+        let name = self.phrase.map_or_else(|| format!("{} of {species}", self.name), |it| it.replace("{}", species));
+        Self { name, unit: self.unit, phrase: None }
+    }
+
+    /// Its name in the middle of a sentence.
+    pub fn in_sentence(&self) -> String {
+        let mut letters = self.name.chars();
+        let is_acronym = letters.clone().nth(1).is_some_and(char::is_uppercase);
+        let first = letters.next().into_iter().flat_map(char::to_lowercase);
+        if is_acronym { self.name.clone() } else { first.chain(letters).collect() }
+    }
+}
+
+fn titled(words: &str) -> String {
+    let mut letters = words.chars().map(|letter| if letter == '_' { ' ' } else { letter });
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// A column of the metrics, in words.
+pub fn metric_label(metric: &str) -> Label {
+    const SHARE: Option<&str> = Some("0 to 1");
+    match metric.split('.').collect::<Vec<_>>()[..] {
+        ["population"] => Label::new("Population", Some("boids")),
+        ["speed"] => Label::new("Speed", Some("units a tick")),
+        ["polarization" | "milling"] => Label::new(titled(metric), SHARE),
+        ["nearest"] => Label::new("Nearest-neighbor distance", Some("units")),
+        ["to_center"] => Label::new("Distance to the center", Some("units")),
+        ["elongation"] => Label::new("Elongation", Some("length over width")),
+        ["bearing"] => Label::new("Nearest-neighbor bearing", Some("degrees")),
+        ["beside"] => Label::new("Side-by-side share", SHARE),
+        ["hungry"] => Label::new("Hungry share", SHARE),
+        ["grass"] => Label::new("Green share of the grass", SHARE).or("Green share of the grass"),
+        ["caught"] => Label::new("Number caught", None).or("Number of {} caught"),
+        ["bites" | "catches"] => Label::new(titled(metric), None).or(format!("Number of {metric} by {{}}")),
+        ["births" | "deaths" | "flocks" | "neighbors"] => {
+            Label::new(titled(metric), None).or(format!("Number of {metric} among {{}}"))
+        }
+        ["age"] => Label::new("Age", Some("ticks")),
+        ["rules", rule] => {
+            Label::new(format!("Share following “{rule}”"), SHARE).or(format!("Share of {{}} following “{rule}”"))
+        }
+        ["traits", name] => Label::new(titled(name), None),
+        ["traits", name, "sd"] => Label::new(format!("{} spread", titled(name)), Some("standard deviation")),
+        _ => Label::new(titled(&metric.replace('.', " ")), None),
+    }
+}
+
+/// One thing that is varied, in words.
+pub struct Factor {
+    pub label: Label,
+    pub values: Vec<String>,
+    /// The values, if they are all numbers on a scale.
+    pub numbers: Option<Vec<f64>>,
+}
+
+impl Factor {
+    fn of(vary: &Vary, scenario: &Scenario) -> Self {
+        let path = scenario.usual_spelling(&vary.path);
+        let steps: Vec<_> = path.split('.').collect();
+        if let ["species", species, "rules", rule, "when"] = steps[..]
+            && vary.values.len() == 2
+            && vary.values.iter().any(|value| value == "0")
+        {
+            let values = vary.values.iter().map(|value| if value == "0" { "off" } else { "on" }.into()).collect();
+            let label = Label::new(format!("The “{rule}” rule of {species}"), None);
+            return Self { label, values, numbers: None };
+        }
+        let words = |steps: &[&str]| {
+            let telling = steps.iter().filter(|step| !["parameters", "behaviors", "rules"].contains(step));
+            titled(&Vec::from_iter(telling.copied()).join(" "))
+        };
+        let slider = scenario.sliders.iter().find(|slider| scenario.usual_spelling(&slider.path) == path);
+        let name = match (slider, &steps[..]) {
+            (Some(slider), _) => slider.label.clone(),
+            (None, ["species", _, rest @ ..]) if scenario.species.len() == 1 && !rest.is_empty() => words(rest),
+            (None, ["species", species, rest @ ..]) if !rest.is_empty() => format!("{} of {species}", words(rest)),
+            (None, steps) => words(steps),
+        };
+        let number = |value: &String| value.parse().ok().filter(|number: &f64| number.is_finite());
+        let numbers = vary.values.iter().map(number).collect();
+        Self { label: Label::new(name, scenario.unit_of(&path).as_deref()), values: vary.values.clone(), numbers }
+    }
+}
+
+impl Plan {
+    /// What is varied, in words. Where nothing is, the one scenario stands in.
+    pub fn factors(&self) -> Vec<Factor> {
+        let scenarios = (self.sources.len() > 1 || self.varied.is_empty()).then(|| {
+            let stems: Vec<String> = self.sources.iter().map(|source| source.stem().into()).collect();
+            let are_distinct = stems.iter().enumerate().all(|(at, stem)| !stems[..at].contains(stem));
+            let values = if are_distinct { stems } else { self.varied[0].values.clone() };
+            Factor { label: Label::new("Scenario", None), values, numbers: None }
+        });
+        let base = self.sources[0].start.scenario();
+        scenarios.into_iter().chain(self.paths().iter().map(|vary| Factor::of(vary, base))).collect()
+    }
+
+    /// The values of each combination, in words.
+    pub fn labels(&self) -> Vec<String> {
+        let factors = self.factors();
+        let label = |combination| {
+            let places = self.places(combination).into_iter().chain([0]);
+            Vec::from_iter(factors.iter().zip(places).map(|(factor, at)| &*factor.values[at])).join(", ")
+        };
+        (0..self.combinations()).map(label).collect()
+    }
+
+    /// The usual title of a figure of these quantities.
+    pub fn title(&self, measured: &[Label]) -> String {
+        let names =
+            measured.iter().enumerate().map(|(at, it)| if at == 0 { it.name.clone() } else { it.in_sentence() });
+        let measured = Vec::from_iter(names).join(" and ");
+        let changed = Vec::from_iter(self.factors().iter().map(|factor| factor.label.in_sentence())).join(" and ");
+        if self.varied.is_empty() {
+            format!("{measured} in {}", self.sources[0].stem())
+        } else {
+            format!("{measured} by {changed}")
+        }
+    }
+
+    /// Where the runs start, and when the metrics at these places of the columns are taken.
+    pub fn method(&self, columns: &[usize]) -> String {
+        let Sampling { ticks, skip, every, last } = self.sampling;
+        let span = format!("ticks {} to {ticks}", skip + 1);
+        let is_total = |column: &usize| self.columns.is_total(*column);
+        let when = match last {
+            _ if columns.iter().all(is_total) => format!("counted over {span}"),
+            true if columns.iter().any(is_total) => format!("after {ticks} ticks, with totals over {span}"),
+            true => format!("after {ticks} ticks"),
+            false => format!("over {span}, sampled every {every}"),
+        };
+        let origin = |source: &Source| match source.start.tick() {
+            0 => source.stem().into(),
+            tick => format!("{} at tick {tick}", source.stem()),
+        };
+        format!("{when}, from {}", Vec::from_iter(self.sources.iter().map(origin)).join(" and "))
+    }
+}

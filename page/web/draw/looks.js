@@ -1,0 +1,141 @@
+// How each species is drawn, worked out once into tables that a frame's boids are looked up in.
+
+import {
+  markOf,
+  OWNER_COLORS,
+  ownerColor,
+  ownerShape,
+  PREDATOR_SHAPE,
+  parseColor,
+  ruleRank,
+  seriesColor,
+  shade,
+} from "./palette.js";
+
+/** @import { Scenario } from "../net/types.js" */
+/** @import { Legend, TraitName } from "../stream/decoder.js" */
+/** @import { Rgb, Theme } from "./palette.js" */
+
+/** A style is a shape's index with these flags. */
+export const SHAPE_BITS = 3;
+export const HOLLOW = 4;
+export const HALO = 8;
+
+/**
+ * @typedef {object} Look
+ * @property {string} name the species'
+ * @property {string[]} rules
+ * @property {string} color a color mode or `#rrggbb`
+ * @property {TraitName[]} traits
+ * @property {number} colorTrait the index of the trait that its color names, or -1
+ * @property {number} sizeTrait the index of the trait `size`, or -1
+ * @property {boolean} predator
+ * @property {number} size
+ * @property {number} trail
+ * @property {Uint32Array} colors by level: red in the low byte, then green and blue
+ * @property {Uint8Array} styles by level
+ * @property {((owner: number) => number) | null} ownedStyle that of a boid in its owner's color, unless colors show rules
+ */
+
+/** @param {Rgb} color */
+export const packed = ([red, green, blue]) => red | (green << 8) | (blue << 16);
+
+const OWNED = OWNER_COLORS.map((_, id) => packed(parseColor(ownerColor(id))));
+
+/** @param {number} owner */
+export const ownedColor = (owner) => OWNED[owner % OWNED.length];
+
+/**
+ * Whether an owner flies their boids, as against having designed their lineage.
+ * @param {Scenario} scenario
+ */
+export const isFlown = ({ play }) => play?.steer !== false;
+
+/**
+ * All that looks take from a scenario, whose other values a formula may change in every frame.
+ * @param {Scenario} scenario
+ */
+export const stylesIn = (scenario) =>
+  JSON.stringify([
+    isFlown(scenario),
+    Object.entries(scenario.species).map(([name, it]) => [
+      name,
+      it.predator,
+      it.size,
+      it.trail,
+      it.color,
+      !it.breeding,
+    ]),
+  ]);
+
+/**
+ * @param {string | undefined} written a species' `color`, other than a trait
+ * @param {boolean} feeds
+ */
+function modeOf(written = "", feeds) {
+  if (written === "energy" || written === "hunger") return feeds ? "energy" : undefined;
+  return /^(#|heading$|rainbow$|rule$)/.test(written) ? written : undefined;
+}
+
+/**
+ * @param {Legend} legend
+ * @param {Scenario} scenario
+ * @param {{ theme: Theme, colorByRule: boolean, trails: boolean }} wishes the viewer's
+ * @returns {Look[]} in the legend's order
+ */
+export function looksOf(legend, scenario, { theme, colorByRule, trails }) {
+  let flocks = 0;
+  return legend.species.map(({ name, rules, feeds, traits }, index) => {
+    // The scenario arrives just ahead of the frame that it applies to, so a species may be missing for a moment.
+    const { predator = false, size = 10, trail = 0, color: written, breeding } = scenario.species[name] ?? {};
+    const [colorTrait, sizeTrait] = [written, "size"].map((wanted) => traits.findIndex(({ name }) => name === wanted));
+    const chosen = colorTrait >= 0 ? "trait" : modeOf(written, feeds);
+    const color = colorByRule ? "rule" : (chosen ?? seriesColor(theme, index));
+    // Predators that breed are many, and would outshine their prey.
+    const halo = predator && !breeding ? HALO : 0;
+    const own = markOf(predator ? 0 : flocks++);
+    const ranks = [0, ...rules.map((rule) => 1 + ruleRank(rules, rule))];
+    const colors = new Uint32Array(256).map((_, level) =>
+      packed(shade(theme, color, color === "rule" ? (ranks[level] ?? 0) : level)),
+    );
+    const styles = new Uint8Array(256).map((_, level) => {
+      const { shape, hollow } = color === "rule" && ranks[level] ? markOf(ranks[level] - 1) : own;
+      const isHollow = color === "energy" ? level === 0 : hollow;
+      return (predator ? PREDATOR_SHAPE : shape) | halo | (isHollow ? HOLLOW : 0);
+    });
+    const flown = isFlown(scenario);
+    const ownedStyle = (/** @type {number} */ owner) =>
+      (predator ? PREDATOR_SHAPE : flown ? own.shape : ownerShape(owner)) | (flown ? HALO : halo);
+    return {
+      name,
+      rules,
+      color,
+      traits,
+      colorTrait,
+      sizeTrait,
+      predator,
+      size,
+      trail: trails ? trail : 0,
+      colors,
+      styles,
+      ownedStyle: colorByRule ? null : ownedStyle,
+    };
+  });
+}
+
+/** @type {Map<number, string>} */
+const cssColors = new Map();
+
+/**
+ * @param {number} color as in `Look.colors`
+ * @param {number} brightness 0 to 1
+ */
+export function cssColor(color, brightness = 1) {
+  const key = color + 2 ** 24 * Math.round(brightness * 63);
+  let css = cssColors.get(key);
+  if (!css) {
+    css = `rgb(${[0, 8, 16].map((shift) => Math.round(((color >> shift) & 255) * brightness)).join(" ")})`;
+    cssColors.set(key, css);
+  }
+  return css;
+}

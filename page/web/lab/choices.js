@@ -1,0 +1,122 @@
+// What an experiment on a scenario can change and measure, the likeliest first.
+
+import { flockOf, preyIn, rulesOf, valueAt } from "../room/scenario.js";
+import { rounded, titled } from "../ui/words.js";
+
+/** @import { Scenario } from "../net/types.js" */
+
+/**
+ * @typedef {object} Change
+ * @property {string} key
+ * @property {string} label
+ * @property {object} fields what it adds to the request, unless it has a `path`
+ * @property {string} [path] of a number
+ * @property {number[]} [values] to try for that number
+ */
+
+/** Boid updates that the usual experiment stays under, which is some seconds on a laptop. */
+const USUAL_UPDATES = 60_000_000;
+export const USUAL_REPEATS = 10;
+
+/** Those that grow over a run, for which there is no choice between the end and a mean. */
+export const TOTALS = ["bites", "catches", "births", "deaths", "caught"];
+
+/** @type {(label: string, path: string, values: number[]) => Change} */
+const number = (label, path, values) => ({ key: path, label, path, values, fields: {} });
+
+/**
+ * Each slider's two ends and its present value, or else its middle.
+ * @param {Scenario} scenario
+ */
+export function numbersOf(scenario) {
+  const free = scenario.sliders.filter(({ path }) => !scenario.formulas?.[path]);
+  const sliders = free.map(({ label, path, range: [low, high] }) => {
+    const now = valueAt(scenario, path);
+    const middle = high - low >= 10 ? Math.round((low + high) / 2) : Number(rounded((low + high) / 2));
+    return number(label, path, [...new Set([low, now > low && now < high ? now : middle, high])]);
+  });
+  const speeds = Object.entries(scenario.species).map(([name, { max_speed: speed }]) =>
+    number(`Speed of ${name}`, `species.${name}.max_speed`, [...new Set([speed / 2, speed, speed * 1.5])]),
+  );
+  return sliders.length > 0 ? sliders : speeds;
+}
+
+/**
+ * A rule is off while its condition is 0.
+ * @param {Scenario} scenario
+ * @returns {Change[]}
+ */
+export const switchesOf = ({ species }) =>
+  Object.keys(species).flatMap((name) =>
+    rulesOf(species[name]).map(({ name: rule, when }) => {
+      const path = `species.${name}.rules.${rule}.when`;
+      const values = [when && when !== "0" ? when : "1", "0"];
+      return { key: path, label: `“${rule}” of ${name}, on and off`, fields: { vary: [{ path, values }] } };
+    }),
+  );
+
+/**
+ * The metrics that mean something for a species, as pairs of name and label.
+ * @param {Scenario} scenario
+ * @param {string} name
+ * @returns {[string, string][]}
+ */
+export function metricsOf(scenario, name) {
+  const species = scenario.species[name];
+  if (!species) return [];
+  const { death, breeding, catching, feeding, traits = {} } = species;
+  const isPrey = preyIn(scenario).includes(name);
+  const rules = rulesOf(species);
+  /** @type {[string, string, unknown][]} */
+  const all = [
+    ["population", "Population", death || breeding],
+    ["caught", "Boids caught", isPrey],
+    ["catches", "Catches", catching],
+    ["polarization", "Polarization (flying one way)", true],
+    ["population", "Population", !death && !breeding],
+    ["milling", "Milling (circling)", true],
+    ["nearest", "Distance to the nearest neighbor", true],
+    ["neighbors", "Neighbors in sight", true],
+    ["flocks", "Number of flocks", true],
+    ["to_center", "Distance to the center", true],
+    ["elongation", "Elongation (length over width)", true],
+    ["bearing", "Bearing of the nearest neighbor", true],
+    ["beside", "Share side by side", true],
+    ["speed", "Speed", true],
+    ["hungry", "Hungry share", feeding],
+    ["energy", "Energy", feeding],
+    ["bites", "Bites", feeding],
+    ["births", "Births", breeding],
+    ["deaths", "Deaths, apart from catches", death],
+    ["grass", "Green grass", scenario.grass],
+  ];
+  for (const trait of Object.keys(traits)) all.push([`traits.${trait}`, titled(trait), true]);
+  for (const rule of rules) all.push([`rules.${rule.name}`, `Share following “${rule.name}”`, rules.length > 1]);
+  const place = (/** @type {string} */ metric) => (scenario.charts ?? []).concat(metric).indexOf(metric);
+  return all
+    .filter(([, , applies]) => applies)
+    .sort(([one], [other]) => place(one) - place(other))
+    .map(([metric, label]) => [metric, label]);
+}
+
+/**
+ * Long enough for something to happen, which takes generations where boids breed.
+ * @param {Scenario} scenario
+ */
+export function usualTicks({ species }) {
+  const all = Object.values(species);
+  const boids = all.reduce((sum, { count }) => sum + count, 1);
+  const affordable = 100 * Math.floor(USUAL_UPDATES / (3 * USUAL_REPEATS * boids) / 100);
+  const evolves = all.some(({ traits = {} }) => Object.values(traits).some(({ mutation }) => mutation));
+  const wanted = evolves ? 6000 : all.some(({ breeding }) => breeding) ? 3000 : 1200;
+  return Math.max(100, Math.min(affordable, wanted));
+}
+
+/**
+ * The species that people would ask about: the one whose trait is charted, or else the flock.
+ * @param {Scenario} scenario
+ */
+export function usualSpecies(scenario) {
+  const trait = scenario.charts?.[0]?.split(".")[1] ?? "";
+  return Object.keys(scenario.species).find((name) => scenario.species[name].traits?.[trait]) ?? flockOf(scenario);
+}

@@ -1,0 +1,163 @@
+// This viewer's part in a game: which boids are theirs, entering and leaving, and what became of a boid.
+
+import { isFlown } from "../draw/looks.js";
+import { WORDS, X, Y } from "../draw/snapshot.js";
+import { Emitter } from "../net/emitter.js";
+import { distance } from "../room/gestures.js";
+import { preferences } from "../ui/preferences.js";
+
+/** @import { Point } from "../draw/camera.js" */
+/** @import { Stage } from "../draw/stage.js" */
+/** @import { Scores } from "./scores.js" */
+
+/** Ticks for which a player with no boid is taken to be getting one. */
+const PATIENCE = 180;
+/** A boid this many units from theirs that is gone, or four times as far, in the next frame has likely been caught. */
+const CLOSE = 30;
+/** In a larger world nobody looks for that. */
+const MOST_WATCHED = 5000;
+
+/** @extends {Emitter<"change" | "took off" | "fate" | "catch">} */
+export class Player extends Emitter {
+  /** The ids of their boids in the newest frame. @type {number[]} */
+  boids = [];
+  /** The one that stands for them all, for as long as it lives. @type {number | null} */
+  lead = null;
+  /** What last became of their boids, as a sentence. */
+  fate = "";
+  #waitsUntil = -1;
+  #isLeaving = false;
+  #run = -1;
+  /** The tick at which they lost their last boid, until the scores have said how. @type {number | null} */
+  #lostAt = null;
+  /** Their totals at the last report. @type {{ caught: number, catches: number } | undefined} */
+  #totals;
+  /** Where the lead boid and those close to it were in the last frame, by id. @type {Map<number, Point>} */
+  #close = new Map();
+
+  /**
+   * @param {Stage} stage
+   * @param {Scores} scores
+   */
+  constructor(stage, scores) {
+    super();
+    this.stage = stage;
+    this.room = stage.room;
+    this.scores = scores;
+    let serial = 0;
+    stage.signals.on("painted", () => {
+      const { newest } = stage.playback;
+      // The stage may paint once before it has a size, which is too early for the camera to close in.
+      if (!newest || newest.serial === serial || stage.camera.screen.width === 1) return;
+      serial = newest.serial;
+      this.#count();
+    });
+    this.room.on("status", () => this.emit("change"));
+    scores.on("change", () => this.#learnFate());
+  }
+
+  get table() {
+    return this.room.status.scenario.play;
+  }
+
+  /** Whether they have a boid, or are about to get one. */
+  get isIn() {
+    return this.boids.length > 0 || this.room.world.tick < this.#waitsUntil;
+  }
+
+  /** Whether there is anything for them to fly, now or once they press Play. */
+  get flies() {
+    const { participant, status } = this.room;
+    if (!participant || !isFlown(status.scenario)) return false;
+    return Boolean(this.table || (status.policy.fly_predators && this.isIn));
+  }
+
+  /** Why they may not play just now. */
+  get barred() {
+    const isOff = this.table && !this.room.status.policy.play;
+    return this.room.barred() ?? (isOff ? "The host has turned off playing." : null);
+  }
+
+  /** @param {{ species?: string, traits?: Record<string, number> }} choice */
+  async enter(choice) {
+    // Nobody can play what they cannot see.
+    if (preferences.controlsOnly) preferences.set("controlsOnly", false);
+    const reply = await this.room.send({ type: "play", ...choice });
+    this.#isLeaving = false;
+    if (this.boids.length === 0) this.#waitsUntil = reply.tick + PATIENCE;
+    this.scores.refresh();
+    this.emit("change");
+    return reply;
+  }
+
+  async leave() {
+    this.#isLeaving = true;
+    try {
+      await this.room.send({ type: "leave" });
+    } catch (error) {
+      this.#isLeaving = false;
+      throw error;
+    }
+    this.#waitsUntil = -1;
+    this.scores.refresh();
+    this.emit("change");
+  }
+
+  #count() {
+    const { world, participant } = this.room;
+    const { newest } = this.stage.playback;
+    const had = { lead: this.lead, isIn: this.isIn, run: this.#run };
+    const indexes = (participant && newest?.owned.get(participant.id)) || [];
+    this.boids = indexes.map((index) => newest?.ids[index] ?? 0);
+    this.#run = world.legend?.run ?? -1;
+    if (had.run !== this.#run || this.boids.length > 0) this.#waitsUntil = -1;
+    if (had.run !== this.#run) this.#lostAt = null;
+    if (this.lead === null || !this.boids.includes(this.lead)) this.lead = this.boids[0] ?? null;
+
+    const isGone = had.lead !== null && this.lead === null && had.run === this.#run;
+    if (isGone && this.table && !this.#isLeaving && !preferences.controlsOnly && !this.room.barred()) {
+      this.#lostAt = world.tick;
+      if (this.flies) this.#waitsUntil = world.tick + PATIENCE;
+    }
+    if (this.#sawCatch() || (this.lead !== had.lead && (this.flies || isGone))) this.scores.refresh();
+    if (this.lead !== had.lead && this.lead !== null && (this.flies || had.lead === null)) this.emit("took off");
+    const waitsNoMore = this.#waitsUntil >= 0 && !this.isIn;
+    if (waitsNoMore) this.#waitsUntil = -1;
+    if (this.lead !== had.lead || waitsNoMore || had.run !== this.#run) this.emit("change");
+  }
+
+  /** Whether the newest frame suggests a catch at their boid, of which they should hear sooner than in a second. */
+  #sawCatch() {
+    const { newest } = this.stage.playback;
+    const before = this.#close;
+    this.#close = new Map();
+    if (!newest || !this.flies || this.lead === null || newest.count > MOST_WATCHED) return false;
+    const { floats, ids } = newest;
+    const placeOf = (/** @type {number} */ index) => ({ x: floats[index * WORDS + X], y: floats[index * WORDS + Y] });
+    const own = placeOf(newest.find(this.lead));
+    for (let index = 0; index < newest.count; index++) {
+      if (distance(placeOf(index), own) < CLOSE) this.#close.set(ids[index], placeOf(index));
+    }
+    return [...before].some(([id, was]) => newest.find(id) < 0 || distance(placeOf(newest.find(id)), was) > 4 * CLOSE);
+  }
+
+  #learnFate() {
+    const { own, report } = this.scores;
+    const wasCaught = own && this.#totals && own.caught > this.#totals.caught;
+    if (this.flies && own && this.#totals && own.catches > this.#totals.catches) this.emit("catch");
+    const wasLost = report && this.#lostAt !== null && report.tick >= this.#lostAt;
+    this.#totals = own;
+    if (wasLost) this.#lostAt = null;
+    if (this.flies && wasCaught) {
+      this.#lostAt = null;
+      this.#tell(`Caught by ${own.caught_by ?? "a hunter"}!`);
+    } else if (wasLost && own) this.#tell(this.flies ? "Your boid is gone." : "Your lineage has died out.");
+    this.emit("change");
+  }
+
+  /** @param {string} fate */
+  #tell(fate) {
+    this.fate = fate;
+    this.emit("fate");
+  }
+}

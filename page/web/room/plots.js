@@ -1,0 +1,337 @@
+// Which charts a room has, in which order, and the numbers on each.
+
+import { cssColor, packed } from "../draw/looks.js";
+import { lineColor, seriesColor, shade, THEMES } from "../draw/palette.js";
+import { DASHES, reading } from "../draw/plot.js";
+import { TRAIT_BITS } from "../stream/chain.js";
+import { count, counted, pathInWords, titled } from "../ui/words.js";
+import { isByHost } from "./changes.js";
+import { preyIn, rulesOf, spanOf } from "./scenario.js";
+
+/** @import { Theme } from "../draw/palette.js" */
+/** @import { Histogram, Line, PhasePlot, Plot, TimePlot } from "../draw/plot-types.js" */
+/** @import { Metrics, Sample, Scenario, TracksSample } from "../net/types.js" */
+/** @import { ChartData } from "./chart-data.js" */
+
+/**
+ * @typedef {object} Tracks Real animals, to lay over the model.
+ * @property {TracksSample[]} samples
+ * @property {number} scale world units to one of their lengths
+ * @property {number} pace ticks to one of their times
+ */
+
+/** Ticks of their shared past that two rooms' charts show before the fork. */
+const BEFORE_FORK = 300;
+/** The latest samples that predators against prey is drawn through. More would be a tangle. */
+const PHASE_SAMPLES = 600;
+const BARS = 16;
+const GRASS_LINE = "#3f9e55";
+/**
+ * The metrics that tracks have, each with the powers of length and time in its unit.
+ * @type {Record<string, [length: number, time: number]>}
+ */
+const OF_TRACKS = {
+  polarization: [0, 0],
+  milling: [0, 0],
+  nearest: [1, 0],
+  to_center: [1, 0],
+  elongation: [0, 0],
+  bearing: [0, 0],
+  beside: [0, 0],
+  speed: [1, -1],
+  neighbors: [0, 0],
+  flocks: [0, 0],
+  population: [0, 0],
+};
+/** The most species of tracks on one chart. */
+const TRACKED_SPECIES = 4;
+
+/**
+ * The metrics that have a line for each species. A title that ends in "of" is for the chosen species alone.
+ * @type {Record<string, [title: string, unit: TimePlot["unit"]]>}
+ */
+const METRICS = {
+  polarization: ["Polarization of", "share"],
+  milling: ["Milling of", "share"],
+  hungry: ["Hungry share of", "share"],
+  nearest: ["Distance to the nearest neighbor of", "number"],
+  neighbors: ["Neighbors of", "number"],
+  flocks: ["Flocks of", "count"],
+  to_center: ["Distance to the center of", "number"],
+  elongation: ["Elongation (length over width) of", "number"],
+  bearing: ["Bearing of the nearest neighbor (0° is ahead) of", "number"],
+  beside: ["Side-by-side share of", "share"],
+  population: ["Population", "count"],
+  speed: ["Mean speed", "number"],
+  energy: ["Mean energy", "number"],
+  age: ["Mean age, in ticks", "number"],
+  bites: ["Bites so far", "count"],
+  catches: ["Catches so far", "count"],
+  births: ["Births so far", "count"],
+  deaths: ["Deaths so far, apart from catches", "count"],
+  caught: ["Lost to hunters so far", "count"],
+};
+
+/**
+ * The names of the charts that say something about these worlds, the most telling first.
+ * @param {Scenario[]} scenarios
+ */
+function chartsOf(scenarios) {
+  const species = scenarios.flatMap((scenario) => Object.values(scenario.species));
+  const traits = species.flatMap(({ traits = {} }) => Object.keys(traits));
+  const isMortal = species.some(({ death, breeding }) => death || breeding);
+  const names = [
+    ...scenarios.flatMap(({ charts = [] }) => charts),
+    ...(isMortal ? ["population", "predators_against_prey"] : []),
+    ...traits.flatMap((name) => [`traits.${name}`, `histogram.${name}`]),
+    "grass",
+    ...(isMortal ? ["energy", "age", "births", "deaths", "caught"] : []),
+    ...["rules", "polarization", "hungry", "catches", "population"],
+  ];
+  return [...new Set(names)];
+}
+
+/**
+ * The tick at which two rooms parted, if one is a fork of the other or both of a third, and both are past it.
+ * @param {ChartData[]} histories
+ */
+function forkTickOf(histories) {
+  if (histories.length < 2) return undefined;
+  const [left, right] = histories.map(({ room }) => room.status.forked_from);
+  const ticks = [
+    left?.room === histories[1].name ? left.tick : Infinity,
+    right?.room === histories[0].name ? right.tick : Infinity,
+    left && right && left.room === right.room ? Math.min(left.tick, right.tick) : Infinity,
+  ];
+  const tick = Math.min(...ticks);
+  return histories.every(({ samples }) => samples.some((sample) => sample.tick >= tick)) ? tick : undefined;
+}
+
+/** The charts of one room, or of two laid over each other. */
+export class Plots {
+  /**
+   * @param {ChartData[]} histories
+   * @param {string} species the chosen one
+   * @param {Theme} theme
+   * @param {Tracks} [tracks]
+   */
+  constructor(histories, species, theme, tracks) {
+    this.tracks = tracks;
+    this.histories = histories;
+    this.species = species;
+    this.theme = theme;
+    this.scenarios = histories.map(({ room }) => room.status.scenario);
+    this.forkedAt = forkTickOf(histories);
+  }
+
+  /**
+   * The first that have anything to show.
+   * @param {number} most
+   * @param {string[]} [first] the names of some that come before the scenario's own
+   */
+  list(most, first = []) {
+    /** @type {Plot[]} */
+    const plots = [];
+    for (const name of new Set([...first, ...Object.keys(this.tracks ? OF_TRACKS : {}), ...chartsOf(this.scenarios)])) {
+      const plot = plots.length < most && this.#plot(name);
+      if (plot && plot.lines.length > 0) plots.push(plot);
+    }
+    return plots;
+  }
+
+  /** @type {(name: string) => Plot | null} */
+  #plot(name) {
+    const { species } = this;
+    const [kind, trait = ""] = name.split(".");
+    if (kind === "traits") return this.#trait(trait);
+    if (kind === "histogram") return this.#histogram(trait);
+    if (name === "predators_against_prey") return this.#predatorsAgainstPrey();
+    if (name === "grass") return this.#overTime("Green grass", "share", ["grass"], (all) => [all[species]?.grass]);
+    if (name === "rules") {
+      const rules = this.#namesIn((all) => rulesOf(all[species]).map(({ name }) => name));
+      // A species with one rule follows it all the time.
+      const names = rules.length > 1 ? rules : [];
+      return this.#overTime(`Rule shares of ${species}`, "share", names, (all, rule) => [all[species]?.rules[rule]]);
+    }
+    if (!Object.keys(METRICS).includes(name)) return null;
+    const [title, unit] = METRICS[name];
+    const isOfOne = title.endsWith(" of");
+    const has = (/** @type {Scenario["species"]} */ all) =>
+      Object.keys(all).filter((one) => name !== "catches" || all[one].catching);
+    const key = /** @type {Exclude<keyof Metrics, "rules" | "traits">} */ (name);
+    const prey = this.scenarios.flatMap(preyIn);
+    const names = isOfOne ? [species] : this.#namesIn(has).filter((one) => name !== "caught" || prey.includes(one));
+    const plot = this.#overTime(isOfOne ? `${title} ${species}` : title, unit, names, (all, one) => [all[one]?.[key]]);
+    return { ...plot, lines: [...plot.lines, ...this.#trackLines(key, plot)] };
+  }
+
+  /**
+   * The lines of real animals, in the world's units, from where the model's begin. Each reads as its mean.
+   * @param {Exclude<keyof Metrics, "rules" | "traits">} key
+   * @param {TimePlot} plot
+   * @returns {Line[]}
+   */
+  #trackLines(key, { unit, lines }) {
+    if (!this.tracks || !OF_TRACKS[key]) return [];
+    const { samples, scale, pace } = this.tracks;
+    const factor = scale ** OF_TRACKS[key][0] * pace ** OF_TRACKS[key][1];
+    const start = lines[0]?.points[0][0] ?? 0;
+    const all = [...new Set(samples.flatMap(({ species }) => Object.keys(species)))].sort();
+    const names = all.includes(this.species) ? [this.species] : all.slice(0, TRACKED_SPECIES);
+    return names.flatMap((name, index) => {
+      /** @type {Line["points"]} */
+      const points = samples.map(({ time, species }) => {
+        const value = species[name]?.[key];
+        return [start + (time - samples[0].time) * pace, value == null ? null : value * factor];
+      });
+      const values = points.flatMap(([, value]) => value ?? []);
+      if (values.length === 0) return [];
+      const mean = values.reduce((sum, value) => sum + value) / values.length;
+      const color = index === 0 ? THEMES[this.theme].ink : seriesColor(this.theme, index);
+      return { name: `mean of real ${name}`, color, dash: DASHES[2], points, reading: reading(unit, mean) };
+    });
+  }
+
+  /** @param {(all: Scenario["species"]) => string[]} pick */
+  #namesIn(pick) {
+    return [...new Set(this.scenarios.flatMap(({ species }) => pick(species)))].sort();
+  }
+
+  /**
+   * The name, color and dashes of the line for one of `names` in one of the rooms.
+   * @param {string[]} names
+   * @param {number} index
+   * @param {number} side
+   */
+  #series(names, index, side) {
+    const { histories, theme } = this;
+    const name = names[index];
+    const isAlone = histories.length === 1;
+    const all = this.scenarios[side].species;
+    const isShared = !isAlone && names.length === 1;
+    const own = Object.keys(all).includes(name) ? lineColor(theme, all, name) : name === "grass" && GRASS_LINE;
+    return {
+      name: isAlone ? name : `${name} in ${histories[side].name}`,
+      color: isShared ? seriesColor(theme, side) : own || seriesColor(theme, index),
+      dash: DASHES[(index * histories.length + side) % DASHES.length],
+    };
+  }
+
+  /**
+   * @param {string} title
+   * @param {TimePlot["unit"]} unit
+   * @param {string[]} names of the lines
+   * @param {(all: Sample["species"], name: string) => (number | null | undefined)[]} measure gives a value, and any spread
+   * @returns {TimePlot}
+   */
+  #overTime(title, unit, names, measure) {
+    const { histories, forkedAt } = this;
+    const start = (forkedAt ?? 0) - BEFORE_FORK;
+    const marks = histories.flatMap(({ changes }) =>
+      changes.map((event) => ({ tick: event.tick, isMajor: isByHost(event) })),
+    );
+    const lines = names.flatMap((name, index) =>
+      histories.map(({ samples }, side) => {
+        /** @type {Line["points"]} */
+        const points = samples
+          .filter(({ tick }) => tick >= start)
+          .map(({ tick, species }) => {
+            const [value, spread] = measure(species, name);
+            return [tick, value ?? null, spread ?? undefined];
+          });
+        const [, value = null, spread] = points[points.length - 1] ?? [];
+        const around = spread === undefined ? "" : ` ± ${Number(spread.toPrecision(2))}`;
+        return {
+          ...this.#series(names, index, side),
+          points,
+          reading: value === null ? "none" : reading(unit, value) + around,
+        };
+      }),
+    );
+    const drawn = lines.filter(({ points }) => points.some(([, value]) => value !== null));
+    return { kind: "time", title, unit, marks, forkedAt, lines: drawn };
+  }
+
+  /**
+   * The species that have a trait, and the range that holds all of theirs.
+   * @param {string} trait
+   */
+  #bearersOf(trait) {
+    const has = (/** @type {Scenario["species"][string]} */ { traits = {} }) => Object.keys(traits).includes(trait);
+    const all = this.scenarios.flatMap(({ species }) => Object.values(species).filter(has));
+    const ends = all.flatMap(({ traits = {} }) => spanOf(traits[trait]));
+    const [low, high] = [Math.min(...ends), Math.max(...ends)];
+    const names = this.#namesIn((species) => Object.keys(species).filter((name) => has(species[name])));
+    return { names, span: low < high ? [low, high] : [low - 1, high + 1] };
+  }
+
+  /** @param {string} trait */
+  #trait(trait) {
+    const { names, span } = this.#bearersOf(trait);
+    const plot = this.#overTime(`Mean ${pathInWords(trait)}`, "number", names, (all, name) =>
+      [trait, `${trait}.sd`].map((key) => all[name]?.traits?.[key]),
+    );
+    return { ...plot, span };
+  }
+
+  /**
+   * It counts the boids that this page is sent, which in a huge world are a sample of those in view.
+   * @param {string} trait
+   * @returns {Histogram}
+   */
+  #histogram(trait) {
+    const { names, span } = this.#bearersOf(trait);
+    const lines = names.flatMap((name, index) =>
+      this.histories.flatMap(({ room: { world } }, side) => {
+        const place = world.legend?.species.findIndex((species) => species.name === name) ?? -1;
+        const traits = world.legend?.species[place]?.traits ?? [];
+        const column = traits.findIndex((other) => other.name === trait);
+        const chains = [...world.chains.values()].filter(({ species }) => species === place);
+        if (column < 0 || chains.length === 0) return [];
+        const { low, high } = traits[column];
+        const perUnit = BARS / (span[1] - span[0]);
+        const perLevel = (high - low) / (2 ** TRAIT_BITS - 1);
+        const bars = new Array(BARS).fill(0);
+        for (const chain of chains) {
+          for (const level of chain.traits[column].subarray(0, chain.count)) {
+            bars[Math.max(Math.min(Math.floor((low + level * perLevel - span[0]) * perUnit), BARS - 1), 0)]++;
+          }
+        }
+        const boids = bars.reduce((sum, bar) => sum + bar);
+        const isColored = names.length * this.histories.length === 1 && this.scenarios[0].species[name].color === trait;
+        const ramp = bars.map((_, bar) => cssColor(packed(shade(this.theme, "trait", (255 * (bar + 0.5)) / BARS))));
+        return {
+          ...this.#series(names, index, side),
+          reading: chains[0].isWhole ? counted(boids, "boid") : `a sample of ${count(boids)}`,
+          shares: bars.map((bar) => bar / Math.max(boids, 1)),
+          colors: isColored ? ramp : undefined,
+        };
+      }),
+    );
+    return { kind: "histogram", title: `${titled(trait)} now`, span, lines };
+  }
+
+  /** @returns {PhasePlot} */
+  #predatorsAgainstPrey() {
+    const [scenario] = this.scenarios;
+    const hunters = Object.keys(scenario.species).filter((name) => scenario.species[name].catching);
+    const prey = preyIn(scenario).filter((name) => !hunters.includes(name));
+    const axes = /** @type {[string, string]} */ ([prey, hunters].map((names) => names.join(" and ")));
+    /** @type {(sample: Sample, names: string[]) => number} */
+    const total = ({ species }, names) => names.reduce((sum, name) => sum + (species[name]?.population ?? 0), 0);
+    const lines = this.histories.flatMap(({ name, samples }, side) => {
+      /** @type {[number, number][]} */
+      const points = samples.slice(-PHASE_SAMPLES).map((sample) => [total(sample, prey), total(sample, hunters)]);
+      const now = points[points.length - 1];
+      if (!now || prey.length === 0) return [];
+      return {
+        name: this.histories.length === 1 ? "now" : name,
+        color: seriesColor(this.theme, 1 - side),
+        dash: DASHES[0],
+        reading: `${count(now[0])} ${axes[0]}, ${count(now[1])} ${axes[1]}`,
+        points,
+      };
+    });
+    return { kind: "phase", title: "Predators against prey", axes, lines };
+  }
+}

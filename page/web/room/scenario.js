@@ -1,0 +1,129 @@
+// Reading a scenario and its schema.
+
+import { request } from "../net/api.js";
+
+/** @import { Rule, Scenario, Species, Trait } from "../net/types.js" */
+
+/**
+ * The part of JSON Schema that the server's uses.
+ * @typedef {{
+ *   type?: string | string[], description?: string, const?: string, enum?: (string | null)[], $ref?: string,
+ *   minimum?: number, maximum?: number, required?: string[], properties?: Record<string, Schema>,
+ *   additionalProperties?: Schema | boolean, items?: Schema, anyOf?: Schema[], oneOf?: Schema[],
+ *   $defs?: Record<string, Schema>, "x-unit"?: string, "x-usual"?: [number, number], "x-guest"?: boolean,
+ *   "x-follows"?: string, "x-names"?: "species" | "targets" | "behaviors" | "traits", "x-color"?: string[],
+ *   "x-expression"?: boolean, default?: unknown,
+ * }} Schema
+ */
+
+/** A trait with one of these names takes the place of that value of its species. */
+export const BODY_TRAITS = /** @type {const} */ (["max_speed", "max_force", "sight", "size"]);
+
+/** @returns {Promise<Schema>} */
+export const fetchSchema = () => request("GET", "scenario.schema.json");
+
+/** @param {Schema} root */
+export const behaviorKinds = (root) => root.$defs?.behavior.oneOf ?? [];
+
+/**
+ * The schema without its `null` alternative.
+ * @param {Schema} schema
+ * @returns {Schema}
+ */
+const unwrapped = ({ anyOf, ...schema }) => ({ ...anyOf?.[0], ...schema });
+
+/** @type {(schema: Schema, type: string) => boolean} */
+export const allows = (schema, type) => [schema.type].flat().includes(type);
+
+/** @type {(value: any, step: string) => any} */
+function child(value, step) {
+  if (Array.isArray(value)) return value.find((item) => item?.name === step) ?? value[Number(step)];
+  return value ? Object.getOwnPropertyDescriptor(value, step)?.value : undefined;
+}
+
+/**
+ * The keys along a path. That of a formula is itself a path.
+ * @param {string} path
+ */
+export const stepsOf = (path) =>
+  path.startsWith("formulas.") ? ["formulas", path.slice("formulas.".length)] : path.split(".");
+
+/** @type {(scenario: Scenario, path: string) => any} */
+export const valueAt = (scenario, path) => stepsOf(path).reduce(child, scenario);
+
+/**
+ * What to send for an expression that was typed. A plain number stays one, so that a slider can move it.
+ * @param {string} text
+ */
+export const asExpression = (text) => (text === "" ? null : /^-?\d*\.?\d+$/.test(text) ? Number(text) : text);
+
+/**
+ * A trait's range, written or defaulted.
+ * @param {Trait} trait
+ */
+export const spanOf = ({ start, range }) => range ?? (Array.isArray(start) ? start : [start, start]);
+
+/**
+ * The species that a name stands for.
+ * @type {(scenario: Scenario, name: string) => string[]}
+ */
+export const membersOf = ({ groups }, name) => child(groups, name) ?? [name];
+
+/**
+ * The species that some hunter catches.
+ * @param {Scenario} scenario
+ */
+export const preyIn = (scenario) => [
+  ...new Set(
+    Object.values(scenario.species).flatMap(({ catching }) => (catching ? membersOf(scenario, catching.target) : [])),
+  ),
+];
+
+/**
+ * The names that can pick out other boids, and with `orPlaces` also the food and any grass.
+ * @param {Scenario} scenario
+ * @param {boolean} orPlaces
+ */
+export function targetsIn({ species, groups = {}, grass }, orPlaces) {
+  const places = orPlaces ? ["food", ...(grass ? ["grass"] : [])] : [];
+  return [...new Set([...Object.keys(species), ...Object.keys(groups), ...places])];
+}
+
+/**
+ * @param {Schema} root
+ * @param {Scenario} scenario decides which kind a behavior is
+ * @param {string} path
+ */
+export function schemaAt(root, scenario, path) {
+  let schema = root;
+  let value = /** @type {any} */ (scenario);
+  for (const step of path.split(".")) {
+    value = child(value, step);
+    const entry = typeof schema.additionalProperties === "object" ? schema.additionalProperties : undefined;
+    const next = entry?.$ref
+      ? behaviorKinds(root).find((variant) => variant.properties?.kind.const === value?.kind)
+      : (child(schema.properties, step) ?? entry ?? schema.items);
+    schema = unwrapped(next ?? {});
+  }
+  return schema;
+}
+
+/**
+ * A species' rules, written or defaulted.
+ * @param {Species | undefined} species
+ * @returns {Rule[]}
+ */
+export const rulesOf = (species) =>
+  species ? (species.rules ?? [{ name: "all", do: Object.keys(species.behaviors) }]) : [];
+
+/** @param {Scenario} scenario */
+export const predatorsOf = ({ species }) => Object.keys(species).filter((name) => species[name].predator);
+
+/**
+ * The species' names, the most numerous first: that is the one that people mean by "the flock".
+ * @param {Scenario} scenario
+ */
+export const speciesByCount = ({ species }) => Object.keys(species).sort((a, b) => species[b].count - species[a].count);
+
+/** @param {Scenario} scenario */
+export const flockOf = (scenario) => speciesByCount(scenario)[0] ?? "";

@@ -1,0 +1,56 @@
+// The grass of a frame. Bare cells count down by themselves, so a section only corrects those that were grazed.
+
+import { FrameError, Scratch } from "./bits.js";
+
+/** @import { Reader } from "./bits.js" */
+
+/**
+ * @typedef {object} Grass All of a lawn, or of a large one a part or a sample.
+ * @property {number} x its left edge
+ * @property {number} y its top edge
+ * @property {number} cell the side of a cell
+ * @property {number} columns
+ * @property {number} rows
+ * @property {Uint32Array} bare row by row, the ticks until each cell is green
+ */
+
+const MOST_CELLS = 1 << 20;
+const U32_MAX = 2 ** 32 - 1;
+
+const indexScratch = new Scratch();
+const valueScratch = new Scratch();
+
+/**
+ * @param {Reader} input
+ * @param {Grass | null} known that of the frame before, which a delta changes in place
+ */
+export function readGrass(input, known) {
+  const grass = input.bits(8) & 1 ? readLawn(input) : countDown(known, input.varint(U32_MAX));
+  const { bare } = grass;
+  const longest = input.varint(U32_MAX);
+  const indexes = input.rising(indexScratch, bare.length, bare.length);
+  const values = input.column(valueScratch.take(indexes.length));
+  for (let i = 0; i < indexes.length; i++) {
+    if (values[i] > longest) throw new FrameError("the grass is out of range");
+    bare[indexes[i]] = longest - values[i];
+  }
+  return grass;
+}
+
+/** @type {(input: Reader) => Grass} */
+function readLawn(input) {
+  const place = { x: input.float(), y: input.float(), cell: input.float() };
+  const columns = input.varint(MOST_CELLS);
+  const rows = input.varint(MOST_CELLS);
+  const cells = columns * rows;
+  if (place.cell <= 0 || cells < 1 || cells > MOST_CELLS) throw new FrameError("the grass is out of range");
+  return { ...place, columns, rows, bare: new Uint32Array(cells) };
+}
+
+/** @type {(grass: Grass | null, ticks: number) => Grass} */
+function countDown(grass, ticks) {
+  if (!grass) throw new FrameError("a delta has no keyframe before it");
+  const { bare } = grass;
+  for (let i = 0; i < bare.length; i++) bare[i] = Math.max(bare[i] - ticks, 0);
+  return grass;
+}

@@ -1,0 +1,262 @@
+//! Experiments: many runs from one room's scenario or present moment, and what they show.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::class::Participant;
+use crate::limits;
+
+/// An experiment to make. Its fields are the flags of `flockd sweep`, where that has one of the name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct NewExperiment {
+    /// The room that it starts from, and whose class it belongs to.
+    pub room: String,
+    /// Start each run from the room's world as it stands now, rather than from its scenario at tick 0.
+    pub from_moment: bool,
+    /// A built-in scenario to compare with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<String>,
+    /// Another room to compare with, such as a fork.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against_room: Option<String>,
+    /// What to change. Every combination is run.
+    #[schemars(length(max = 2))]
+    pub vary: Vec<Varied>,
+    /// Repeats of each combination, with the seeds from 1.
+    #[schemars(range(min = 1, max = 1_000))]
+    pub seeds: u32,
+    /// Ticks in each run, the skipped ones included.
+    #[schemars(range(min = 1, max = 1_000_000))]
+    pub ticks: u32,
+    /// Warm-up ticks to leave out of the results.
+    pub skip: u32,
+    /// Ticks between samples. 10 if left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1))]
+    pub every: Option<u32>,
+    /// Take each metric at the last tick, in place of its mean over time.
+    pub last: bool,
+    /// The metric to show. The table has all of them.
+    pub metric: String,
+    /// The species to show it for. The most numerous if left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub species: Option<String>,
+    /// The figure's title.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 120))]
+    pub title: Option<String>,
+    /// Take the class's predictions first, and run only once the host starts it.
+    pub predict: bool,
+}
+
+impl Default for NewExperiment {
+    fn default() -> Self {
+        Self {
+            room: "main".into(),
+            from_moment: false,
+            against: None,
+            against_room: None,
+            vary: Vec::new(),
+            seeds: 10,
+            ticks: 600,
+            skip: 0,
+            every: None,
+            last: false,
+            metric: "polarization".into(),
+            species: None,
+            title: None,
+            predict: false,
+        }
+    }
+}
+
+/// One thing that an experiment changes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Varied {
+    /// A path of the scenario, such as `species.prey.max_speed`.
+    #[schemars(length(max = 300))]
+    pub path: String,
+    /// The values that it takes in turn. The text `from:to:step` stands for a range.
+    #[schemars(length(min = 1, max = 100))]
+    pub values: Vec<Value>,
+}
+
+impl Varied {
+    /// A path and its values.
+    pub fn new(path: &str, values: impl IntoIterator<Item = impl Into<Value>>) -> Self {
+        Self { path: path.into(), values: values.into_iter().map(Into::into).collect() }
+    }
+}
+
+/// What an experiment would take.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Forecast {
+    /// Its runs.
+    pub runs: u32,
+    /// About how long they take on this server's cores, judged by a short trial.
+    pub seconds: f64,
+    /// Experiments that it would take turns with.
+    pub others: u32,
+}
+
+/// How far an experiment has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ExperimentState {
+    /// The class may vote, and nothing has run.
+    #[default]
+    Predicting,
+    /// Its runs take turns with those of the others.
+    Running,
+    /// Every run is done.
+    Done,
+    /// It was stopped, and keeps the runs that were done.
+    Canceled,
+}
+
+/// An experiment at a glance.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ExperimentSummary {
+    /// Unique on the server.
+    pub id: u32,
+    /// The room whose class it belongs to.
+    pub room: String,
+    /// The figure's title.
+    pub title: String,
+    /// The participant who made it. Left out for the host.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<Participant>,
+    /// How far it has come.
+    pub state: ExperimentState,
+    /// Its runs.
+    pub runs: u32,
+    /// Those that are done.
+    pub done: u32,
+}
+
+/// Experiments.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Experiments {
+    /// The newest first.
+    pub experiments: Vec<ExperimentSummary>,
+}
+
+/// An experiment, with its results so far.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Experiment {
+    /// What it is, and how far it has come.
+    #[serde(flatten)]
+    pub summary: ExperimentSummary,
+    /// What is changed, in words and with its unit.
+    pub changed: String,
+    /// What is measured, in words and with its unit.
+    pub measured: String,
+    /// Where the runs start and when they are measured, in words.
+    pub method: String,
+    /// One for each combination of values.
+    pub outcomes: Vec<Outcome>,
+    /// Whether the differences are larger than chance, once every run is done.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+    /// The class's votes, if it was asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub predictions: Option<Predictions>,
+    /// The `flockd sweep` command that gives the same table.
+    pub command: String,
+    /// The files that the command reads. The route `source?file=N` gives each, counted from 0.
+    pub files: Vec<String>,
+    /// Why it is held up or has stopped, such as a full disk.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
+}
+
+/// The runs of one combination of values.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Its values, in words.
+    pub label: String,
+    /// Its value, if the experiment changes one number and nothing else.
+    pub x: Option<f64>,
+    /// The mean of the runs that have a value.
+    pub mean: Option<f64>,
+    /// The low end of that mean's 95% confidence interval, from two values on.
+    pub low: Option<f64>,
+    /// Its high end.
+    pub high: Option<f64>,
+    /// The runs that are done, by seed.
+    pub points: Vec<Point>,
+}
+
+/// One run of an experiment.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Point {
+    /// Its number, by which it opens as a room.
+    pub run: u32,
+    /// Its seed.
+    pub seed: u32,
+    /// The metric. Null where that is undefined, as for a species that died out.
+    pub value: Option<f64>,
+}
+
+/// What an experiment shows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// In plain words.
+    pub sentence: String,
+    /// How often shuffling the runs gives differences as large. Null if there is nothing to test.
+    pub p: Option<f64>,
+    /// The choice of a prediction that it bears out, if the runs are enough to tell.
+    pub answer: Option<u32>,
+}
+
+/// What a class expects of an experiment.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Predictions {
+    /// What the class is asked.
+    pub question: String,
+    /// Each outcome's label, and last that none stands out.
+    pub choices: Vec<String>,
+    /// People who have voted.
+    pub voters: u32,
+    /// The votes for each choice. Empty while voting is open, so that nobody follows the crowd.
+    pub votes: Vec<u32>,
+}
+
+/// A prediction. A later one replaces it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Vote {
+    /// A place in the `choices`, from 0.
+    pub choice: u32,
+}
+
+/// A room to make from one run of an experiment.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RunAsRoom {
+    /// The point's `run`.
+    pub run: u32,
+    /// The new room's name. One is made up if it is left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = limits::NAME_LENGTH))]
+    pub name: Option<String>,
+    /// Whether it starts paused. Either way it pauses at the run's last tick.
+    #[serde(default)]
+    pub paused: bool,
+}

@@ -1,0 +1,67 @@
+//! The checks of the `play` table.
+
+use super::Checker;
+use crate::input::{Fault, excerpt, suggest};
+use crate::metrics::Columns;
+use crate::scenario::score::{TOTALS, Term};
+
+impl Checker<'_> {
+    pub(super) fn play(&mut self) {
+        let scenario = self.scenario;
+        let Some(play) = &scenario.play else { return };
+        self.species_list("play.species", &play.species, "`play`");
+        let played = play.species.iter().filter_map(|name| scenario.species.get(name));
+        let traits = Vec::from_iter(played.flat_map(|species| species.traits.keys()));
+        for (index, name) in play.traits.iter().enumerate().filter(|(_, name)| !traits.contains(name)) {
+            let message =
+                format!("`{}` is not a trait of a species that is played. {}", excerpt(name), suggest(name, &traits));
+            self.fault(format!("play.traits.{index}"), message);
+        }
+        self.no_repeats("play.traits", &play.traits);
+
+        let mistakes = match scenario.score() {
+            Some(Ok(score)) => score.leaves().filter_map(|term| self.unknown_term(term)).collect(),
+            Some(Err(error)) => vec![(error.message, error.span)],
+            None => Vec::new(),
+        };
+        for (message, span) in mistakes {
+            self.faults.push(
+                Fault::new("play.score", format!("in \"{}\", {message}", excerpt(&play.score.text()))).within(span),
+            );
+        }
+    }
+
+    fn unknown_term(&self, term: &Term) -> Option<(String, std::ops::Range<usize>)> {
+        let scenario = self.scenario;
+        let (word, message) = match term {
+            Term::Parameter(_) | Term::Total(_) => return None,
+            Term::Unknown(word) => {
+                let known = TOTALS.iter().map(|(name, _)| *name).chain(scenario.parameters.keys().map(String::as_str));
+                let hint = suggest(&word.text, known);
+                (
+                    word,
+                    format!(
+                        "`{}` is not a player's total, a parameter or a species' metric. {hint}",
+                        excerpt(&word.text)
+                    ),
+                )
+            }
+            Term::Metric { species, word, .. } if !scenario.species.contains_key(species) => (
+                word,
+                format!("`{}` is not a species. {}", excerpt(species), suggest(species, scenario.species.keys())),
+            ),
+            Term::Metric { species, metric, word } => {
+                let rules = scenario.species[species].rules();
+                let is_own = |name: &String| {
+                    name.strip_prefix("rules.").is_none_or(|name| rules.iter().any(|it| it.name == name))
+                };
+                let known = Vec::from_iter(Columns::of(scenario).names().into_iter().filter(is_own));
+                if known.contains(metric) {
+                    return None;
+                }
+                (word, format!("`{}` is not a metric of `{species}`. {}", excerpt(metric), suggest(metric, known)))
+            }
+        };
+        Some((message, word.span.clone()))
+    }
+}

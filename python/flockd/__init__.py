@@ -1,0 +1,47 @@
+"""flockd's engine, for scripts and notebooks. The manual is docs/python.md.
+
+>>> world = flockd.World("meadow", seed=7)
+>>> world.step(600)
+>>> world.boids("prey")["x"]
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from ._batched import BatchedEnv, Step
+from ._calls import Picture
+from ._engine import VERSION as __version__
+from ._engine import Error
+from ._sweep import sweep
+from ._tables import Table
+from ._worlds import Room, Source, World, connect, scenarios
+
+if TYPE_CHECKING:
+    from ._parallel import ParallelEnv
+
+__all__ = [
+    "BatchedEnv",
+    "Error",
+    "Picture",
+    "Room",
+    "Step",
+    "Table",
+    "World",
+    "__version__",
+    "connect",
+    "parallel_env",
+    "scenarios",
+    "sweep",
+]
+
+
+def parallel_env(scenario: Source, **options: Any) -> "ParallelEnv":
+    """A scenario with a `play` table, as a PettingZoo parallel environment. It takes the options of `BatchedEnv`.
+
+    Each boid of each player is an agent for as long as it lives. Its action is a direction, and its reward the change
+    in its player's score.
+    """
+    try:
+        from ._parallel import ParallelEnv
+    except ModuleNotFoundError as missing:
+        raise ModuleNotFoundError("parallel_env needs PettingZoo. Run: pip install pettingzoo") from missing
+    return ParallelEnv(scenario, **options)

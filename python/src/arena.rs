@@ -1,0 +1,256 @@
+//! Many games, stepped together across threads.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use flockd_protocol::{Command, input, limits};
+use flockd_sim::Halt;
+use flockd_sim::recording::Origin;
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray3};
+use pyo3::prelude::*;
+use rayon::prelude::*;
+
+use crate::error::{parsed, refusal};
+use crate::game::{Game, Report, Setup};
+use crate::run::Run;
+use crate::scenario::Scenario;
+use crate::senses::Senses;
+use crate::threads::{Threads, interruptible};
+use crate::world::World;
+
+/// The length of an episode in a scenario with no `play.round`: a minute.
+const TICKS: u64 = 3_600;
+/// How many agents a player whose boids breed has room for, for each boid that they begin with.
+const GROWTH: usize = 4;
+/// The most boids in all worlds together, which take about 2 GB. A world's other parts count as boids too.
+const BOIDS: u64 = 20_000_000;
+/// The most numbers in the observations of one step, which take 1 GB.
+const NUMBERS: usize = 1 << 28;
+/// A step of fewer updates than this is over before Ctrl-C would be noticed.
+const BRIEF: u64 = 2_000_000;
+/// A lone world of no more boids than this never asks for threads.
+const ALONE: u64 = 1_024;
+const NO_EPISODE: &str = "No episode is under way. Call reset() first.";
+
+/// The length of an episode, the ticks of a step, and the most agents of a player.
+#[derive(FromPyObject)]
+struct Lengths(Option<u64>, u64, Option<usize>);
+
+/// What a step gives, world by world. [`Report`] has the parts.
+struct Reports {
+    observations: Vec<f32>,
+    rewards: Vec<f64>,
+    alive: Vec<bool>,
+    died: Vec<bool>,
+    scores: Vec<f64>,
+    over: Vec<bool>,
+}
+
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+type Arrays<'py> =
+    (Array<'py, f32>, Array<'py, f64>, Array<'py, bool>, Array<'py, bool>, Array<'py, f64>, Array<'py, bool>);
+
+impl Reports {
+    fn each(&mut self) -> Vec<Report<'_>> {
+        let worlds = self.over.len();
+        let Self { observations, rewards, alive, died, scores, over } = self;
+        let (numbers, slots, players) = (observations.len() / worlds, alive.len() / worlds, scores.len() / worlds);
+        let of_slots = rewards.chunks_mut(slots).zip(alive.chunks_mut(slots)).zip(died.chunks_mut(slots));
+        let parts = observations.chunks_mut(numbers).zip(of_slots).zip(scores.chunks_mut(players)).zip(over);
+        let report = |(((observations, ((rewards, alive), died)), scores), over)| Report {
+            observations,
+            rewards,
+            alive,
+            died,
+            scores,
+            over,
+        };
+        parts.map(report).collect()
+    }
+
+    fn into_arrays(self, py: Python) -> Arrays {
+        (
+            self.observations.into_pyarray(py),
+            self.rewards.into_pyarray(py),
+            self.alive.into_pyarray(py),
+            self.died.into_pyarray(py),
+            self.scores.into_pyarray(py),
+            self.over.into_pyarray(py),
+        )
+    }
+}
+
+#[pyclass(frozen, module = "flockd._engine")]
+pub struct Arena {
+    setup: Setup,
+    origin: Origin,
+    worlds: usize,
+    /// The most boids that one of them can come to.
+    most_boids: u64,
+    threads: Threads,
+    /// Empty until the first reset, and after an interrupt.
+    games: Mutex<Vec<Game>>,
+}
+
+impl Arena {
+    fn games(&self) -> MutexGuard<'_, Vec<Game>> {
+        self.games.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn game(&self, seed: u64) -> Game {
+        Game::new(&self.setup, seed % (limits::WHOLE + 1)).expect("these players have entered a world before")
+    }
+
+    /// Runs `work` on the games, where Ctrl-C can end it if it may take long.
+    fn work<'py>(
+        &self,
+        py: Python<'py>,
+        work: impl FnOnce(&mut Vec<Game>, Vec<Report>, &Halt) -> PyResult<()> + Send,
+    ) -> PyResult<Arrays<'py>> {
+        let with = |halt: &Halt| {
+            let slots = self.worlds * self.slots();
+            let mut reports = Reports {
+                observations: vec![0.0; slots * self.setup.senses.size(&self.setup.scenario)],
+                rewards: vec![0.0; slots],
+                alive: vec![false; slots],
+                died: vec![false; slots],
+                scores: vec![0.0; self.worlds * self.setup.players.len()],
+                over: vec![false; self.worlds],
+            };
+            let games = &mut *self.games();
+            let each = reports.each();
+            match self.worlds == 1 && self.most_boids <= ALONE {
+                true => work(games, each, halt)?,
+                false => self.threads.run(|| work(games, each, halt))??,
+            }
+            Ok(reports)
+        };
+        if self.worlds as u64 * self.most_boids * self.setup.every < BRIEF {
+            return Ok(py.detach(|| with(&Halt::NEVER))?.into_arrays(py));
+        }
+        // Some worlds may have been left in the middle of their step.
+        let interrupted = |_: &PyErr| py.detach(|| self.games().clear());
+        Ok(interruptible(py, with).inspect_err(interrupted)?.into_arrays(py))
+    }
+}
+
+/// Runs `work` on each game. A lone one stays on the calling thread.
+fn each_of(games: &mut [Game], mut reports: Vec<Report>, work: impl Fn(usize, &mut Game, Report) + Sync) {
+    match games {
+        [game] => work(0, game, reports.remove(0)),
+        _ => games.par_iter_mut().zip(reports).enumerate().for_each(|(nth, (game, report))| work(nth, game, report)),
+    }
+}
+
+#[pymethods]
+impl Arena {
+    /// `players` is a list of `play` commands.
+    #[new]
+    fn new(
+        scenario: &Scenario,
+        worlds: usize,
+        players: &str,
+        lengths: Lengths,
+        senses: Senses,
+        threads: Threads,
+    ) -> PyResult<Self> {
+        let origin = scenario.0.clone();
+        let Some(play) = &origin.scenario.play else {
+            return Err(refusal(format!(
+                "{} has no `play` table. Add one, or take a game such as `hawks`.",
+                origin.name
+            )));
+        };
+        let entry = |command: &serde_json::Value| match input::conform(command.clone()).map_err(refusal)? {
+            Command::Play { species, traits, .. } => Ok((species, traits)),
+            _ => Err(refusal("players: give each one's `species` and `traits`, and nothing else.")),
+        };
+        let players = parsed(players)?.as_array().into_iter().flatten().map(entry).collect::<PyResult<_>>()?;
+        let Lengths(ticks, every, slots_each) = lengths;
+        let breeds = play.species.iter().any(|name| origin.scenario.species[name].breeding.is_some());
+        let setup = Setup {
+            scenario: origin.scenario.clone(),
+            players,
+            slots_each: slots_each.unwrap_or(play.boids as usize * if breeds { GROWTH } else { 1 }),
+            ticks: ticks.or(play.round.map(u64::from)).unwrap_or(TICKS),
+            every,
+            senses,
+        };
+        let trial = Game::new(&setup, 1).map_err(refusal)?.world;
+        let most_boids = trial.most_boids() as u64;
+        let weight = most_boids + trial.save().len() as u64 / 16;
+        let numbers = setup.players.len() * setup.slots_each * senses.size(&setup.scenario);
+        let most = (BOIDS / weight).max(1).min((NUMBERS / numbers) as u64);
+        if worlds as u64 > most {
+            return Err(refusal(format!(
+                "worlds: {worlds} would take too much memory. Give {most} at most, or fewer players or neighbors."
+            )));
+        }
+        Ok(Self { setup, origin, worlds, most_boids, threads, games: Mutex::default() })
+    }
+
+    /// The most agents in one world.
+    #[getter]
+    fn slots(&self) -> usize {
+        self.setup.players.len() * self.setup.slots_each
+    }
+
+    #[getter]
+    fn ticks(&self) -> u64 {
+        self.setup.ticks
+    }
+
+    #[getter]
+    fn features(&self) -> Vec<String> {
+        self.setup.senses.features(&self.setup.scenario)
+    }
+
+    /// Whether an agent can die, or another be born.
+    #[getter]
+    fn agents_change(&self) -> bool {
+        let scenario = &self.setup.scenario;
+        let hunted = scenario.members(scenario.species.values().filter_map(|it| Some(&it.catching.as_ref()?.target)));
+        let is_played = |name| scenario.play.as_ref().is_some_and(|play| play.species.contains(name));
+        let mut played = scenario.species.iter().enumerate().filter(|(_, (name, _))| is_played(name));
+        // A formula for a `count` removes boids when it falls.
+        !scenario.formulas.is_empty()
+            || played.any(|(at, (_, it))| it.death.is_some() || it.breeding.is_some() || hunted.contains(&at))
+    }
+
+    /// Starts every world afresh, the first with `seed` and each of the others with the next.
+    fn reset<'py>(&self, py: Python<'py>, seed: u64) -> PyResult<Arrays<'py>> {
+        self.work(py, |games, reports, _| {
+            games.clear();
+            games.extend((seed..).take(self.worlds).map(|seed| self.game(seed)));
+            each_of(games, reports, |_, game, report| game.report(&self.setup, report));
+            Ok(())
+        })
+    }
+
+    /// Takes a direction for each slot of each world. A world whose episode is over starts its next one instead.
+    fn step<'py>(&self, py: Python<'py>, directions: PyReadonlyArray3<f32>) -> PyResult<Arrays<'py>> {
+        let directions = directions.as_slice()?.as_chunks::<2>().0.to_vec();
+        self.work(py, |games, reports, halt| {
+            if games.is_empty() {
+                return Err(refusal(NO_EPISODE));
+            }
+            each_of(games, reports, |nth, game, report| {
+                if game.is_over {
+                    *game = self.game(game.world.seed() + self.worlds as u64);
+                } else {
+                    game.act(&self.setup, &directions[nth * self.slots()..], halt);
+                }
+                game.report(&self.setup, report);
+            });
+            Ok(())
+        })
+    }
+
+    /// A copy of one world.
+    fn world(&self, py: Python, nth: usize) -> PyResult<World> {
+        py.detach(|| {
+            let world = self.games().get(nth).map(|game| game.world.clone());
+            let world = world.ok_or_else(|| refusal(NO_EPISODE))?;
+            Ok(World::of(Run::new(world, self.origin.clone()), self.threads))
+        })
+    }
+}

@@ -1,0 +1,107 @@
+//! A world, and the log that makes a recording of it.
+
+use std::sync::Arc;
+
+use flockd_protocol::{Command, Problem, limits};
+use flockd_sim::recording::{self, Origin, Player, Record, Recording};
+use flockd_sim::{Outcome, World};
+
+/// A stretch of the log ends once its commands take about this much as JSON. The latest two stretches are kept.
+const STRETCH_BYTES: usize = 32 << 20;
+/// About what a record takes besides its commands, and what one boid's goal or force takes in it.
+const RECORD_BYTES: usize = 64;
+const VECTOR_BYTES: usize = 48;
+
+#[derive(Clone)]
+enum Entry {
+    Record(Arc<Record>),
+    /// Turning these into JSON takes longer than a tick does, so it waits until a recording is asked for.
+    Steering(u64, Arc<Command>),
+}
+
+#[derive(Clone)]
+pub struct Run {
+    pub world: World,
+    pub origin: Origin,
+    /// Each begins with a checkpoint, but for a first `earlier`, which is empty.
+    earlier: Vec<Entry>,
+    recent: Vec<Entry>,
+    recent_bytes: usize,
+    /// Whether the log has lost its beginning.
+    pub is_cut: bool,
+}
+
+impl Run {
+    pub fn new(world: World, origin: Origin) -> Self {
+        let recent = vec![Entry::Record(Record::checkpoint(&world, &origin).into())];
+        Self { world, origin, earlier: Vec::new(), recent, recent_bytes: 0, is_cut: false }
+    }
+
+    /// Goes on from the end of a recording.
+    pub fn after(Recording { mut records }: Recording) -> Result<Self, recording::Error> {
+        let (world, origin) = Player::new(Vec::from_iter(records.pop()))?.finish();
+        let earlier = records.into_iter().map(|record| Entry::Record(record.into())).collect();
+        Ok(Self { earlier, ..Self::new(world, origin) })
+    }
+
+    /// Applies all of these, or none.
+    pub fn apply(&mut self, commands: Vec<Command>) -> Result<Vec<Outcome>, Problem> {
+        let before = (commands.len() > 1).then(|| self.world.clone());
+        let outcomes = commands.iter().map(|command| self.world.apply(command)).collect::<Result<_, _>>();
+        match (&outcomes, before) {
+            (Ok(_), _) => self.log(commands),
+            (Err(_), Some(before)) => self.world = before,
+            (Err(_), None) => {}
+        }
+        outcomes
+    }
+
+    fn log(&mut self, commands: Vec<Command>) {
+        let tick = self.world.tick();
+        for command in commands {
+            let (bytes, entry) = match &command {
+                Command::SteerMany { goals: vectors } | Command::AddForces { forces: vectors } => {
+                    (VECTOR_BYTES * vectors.len(), Entry::Steering(tick, command.into()))
+                }
+                _ => {
+                    let record = Record::commands(tick, &[command]);
+                    (record.0.len(), Entry::Record(record.into()))
+                }
+            };
+            self.recent.push(entry);
+            self.recent_bytes += RECORD_BYTES + bytes;
+        }
+        if self.recent_bytes > STRETCH_BYTES {
+            let fresh = vec![Entry::Record(Record::checkpoint(&self.world, &self.origin).into())];
+            self.is_cut |= !self.earlier.is_empty();
+            self.earlier = std::mem::replace(&mut self.recent, fresh);
+            self.recent_bytes = 0;
+        }
+    }
+
+    pub fn recording(&self) -> Recording {
+        let mut records = Vec::new();
+        for entry in self.earlier.iter().chain(&self.recent) {
+            match entry {
+                Entry::Record(record) => records.push(Record::clone(record)),
+                Entry::Steering(tick, command) => {
+                    records.extend(pieces(command).into_iter().map(|piece| Record::commands(*tick, &[piece])))
+                }
+            }
+        }
+        records.push(Record::checkpoint(&self.world, &self.origin));
+        Recording { records }
+    }
+}
+
+/// Commands that together do the same, each within the limit that a recording is held to.
+fn pieces(command: &Command) -> Vec<Command> {
+    let most = limits::SPAWN as usize;
+    match command {
+        Command::SteerMany { goals } => goals.chunks(most).map(|it| Command::SteerMany { goals: it.into() }).collect(),
+        Command::AddForces { forces } => {
+            forces.chunks(most).map(|it| Command::AddForces { forces: it.into() }).collect()
+        }
+        other => vec![other.clone()],
+    }
+}

@@ -1,0 +1,194 @@
+//! What a learning agent observes, and where its action sends it. `docs/python.md` lists the features.
+//!
+//! A boid in a live room gets both from this same code, so a policy meets there what it was trained on.
+
+use flockd_protocol::Scenario;
+use flockd_protocol::scenario::Species;
+use flockd_protocol::state::Lawn;
+use flockd_sim::World;
+use pyo3::prelude::*;
+
+const OWN: [&str; 6] = ["x", "y", "vx", "vy", "energy", "resting"];
+const OF_BOID: [&str; 5] = ["seen", "dx", "dy", "vx", "vy"];
+const THINGS: [&str; 4] = ["food", "obstacle", "wall", "grass"];
+const OF_THING: [&str; 3] = ["seen", "dx", "dy"];
+/// A whole direction puts the goal at least this many ticks of flight away, which is beyond where most boids slow down.
+const AHEAD: u64 = 60;
+
+/// A boid's species, and its place in that flock.
+pub type Place = (usize, usize);
+
+/// How much an agent notices.
+#[derive(Clone, Copy, FromPyObject)]
+pub struct Senses(
+    /// The nearest boids of each species.
+    pub usize,
+    /// How far: a quarter of the world's longer side if it is left out.
+    pub Option<f32>,
+);
+
+impl Senses {
+    pub fn features(self, scenario: &Scenario) -> Vec<String> {
+        let boids = scenario.species.keys().flat_map(|name| (0..self.0).map(move |nth| format!("{name}.{nth}")));
+        let boids = boids.flat_map(|boid| OF_BOID.map(|part| format!("{boid}.{part}")));
+        let things = THINGS.into_iter().flat_map(|thing| OF_THING.map(|part| format!("{thing}.{part}")));
+        OWN.map(String::from).into_iter().chain(boids).chain(things).collect()
+    }
+
+    pub fn size(self, scenario: &Scenario) -> usize {
+        OWN.len() + scenario.species.len() * self.0 * OF_BOID.len() + THINGS.len() * OF_THING.len()
+    }
+
+    /// The ids of a player's boids, rising, and their observations.
+    pub fn of_player(self, world: &World, player: u32) -> (Vec<u32>, Vec<f32>) {
+        let mut boids = Vec::from_iter(owned(world).filter(|(owner, ..)| *owner == player));
+        boids.sort_unstable();
+        let mut observations = vec![0.0; self.size(world.scenario()) * boids.len()];
+        let agents = Vec::from_iter(boids.iter().map(|&(.., place)| place).enumerate());
+        View::of(world, self).observe(&agents, &mut observations);
+        (boids.into_iter().map(|(_, id, _)| id).collect(), observations)
+    }
+}
+
+/// Each boid that has an owner: that owner, its id and its place.
+pub fn owned(world: &World) -> impl Iterator<Item = (u32, u32, Place)> {
+    (0..world.scenario().species.len()).flat_map(move |species| {
+        let owners = world.owners(species).unwrap_or_default().iter().enumerate().filter(|(_, owner)| **owner != 0.0);
+        owners.map(move |(at, &owner)| (owner as u32, world.boid(species, at).id, (species, at)))
+    })
+}
+
+/// The place of a boid that has an owner.
+pub fn find(world: &World, id: u32) -> Option<Place> {
+    owned(world).find(|(_, other, _)| *other == id).map(|(.., place)| place)
+}
+
+fn written(world: &World, species: usize) -> &Species {
+    world.scenario().species.values().nth(species).expect("it has a flock")
+}
+
+/// The goal of a boid that is to fly in a direction for `ticks`. A direction longer than 1 counts as 1.
+pub fn goal_of(world: &World, (species, at): Place, [x, y]: [f32; 2], ticks: u64) -> [f32; 2] {
+    let terrain = &world.scenario().world;
+    // In a world that wraps, a goal over halfway round would lie behind.
+    let reach =
+        (written(world, species).max_speed * ticks.max(AHEAD) as f64).min(0.45 * terrain.width.min(terrain.height));
+    let [x, y] = [f64::from(x), f64::from(y)];
+    let scale = reach / (x * x + y * y).sqrt().max(1.0);
+    let from = world.boid(species, at).position;
+    world.inside([from[0] + (x * scale) as f32, from[1] + (y * scale) as f32])
+}
+
+/// What all agents of a world share at one tick.
+pub struct View<'a> {
+    world: &'a World,
+    senses: Senses,
+    radius: f32,
+    /// For each species, 1 over its top speed and 1 over the energy at which it is full.
+    scales: Vec<[f32; 2]>,
+    /// The middle of each straight piece of wall, and the way from there to an end.
+    walls: Vec<[[f32; 2]; 2]>,
+}
+
+fn square([x, y]: [f32; 2]) -> f32 {
+    x * x + y * y
+}
+
+impl<'a> View<'a> {
+    pub fn of(world: &'a World, senses: Senses) -> Self {
+        let Scenario { world: terrain, species, .. } = &**world.scenario();
+        let per = |most: f64| 1.0 / (most as f32).max(1e-6);
+        let scales = |it: &Species| [per(it.max_speed), it.feeding.as_ref().map_or(0.0, |feeding| per(feeding.full))];
+        let halves =
+            |ends: &[[f32; 2]]| [1.0, -1.0].map(|sign| [0, 1].map(|at| (ends[1][at] + sign * ends[0][at]) / 2.0));
+        let mut walls = Vec::new();
+        world.walls().for_each(|wall| walls.extend(wall.points.windows(2).map(halves)));
+        let radius = senses.1.unwrap_or(terrain.width.max(terrain.height) as f32 / 4.0);
+        Self { world, senses, radius, scales: species.values().map(scales).collect(), walls }
+    }
+
+    /// Fills in `observations` that are all zeros. Each agent has its row of those, and its place.
+    pub fn observe(&self, agents: &[(usize, Place)], observations: &mut [f32]) {
+        let Self { world, senses, radius, .. } = *self;
+        let size = senses.size(world.scenario());
+        let terrain = &world.scenario().world;
+        let boids = Vec::from_iter(agents.iter().map(|&(_, (species, at))| world.boid(species, at)));
+        let mut found = vec![0; agents.len() * senses.0];
+        for (species, &[per_speed, _]) in self.scales.iter().enumerate() {
+            let (_, [x, y, vx, vy, _]) = world.columns(species);
+            world.nearest_to(&boids, species, radius, &mut found);
+            for ((&(row, _), boid), found) in agents.iter().zip(&boids).zip(found.chunks(senses.0.max(1))) {
+                let entries = &mut observations[row * size + OWN.len() + species * senses.0 * OF_BOID.len()..];
+                let found = found.iter().take_while(|&&at| at != u32::MAX).map(|&at| at as usize);
+                for (entry, at) in entries.as_chunks_mut().0.iter_mut().zip(found) {
+                    let [dx, dy] = world.offset(boid.position, [x[at], y[at]]);
+                    *entry = [1.0, dx / radius, dy / radius, vx[at] * per_speed, vy[at] * per_speed];
+                }
+            }
+        }
+        for (&(row, (species, at)), boid) in agents.iter().zip(&boids) {
+            let observation = &mut observations[row * size..][..size];
+            let [per_speed, per_energy] = self.scales[species];
+            observation[..OWN.len()].copy_from_slice(&[
+                2.0 * boid.position[0] / terrain.width as f32 - 1.0,
+                2.0 * boid.position[1] / terrain.height as f32 - 1.0,
+                boid.velocity[0] * per_speed,
+                boid.velocity[1] * per_speed,
+                boid.hunger * per_energy,
+                world.rests(species).map_or(0.0, |rests| rests[at]),
+            ]);
+            let things = observation[size - THINGS.len() * OF_THING.len()..].as_chunks_mut().0;
+            for (entry, offset) in things.iter_mut().zip(self.nearest_things(boid.position)) {
+                if let Some([x, y]) = offset.filter(|&offset| square(offset) < radius * radius) {
+                    *entry = [1.0, x / radius, y / radius];
+                }
+            }
+        }
+        observations.iter_mut().for_each(|value| *value = value.clamp(-1.0, 1.0));
+    }
+
+    /// The way to the nearest of each of [`THINGS`].
+    fn nearest_things(&self, from: [f32; 2]) -> [Option<[f32; 2]>; THINGS.len()] {
+        let world = self.world;
+        let to_rim = |center: [f32; 2], radius: f32| {
+            let offset = world.offset(from, center);
+            offset.map(|part| part * (1.0 - radius / square(offset).sqrt().max(radius).max(1e-6)))
+        };
+        let to_wall = |&[middle, half]: &[[f32; 2]; 2]| {
+            let [x, y] = world.offset(from, middle);
+            let along = (-(x * half[0] + y * half[1]) / square(half).max(1e-12)).clamp(-1.0, 1.0);
+            [x + along * half[0], y + along * half[1]]
+        };
+        [
+            shortest(world.food().map(|food| world.offset(from, [food.x, food.y]))),
+            shortest(world.obstacles().map(|obstacle| to_rim([obstacle.x, obstacle.y], obstacle.radius))),
+            shortest(self.walls.iter().map(to_wall)),
+            world.lawn().and_then(|lawn| to_grass(world, lawn, from, self.radius)),
+        ]
+    }
+}
+
+fn shortest(offsets: impl Iterator<Item = [f32; 2]>) -> Option<[f32; 2]> {
+    offsets.min_by_key(|&offset| square(offset).to_bits())
+}
+
+/// The way to the middle of the nearest green cell, which it looks for in ever wider rings of cells.
+fn to_grass(world: &World, lawn: &Lawn, from: [f32; 2], radius: f32) -> Option<[f32; 2]> {
+    let to_green = |steps: [i32; 2]| {
+        let spot = world.inside([0, 1].map(|axis| from[axis] + steps[axis] as f32 * lawn.cell));
+        let column = ((spot[0] / lawn.cell) as u32).min(lawn.columns - 1);
+        let row = ((spot[1] / lawn.cell) as u32).min(lawn.rows - 1);
+        let middle = [column, row].map(|step| (step as f32 + 0.5) * lawn.cell);
+        (lawn.bare[(row * lawn.columns + column) as usize] == 0).then(|| world.offset(from, middle))
+    };
+    let mut best = None;
+    // A thousand rings hold more cells than a lawn can.
+    for ring in 0..=lawn.columns.max(lawn.rows).min(1_000) as i32 {
+        if (ring as f32 - 0.5) * lawn.cell > best.map_or(radius, |best| square(best).sqrt()) {
+            break;
+        }
+        let cells = (-ring..=ring).flat_map(|along| [[along, -ring], [along, ring], [-ring, along], [ring, along]]);
+        best = shortest(best.into_iter().chain(cells.filter_map(to_green)));
+    }
+    best
+}

@@ -1,0 +1,48 @@
+//! A finished figure.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+
+use tiny_skia::Transform;
+
+use crate::color::WHITE;
+use crate::file::{Sheet, png, raster, svg};
+use crate::font;
+use crate::marks::{Mark, Outline};
+
+/// A finished figure on white paper.
+pub struct Drawing {
+    pub(crate) size: [u32; 2],
+    pub(crate) marks: Vec<Mark>,
+}
+
+impl Drawing {
+    /// Pixels of a PNG to one of the SVG: about 300 to the inch at the width of a page.
+    const SHARPNESS: u32 = 3;
+
+    /// Writes it as PNG.
+    pub fn write_png(&self, output: impl Write) -> io::Result<()> {
+        let scale = Self::SHARPNESS as f32;
+        let sheet = Sheet { size: self.size.map(|side| side * Self::SHARPNESS), ground: Some(WHITE), paper: None };
+        png::paint(output, &sheet, None, |band, top| {
+            band.fill(raster::color(WHITE));
+            raster::paint(band, &self.marks, Transform::from_scale(scale, scale).post_translate(0.0, -(top as f32)));
+        })
+    }
+
+    /// Writes it as SVG.
+    pub fn write_svg(&self, mut output: impl Write) -> io::Result<()> {
+        svg::open(&mut output, &Sheet { size: self.size, ground: Some(WHITE), paper: None }, None)?;
+        let paper = Mark::Fill(Outline::rectangle([0.0; 2], self.size.map(|side| side as f32)), WHITE);
+        [&paper].into_iter().chain(&self.marks).try_for_each(|mark| svg::mark(&mut output, mark))?;
+        svg::close(output)
+    }
+
+    /// The letters that a PNG shows as empty boxes, because the built-in font lacks them.
+    #[doc(hidden)]
+    pub fn missing_letters(&self) -> String {
+        let texts = self.marks.iter().filter_map(|mark| if let Mark::Text(text) = mark { Some(text) } else { None });
+        let letters: BTreeSet<char> = texts.flat_map(|text| text.words.chars()).collect();
+        letters.into_iter().filter(|&letter| !font::has(letter)).collect()
+    }
+}

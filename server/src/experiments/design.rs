@@ -1,0 +1,159 @@
+//! An experiment as it was asked for, and as it is stored. A field that is added needs a default.
+
+use flockd_lab::{Source, Start, Vary};
+use flockd_protocol::api::{NewExperiment, Participant};
+use flockd_protocol::input::{Fault, excerpt};
+use flockd_protocol::{Problem, Scenario};
+use flockd_sim::ENGINE;
+use flockd_sim::recording::{Player, Recording};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Design {
+    pub room: String,
+    /// A participant's id, name and color.
+    pub author: Option<(u32, String, String)>,
+    pub files: Vec<File>,
+    pub vary: Vec<(String, Vec<String>)>,
+    pub seeds: u32,
+    pub ticks: u32,
+    pub skip: u32,
+    pub every: Option<u32>,
+    pub last: bool,
+    pub metric: String,
+    pub species: Option<String>,
+    pub title: Option<String>,
+    pub predict: bool,
+    /// The arithmetic and the metrics of the flockd that began it, which all its runs keep to.
+    pub engine: u32,
+    pub columns: Option<Vec<String>>,
+}
+
+/// What runs begin from: a scenario as JSON, or a recording of one moment.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct File {
+    /// What `flockd sweep` is given: a built-in's name, or a file's.
+    pub name: String,
+    length: usize,
+    #[serde(skip)]
+    pub bytes: Vec<u8>,
+}
+
+impl File {
+    fn new(name: String, bytes: Vec<u8>) -> Self {
+        Self { name, length: bytes.len(), bytes }
+    }
+
+    pub fn built_in(name: &str) -> Result<Self, Problem> {
+        Ok(Self::new(name.into(), Scenario::built_in(name)?.to_value().to_string().into()))
+    }
+
+    /// What a room has given. A scenario that is still the built-in that the room loaded goes by that `origin`.
+    pub fn of_room(room: &str, origin: Option<&str>, bytes: Vec<u8>) -> Self {
+        let unchanged = origin.and_then(|name| Self::built_in(name).ok()).filter(|file| file.bytes == bytes);
+        let ending = if Recording::is_one(&bytes) { "flock" } else { "toml" };
+        // On a command line, a name with a dash in front would read as a flag.
+        let front = if room.starts_with('-') { "room" } else { "" };
+        unchanged.unwrap_or_else(|| Self::new(format!("{front}{room}.{ending}"), bytes))
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        !self.name.contains('.')
+    }
+
+    pub(super) fn open(&self) -> Result<Source, String> {
+        let start = if Recording::is_one(&self.bytes) {
+            let player = Recording::read(&self.bytes).and_then(|recording| Player::new(recording.records));
+            Start::World(player.map_err(|error| error.to_string())?.finish().0.into())
+        } else {
+            let scenario = Scenario::from_stored(&mut serde_json::Deserializer::from_slice(&self.bytes));
+            Start::Scenario(scenario.map_err(|faults| faults.to_string())?.into())
+        };
+        Ok(Source { name: self.name.clone(), start })
+    }
+}
+
+impl Design {
+    pub fn new(new: NewExperiment, author: Option<Participant>, files: Vec<File>) -> Result<Self, Problem> {
+        // The values go through the command line's own reader, so that the command which repeats them means the same.
+        let vary = new.vary.iter().enumerate().map(|(at, varied)| {
+            let typed = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+            let values = Vec::from_iter(varied.values.iter().map(typed)).join(",");
+            match Vary::parse(&format!("{}={values}", varied.path)) {
+                Ok(Vary { path, values }) => Ok((path, values)),
+                Err(why) => Err(Fault::new(format!("vary.{at}.values"), format!("`{}`: {why}.", excerpt(&values)))),
+            }
+        });
+        Ok(Self {
+            vary: vary.collect::<Result<_, _>>()?,
+            room: new.room,
+            author: author.map(|it| (it.id, it.name, it.color)),
+            files,
+            seeds: new.seeds,
+            ticks: new.ticks,
+            skip: new.skip,
+            every: new.every,
+            last: new.last,
+            metric: new.metric,
+            species: new.species,
+            title: new.title.map(|title| title.replace(char::is_control, " ")),
+            predict: new.predict,
+            engine: ENGINE,
+            columns: None,
+        })
+    }
+
+    pub fn author(&self) -> Option<Participant> {
+        self.author.clone().map(|(id, name, color)| Participant { id, name, color })
+    }
+
+    /// A line of JSON, and then the files.
+    pub(super) fn write(&self) -> Vec<u8> {
+        let mut bytes = serde_json::to_vec(self).expect("a design has no maps");
+        bytes.push(b'\n');
+        self.files.iter().for_each(|file| bytes.extend(&file.bytes));
+        bytes
+    }
+
+    pub(super) fn read(bytes: &[u8]) -> Option<Self> {
+        let end = bytes.iter().position(|&byte| byte == b'\n')?;
+        let mut design: Self = serde_json::from_slice(&bytes[..end]).ok()?;
+        let mut rest = &bytes[end + 1..];
+        for file in &mut design.files {
+            file.bytes = rest.split_off(..file.length)?.into();
+        }
+        Some(design)
+    }
+
+    /// The `flockd sweep` command that gives the same table and figure.
+    pub(super) fn command(&self, species: &[String]) -> String {
+        let mut words = vec!["flockd sweep".into(), quoted(&self.files[0].name)];
+        let mut add = |flag: &str, value: &dyn ToString| {
+            let value = value.to_string();
+            words.push(format!("--{flag}{}{}", if value.starts_with('-') { '=' } else { ' ' }, quoted(&value)));
+        };
+        self.files[1..].iter().for_each(|file| add("against", &file.name));
+        self.vary.iter().for_each(|(path, values)| add("vary", &format!("{path}={}", values.join(","))));
+        add("seeds", &self.seeds);
+        add("ticks", &self.ticks);
+        Some(self.skip).filter(|&skip| skip > 0).iter().for_each(|skip| add("skip", skip));
+        self.every.iter().for_each(|every| add("every", every));
+        add("metric", &self.metric);
+        add("species", &species.join(","));
+        self.title.iter().for_each(|title| add("title", title));
+        words.extend(self.last.then(|| "--last".into()));
+        words.join(" ") + " --out table.csv --plot figure.svg"
+    }
+}
+
+/// A word as a shell must be given it. Double quotes work on Windows too, so they are taken where they are safe.
+fn quoted(word: &str) -> String {
+    if !word.is_empty() && word.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter)) {
+        word.into()
+    } else if word.contains(['"', '$', '`', '\\', '!']) {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    } else {
+        format!("\"{word}\"")
+    }
+}

@@ -1,0 +1,206 @@
+//! One experiment as far as it has come, and what can be read of it.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use flockd_lab::{Row, verdict};
+use flockd_protocol::api::{Experiment, ExperimentState, ExperimentSummary, Participant, Point, Verdict};
+use flockd_render::Drawing;
+use flockd_render::plot::Estimate;
+use flockd_sim::Halt;
+use flockd_table::{encoded, mark, rounded};
+
+use super::limits::Size;
+use super::queue::Ticket;
+use super::setup::Setup;
+use crate::store::Page;
+
+/// What happens to an experiment after its design. The keys and bodies of these pages are stored.
+pub enum Entry {
+    /// A participant's id, or 0 for the host, and their choice.
+    Vote(u32, u32),
+    Start,
+    Run(u32, Vec<Row>),
+    /// With the reason, unless someone asked for it.
+    Cancel(Option<String>),
+}
+
+impl Entry {
+    pub(super) fn page(&self, experiment: u32) -> Page {
+        let (key, body) = match self {
+            Self::Vote(voter, choice) => (format!("vote-{voter}"), serde_json::json!(choice)),
+            Self::Start => ("start".into(), serde_json::Value::Null),
+            Self::Run(run, rows) => (format!("run-{run}"), serde_json::json!(rows)),
+            Self::Cancel(why) => ("cancel".into(), serde_json::json!(why)),
+        };
+        Page { experiment, key, body: body.to_string().into() }
+    }
+
+    fn read(Page { key, body, .. }: &Page) -> Option<Self> {
+        Some(match key.split_once('-').unwrap_or((key, "")) {
+            ("vote", voter) => Self::Vote(voter.parse().ok()?, serde_json::from_slice(body).ok()?),
+            ("start", _) => Self::Start,
+            ("run", run) => Self::Run(run.parse().ok()?, serde_json::from_slice(body).ok()?),
+            ("cancel", _) => Self::Cancel(serde_json::from_slice(body).unwrap_or_default()),
+            _ => return None,
+        })
+    }
+}
+
+#[derive(Clone)]
+struct Run {
+    value: Option<f64>,
+    /// Its rows as JSON, which takes a fraction of the memory.
+    rows: Arc<[u8]>,
+}
+
+#[derive(Clone)]
+pub struct Record {
+    pub id: u32,
+    pub setup: Arc<Setup>,
+    pub state: ExperimentState,
+    /// Set once none of its runs is wanted any more.
+    pub(super) halt: Halt,
+    pub(super) notice: Option<String>,
+    runs: BTreeMap<u32, Run>,
+    votes: BTreeMap<u32, u32>,
+    verdict: Arc<OnceLock<Verdict>>,
+}
+
+impl Record {
+    pub(super) fn new(id: u32, setup: Setup) -> Self {
+        Self {
+            id,
+            state: if setup.design.predict { ExperimentState::Predicting } else { ExperimentState::Running },
+            setup: setup.into(),
+            halt: Halt::default(),
+            notice: None,
+            runs: BTreeMap::new(),
+            votes: BTreeMap::new(),
+            verdict: Arc::default(),
+        }
+    }
+
+    /// Takes in a page. One that is unreadable, or comes too late, changes nothing.
+    pub(super) fn take(&mut self, page: &Page) {
+        use ExperimentState::{Canceled, Done, Predicting, Running};
+        match (Entry::read(page), self.state) {
+            (Some(Entry::Vote(voter, choice)), Predicting) => _ = self.votes.insert(voter, choice),
+            (Some(Entry::Start), Predicting) => self.state = Running,
+            (Some(Entry::Cancel(why)), Predicting | Running) => (self.state, self.notice) = (Canceled, why),
+            (Some(Entry::Run(run, rows)), Running) if run < self.setup.runs() => {
+                let Setup { plan, species, cell, .. } = &*self.setup;
+                let row =
+                    species.iter().find_map(|shown| plan.species_of(run.into()).iter().position(|it| it == shown));
+                let value = row.and_then(|at| rows.get(at)?.get(*cell)?.parse().ok());
+                self.runs.insert(run, Run { value, rows: page.body[..].into() });
+                self.notice = None;
+                self.state = if self.done() == self.setup.runs() { Done } else { Running };
+            }
+            _ => {}
+        }
+        if self.has_ended() {
+            self.halt.set();
+        }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        !matches!(self.state, ExperimentState::Predicting | ExperimentState::Running)
+    }
+
+    pub fn is_by(&self, participant: &Participant) -> bool {
+        self.setup.design.author().as_ref() == Some(participant)
+    }
+
+    pub(super) fn done(&self) -> u32 {
+        self.runs.len() as u32
+    }
+
+    pub(super) fn needs(&self, run: u32) -> bool {
+        self.state == ExperimentState::Running && run < self.setup.runs() && !self.runs.contains_key(&run)
+    }
+
+    /// The first run that is still needed in the lane of this one.
+    ///
+    /// An experiment's runs are dealt out to a few lanes, and only the first of each waits in the queue. The next joins
+    /// at the back when that is done, so experiments take turns however many runs they have.
+    pub(super) fn next_in_lane(&self, run: u32) -> Option<Ticket> {
+        let lanes = Size::of(&self.setup.design).lanes;
+        let mut lane = (run % lanes..self.setup.runs()).step_by(lanes as usize);
+        lane.find(|&run| self.needs(run)).map(|run| Ticket { experiment: self.id, run })
+    }
+
+    /// The runs that should be in the queue.
+    pub(super) fn tickets(&self) -> Vec<Ticket> {
+        let mut tickets: Vec<_> =
+            (0..Size::of(&self.setup.design).lanes).filter_map(|lane| self.next_in_lane(lane)).collect();
+        tickets.sort_unstable();
+        tickets
+    }
+
+    pub fn choices(&self) -> u32 {
+        self.setup.blank.predictions.as_ref().map_or(0, |it| it.choices.len() as u32)
+    }
+
+    pub fn summary(&self) -> ExperimentSummary {
+        let mut summary = self.setup.blank.summary.clone();
+        summary.id = self.id;
+        summary.state = self.state;
+        summary.done = self.done();
+        summary
+    }
+
+    pub fn view(&self) -> Experiment {
+        let Setup { plan, measured, blank, .. } = &*self.setup;
+        let mut view = blank.clone();
+        view.summary = self.summary();
+        view.notice = self.notice.clone();
+        for (&run, Run { value, .. }) in &self.runs {
+            let mut point = Point::default();
+            point.run = run;
+            point.seed = plan.seed_of(run.into()) as u32;
+            point.value = *value;
+            view.outcomes[plan.combination_of(run.into())].points.push(point);
+        }
+        let mut groups = Vec::new();
+        for outcome in &mut view.outcomes {
+            let values: Vec<f64> = outcome.points.iter().filter_map(|point| point.value).collect();
+            let estimate = Estimate::of(&values);
+            outcome.mean = estimate.map(|it| rounded(it.mean, 6));
+            let interval = estimate.filter(|_| values.len() > 1).map(|it| it.interval().map(|end| rounded(end, 6)));
+            [outcome.low, outcome.high] = interval.map_or([None; 2], |ends| ends.map(Some));
+            groups.push((outcome.label.clone(), values));
+        }
+        // No verdict comes earlier, since stopping when it looks good would make chance look like an effect.
+        if self.state == ExperimentState::Done {
+            let missing = self.runs.values().filter(|run| run.value.is_none()).count();
+            view.verdict = Some(self.verdict.get_or_init(|| verdict(measured, &groups, missing)).clone());
+        }
+        if let Some(predictions) = &mut view.predictions {
+            predictions.voters = self.votes.len() as u32;
+            let count = |choice| self.votes.values().filter(|&&chosen| chosen == choice).count() as u32;
+            if self.state != ExperimentState::Predicting {
+                predictions.votes = (0..self.choices()).map(count).collect();
+            }
+        }
+        view
+    }
+
+    fn rows(&self) -> impl Iterator<Item = (u32, Vec<Row>)> {
+        self.runs.iter().map(|(&run, Run { rows, .. })| (run, serde_json::from_slice(rows).unwrap_or_default()))
+    }
+
+    /// The file that `flockd sweep --out` writes, with the runs that are done.
+    pub fn table(&self) -> Vec<u8> {
+        let plan = &self.setup.plan;
+        let rows: Vec<_> = [plan.header()].into_iter().chain(self.rows().flat_map(|(_, rows)| rows)).collect();
+        [mark(plan.texts()), &encoded(&rows).unwrap_or_default()].concat()
+    }
+
+    /// The figure that `flockd sweep --plot` draws.
+    pub fn figure(&self) -> Drawing {
+        let mut summary = self.setup.summary();
+        self.rows().for_each(|(run, rows)| summary.add(run.into(), &rows));
+        self.setup.figure().draw(&summary)
+    }
+}

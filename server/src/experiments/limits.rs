@@ -1,0 +1,119 @@
+//! How large experiments may be, and how many. `docs/experiments.md` lists these for users.
+
+use flockd_lab::{Start, Vary};
+use flockd_protocol::input::excerpt;
+use flockd_protocol::{Problem, Scenario};
+
+use super::design::Design;
+use crate::access::host_only;
+
+/// Boids in a room that an experiment starts from. Anyone may read a world of this size.
+pub const BOIDS: usize = crate::feed::PUBLIC_BOIDS;
+/// Bytes of its design, with what it starts from. That fits into one message of NATS.
+const DESIGN_BYTES: usize = 480 << 10;
+/// Combinations that a class can choose between on a phone.
+const CHOICES: usize = 12;
+/// A tick of a small world takes as long as one of this many boids.
+const LEAST_BOIDS: u64 = 100;
+
+/// The host's experiments on a server.
+pub const OF_HOST: usize = 100;
+/// Participants' experiments on a server, and those of one. A new one takes the place of the oldest that has ended.
+pub const OF_PARTICIPANTS: usize = 400;
+pub const OF_ONE_PARTICIPANT: usize = 5;
+
+/// The limits on one experiment.
+pub struct Size {
+    whose: &'static str,
+    combinations: usize,
+    runs: u64,
+    /// Boids that any combination starts with or can breed to.
+    boids: u64,
+    ticks: u32,
+    /// Runs times ticks times boids at the start.
+    updates: u64,
+    /// Its runs in the queue at a time, and so its share of the cores while others wait.
+    pub lanes: u32,
+}
+
+const HOST: Size = Size {
+    whose: "an",
+    combinations: 60,
+    runs: 2_000,
+    boids: 100_000,
+    ticks: u32::MAX,
+    updates: 5_000_000_000,
+    lanes: 32,
+};
+const PARTICIPANT: Size = Size {
+    whose: "a student's",
+    combinations: 6,
+    runs: 60,
+    boids: 20_000,
+    ticks: 10_000,
+    updates: 100_000_000,
+    lanes: 4,
+};
+
+impl Size {
+    pub fn of(design: &Design) -> &'static Self {
+        if design.author.is_some() { &PARTICIPANT } else { &HOST }
+    }
+
+    fn check(&self, amount: u64, most: u64, what: &str, fix: &str) -> Result<(), Problem> {
+        if amount <= most {
+            return Ok(());
+        }
+        let [amount, most] = [amount, most].map(grouped);
+        let detail = format!("That makes {amount} {what}, and {} experiment may have {most}. {fix}.", self.whose);
+        Err(Problem::new(400, "too_large", detail))
+    }
+
+    /// What can be told before any combination is worked out.
+    pub fn check_counts(&self, design: &Design, varied: &[Vary]) -> Result<(), Problem> {
+        let combinations = Vary::combinations(varied).saturating_mul(design.files.len()) as u64;
+        let most = if design.predict { CHOICES } else { self.combinations };
+        let what = if design.predict { "choices to vote on" } else { "combinations" };
+        self.check(combinations, most as u64, what, "Give fewer values")?;
+        self.check(combinations * u64::from(design.seeds), self.runs, "runs", "Give fewer values or repeats")?;
+        self.check(design.ticks.into(), self.ticks.into(), "ticks in a run", "Make it shorter")?;
+        let bytes = design.write().len();
+        self.check(bytes as u64 >> 10, DESIGN_BYTES as u64 >> 10, "KiB to start from", "Use `flockd sweep`")
+    }
+
+    /// `starts` has each combination's.
+    pub fn check_work(&self, design: &Design, starts: &[Start]) -> Result<(), Problem> {
+        let most = starts.iter().map(|start| start.scenario().most_boids().max(start.population())).max();
+        self.check(most.unwrap_or(0), self.boids, "boids in a run", "Take a smaller world")?;
+        let boids: u64 = starts.iter().map(|start| start.population().max(LEAST_BOIDS)).sum();
+        let updates = boids * u64::from(design.seeds) * u64::from(design.ticks);
+        self.check(updates, self.updates, "boid updates", "Give fewer values or repeats, or make the runs shorter")
+    }
+}
+
+fn grouped(number: u64) -> String {
+    let digits = number.to_string();
+    Vec::from_iter(digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy)).join(",")
+}
+
+/// A participant may try what guests may set, and a rule on and off. They write no text that others would read.
+pub fn check_rights(design: &Design, scenario: &Scenario) -> Result<(), Problem> {
+    if design.title.is_some() || design.predict {
+        return Err(host_only("give an experiment a `title`, or ask the class to `predict`"));
+    }
+    for (path, values) in &design.vary {
+        if let ["species", _, "rules", _, "when"] = path.split('.').collect::<Vec<_>>()[..] {
+            let written = scenario.get(path)?;
+            if !values.iter().all(|value| value == "0" || value == "1" || written == **value) {
+                return Err(host_only("rewrite a rule's condition"));
+            }
+            continue;
+        }
+        let [low, high] = scenario.guest_range(path)?.ok_or_else(|| host_only(&format!("vary {}", excerpt(path))))?;
+        if let Some(value) = values.iter().find(|it| !it.parse().is_ok_and(|number| (low..=high).contains(&number))) {
+            let detail = format!("{path}: {} is not allowed. Give a number from {low} to {high}.", excerpt(value));
+            return Err(Problem::new(403, "not_allowed", detail));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,161 @@
+//! What follows from an experiment's design, and never changes.
+
+use std::time::{Duration, Instant};
+
+use flockd_lab::{Figure, Label, Plan, Sampling, Start, Summary, Vary, metric_label, place_of};
+use flockd_protocol::Problem;
+use flockd_protocol::api::{Experiment, Outcome, Predictions};
+use flockd_sim::Halt;
+
+use super::design::{Design, File};
+use super::limits::{Size, check_rights};
+
+/// How long the trial of one combination goes on.
+const TRIAL: Duration = Duration::from_millis(30);
+/// What saving a run and taking the next one take, roughly.
+const HANDLING: Duration = Duration::from_millis(5);
+
+pub struct Setup {
+    pub design: Design,
+    pub plan: Plan,
+    /// Those that are shown: the one asked for, and in a scenario without it the most numerous.
+    pub(super) species: Vec<String>,
+    /// The metric's place in a row.
+    pub(super) cell: usize,
+    pub(super) measured: Label,
+    /// The experiment as it looks before any run or vote.
+    pub(super) blank: Experiment,
+}
+
+/// The library's errors name the flags of `flockd sweep`, which here are fields.
+fn in_fields(message: String) -> Problem {
+    let flags = ["vary", "against", "ticks", "skip", "every", "last", "metric", "species"];
+    Problem::invalid(flags.iter().fold(message, |message, flag| message.replace(&format!("--{flag}"), flag)))
+}
+
+impl Setup {
+    /// Holds a new design to the limits, and to what its author may do.
+    pub fn new(design: Design) -> Result<Self, Problem> {
+        let size = Size::of(&design);
+        size.check_counts(&design, &varied(&design))?;
+        if design.vary.len() + design.files.len() > 3 {
+            return Err(Problem::invalid("vary: a figure shows two things, and the other scenario is one. Give one."));
+        } else if design.predict && Vary::combinations(&varied(&design)) * design.files.len() < 2 {
+            return Err(Problem::invalid("predict: there is nothing to choose between. Give two values or more."));
+        }
+        if design.author.is_some() {
+            for file in &design.files {
+                check_rights(&design, file.open().map_err(Problem::invalid)?.start.scenario())?;
+            }
+        }
+        let mut starts = Vec::new();
+        let mut setup = Self::of(design, |start| starts.push(start.clone())).map_err(in_fields)?;
+        size.check_work(&setup.design, &starts)?;
+        if setup.species.len() > 1 && !setup.design.vary.is_empty() {
+            return Err(Problem::invalid(
+                "vary: the two scenarios have different species. Compare them with no `vary`.",
+            ));
+        }
+        setup.design.columns = Some(setup.plan.columns.names());
+        Ok(setup)
+    }
+
+    /// Works out a design, whatever the limits are today. Shows each combination's start to `visit`.
+    pub(super) fn of(design: Design, visit: impl FnMut(&Start)) -> Result<Self, String> {
+        let sources = design.files.iter().map(File::open).collect::<Result<_, _>>()?;
+        let sampling =
+            Sampling::new(design.ticks.into(), design.skip.into(), design.every.map(u64::from), design.last)?;
+        let mut plan = Plan::new(sources, varied(&design), design.seeds.into(), sampling, visit)?;
+        plan.engine = design.engine;
+        if let Some(names) = &design.columns {
+            plan.columns = plan.columns.clone().only(&Vec::from_iter(names.iter().map(String::as_str)));
+        }
+        design.species.iter().try_for_each(|name| place_of("species", name, &plan.species()).map(drop))?;
+        let mut species = Vec::from_iter(design.species.clone());
+        for all in plan.sources.iter().map(|source| &source.start.scenario().species) {
+            if !species.iter().any(|name| all.contains_key(name)) {
+                species.extend(all.iter().max_by_key(|(_, it)| it.population()).map(|(name, _)| name.clone()));
+            }
+        }
+        let column = place_of("metric", &design.metric, &plan.columns.names())?;
+        let measured = metric_label(&design.metric).of(&species.join(" or "));
+        let mut blank = blank(&design, &plan, &measured, column);
+        blank.command = design.command(&species);
+        Ok(Self { cell: plan.cell_of(column), design, plan, species, measured, blank })
+    }
+
+    pub fn runs(&self) -> u32 {
+        self.plan.runs() as u32
+    }
+
+    pub(super) fn summary(&self) -> Summary<'_> {
+        Summary::new(&self.plan, std::slice::from_ref(&self.design.metric), &self.species)
+            .expect("the metric and the species have been checked")
+    }
+
+    pub(super) fn figure(&self) -> Figure {
+        Figure { title: self.design.title.clone(), heat_map: false }
+    }
+
+    /// About how long all runs take on so many cores. It times the first ticks of a few combinations.
+    pub fn time(&self, cores: usize, halt: &Halt) -> Option<Duration> {
+        let Sampling { ticks, skip, every, last } = self.plan.sampling;
+        let samples = 2 + if last { 1 } else { (ticks - skip) / every };
+        let combinations = self.plan.combinations() as u64;
+        let mut tried = vec![0, combinations / 2, combinations - 1];
+        tried.dedup();
+        let mut total = Duration::ZERO;
+        for &run in &tried {
+            let began = Instant::now();
+            let mut world = self.plan.world(run);
+            let making = began.elapsed();
+            let mut ran = 0;
+            while ran == 0 || ran < ticks && began.elapsed() < making + TRIAL {
+                world = world.try_advance(1, halt)?;
+                ran += 1;
+            }
+            let ticking = began.elapsed() - making;
+            world.try_measure(halt)?;
+            let measuring = began.elapsed() - making - ticking;
+            total += HANDLING + making + ticking.mul_f64(ticks as f64 / ran as f64) + measuring * samples as u32;
+        }
+        let at_once = Size::of(&self.design).lanes.min(cores as u32);
+        Some(total / tried.len() as u32 * self.runs().div_ceil(at_once))
+    }
+}
+
+fn varied(design: &Design) -> Vec<Vary> {
+    design.vary.iter().cloned().map(|(path, values)| Vary { path, values }).collect()
+}
+
+fn blank(design: &Design, plan: &Plan, measured: &Label, column: usize) -> Experiment {
+    let factors = plan.factors();
+    let labels = plan.labels();
+    let mut blank = Experiment::default();
+    blank.summary.room = design.room.clone();
+    blank.summary.title = design.title.clone().unwrap_or_else(|| plan.title(std::slice::from_ref(measured)));
+    blank.summary.author = design.author();
+    blank.summary.runs = plan.runs() as u32;
+    blank.changed = Vec::from_iter(factors.iter().map(|factor| factor.label.to_string())).join(", ");
+    blank.measured = measured.to_string();
+    blank.method = format!("{} of each, {}", counted(design.seeds, "repeat"), plan.method(&[column]));
+    blank.files = design.files.iter().filter(|file| !file.is_built_in()).map(|file| file.name.clone()).collect();
+    let outcome = |(at, label): (usize, &String)| {
+        let mut outcome = Outcome::default();
+        outcome.label = label.clone();
+        outcome.x = factors[0].numbers.as_ref().filter(|_| factors.len() == 1).map(|numbers| numbers[at]);
+        outcome
+    };
+    blank.outcomes = labels.iter().enumerate().map(outcome).collect();
+    blank.predictions = design.predict.then(|| {
+        let mut predictions = Predictions::default();
+        predictions.question = format!("Which gives the highest {}?", measured.in_sentence());
+        predictions.choices = labels.into_iter().chain(["No clear difference".into()]).collect();
+        predictions
+    });
+    blank
+}
+
+fn counted(count: u32, one: &str) -> String {
+    format!("{count} {one}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,154 @@
+//! What every handler can reach.
+
+use std::sync::Arc;
+
+use flockd_protocol::Problem;
+use flockd_protocol::api::Address;
+use flockd_sim::Halt;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::assets::Assets;
+use crate::access::{Gate, Key, WebAddress};
+use crate::addresses;
+use crate::experiments::Lab;
+use crate::limits::connection_capacity;
+use crate::rooms::Rooms;
+use crate::sharing::{Sharing, default_policy};
+use crate::stats::Stats;
+use crate::threads::blocking;
+
+/// Connections beyond the viewers' own, for pages that are loading and for REST.
+const SPARE_CONNECTIONS: usize = 4_000;
+
+pub type App = Arc<Shared>;
+
+/// How the routes are set up.
+pub struct Settings {
+    pub key: Key,
+    pub public_url: Option<WebAddress>,
+    /// Whether the host may start and stop sharing, and quit.
+    pub is_switchable: bool,
+    pub allow_origins: Vec<String>,
+    pub max_viewers: usize,
+    pub port: u16,
+    /// Whether rooms outlast the server.
+    pub saved: bool,
+}
+
+pub struct Shared {
+    pub settings: Settings,
+    pub rooms: Arc<Rooms>,
+    pub lab: Arc<Lab>,
+    pub max_connections: usize,
+    pub sharing: Sharing,
+    /// The host has asked the server to stop.
+    pub quitting: CancellationToken,
+    pub stopping: CancellationToken,
+    pub tasks: TaskTracker,
+    pub(super) max_viewers: usize,
+    pub(super) gate: Gate,
+    pub(super) assets: Assets,
+    pub(super) turns: Turns,
+}
+
+/// Turns at work off the rooms' threads, so that readers cannot take every core. The host's reads have their room's.
+pub(super) struct Turns {
+    /// Guests' reads of small worlds, and of large ones.
+    pub small: Arc<Semaphore>,
+    pub large: Arc<Semaphore>,
+    /// Making new rooms and runs.
+    pub making: Arc<Semaphore>,
+}
+
+pub(super) type Turn = Option<OwnedSemaphorePermit>;
+
+pub(super) async fn wait_for(turns: &Arc<Semaphore>) -> Turn {
+    turns.clone().acquire_owned().await.ok()
+}
+
+/// Halts work whose request has gone away.
+struct HaltOnDrop(Halt);
+
+impl Drop for HaltOnDrop {
+    fn drop(&mut self) {
+        self.0.set();
+    }
+}
+
+impl Shared {
+    pub fn new(settings: Settings, sharing: Sharing, rooms: Arc<Rooms>, lab: Lab, tasks: TaskTracker) -> Self {
+        let max_connections = connection_capacity(settings.max_viewers + SPARE_CONNECTIONS);
+        Self {
+            // Some connections stay free, so that those inside can still send requests.
+            max_viewers: settings.max_viewers.min(max_connections - max_connections / 6),
+            gate: Gate::new(settings.public_url.clone(), &settings.allow_origins),
+            settings,
+            rooms,
+            lab: lab.into(),
+            max_connections,
+            sharing,
+            quitting: CancellationToken::new(),
+            stopping: CancellationToken::new(),
+            tasks,
+            assets: Assets::new(),
+            turns: Turns {
+                small: Semaphore::new(2).into(),
+                large: Semaphore::new(1).into(),
+                making: Semaphore::new(4).into(),
+            },
+        }
+    }
+
+    pub fn stats(&self) -> &Arc<Stats> {
+        &self.rooms.services.stats
+    }
+
+    /// Whether others can reach the server, directly or through a proxy.
+    pub fn is_public(&self) -> bool {
+        self.sharing.is_on() || self.settings.public_url.is_some()
+    }
+
+    /// Brings everything that depends on sharing in line with the listeners.
+    pub fn set_sharing(&self, on: bool) {
+        self.sharing.note_switched(on);
+        self.rooms.services.defaults.send_modify(|defaults| defaults.policy = default_policy(self.is_public()));
+    }
+
+    pub fn addresses(&self) -> Vec<Address> {
+        let public = self
+            .settings
+            .public_url
+            .iter()
+            .map(|url| Address { url: url.to_string(), network: "Public address".into() });
+        public
+            .chain(if self.sharing.is_on() { addresses::of_this_computer(self.settings.port) } else { Vec::new() })
+            .collect()
+    }
+
+    /// Runs `work` on a thread that may block, and then gives up the `turn`. The work is halted if the request is
+    /// dropped or the server stops.
+    pub(super) async fn work<T: Send + 'static>(
+        &self,
+        turn: Turn,
+        work: impl FnOnce(&Halt) -> Result<T, Problem> + Send + 'static,
+    ) -> Result<T, Problem> {
+        let guard = HaltOnDrop(Halt::default());
+        let halt = guard.0.clone();
+        let done = self.stopping.run_until_cancelled(blocking(move || (work(&halt), turn).0)).await;
+        done.unwrap_or_else(|| Err(Problem::new(503, "stopped", "The server is stopping.")))
+    }
+
+    /// Runs `work` to its end even if the sender hangs up, for what must not be left half done.
+    pub(super) async fn detached<T: Send + 'static, F>(
+        self: &Arc<Self>,
+        work: impl FnOnce(App) -> F,
+    ) -> std::result::Result<T, Problem>
+    where
+        F: Future<Output = std::result::Result<T, Problem>> + Send + 'static,
+    {
+        let failed = |_| Err(Problem::new(503, "stopped", "The request failed inside the server."));
+        self.tasks.spawn(work(self.clone())).await.unwrap_or_else(failed)
+    }
+}

@@ -1,0 +1,93 @@
+//! All routes together, and the layers that a request passes on its way to one.
+
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, HeaderName, Method, header};
+use axum::middleware::from_fn_with_state;
+use axum::routing::get;
+use axum::{Extension, Router};
+use flockd_protocol::Problem;
+use flockd_protocol::input::excerpt;
+use tower_http::compression::predicate::{Predicate, SizeAbove};
+use tower_http::compression::{CompressionLayer, CompressionLevel};
+use tower_http::cors::{AllowOrigin, CorsLayer};
+
+use super::app::App;
+use super::extract::Who;
+use super::openapi::Api;
+use super::reply::{Refusal, Result};
+use super::{
+    commands, experiments, forward, gate, history, idempotency, page, play, poll, reads, rooms, server, socket, tracks,
+};
+use crate::access::{Actor, host_only};
+
+pub fn router(app: App) -> Router {
+    let sessions = Arc::<poll::Sessions>::default();
+    app.tasks.spawn(poll::sweep(app.clone(), sessions.clone()));
+    let mut api = Api::new();
+    rooms::routes(&mut api);
+    server::routes(&mut api);
+    reads::routes(&mut api);
+    tracks::routes(&mut api);
+    commands::routes(&mut api);
+    play::routes(&mut api);
+    history::routes(&mut api);
+    experiments::routes(&mut api);
+    socket::routes(&mut api);
+    poll::routes(&mut api);
+    let allowing = app.clone();
+    let cors = CorsLayer::new()
+        .allow_origin(AllowOrigin::predicate(move |origin, _| {
+            origin.to_str().is_ok_and(|it| allowing.gate.lets_in(it))
+        }))
+        .allow_methods([Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE])
+        .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, idempotency::HEADER])
+        .expose_headers([header::RETRY_AFTER, HeaderName::from_static(poll::SESSION)]);
+    // Frames do not compress, and the page's files are compressed already.
+    let worth_it =
+        |_, _, headers: &HeaderMap, _: &_| !headers.contains_key(poll::SESSION) && !headers.contains_key(header::ETAG);
+    let compression =
+        CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(SizeAbove::new(2_048).and(worth_it));
+    let routes = api
+        .finish()
+        .route(gate::HEALTH, get(health))
+        .route("/metrics", get(metrics))
+        .route("/docs", get(page::explorer))
+        .route("/docs/", get(page::explorer))
+        .route("/docs/{*file}", get(page::explorer))
+        .method_not_allowed_fallback(wrong_method)
+        .fallback(page::serve)
+        .with_state(app.clone());
+    // Around the routes rather than on them, since the gate may take a prefix off the path.
+    Router::new()
+        .fallback_service(routes)
+        .layer(Extension(sessions))
+        .layer(from_fn_with_state((app.clone(), Arc::default()), idempotency::remember))
+        .layer(from_fn_with_state(app.clone(), forward::to_owner))
+        .layer(from_fn_with_state(app.clone(), gate::read_body))
+        .layer(compression)
+        .layer(cors)
+        .layer(from_fn_with_state(app, gate::check))
+}
+
+async fn wrong_method(request: Request) -> Refusal {
+    let detail =
+        format!("`{}` does not take {}. /docs lists every route.", excerpt(request.uri().path()), request.method());
+    Problem::new(405, "method_not_allowed", detail).into()
+}
+
+async fn health(State(app): State<App>) -> Result<&'static str> {
+    app.rooms.peers.as_ref().map_or(Ok(()), |peers| peers.health())?;
+    Ok("ok\n")
+}
+
+async fn metrics(State(app): State<App>, Who(actor): Who) -> Result<([(HeaderName, &'static str); 1], String)> {
+    if actor != Actor::Host && app.is_public() {
+        return Err(host_only("read a shared server's metrics").into());
+    }
+    let stats = app.stats();
+    stats.rooms.set(app.rooms.all().len() as i64);
+    stats.boids.set(app.rooms.services.census.total() as i64);
+    Ok(([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], stats.render()))
+}

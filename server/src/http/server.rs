@@ -1,0 +1,70 @@
+//! Routes for the server itself: where phones can join, letting them, and quitting.
+
+use axum::extract::State;
+use flockd_protocol::Problem;
+use flockd_protocol::api::{NoPhones, Role, ServerInfo, Sharing};
+use serde_json::json;
+
+use super::app::App;
+use super::extract::{Body, Host, Who};
+use super::openapi::Api;
+use super::reply::{Json, Result};
+use crate::access::Actor;
+use crate::addresses;
+
+pub fn routes(api: &mut Api) {
+    api.tag = "Server";
+    api.add("GET /server", "get_server", "The version, and where phones can join", server);
+    api.add("PUT /server/sharing", "set_sharing", "Let phones join, or disconnect them", set_sharing)
+        .example(json!({ "on": true }));
+    api.add("POST /server/quit", "quit_server", "Save every room and stop the server", quit);
+}
+
+fn info(app: &App, role: Role) -> ServerInfo {
+    let mut info = ServerInfo::default();
+    info.version = env!("CARGO_PKG_VERSION").into();
+    info.shared = app.is_public();
+    info.addresses = app.addresses();
+    info.saved = app.settings.saved;
+    info.reached = app.sharing.is_reached();
+    info.switchable = app.settings.is_switchable;
+    info.system = (role == Role::Host).then(|| std::env::consts::OS.into());
+    info.role = role;
+    info.no_phones = if !info.shared {
+        Some(NoPhones::NotShared)
+    } else if info.addresses.is_empty() {
+        Some(NoPhones::NoNetwork)
+    } else if info.reached {
+        None
+    } else if info.addresses.iter().all(addresses::is_unlikely) {
+        Some(NoPhones::UnlikelyNetwork)
+    } else {
+        Some(NoPhones::NotReached)
+    };
+    info
+}
+
+async fn server(State(app): State<App>, Who(actor): Who) -> Json<ServerInfo> {
+    info(&app, if actor == Actor::Host { Role::Host } else { Role::Guest }).into()
+}
+
+/// Whoever runs a service has chosen where it listens and when it stops. The host's key does not overrule them.
+fn check_switchable(app: &App) -> Result<()> {
+    let detail = "This server runs behind a proxy, in a cluster or on a chosen address. Ask whoever started it.";
+    if app.settings.is_switchable { Ok(()) } else { Err(Problem::conflict(detail).into()) }
+}
+
+async fn set_sharing(State(app): State<App>, _: Host, Body(sharing): Body<Sharing>) -> Result<Json<ServerInfo>> {
+    check_switchable(&app)?;
+    app.sharing.switch(sharing.on).await.map_err(|error| {
+        let port = app.settings.port;
+        Problem::conflict(format!("Cannot listen on port {port}: {error}. Quit flockd and start it again."))
+    })?;
+    Ok(info(&app, Role::Host).into())
+}
+
+async fn quit(State(app): State<App>, _: Host) -> Result<Json<ServerInfo, 202>> {
+    check_switchable(&app)?;
+    app.quitting.cancel();
+    Ok(info(&app, Role::Host).into())
+}

@@ -1,0 +1,139 @@
+//! The metrics over time, which the charts and the table show.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use flockd_protocol::metrics::{Metrics, Sample};
+
+use super::catalog::{Lineage, Place};
+use super::journal::Journal;
+use super::stored::{self, Slot};
+use crate::store::{StoreError, Stored};
+
+/// Samples of one run at most. When they are reached, every other one goes.
+const SAMPLES: u64 = 1_200;
+/// Ticks between samples at first.
+const INTERVAL: u64 = 15;
+/// A larger world is sampled less often, and as a job.
+pub const LARGE: usize = 5_000;
+
+/// A run and a tick.
+type Key = (u32, u64);
+
+#[derive(Default)]
+pub struct Charts {
+    samples: BTreeMap<Key, Arc<Sample>>,
+    /// Those that have yet to be written, and those that have yet to be erased.
+    added: BTreeSet<Key>,
+    dropped: Vec<Key>,
+}
+
+/// Ticks between the samples of a run that has come this far.
+fn interval(tick: u64) -> u64 {
+    INTERVAL * (tick / (INTERVAL * SAMPLES) + 1).next_power_of_two()
+}
+
+/// Whether a world of this many boids is sampled at this tick.
+pub fn is_due(tick: u64, boids: usize) -> bool {
+    let sparser = if boids > LARGE { (boids / LARGE).next_power_of_two().clamp(4, 16) } else { 1 };
+    tick.is_multiple_of(interval(tick).max(INTERVAL * sparser as u64))
+}
+
+/// A sample is taken before the commands of its tick.
+fn place_of(&(run, tick): &Key) -> Place {
+    Place { run, tick, record: 0 }
+}
+
+impl Charts {
+    pub fn open(stored: &Stored) -> Result<Self, StoreError> {
+        let samples = stored::Sample::read_all(stored)?.into_iter().map(|stored::Sample { run, tick, species }| {
+            let species = species.into_iter().map(|(name, metrics)| (name, from_stored(metrics))).collect();
+            ((run, tick), Arc::new(Sample { tick, species }))
+        });
+        Ok(Self { samples: samples.collect(), ..Self::default() })
+    }
+
+    /// Adds samples of the present run, whose past is `lineage`, and thins the earlier ones.
+    pub fn add(&mut self, run: u32, samples: impl IntoIterator<Item = Arc<Sample>>, lineage: &Lineage) {
+        let mut latest = 0;
+        for sample in samples {
+            latest = sample.tick;
+            self.added.insert((run, latest));
+            self.samples.insert((run, latest), sample);
+        }
+        // Runs that were left keep their samples for a rewind to them, until the present one needs the room.
+        let is_crowded = self.samples.len() as u64 > 2 * SAMPLES;
+        let interval = interval(latest);
+        self.samples.retain(|key, _| {
+            let stays = if lineage.contains(place_of(key)) { key.1.is_multiple_of(interval) } else { !is_crowded };
+            if !stays && !self.added.remove(key) {
+                self.dropped.push(*key);
+            }
+            stays
+        });
+    }
+
+    /// The samples of a past, oldest first.
+    pub fn within(&self, lineage: &Lineage) -> Vec<Arc<Sample>> {
+        let shared = self.samples.iter().filter(|(key, _)| lineage.contains(place_of(key)));
+        let mut samples: Vec<_> = shared.map(|(_, sample)| sample.clone()).collect();
+        samples.dedup_by_key(|sample| sample.tick);
+        samples
+    }
+
+    pub fn is_saved(&self) -> bool {
+        self.added.is_empty()
+    }
+
+    /// Writes what has changed since the last call.
+    pub fn save(&mut self, journal: &mut Journal) {
+        for (run, tick) in self.dropped.drain(..) {
+            journal.write(stored::Sample::erase(format_args!("{run}.{tick}")));
+        }
+        for (run, tick) in std::mem::take(&mut self.added) {
+            let species = self.samples[&(run, tick)].species.iter().map(|(name, it)| (name.clone(), to_stored(it)));
+            journal
+                .write(stored::Sample { run, tick, species: species.collect() }.write_as(format_args!("{run}.{tick}")));
+        }
+    }
+}
+
+/// Copies each stored field to or from the API's type of the same name.
+macro_rules! conversions {
+    ($($field:ident),*) => {
+        fn to_stored(metrics: &Metrics) -> stored::Metrics {
+            let metrics = metrics.clone();
+            stored::Metrics { $($field: metrics.$field),* }
+        }
+
+        fn from_stored(stored: stored::Metrics) -> Metrics {
+            let mut metrics = Metrics::default();
+            $(metrics.$field = stored.$field;)*
+            metrics
+        }
+    };
+}
+conversions!(
+    population,
+    speed,
+    polarization,
+    milling,
+    nearest,
+    neighbors,
+    flocks,
+    hungry,
+    rules,
+    bites,
+    catches,
+    births,
+    deaths,
+    caught,
+    energy,
+    age,
+    traits,
+    grass,
+    to_center,
+    elongation,
+    bearing,
+    beside
+);

@@ -1,0 +1,95 @@
+//! Everyone who has joined a room.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use flockd_protocol::Problem;
+use flockd_protocol::api::{Joined, Participant, RosterEntry};
+
+use super::journal::Journal;
+use super::names;
+use super::stored::{self, Slot};
+use crate::access::{digest, secret};
+use crate::limits::full;
+use crate::store::{StoreError, Stored};
+
+/// Participants that a room remembers. Past this, a newcomer takes the place of the earliest who is absent.
+const PARTICIPANTS: usize = 10_000;
+
+struct Member {
+    participant: Participant,
+    token_digest: String,
+}
+
+#[derive(Default)]
+pub struct Roster {
+    members: BTreeMap<u32, Member>,
+    by_digest: HashMap<String, u32>,
+    names: HashSet<String>,
+}
+
+impl Roster {
+    pub fn open(stored: &Stored) -> Result<Self, StoreError> {
+        let mut roster = Self::default();
+        stored::Member::read_all(stored)?.into_iter().for_each(|member| _ = roster.enroll(member));
+        Ok(roster)
+    }
+
+    fn enroll(&mut self, member: stored::Member) -> Participant {
+        let stored::Member { participant: stored::Participant { id, name, color }, token_digest } = member;
+        self.by_digest.insert(token_digest.clone(), id);
+        self.names.insert(name.clone());
+        let participant = Participant { id, name, color };
+        self.members.insert(id, Member { participant: participant.clone(), token_digest });
+        participant
+    }
+
+    pub fn get(&self, id: u32) -> Option<&Participant> {
+        self.members.get(&id).map(|member| &member.participant)
+    }
+
+    pub fn identify(&self, token: &str) -> Result<&Participant, Problem> {
+        self.by_digest.get(&digest(token.as_bytes())).and_then(|&id| self.get(id)).ok_or_else(|| {
+            let detail = "That is neither the host's key nor a token of this room. Check the key, or join again.";
+            Problem::new(401, "bad_credentials", detail)
+        })
+    }
+
+    /// A new participant, with an id above `taken`. `needed` tells whose place may not be taken.
+    pub fn add(&mut self, taken: u32, needed: impl Fn(u32) -> bool, journal: &mut Journal) -> Result<Joined, Problem> {
+        let id = self.members.last_key_value().map_or(0, |(id, _)| *id).max(taken) + 1;
+        if self.members.len() >= PARTICIPANTS {
+            let refusal = || full(format!("This room has {PARTICIPANTS} participants. You can still watch."));
+            self.forget(self.members.keys().copied().find(|&id| !needed(id)).ok_or_else(refusal)?, journal);
+        }
+        let name = names::name(id, |name| self.names.contains(name));
+        let token = secret();
+        let participant = stored::Participant { id, name, color: flockd_protocol::play::color(id).into() };
+        let member = stored::Member { participant, token_digest: digest(token.as_bytes()) };
+        journal.write(member.write_as(id));
+        Ok(Joined { token, participant: self.enroll(member) })
+    }
+
+    /// Forgets all who are not `needed`.
+    pub fn clear(&mut self, needed: impl Fn(u32) -> bool, journal: &mut Journal) {
+        let spare: Vec<u32> = self.members.keys().copied().filter(|&id| !needed(id)).collect();
+        spare.into_iter().for_each(|id| self.forget(id, journal));
+    }
+
+    fn forget(&mut self, id: u32, journal: &mut Journal) {
+        let Some(Member { participant, token_digest }) = self.members.remove(&id) else { return };
+        self.by_digest.remove(&token_digest);
+        self.names.remove(&participant.name);
+        journal.write(stored::Member::erase(id));
+    }
+
+    pub fn entries(&self, present: &HashSet<u32>, removed: &[u32]) -> Vec<RosterEntry> {
+        let entry = |(id, member): (&u32, &Member)| {
+            let mut entry = RosterEntry::default();
+            entry.participant = member.participant.clone();
+            entry.removed = removed.contains(id);
+            entry.present = present.contains(id) && !entry.removed;
+            entry
+        };
+        self.members.iter().map(entry).collect()
+    }
+}

@@ -1,0 +1,173 @@
+//! What time and finished jobs do to a room.
+
+use std::time::{Duration, Instant};
+
+use flockd_protocol::Problem;
+use flockd_sim::World;
+
+use super::class::Author;
+use super::clock::BEAT;
+use super::jobs::{Done, Finished, Needs};
+use super::machine::Room;
+use super::replay::Arrival;
+use super::schedule::Step;
+use super::weighing::SLOW;
+
+/// How much of the machine a room's ticks take.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Load {
+    Light,
+    /// As much as they can get, so they should give way to other rooms'.
+    Heavy,
+}
+
+impl Room {
+    /// Does what is due at `now`, for about a beat at most. `run_tick` runs one tick, and says how long that took.
+    pub fn advance(&mut self, run_tick: &mut dyn FnMut(&mut World, Load) -> Duration, now: Instant) {
+        self.clock.begin_turn();
+        self.jobs.give_up_overdue(now);
+        self.serve_waiting(now);
+        if self.jobs.allow(Needs::GuestsTurn) && self.steering.due.is_some_and(|due| due <= now) {
+            self.steer(now);
+        }
+        let speed = self.state.settings.speed;
+        if !self.jobs.allow(Needs::GuestsTurn) {
+            self.clock.ran(0, speed, now);
+        } else if !self.keep_schedule(now) || self.is_paused() {
+            self.clock.pause(now);
+        } else if let Some(until) = self.steps.next() {
+            self.run_ticks(until - self.tick(), f64::INFINITY, run_tick, now);
+            self.clock.pause(now);
+        } else if let Some(ticks) = self.clock.beat(speed, now) {
+            let ran = self.run_ticks(ticks, speed, run_tick, now);
+            self.clock.ran(ran, speed, now);
+        }
+        self.check_spotlight();
+        if self.journal.failure.is_none() && !self.history.is_clock_saved() && self.clock.is_save_due(now) {
+            self.history.save_clock(&mut self.journal);
+        }
+    }
+
+    /// When [`Room::advance`] has more to do, unless a request or a job's end comes first.
+    pub fn next_turn(&self, now: Instant) -> Instant {
+        match self.jobs.allow(Needs::GuestsTurn) {
+            false => now + BEAT,
+            true if self.steps.next().is_some() || self.schedule.is_due(self.tick()) => now,
+            true if self.is_paused() && !self.screen.owes_picture() => {
+                self.steering.due.map_or(self.screen.news_due, |due| due.min(self.screen.news_due))
+            }
+            true => self.clock.next_beat(),
+        }
+    }
+
+    /// Whether no tick is to come until the host asks for one.
+    pub(super) fn is_paused(&self) -> bool {
+        self.state.settings.paused && self.steps.next().is_none()
+    }
+
+    /// Runs up to `ticks` of a room that wants `speed` of them in each beat. Gives how many ran.
+    fn run_ticks(
+        &mut self,
+        ticks: u64,
+        speed: f64,
+        run_tick: &mut dyn FnMut(&mut World, Load) -> Duration,
+        now: Instant,
+    ) -> u64 {
+        let run = self.history.run();
+        for ran in 0..ticks {
+            if ran > 0 && (!self.clock.has_time() || self.is_paused() || self.history.run() != run) {
+                return ran;
+            }
+            self.steer(now);
+            let time = self.state.world.price().time();
+            if time.max(self.clock.last_tick) > SLOW {
+                self.jobs.start_tick(self.world(), now);
+                return ran;
+            }
+            let is_heavy = self.state.world.is_large() && time.as_secs_f64() * speed > BEAT.as_secs_f64();
+            let took = run_tick(&mut self.state.world, if is_heavy { Load::Heavy } else { Load::Light });
+            self.ticked(took, now);
+        }
+        ticks
+    }
+
+    fn ticked(&mut self, took: Duration, now: Instant) {
+        self.clock.last_tick = took;
+        self.clock.spend(took);
+        self.history.work += took;
+        self.history.ticked(self.state.world.tick(), &self.journal);
+        self.keep_to_the_cap();
+        self.changed();
+        self.sample(now);
+        self.keep_schedule(now);
+        self.checkpoint_if_due();
+    }
+
+    /// Pauses a world that a formula has taken past the server's cap. No command can do that, and no birth.
+    fn keep_to_the_cap(&mut self) {
+        if let Err(problem) = self.share.check(self.state.world.most_boids()) {
+            self.notice =
+                Some(format!("A formula asks for too many boids, so the room has paused. {}", problem.detail));
+            self.steps.cancel(self.tick() + 1, "a formula asks for too many boids");
+            self.state.settings.paused = true;
+            self.save_settings();
+        }
+    }
+
+    /// Applies the batches whose tick has come, and then answers the steps that have reached theirs. Gives false if
+    /// the turn has run out first.
+    fn keep_schedule(&mut self, now: Instant) -> bool {
+        while let Some(commands) = self.schedule.take_due(self.tick(), &mut self.journal) {
+            if let Err(problem) = self.apply(Author::Host, &commands, now) {
+                tracing::warn!(room = self.name, "a scheduled batch was refused: {problem}");
+                self.notice = Some(format!("The batch scheduled for tick {} was refused: {problem}", self.tick()));
+            }
+            if !self.clock.has_time() && self.schedule.is_due(self.tick()) {
+                return false;
+            }
+        }
+        while let Some(Step { mut goal, has_changes, witness, reply }) = self.steps.take_done(self.tick()) {
+            witness.into_iter().for_each(|witness| witness(self.world()));
+            self.history.save_clock(&mut self.journal);
+            goal.tick = self.tick();
+            if has_changes {
+                self.journal.answer(Ok(goal), reply)
+            } else {
+                self.journal.answer_saved_or_not(goal, reply)
+            }
+        }
+        true
+    }
+
+    /// Takes in what a job has come to. Fails if the room's own history does not lead to where it was left.
+    pub fn finish(&mut self, done: Done, now: Instant) -> Result<(), Problem> {
+        match done.wanted() {
+            None => {}
+            Some(Finished::Tick(world)) => {
+                let took = self.jobs.tick.take().map_or(Duration::ZERO, |ticket| now - ticket.began);
+                self.state.world = world;
+                self.clock.ran(1, self.state.settings.speed, now);
+                self.ticked(took, now);
+            }
+            Some(Finished::CatchUp(arrival)) => {
+                let Arrival { world, note, .. } = arrival?;
+                self.jobs.catch_up = None;
+                self.state.world = world;
+                note.iter().for_each(|note| tracing::warn!(room = self.name, "{note}"));
+                self.notice = note;
+                self.changed();
+                self.checkpoint();
+            }
+            Some(Finished::Rewind(beginning)) => {
+                let Some((_, reply)) = self.jobs.rewind.take() else { return Ok(()) };
+                self.write(reply, |room| room.begin(beginning?, now));
+            }
+            Some(Finished::Measure(sample)) => {
+                self.jobs.measure = None;
+                self.history.charts.add(self.history.run(), [sample.into()], &self.history.lineage());
+            }
+        }
+        self.serve_waiting(now);
+        Ok(())
+    }
+}

@@ -1,0 +1,142 @@
+//! From the named values of database format 1 to those of format 2.
+
+use std::ops::Range;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::stored::{self, Slot, parse};
+use crate::store::{StoreError, Stored, Write};
+
+#[derive(Deserialize)]
+struct Catalog {
+    runs: Vec<Run>,
+    segments: Vec<Segment>,
+    bookmarks: Vec<Bookmark>,
+    next_bookmark: u32,
+}
+
+#[derive(Deserialize)]
+struct Moment {
+    run: u32,
+    tick: u64,
+}
+
+#[derive(Deserialize)]
+struct Run {
+    id: u32,
+    from: Option<Moment>,
+    scenario_name: String,
+    seed: u64,
+    last_tick: u64,
+    empty: bool,
+}
+
+#[derive(Deserialize)]
+struct Segment {
+    run: u32,
+    records: Range<u64>,
+    first_tick: u64,
+    last_tick: u64,
+    checkpoint_bytes: u64,
+    log_bytes: u64,
+    boids: u64,
+    engine: u32,
+}
+
+#[derive(Deserialize)]
+struct Bookmark {
+    id: u32,
+    name: String,
+    #[serde(flatten)]
+    moment: Moment,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    run: u32,
+    event: Event,
+}
+
+#[derive(Deserialize)]
+struct Event {
+    tick: u64,
+    who: String,
+    color: Option<String>,
+    kind: String,
+    what: String,
+}
+
+/// Brings `stored` to format 2, and gives the writes that do the same to the store. A room of format 2 needs none.
+pub fn upgrade(stored: &mut Stored) -> Result<Vec<Write>, StoreError> {
+    let Some(catalog) = take::<Catalog>(stored, "catalog")? else { return Ok(Vec::new()) };
+    let mut writes = Vec::from(["catalog", "schedule", "events"].map(|name| Write::Slot(name.into(), None)));
+    writes.push(catalog.upgraded(stored.next).write());
+    let batches: Vec<stored::Batch> = take(stored, "schedule")?.unwrap_or_default();
+    writes.extend(batches.iter().map(|batch| batch.write_as(batch.id)));
+    let entries: Vec<Entry> = take(stored, "events")?.unwrap_or_default();
+    for (Entry { run, event: Event { tick, who, color, kind, what } }, id) in entries.into_iter().zip(0..) {
+        writes
+            .push(stored::Event { id, run, tick, record: None, who, color, kind, what, inherited: false }.write_as(id));
+    }
+    for write in &writes {
+        if let Write::Slot(name, Some(value)) = write {
+            stored.slots.insert(name.clone(), value.clone());
+        }
+    }
+    Ok(writes)
+}
+
+fn take<T: DeserializeOwned>(stored: &mut Stored, name: &str) -> Result<Option<T>, StoreError> {
+    stored.slots.remove(name).map(|text| parse(name, &text)).transpose()
+}
+
+impl Catalog {
+    /// `next` is the number of the next record. A moment of format 1 came after all of its tick's records.
+    fn upgraded(self, next: u64) -> stored::Catalog {
+        let place = |&Moment { run, tick }: &Moment| stored::Place { run, tick, record: next };
+        let segments = self.segments.iter().enumerate().map(|(at, segment)| {
+            let run = self.runs.iter().find(|run| run.id == segment.run);
+            // Opening a recording overwrote the last tick of the segment before it. The run's own is still right.
+            let ends_run = |later: &Segment| later.run != segment.run && later.records.start == segment.records.end;
+            let last_of_run = run.filter(|_| self.segments.get(at + 1).is_some_and(ends_run)).map(|run| run.last_tick);
+            stored::Segment {
+                run: segment.run,
+                records: [segment.records.start, segment.records.end],
+                ticks: [segment.first_tick, last_of_run.unwrap_or(segment.last_tick)],
+                checkpoint_bytes: segment.checkpoint_bytes,
+                log_bytes: segment.log_bytes,
+                boids: segment.boids,
+                engine: segment.engine,
+                seed: run.map_or(0, |run| run.seed),
+            }
+        });
+        let runs = self.runs.iter().map(|run| {
+            let own = self.segments.iter().filter(|segment| segment.run == run.id);
+            // Besides commands, a segment holds its checkpoint, and all but a run's last hold a hash.
+            let commands = own.clone().map(|it| (it.records.end - it.records.start) as i64 - 2).sum::<i64>() + 1;
+            let is_start = |first: &&Segment| run.from.as_ref().is_none_or(|from| from.tick == first.first_tick);
+            stored::Run {
+                id: run.id,
+                from: run.from.as_ref().map(place),
+                scenario_name: run.scenario_name.clone(),
+                seed: run.seed,
+                last_tick: run.last_tick,
+                empty: run.empty,
+                changes: commands > 0 && !run.empty,
+                start: own.clone().next().filter(is_start).map(|segment| segment.records.start),
+            }
+        });
+        let bookmarks = self.bookmarks.iter().map(|it| stored::Bookmark {
+            id: it.id,
+            name: it.name.clone(),
+            place: place(&it.moment),
+        });
+        stored::Catalog {
+            runs: runs.collect(),
+            segments: segments.collect(),
+            bookmarks: bookmarks.collect(),
+            next_bookmark: self.next_bookmark,
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The rooms of a server by name, and what drives each: its threads, its timers and the wall clock.
+
+mod driver;
+mod handle;
+mod peers;
+mod question;
+mod registry;
+mod writer;
+
+pub use driver::Services;
+pub use handle::RoomHandle;
+pub use peers::{AnyRoom, Peers, between_owners};
+pub use question::{Question, answer};
+pub use registry::{Rooms, name_taken};

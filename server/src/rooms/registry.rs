@@ -1,0 +1,255 @@
+//! The rooms of a server, by name: making, finding, removing and closing them.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use flockd_protocol::api::{Applied, RoomSummary};
+use flockd_protocol::input::{Fault, excerpt, suggest};
+use flockd_protocol::scenario::name_fault;
+use flockd_protocol::{Problem, limits};
+use futures_util::future::join_all;
+
+use super::driver::{Driver, Services};
+use super::handle::RoomHandle;
+use super::peers::{AnyRoom, Peers};
+use super::question::Question;
+use crate::limits::full;
+use crate::room::{Founding, Reply, RetryKey, names};
+use crate::store::StoreError;
+use crate::threads::{blocking, lock};
+
+/// How long a server that starts waits for its rooms to catch up. Slower ones go on with that while it serves.
+const CATCHING_UP: Duration = Duration::from_millis(500);
+
+pub struct Rooms {
+    pub services: Arc<Services>,
+    most: usize,
+    /// The other nodes, in a cluster.
+    pub peers: Option<Arc<dyn Peers>>,
+    /// Those that this node runs.
+    open: Mutex<BTreeMap<String, RoomHandle>>,
+    /// Whether the server has stopped. Held while a room comes or goes, so that two requests never work on one name.
+    closed: tokio::sync::Mutex<bool>,
+}
+
+impl Rooms {
+    pub fn new(services: Services, most: usize, peers: Option<Arc<dyn Peers>>) -> Self {
+        Self { services: services.into(), most, peers, open: Mutex::default(), closed: tokio::sync::Mutex::default() }
+    }
+
+    /// Opens every stored room. One that is damaged stays stopped, and says so.
+    pub async fn recover(&self) -> Result<(), StoreError> {
+        let store = self.services.store.clone();
+        for name in blocking(move || store.rooms()).await? {
+            self.open_stored(&name).await;
+        }
+        let all = self.all();
+        _ = tokio::time::timeout(CATCHING_UP, join_all(all.iter().map(|room| room.read_world(|_| ())))).await;
+        Ok(())
+    }
+
+    async fn open_stored(&self, name: &str) {
+        let handle = match self.load(name).await {
+            Ok(None) => return,
+            Ok(Some(driver)) => RoomHandle::spawn(driver),
+            Err(StoreError::Damaged(why)) => RoomHandle::unopened(
+                name,
+                format!("It is damaged ({why}), and was left as it is. Restore a backup, or remove the room."),
+            ),
+            Err(error) => RoomHandle::unopened(name, format!("It cannot be opened: {error}.")),
+        };
+        lock(&self.open).insert(name.into(), handle);
+    }
+
+    async fn load(&self, name: &str) -> Result<Option<Driver>, StoreError> {
+        let services = self.services.clone();
+        let name = name.to_owned();
+        blocking(move || match Driver::open(&name, services.clone())? {
+            // Its maker died before the first write, and so never said that it was made.
+            None => services.store.remove(&name).map(|()| None),
+            driver => Ok(driver),
+        })
+        .await
+    }
+
+    fn start(&self, driver: Driver) -> RoomHandle {
+        let handle = RoomHandle::spawn(driver);
+        lock(&self.open).insert(handle.name.clone(), handle.clone());
+        handle
+    }
+
+    pub fn all(&self) -> Vec<RoomHandle> {
+        lock(&self.open).values().cloned().collect()
+    }
+
+    pub fn get(&self, name: &str) -> Result<RoomHandle, Problem> {
+        let open = lock(&self.open);
+        let unknown =
+            || Problem::not_found(format!("There is no room `{}`. {}", excerpt(name), suggest(name, open.keys())));
+        open.get(name).cloned().ok_or_else(unknown)
+    }
+
+    /// The room of that name, on any node.
+    pub async fn find(&self, name: &str) -> Result<AnyRoom, Problem> {
+        match (self.get(name), &self.peers) {
+            (Err(_), Some(peers)) if peers.knows(name).await => Ok(AnyRoom::Elsewhere(peers.clone(), name.into())),
+            (found, _) => found.map(AnyRoom::Here),
+        }
+    }
+
+    /// The name and join code of every room, on any node.
+    pub async fn directory(&self) -> Vec<(String, String)> {
+        match &self.peers {
+            Some(peers) => peers.rooms().await,
+            None => self.all().into_iter().map(|room| (room.name, room.code)).collect(),
+        }
+    }
+
+    pub async fn summaries(&self) -> Vec<RoomSummary> {
+        let summary = async |(name, code): (String, String)| {
+            let asked = async { self.find(&name).await?.ask(Question::Summary).await };
+            asked.await.unwrap_or_else(|problem| stand_in(name, code, problem))
+        };
+        // This node's own rooms are listed even when it cannot reach the others.
+        let mut all = BTreeMap::from_iter(self.directory().await);
+        all.extend(self.all().into_iter().map(|room| (room.name, room.code)));
+        join_all(all.into_iter().map(summary)).await
+    }
+
+    /// A name like `name` that no room has.
+    pub async fn name_after(&self, name: &str) -> String {
+        let all = self.directory().await;
+        let mut names = (2..).map(|number| format!("{}{number}", stem_of(name)));
+        names.find(|name| all.iter().all(|(other, _)| other != name)).unwrap_or_default()
+    }
+
+    /// The room that an earlier request with this key has made, under this `name` or one made after it.
+    pub async fn made_with(&self, key: Option<&RetryKey>, name: &str) -> Result<Option<RoomSummary>, Problem> {
+        let Some(key) = key else { return Ok(None) };
+        for (room, _) in self.directory().await {
+            if (room == name.trim() || room.starts_with(&stem_of(name)))
+                && let Some(summary) = self.find(&room).await?.ask(Question::Receipt(key.clone())).await?
+            {
+                return Ok(Some(summary));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Refuses a name that a new room could not have. Gives the name and code of every room.
+    pub async fn check_name(&self, name: &str) -> Result<Vec<(String, String)>, Problem> {
+        let name = name.trim();
+        if let Some(message) = name_fault(name, true) {
+            return Err(Fault::new("name", message).into());
+        }
+        let all = self.directory().await;
+        if all.iter().any(|(other, _)| other == name) {
+            return Err(name_taken(name));
+        }
+        if all.len() >= self.most {
+            return Err(full(format!("This server holds {} rooms at most. Remove one first.", self.most)));
+        }
+        Ok(all)
+    }
+
+    pub async fn create(&self, name: &str, founding: Founding) -> Result<RoomSummary, Problem> {
+        let name = name.trim();
+        let _changing = self.closed.lock().await;
+        let all = self.check_name(name).await?;
+        let mut codes = std::iter::repeat_with(names::code);
+        let code = codes.find(|code| all.iter().all(|(_, other)| other != code)).unwrap_or_default();
+        let create = {
+            let name = name.to_owned();
+            let code = code.clone();
+            let services = self.services.clone();
+            move || Driver::create(&name, code, founding, services)
+        };
+        let mut driver = blocking(create).await?;
+        let claim = match &self.peers {
+            Some(peers) => Some(peers.claim(name, &code).await?),
+            None => None,
+        };
+        let (saved, is_saved) = tokio::sync::oneshot::channel();
+        let summary = driver.room.summary(Instant::now());
+        driver.room.write(Reply::new(None, |outcome| _ = saved.send(outcome)), |_| Ok(()));
+        let handle = self.start(driver);
+        drop(claim);
+        let failed = |_| Err(Problem::new(503, "stopped", "The new room failed inside the server."));
+        if let Err(problem) = is_saved.await.unwrap_or_else(failed) {
+            _ = self.discard(&handle).await;
+            return Err(problem);
+        }
+        Ok(summary)
+    }
+
+    pub async fn remove(&self, name: &str) -> Result<Applied, Problem> {
+        let changing = self.closed.lock().await;
+        let handle = self.get(name)?;
+        let last = handle.read(|room, _| room.applied()).await.unwrap_or_default();
+        if let Err(problem) = self.discard(&handle).await {
+            // In a cluster, the next node to look takes the room.
+            if self.peers.is_none() {
+                self.open_stored(name).await;
+            }
+            return Err(problem);
+        }
+        drop(changing);
+        if let Some(peers) = &self.peers {
+            peers.until_released(name).await;
+        }
+        Ok(last)
+    }
+
+    async fn discard(&self, handle: &RoomHandle) -> Result<(), Problem> {
+        lock(&self.open).remove(&handle.name);
+        handle.feed.audience.mark_removed();
+        handle.close(false).await;
+        let store = self.services.store.clone();
+        let name = handle.name.clone();
+        blocking(move || Ok(store.remove(&name)?)).await
+    }
+
+    /// Starts a room of the cluster whose lease this node has just taken.
+    pub async fn reopen(&self, name: &str) -> Result<(), StoreError> {
+        let driver = self.load(name).await?;
+        let closed = self.closed.lock().await;
+        driver.filter(|_| !*closed).into_iter().for_each(|driver| _ = self.start(driver));
+        Ok(())
+    }
+
+    /// Stops a room here, and leaves it for any node to take.
+    pub async fn abandon(&self, name: &str) {
+        let handle = {
+            let _changing = self.closed.lock().await;
+            lock(&self.open).remove(name)
+        };
+        join_all(handle.iter().map(|room| room.close(true))).await;
+    }
+
+    /// Saves every room and stops it.
+    pub async fn close(&self) {
+        *self.closed.lock().await = true;
+        join_all(self.all().iter().map(|room| room.close(true))).await;
+        let store = self.services.store.clone();
+        blocking(move || store.close()).await;
+    }
+}
+
+/// The summary of a room that does not answer.
+fn stand_in(name: String, code: String, problem: Problem) -> RoomSummary {
+    let mut summary = RoomSummary::default();
+    summary.status.name = name;
+    summary.status.code = code;
+    summary.status.notice = Some(problem.detail);
+    summary
+}
+
+pub fn name_taken(name: &str) -> Problem {
+    Problem::conflict(format!("name: there is a room `{name}` already. Choose another name."))
+}
+
+/// What the names that are made after `name` begin with.
+fn stem_of(name: &str) -> String {
+    name.chars().take(limits::NAME_LENGTH - 8).chain(['-']).collect()
+}

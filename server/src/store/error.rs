@@ -1,0 +1,75 @@
+//! What can go wrong with stored rooms, in words for the user.
+
+use std::io;
+
+use flockd_protocol::Problem;
+use rusqlite::{ErrorCode, ffi};
+
+/// Why stored data cannot be used.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum StoreError {
+    /// Another flockd has the folder.
+    #[error("another flockd is using it. Stop that one, or choose another folder with --data")]
+    InUse,
+    /// A later version wrote it.
+    #[error("a newer flockd wrote it. Upgrade, or choose another folder with --data")]
+    Newer,
+    /// It is not as flockd left it.
+    #[error("it is damaged ({0}), and was left as it is. Restore a backup, or choose another folder with --data")]
+    Damaged(String),
+    /// The disk has no room.
+    #[error("the disk is full. Free some space, or run with --no-save")]
+    Full,
+    /// The system refused, as with a read-only folder.
+    #[error("it cannot be written ({0}). Check its permissions, choose another with --data, or run with --no-save")]
+    Unwritable(String),
+    /// Someone else has appended to the room since this writer last did.
+    #[error("another server has taken the room over")]
+    Overtaken,
+    /// NATS refused, or did not answer.
+    #[error("cannot reach NATS ({0}). Check that it runs with JetStream, and the --nats flags")]
+    Broker(String),
+    /// JetStream is at a limit of its storage.
+    #[error("the JetStream store is full. Remove a room, or raise the storage limit in NATS")]
+    BrokerFull,
+    /// Another program has had the database locked for seconds.
+    #[error("another program keeps the database locked. Close that program, or end its transaction")]
+    Locked,
+}
+
+impl From<StoreError> for Problem {
+    fn from(error: StoreError) -> Self {
+        Problem::new(503, "not_saved", format!("The room's storage has failed: {error}."))
+    }
+}
+
+impl From<io::Error> for StoreError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::Full,
+            _ => Self::Unwritable(error.to_string()),
+        }
+    }
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        use ErrorCode::*;
+        let Some(failure) = error.sqlite_error() else { return Self::Damaged(error.to_string()) };
+        match failure.code {
+            _ if failure.extended_code == ffi::SQLITE_IOERR_SHORT_READ => Self::cut_short(),
+            _ if failure.extended_code == ffi::SQLITE_IOERR_SHMSIZE => Self::Full,
+            DiskFull => Self::Full,
+            DatabaseBusy | DatabaseLocked => Self::Locked,
+            ReadOnly | CannotOpen | PermissionDenied | SystemIoFailure => Self::Unwritable(error.to_string()),
+            _ => Self::Damaged(error.to_string()),
+        }
+    }
+}
+
+impl StoreError {
+    pub(super) fn cut_short() -> Self {
+        Self::Damaged("the database is cut short".into())
+    }
+}

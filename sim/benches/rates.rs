@@ -1,0 +1,153 @@
+//! The speed of every built-in scenario and of each costly setting, beside that of `benchmark`.
+//!
+//! ```sh
+//! cargo bench -p flockd-sim --bench rates
+//! ```
+//!
+//! The worlds take turns on one thread, and each counts with its quickest turn, so a busy minute hits all alike.
+
+#![expect(clippy::disallowed_types, reason = "the engine has no clock, but its benchmark needs one")]
+
+use std::f64::consts::TAU;
+use std::time::Instant;
+
+use flockd_protocol::Scenario;
+use flockd_protocol::scenario::built_in_names;
+use flockd_sim::{Vectors, World};
+use rand::prelude::*;
+use serde_json::{Value, json};
+
+const BOIDS: u32 = 50_000;
+const WARM_UP: u64 = 400;
+const TURNS: usize = 15;
+/// A turn is as many ticks as make about this many updates.
+const UPDATES: usize = 20_000;
+
+fn built_in(name: &str) -> Scenario {
+    Scenario::built_in(name).expect("it is built in")
+}
+
+fn scaled(name: &str, boids: u32) -> Scenario {
+    built_in(name).scaled(boids).expect("that many are allowed")
+}
+
+fn patched(scenario: &Scenario, patch: Value) -> Scenario {
+    scenario.patch(&patch).expect("the patch is sound")
+}
+
+fn warmed(scenario: Scenario, ticks: u64) -> World {
+    let mut world = World::new(scenario, 1);
+    world.advance(ticks);
+    world
+}
+
+/// `benchmark`, with the same keys given to all three of its behaviors.
+fn with_all(boids: u32, keys: Value) -> Scenario {
+    let behaviors = json!({ "separation": keys, "alignment": keys, "cohesion": keys });
+    patched(&scaled("benchmark", boids), json!({ "species": { "birds": { "behaviors": behaviors } } }))
+}
+
+fn two_species() -> Scenario {
+    let mixed = with_all(BOIDS, json!({ "with": ["birds"] })).to_value();
+    let mut half = mixed["species"]["birds"].clone();
+    half["count"] = (BOIDS / 2).into();
+    for behavior in half["behaviors"].as_object_mut().into_iter().flat_map(|it| it.values_mut()) {
+        behavior["with"] = json!(["birds", "others"]);
+    }
+    patched(&scaled("benchmark", BOIDS), json!({ "species": { "birds": half, "others": half } }))
+}
+
+/// `benchmark` with 1,000 segments of this length, strewn at random.
+fn walled(length: f64) -> Scenario {
+    let scenario = scaled("benchmark", BOIDS);
+    let mut rng = StdRng::seed_from_u64(1);
+    let wall = |_| {
+        let [x, y] = [(); 2].map(|()| rng.random_range(length..scenario.world.width - length));
+        let (sine, cosine) = libm::sincos(rng.random_range(0.0..TAU));
+        json!({ "points": [[x, y], [x + length * cosine, y + length * sine]] })
+    };
+    patched(&scenario, json!({ "walls": Value::from_iter((0..1_000).map(wall)) }))
+}
+
+/// Two squares of 2,000 boids each, `gap` apart on both axes in a huge world.
+fn clumps(gap: f64) -> Scenario {
+    let mut rng = StdRng::seed_from_u64(1);
+    let boid = |nth: u32| {
+        let [x, y] = [(); 2].map(|()| 1e4 + f64::from(nth % 2) * gap + rng.random_range(0.0..400.0));
+        json!({ "x": x, "y": y })
+    };
+    let birds = json!({ "count": 0, "boids": Value::from_iter((0..4_000).map(boid)) });
+    patched(&built_in("benchmark"), json!({ "world": { "width": 1e6, "height": 1e6 }, "species": { "birds": birds } }))
+}
+
+/// Each world's updates a second, at its quickest.
+fn race(worlds: &[(String, World)], vectors: Vectors) -> Vec<f64> {
+    let mut copies = Vec::from_iter(worlds.iter().map(|(_, world)| world.clone()));
+    let mut best = vec![0.0_f64; worlds.len()];
+    for _ in 0..TURNS {
+        for (world, best) in copies.iter_mut().zip(&mut best) {
+            world.use_vectors(vectors);
+            // The first tick brings it back into the cache.
+            world.advance(1);
+            let boids = world.population();
+            let ticks = UPDATES / boids.max(1) + 1;
+            let start = Instant::now();
+            world.advance(ticks as u64);
+            *best = best.max((ticks * boids) as f64 / start.elapsed().as_secs_f64());
+        }
+    }
+    best
+}
+
+/// Prints a table of rates on the widest vectors and on AVX2, each also as a share of the first world's.
+fn compare(title: &str, worlds: &[(String, World)]) {
+    let all = Vectors::available();
+    let vectors = Vec::from_iter(all.iter().filter(|it| it.name() == all[0].name() || it.name() == "avx2"));
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be started");
+    let rates = Vec::from_iter(vectors.iter().map(|&&vectors| one_thread.install(|| race(worlds, vectors))));
+    let names = Vec::from_iter(vectors.iter().map(|it| it.name()));
+    println!("\n| {title} | boids | neighbors | {} |", names.join(" | "));
+    println!("|---|---|---|{}", "---|".repeat(names.len()));
+    for (at, (name, world)) in worlds.iter().enumerate() {
+        let most = world.measure().species.into_values().max_by_key(|it| it.population);
+        let neighbors = most.and_then(|it| it.neighbors).unwrap_or(0.0);
+        let cells = Vec::from_iter(rates.iter().map(|it| format!("{:.1} ({:.2})", it[at] / 1e6, it[at] / it[0])));
+        println!("| {name} | {} | {neighbors:.0} | {} |", world.population(), cells.join(" | "));
+    }
+}
+
+fn main() {
+    let plain = scaled("benchmark", BOIDS);
+    let birds = |keys: Value| patched(&plain, json!({ "species": { "birds": keys } }));
+    let settings = [
+        ("`benchmark`", plain.clone()),
+        ("`view_angle = 135`", birds(json!({ "view_angle": 135 }))),
+        ("`anticipation = 2`", birds(json!({ "anticipation": 2 }))),
+        ("cohesion's `inner_radius = 16`", birds(json!({ "behaviors": { "cohesion": { "inner_radius": 16 } } }))),
+        ("separation's `falloff` unit", birds(json!({ "behaviors": { "separation": { "falloff": "unit" } } }))),
+        ("separation's `falloff` linear", birds(json!({ "behaviors": { "separation": { "falloff": "linear" } } }))),
+        ("two species that flock together", two_species()),
+        ("`nearest = 7` within 40", with_all(BOIDS, json!({ "nearest": 7, "radius": 40 }))),
+        ("`nearest = 7` in the whole world", with_all(BOIDS, json!({ "nearest": 7, "radius": 1e5 }))),
+        ("1,000 walls, 20 long", walled(20.0)),
+        ("1,000 walls, 100 long", walled(100.0)),
+    ];
+    let mut worlds = Vec::from_iter(settings.iter().map(|(name, it)| (name.to_string(), warmed(it.clone(), WARM_UP))));
+    // Some settings crowd the flocks, which costs more than the setting does. This tells the two apart.
+    for (name, scenario) in &settings[1..6] {
+        let mut world = worlds[0].1.clone();
+        let species = scenario.to_value()["species"]["birds"].take();
+        world.apply(&flockd_protocol::Command::set("species.birds", species)).expect("the species is sound");
+        worlds.push((format!("{name}, just switched on"), world));
+    }
+    let others = ["murmuration", "meadow", "mill"];
+    worlds.extend(others.map(|name| (format!("`{name}`"), warmed(scaled(name, BOIDS), WARM_UP))));
+    compare("setting", &worlds);
+
+    let ranked = |boids| warmed(with_all(boids, json!({ "nearest": 7, "radius": 1e5 })), WARM_UP / 4);
+    compare("`nearest = 7`", &[("some".into(), ranked(BOIDS)), ("ten times as many".into(), ranked(10 * BOIDS))]);
+    compare("two clumps", &[("close".into(), warmed(clumps(500.0), 1)), ("far apart".into(), warmed(clumps(8e5), 1))]);
+
+    let names = ["benchmark"].into_iter().chain(built_in_names().filter(|&name| name != "benchmark"));
+    compare("built-in", &Vec::from_iter(names.map(|name| (format!("`{name}`"), warmed(built_in(name), WARM_UP)))));
+}

@@ -1,0 +1,305 @@
+//! What a tick will cost, known before it runs.
+//!
+//! Nearly all of it is boids looking at others, so it follows from how many are alive and how close together they
+//! are. A small sample of each species tells that. The price never shows in the state.
+
+use std::time::Duration;
+
+use flockd_protocol::Scenario;
+use flockd_protocol::state::Lawn;
+
+use crate::chance::mix;
+use crate::columns::{Columns, Flock};
+use crate::grid::Grid;
+use crate::index::without_strays;
+use crate::model::{Behavior, Expression, Fate, Model, Search, Sensor, Species, Target, Things};
+use crate::passes::Cone;
+use crate::props::Wall;
+use crate::solid::{Point, segments};
+use crate::space::Space;
+use crate::world::World;
+
+/// Sorting and moving one boid, and starting one search, in pairs.
+const PER_BOID: f64 = 40.0;
+const PER_SEARCH: f64 = 10.0;
+/// The steps of expressions that are part of that.
+const FREE_STEPS: f32 = 16.0;
+/// A pair in a loop that takes one boid at a time, against one in the short loop.
+const SCALAR: f32 = 10.0;
+/// A pair that is ranked by distance and then added up.
+const RANKING: f64 = 3.0;
+/// A boid's search for a way out of obstacles.
+const WAY_OUT: f64 = 2e4;
+/// A world that would cost less than this with every boid on one spot is not sampled.
+const TRIFLE: f64 = 4e6;
+/// The fewest things in a sample. It grows with the root of their number, so a crowd of any size shows in it.
+const SAMPLE: usize = 24;
+/// Among evenly spread things, fewer than this many of a sample are about as near as the nearest.
+const TIES: usize = 8;
+
+/// The work of a tick, in pairs of boids that the short loop would look at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub struct Price(pub f64);
+
+impl Price {
+    /// About how long it takes on one core of an ordinary laptop.
+    pub fn time(self) -> Duration {
+        Duration::from_secs_f64(self.0 / 3e9)
+    }
+}
+
+impl World {
+    /// The price of the next tick. For a very cheap one it is an upper bound.
+    #[doc(hidden)]
+    pub fn price(&self) -> Price {
+        self.price_by(&self.model)
+    }
+
+    /// What that would be under another scenario with the same species.
+    #[doc(hidden)]
+    pub fn price_under(&self, scenario: &Scenario) -> Price {
+        self.price_by(&Model::new(scenario, |_| false))
+    }
+
+    fn price_by(&self, model: &Model) -> Price {
+        let buried = self.buried(model.space) * WAY_OUT;
+        let ceiling = buried + self.add_up(model, |_, _| 1.0);
+        if ceiling < TRIFLE {
+            return Price(ceiling);
+        }
+        let space = model.space;
+        let flocks = self.flocks.iter().zip(&model.species);
+        let flocks: Vec<_> = flocks.map(|(flock, it)| Sample::of_boids(&flock.boids, it.usual_radius, space)).collect();
+        let food = Sample::new(self.food.len(), |at| [self.food[at].x, self.food[at].y]);
+        let obstacles = Sample::new(self.obstacles.len(), |at| [self.obstacles[at].x, self.obstacles[at].y]);
+        let largest = self.obstacles.iter().map(|obstacle| obstacle.radius).fold(0.0, f32::max);
+        let sample_of = |target| if let Things::Species(species) = target { &flocks[species] } else { &food };
+        Price(
+            buried
+                + self.add_up(model, |own, search| match search {
+                    Search::Around { species, radius, .. } => flocks[species].share_within(&flocks[own], radius, space),
+                    Search::Ranked { species, candidates } => {
+                        let share = f64::from(candidates) / self.flocks[species].len() as f64;
+                        (share + flocks[species].share_tied(&flocks[own], space)).min(1.0)
+                    }
+                    Search::Walls(ahead) => flocks[own].share_of_walls(&self.walls, ahead),
+                    Search::Nearest(target) => sample_of(target).share_tied(&flocks[own], space),
+                    Search::NearestSeen { target, sight } => sample_of(target).share_within(&flocks[own], sight, space),
+                    Search::Obstacles(ahead) => obstacles.share_within(&flocks[own], ahead + largest, space),
+                    Search::Grass(_) | Search::Arithmetic(_) => 1.0,
+                }),
+        )
+    }
+
+    /// About how many boids are deep in obstacles, where those are large enough to leave them no way out.
+    fn buried(&self, space: Space) -> f64 {
+        let covered: f32 = self.obstacles.iter().map(|it| std::f32::consts::PI * it.radius * it.radius).sum();
+        if covered < space.size[0] * space.size[1] {
+            return 0.0;
+        }
+        let is_buried = |spot: &&[f32; 2]| {
+            self.obstacles
+                .iter()
+                .any(|it| Point::of(space.offset(**spot, [it.x, it.y])).length() < 0.99 * f64::from(it.radius))
+        };
+        let of_flock = |flock: &Flock| {
+            let Sample { lookers, .. } = Sample::new(flock.len(), |at| flock.boids.position(at));
+            (flock.len() * lookers.iter().filter(is_buried).count()) as f64 / lookers.len().max(1) as f64
+        };
+        self.flocks.iter().map(of_flock).sum()
+    }
+
+    /// The pairs of a tick, given the `share` of its targets that a species looks at in each search.
+    fn add_up(&self, model: &Model, share: impl Fn(usize, Search) -> f64) -> f64 {
+        let count = |species: usize| self.flocks.get(species).map_or(0.0, |flock| flock.len() as f64);
+        // A boid inside many obstacles is put out of each in turn, and searches again each time.
+        let area = f64::from(model.space.size[0] * model.space.size[1]);
+        let covers = self.obstacles.iter().map(|it| (4.0 * f64::from(it.radius * it.radius) / area).min(1.0));
+        let obstacles = self.obstacles.len() as f64 * (1.0 + covers.sum::<f64>());
+        let segments = self.segments() as f64;
+        let cells = |radius: f32| {
+            let across = |lawn: &Lawn, steps: u32| f64::from(2.0 * radius / lawn.cell + 1.0).min(steps.into());
+            self.lawn.as_ref().map_or(0.0, |lawn| across(lawn, lawn.columns) * across(lawn, lawn.rows))
+        };
+        let of_species = |(own, species): (usize, &Species)| {
+            let searches = species.searches.iter().map(|&search| {
+                let targets = match search {
+                    Search::Around { species, effort, .. } => count(species) * f64::from(effort),
+                    Search::Nearest(target) | Search::NearestSeen { target, .. } => match target {
+                        Things::Species(species) => count(species),
+                        Things::Food => self.food.len() as f64,
+                    },
+                    Search::Ranked { species, .. } => count(species) * RANKING,
+                    Search::Obstacles(_) => obstacles,
+                    Search::Walls(_) => segments * f64::from(SCALAR),
+                    Search::Grass(radius) => cells(radius) * f64::from(SCALAR),
+                    Search::Arithmetic(steps) => steps.into(),
+                };
+                if targets > 0.0 { PER_SEARCH + targets * share(own, search) } else { 0.0 }
+            });
+            count(own) * (PER_BOID + searches.sum::<f64>())
+        };
+        // Any food may be eaten up, and then looks for a new spot that is clear of every obstacle.
+        let is_eaten = model.species.iter().any(|species| species.feeding.is_some());
+        let refilling = if is_eaten { self.food.len() as f64 * obstacles * f64::from(SCALAR) } else { 0.0 };
+        refilling
+            + 2.0 * cells(f32::INFINITY)
+            + model.species.iter().enumerate().take(self.flocks.len()).map(of_species).sum::<f64>()
+    }
+}
+
+/// Some things of one sort, picked evenly at random.
+struct Sample {
+    /// Those that look, and others that are looked at.
+    lookers: Vec<[f32; 2]>,
+    x: Vec<f32>,
+    y: Vec<f32>,
+    /// Half a cell of their index. A search takes whole cells.
+    slack: [f32; 2],
+}
+
+impl Sample {
+    fn new(count: usize, position: impl Fn(usize) -> [f32; 2]) -> Self {
+        let size = count.min(SAMPLE.max(count.isqrt() / 2));
+        let pick = |nth: usize| position(if size == count { nth % size } else { mix(nth as u64) as usize % count });
+        let (x, y) = (size..2 * size).map(pick).map(<(f32, f32)>::from).unzip();
+        Self { lookers: (0..size).map(pick).collect(), x, y, slack: [0.0; 2] }
+    }
+
+    fn of_boids(boids: &Columns, usual_radius: f32, space: Space) -> Self {
+        let sample = Self::new(boids.len(), |at| boids.position(at));
+        let ends =
+            |pick: fn(f32, f32) -> f32| [&sample.x, &sample.y].map(|it| it.iter().copied().reduce(pick).unwrap_or(0.0));
+        let bounds = [ends(f32::min), ends(f32::max)];
+        let grid = Grid::new(without_strays(bounds, boids), bounds, boids.len(), usual_radius, space);
+        Self { slack: grid.scale.map(|cells| 0.5 / cells), ..sample }
+    }
+
+    /// How far each thing is from a spot along the axis on which it is farther, less the slack.
+    fn gaps(&self, from: [f32; 2], space: Space) -> impl Iterator<Item = f32> + Clone {
+        let around = space.size.map(|side| if space.wrap { side } else { f32::INFINITY });
+        let gap = move |axis: usize, to: f32| {
+            let direct = (to - from[axis]).abs();
+            direct.min(around[axis] - direct) - self.slack[axis]
+        };
+        self.x.iter().zip(&self.y).map(move |(&x, &y)| gap(0, x).max(gap(1, y)))
+    }
+
+    /// The share of these things that one of `others` looks at, to find those within `radius`.
+    fn share_within(&self, others: &Self, radius: f32, space: Space) -> f64 {
+        self.share(others, |from| self.gaps(from, space).filter(|&gap| gap <= radius).count())
+    }
+
+    /// The share that it looks at to find the nearest: next to none, unless they are in a heap.
+    fn share_tied(&self, others: &Self, space: Space) -> f64 {
+        self.share(others, |from| {
+            let nearest = self.gaps(from, space).fold(f32::INFINITY, f32::min).max(0.0);
+            self.gaps(from, space).filter(|&gap| gap <= 1.5 * nearest).count().saturating_sub(TIES)
+        })
+    }
+
+    /// The share of the walls' segments that are within `radius` of one of these things.
+    fn share_of_walls(&self, walls: &[Wall], radius: f32) -> f64 {
+        let all = Vec::from_iter(segments(walls));
+        let picked = all.iter().step_by(all.len() / (4 * SAMPLE) + 1);
+        let near = |from: &[f32; 2]| picked.clone().filter(|it| it.gap(Point::of(*from)) <= radius.into()).count();
+        self.lookers.iter().map(near).sum::<usize>() as f64 / (self.lookers.len() * picked.len()).max(1) as f64
+    }
+
+    fn share(&self, others: &Self, count: impl Fn([f32; 2]) -> usize) -> f64 {
+        let pairs = others.lookers.len() * self.x.len();
+        others.lookers.iter().map(|&from| count(from)).sum::<usize>() as f64 / pairs.max(1) as f64
+    }
+}
+
+impl Species {
+    /// `own` is its place among `all`.
+    pub fn list_searches(&self, own: usize, all: &[Species]) -> Vec<Search> {
+        let mut searches = vec![Search::Obstacles(self.max_speed.most), Search::Walls(self.max_speed.most)];
+        for pass in &self.passes {
+            let radius = pass.fixed_reach() + self.anticipation * self.max_speed.most;
+            let effort = pass.effort();
+            for (zone, _) in &pass.rankings {
+                searches
+                    .extend(pass.with.iter().map(|&species| Search::Ranked { species, candidates: zone.candidates() }));
+            }
+            searches.extend(pass.with.iter().map(|&species| Search::Around { species, radius, effort }));
+        }
+        searches.extend(self.feeding.iter().map(|_| Search::Nearest(Things::Food)));
+        for weighted in &self.behaviors {
+            match weighted.behavior {
+                Behavior::Chase { target, in_sight, .. } => self.list_nearest(target, in_sight, &mut searches),
+                Behavior::Avoid { obstacles, .. } => {
+                    self.list_sensor(own, &Sensor::Threat { obstacles }, &mut searches)
+                }
+                Behavior::Flock { .. } | Behavior::Wander { .. } | Behavior::StayInside { .. } | Behavior::Drift(_) => {
+                }
+            }
+        }
+        let fates = self.death.iter().chain(self.breeding.iter().map(|breeding| &breeding.fate));
+        let expressions = (self.rules.iter().flat_map(|rule| &rule.when))
+            .chain(self.behaviors.iter().flat_map(|weighted| &weighted.scale))
+            .chain(self.feeding.iter().flat_map(|feeding| &feeding.cost))
+            .chain(fates.flat_map(|Fate { when, chance, .. }| when.iter().chain([chance])));
+        let mut steps = 0.0;
+        for expression in expressions {
+            expression.leaves().for_each(|sensor| self.list_sensor(own, sensor, &mut searches));
+            steps += expression.nodes().len() as f32;
+        }
+        for (catching, prey) in self.catching.iter().flat_map(|it| it.prey.iter().map(move |prey| (it, prey))) {
+            searches.push(Search::Around { species: prey.species, radius: catching.reach, effort: SCALAR });
+            // An attack is worked out for one boid at a time.
+            let mut alone = Vec::new();
+            for sensor in prey.success.iter().flat_map(Expression::leaves) {
+                match sensor {
+                    Sensor::OfTarget(sensor) => all[prey.species].list_sensor(prey.species, sensor, &mut alone),
+                    _ => self.list_sensor(own, sensor, &mut alone),
+                }
+            }
+            searches.extend(alone.into_iter().map(|search| match search {
+                Search::Around { species, radius, .. } => Search::Around { species, radius, effort: SCALAR },
+                other => other,
+            }));
+            steps += prey.success.as_ref().map_or(0.0, |success| SCALAR * success.nodes().len() as f32);
+        }
+        searches.extend((steps > FREE_STEPS).then_some(Search::Arithmetic(steps)));
+        searches
+    }
+
+    /// Adds what one of its boids looks at to read a sensor.
+    fn list_sensor(&self, own: usize, sensor: &Sensor, searches: &mut Vec<Search>) {
+        let in_sight = |effort| Search::Around { species: own, radius: self.sight.most, effort };
+        // These are found once for a block, however often they are needed.
+        let found_once = match *sensor {
+            Sensor::Neighbors => in_sight(1.0),
+            Sensor::Threat { obstacles: false } => in_sight(2.0),
+            Sensor::Threat { obstacles: true } => {
+                let ahead = self.max_speed.most * self.lookahead + self.clearance;
+                searches.extend(Some(Search::Walls(ahead)).filter(|search| !searches.contains(search)));
+                Search::Obstacles(ahead)
+            }
+            Sensor::Distance(target) => return self.list_nearest(target, false, searches),
+            Sensor::Sees(target) => return self.list_nearest(target, true, searches),
+            Sensor::Within(Target::Grass, radius) => return searches.push(Search::Grass(radius)),
+            Sensor::Within(target, radius) => {
+                return searches.extend(target.things().map(|things| match things {
+                    Things::Species(species) => Search::Around { species, radius, effort: 1.0 },
+                    Things::Food => Search::NearestSeen { target: things, sight: radius },
+                }));
+            }
+            _ => return,
+        };
+        if !searches.contains(&found_once) {
+            searches.push(found_once);
+        }
+    }
+
+    fn list_nearest(&self, target: Target, in_sight: bool, searches: &mut Vec<Search>) {
+        let sight = self.sight.most;
+        searches.extend((target == Target::Grass).then_some(Search::Grass(sight)));
+        searches.extend(target.things().map(|target| match in_sight && self.cone != Cone::ALL_ROUND {
+            true => Search::NearestSeen { target, sight },
+            false => Search::Nearest(target),
+        }));
+    }
+}

@@ -1,0 +1,184 @@
+//! The indexes that a tick searches, and the rest of its working memory.
+
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use fearless_simd::Level;
+use flockd_protocol::state::Lawn;
+
+use crate::chance::{Chance, mix};
+use crate::columns::{Columns, Flock, Row};
+use crate::grass::Pasture;
+use crate::index::Index;
+use crate::model::{Model, Species};
+use crate::props::{Food, Obstacle, Wall};
+use crate::solid::Solids;
+use crate::steer::Scene;
+
+/// What of a world is indexed.
+pub struct Contents<'a> {
+    pub model: &'a Model,
+    pub flocks: &'a [Flock],
+    pub food: &'a [Food],
+    pub obstacles: &'a [Obstacle],
+    pub walls: &'a [Wall],
+    pub lawn: Option<&'a Lawn>,
+    pub vectors: Level,
+}
+
+impl Contents<'_> {
+    fn solids_digest(&self) -> u64 {
+        let space = self.model.space;
+        let obstacles = self.obstacles.iter().flat_map(|it| [it.x, it.y, it.radius]);
+        // No coordinate is negative, so that marks where a wall begins.
+        let walls = self.walls.iter().flat_map(|wall| [-1.0].iter().chain(wall.points.as_flattened())).copied();
+        let numbers = space.size.into_iter().chain(obstacles).chain(walls);
+        numbers.fold(1 + u64::from(space.wrap), |digest, number| mix(digest ^ u64::from(number.to_bits())))
+    }
+}
+
+/// A hunter that reaches a boid. The order of the fields is the order in which catches count.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Attack {
+    pub victim: u32,
+    pub hunter: u32,
+    pub hunter_at: Place,
+    pub victim_at: Place,
+    pub missed: bool,
+}
+
+/// Where a boid is kept.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub species: usize,
+    pub slot: usize,
+}
+
+/// The working memory of a tick, kept so that the next one allocates nothing. It is no part of the state.
+#[derive(Default)]
+pub struct Scratch {
+    pub flocks: Vec<Index>,
+    fastest: Vec<f32>,
+    /// How far any boid of each hunted species moved in this tick.
+    pub strides: Vec<f32>,
+    food: Index,
+    obstacles: Index,
+    largest_obstacle: f32,
+    pub solids: Solids,
+    /// Of what `solids` and `obstacles` were made from. Food moves far more often, and formulas may every tick.
+    solids_digest: u64,
+    /// Whether `food`, `obstacles` and `solids` show the world as it is.
+    pub props_indexed: bool,
+    unsorted: Columns,
+    /// For each food, by one species in this tick.
+    pub bites: Vec<AtomicU32>,
+    /// For each player, the bites of their boids in this tick.
+    pub meals: Vec<AtomicU32>,
+    /// For each cell of grass, as [`Pasture`] has them.
+    pub claims: Vec<AtomicU64>,
+    pub attacks: Vec<Attack>,
+    /// For each species, the slots of those that are caught, that die or that breed.
+    pub chosen: Vec<Vec<u32>>,
+    /// For each boid of one species, whether it is among those.
+    pub verdicts: Vec<u8>,
+    /// Those that breed, each with its id.
+    pub parents: Vec<(u32, Place)>,
+}
+
+impl Clone for Scratch {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Scratch {
+    /// Indexes of its own, for looking at a world without running it.
+    pub fn of(contents: &Contents) -> Self {
+        let mut scratch = Self::default();
+        scratch.index(contents);
+        scratch
+    }
+
+    /// Indexes the boids where they are now.
+    pub fn index(&mut self, contents: &Contents) {
+        self.fit(contents);
+        self.sort(contents);
+    }
+
+    pub fn sort(&mut self, contents: &Contents) {
+        for ((index, flock), species) in self.flocks.iter_mut().zip(contents.flocks).zip(&contents.model.species) {
+            index.sort(&flock.boids, species.feeding.is_some(), &flock.optional, contents.vectors);
+        }
+    }
+
+    /// Lays a grid over each species, and indexes the food and obstacles if they have changed.
+    pub fn fit(&mut self, contents: &Contents) {
+        let &Contents { model: &Model { space, ref species, .. }, flocks, food, obstacles, walls, lawn, vectors } =
+            contents;
+        self.flocks.resize_with(species.len(), Index::default);
+        self.fastest.resize(species.len(), 0.0);
+        self.strides.resize(species.len(), 0.0);
+        self.chosen.resize_with(species.len(), Vec::new);
+        let grazed = lawn.filter(|_| species.iter().any(Species::grazes));
+        self.claims.resize_with(grazed.map_or(0, |lawn| lawn.bare.len()), AtomicU64::default);
+        let anticipated = species.iter().any(|species| species.anticipation > 0.0);
+        let population = flocks.iter().map(Flock::len).sum();
+        for (at, flock) in flocks.iter().enumerate() {
+            self.flocks[at].census.take(&flock.boids, population, space);
+            self.flocks[at].fit(&flock.boids, species[at].usual_radius, space, vectors);
+            if anticipated {
+                let squares = flock.boids.vx.iter().zip(&flock.boids.vy).map(|(vx, vy)| vx * vx + vy * vy);
+                self.fastest[at] = squares.fold(0.0, f32::max).sqrt();
+            }
+        }
+        if !std::mem::replace(&mut self.props_indexed, true) {
+            let mut rebuild = |index: &mut Index, props: &mut dyn Iterator<Item = [f32; 3]>| {
+                self.unsorted.resize(0);
+                for ([x, y, radius], id) in props.zip(0..) {
+                    self.unsorted.push(Row { id, position: [x, y], velocity: [0.0; 2], extra: radius });
+                }
+                index.census.take(&self.unsorted, population, space);
+                index.fit(&self.unsorted, 0.0, space, vectors);
+                index.sort(&self.unsorted, true, &[], vectors);
+            };
+            rebuild(&mut self.food, &mut food.iter().map(|food| [food.x, food.y, 0.0]));
+            let digest = contents.solids_digest();
+            if std::mem::replace(&mut self.solids_digest, digest) != digest {
+                rebuild(&mut self.obstacles, &mut obstacles.iter().map(|it| [it.x, it.y, it.radius]));
+                self.largest_obstacle = obstacles.iter().map(|obstacle| obstacle.radius).fold(0.0, f32::max);
+                self.solids = Solids::new(obstacles, walls, space);
+            }
+            self.bites.resize_with(food.len(), AtomicU32::default);
+        }
+    }
+
+    /// What boids see, once it has been fitted and sorted.
+    pub fn scene<'a>(&'a self, model: &'a Model, lawn: Option<&'a Lawn>, moment: Moment) -> Scene<'a> {
+        let Self { flocks, fastest, food, obstacles, largest_obstacle, claims, .. } = self;
+        let Moment { chance, tick, engine } = moment;
+        let pasture = lawn.map(|lawn| Pasture { lawn, claims, space: model.space });
+        Scene {
+            model,
+            chance,
+            tick: tick as f32,
+            flocks,
+            fastest,
+            food,
+            obstacles,
+            largest_obstacle: *largest_obstacle,
+            solids: &self.solids,
+            engine,
+            surveyed: None,
+            pasture,
+        }
+    }
+}
+
+/// When a step of a tick takes place.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub chance: Chance,
+    /// The ticks completed.
+    pub tick: u64,
+    /// The version of the arithmetic.
+    pub engine: u32,
+}

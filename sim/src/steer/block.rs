@@ -1,0 +1,232 @@
+//! A block of boids, one in each lane of a vector, and the scene that they see.
+
+use fearless_simd::prelude::*;
+
+use crate::chance::Chance;
+use crate::columns::{Columns, Flock};
+use crate::grass::Pasture;
+use crate::grid::Area;
+use crate::index::Index;
+use crate::lanes::{Floats, Ints, Mask, Pair, first_lanes, load};
+use crate::model::{Key, Model, Species, Things};
+use crate::passes::Cone;
+use crate::solid::Solids;
+use crate::surveyed::Surveyed;
+
+/// The world as it was when the tick began. Every boid reads this and nothing newer.
+pub struct Scene<'a> {
+    pub model: &'a Model,
+    pub chance: Chance,
+    /// The ticks completed.
+    pub tick: f32,
+    pub flocks: &'a [Index],
+    /// The top speed in each flock, where some species anticipates.
+    pub fastest: &'a [f32],
+    pub food: &'a Index,
+    pub obstacles: &'a Index,
+    pub largest_obstacle: f32,
+    pub solids: &'a Solids,
+    /// The version of the arithmetic to go by.
+    pub engine: u32,
+    /// For the species that is steering, if its neighbors have been added up already.
+    pub surveyed: Option<&'a Surveyed>,
+    pub pasture: Option<Pasture<'a>>,
+}
+
+impl<'a> Scene<'a> {
+    #[inline(always)]
+    pub fn index(&self, things: Things) -> &'a Index {
+        match things {
+            Things::Food => self.food,
+            Things::Species(species) => &self.flocks[species],
+        }
+    }
+}
+
+/// The boids of one species, in the order of its index or of its flock.
+#[derive(Clone, Copy)]
+pub struct Boids<'a> {
+    pub species: usize,
+    pub columns: &'a Columns,
+    optional: &'a [Vec<f32>],
+}
+
+impl<'a> Boids<'a> {
+    #[inline(always)]
+    pub fn indexed(scene: &Scene<'a>, species: usize) -> Self {
+        Self { species, columns: &scene.flocks[species].things, optional: &scene.flocks[species].optional }
+    }
+
+    pub fn new(species: usize, columns: &'a Columns, optional: &'a [Vec<f32>]) -> Self {
+        Self { species, columns, optional }
+    }
+
+    pub fn of(flocks: &'a [Flock], species: usize) -> Self {
+        Self { species, columns: &flocks[species].boids, optional: &flocks[species].optional }
+    }
+}
+
+/// Boids of one species that lie side by side in one row of its index, or in its flock.
+pub struct Block<'a, S: Simd> {
+    pub simd: S,
+    pub scene: &'a Scene<'a>,
+    /// The place of their species in the model.
+    pub species_at: usize,
+    pub species: &'a Species,
+    /// The slot of the first lane.
+    pub at: usize,
+    /// The lanes that hold a boid.
+    pub live: Mask<S>,
+    pub area: Area,
+    pub slot: Ints<S>,
+    pub id: Ints<S>,
+    pub p: Pair<S>,
+    pub v: Pair<S>,
+    pub hunger: Floats<S>,
+    /// Whether it sees the grass as this tick's grazing has left it.
+    pub fed: bool,
+    pub max_speed: Floats<S>,
+    pub max_force: Floats<S>,
+    pub sight: Floats<S>,
+    /// No boid of the block sees farther.
+    pub widest_sight: f32,
+    optional: &'a [Vec<f32>],
+    /// For a block of one hunter, the one boid that it attacks.
+    pub victim: Option<&'a Self>,
+}
+
+impl<S: Simd> ExtractToken for Block<'_, S> {
+    type S = S;
+
+    #[inline(always)]
+    fn token(&self) -> S {
+        self.simd
+    }
+}
+
+impl<'a, S: Simd> Block<'a, S> {
+    /// The `count` boids from slot `at` of their index on.
+    #[inline(always)]
+    pub fn load(simd: S, scene: &'a Scene<'a>, species: usize, at: usize, count: usize) -> Self {
+        Self::of(simd, scene, Boids::indexed(scene, species), at, count)
+    }
+
+    /// The `count` of these boids from slot `at` on.
+    #[inline(always)]
+    pub fn of(simd: S, scene: &'a Scene<'a>, boids: Boids<'a>, at: usize, count: usize) -> Self {
+        let Boids { species, columns: boids, optional } = boids;
+        let live = first_lanes(simd, count);
+        let p = Pair { x: load(simd, &boids.x, at), y: load(simd, &boids.y, at) };
+        let v = Pair { x: load(simd, &boids.vx, at), y: load(simd, &boids.vy, at) };
+        let compiled = &scene.model.species[species];
+        let sight = own::<S>(simd, compiled.sight, optional, at);
+        let widest_sight = match compiled.sight.column {
+            Some(_) => live.select(sight, Floats::<S>::splat(simd, 0.0)).reduce_max(),
+            None => compiled.sight.most,
+        };
+        Self {
+            simd,
+            scene,
+            species_at: species,
+            species: compiled,
+            at,
+            live,
+            area: area_of(p, live),
+            slot: Ints::<S>::from_fn(simd, |lane| lane as u32) + at as u32,
+            id: load(simd, &boids.id, at),
+            p,
+            v,
+            hunger: if compiled.feeding.is_some() {
+                load(simd, &boids.extra, at)
+            } else {
+                Floats::<S>::splat(simd, 0.0)
+            },
+            fed: true,
+            max_speed: own::<S>(simd, compiled.max_speed, optional, at),
+            max_force: own::<S>(simd, compiled.max_force, optional, at),
+            sight,
+            widest_sight,
+            optional,
+            victim: None,
+        }
+    }
+
+    /// Each boid's goal, and which have one.
+    #[inline(always)]
+    pub fn goal(&self) -> (Pair<S>, Mask<S>) {
+        let Some(owner) = self.species.owner else { return (self.p, self.nobody()) };
+        let goal = Pair::<S> { x: self.column(owner + 1), y: self.column(owner + 2) };
+        (goal, goal.x.simd_ge(0.0))
+    }
+
+    /// Each boid's value in one of its species' optional columns.
+    #[inline(always)]
+    pub fn column(&self, column: usize) -> Floats<S> {
+        load(self.simd, &self.optional[column], self.at)
+    }
+
+    #[inline(always)]
+    pub fn floats(&self, value: f32) -> Floats<S> {
+        Floats::<S>::splat(self.simd, value)
+    }
+
+    #[inline(always)]
+    pub fn nobody(&self) -> Mask<S> {
+        Mask::<S>::splat(self.simd, false)
+    }
+
+    /// The shortest offset from each boid to a spot.
+    #[inline(always)]
+    pub fn offset_to(&self, [x, y]: [f32; 2]) -> Pair<S> {
+        self.scene.model.space.fold(Pair::splat(self.simd, x, y) - self.p)
+    }
+
+    /// Each boid's id, if it can be among these things, and else one that no thing has.
+    #[inline(always)]
+    pub fn id_among(&self, things: Things) -> Ints<S> {
+        if things == Things::Food { Ints::<S>::splat(self.simd, u32::MAX) } else { self.id }
+    }
+
+    /// Each boid's view through `cone`. One at rest sees all round.
+    #[inline(always)]
+    pub fn view(&self, cone: Cone) -> View<S> {
+        let all_round = self.floats(Cone::ALL_ROUND.0);
+        if cone == Cone::ALL_ROUND {
+            return View { heading: Pair::zero(self.simd), edge: all_round };
+        }
+        View { heading: self.v.unit(), edge: self.v.is_zero().select(all_round, self.floats(cone.0)) }
+    }
+}
+
+/// Each boid's value of a key.
+#[inline(always)]
+fn own<S: Simd>(simd: S, key: Key, optional: &[Vec<f32>], at: usize) -> Floats<S> {
+    match key.column {
+        Some(column) => load(simd, &optional[column], at),
+        None => Floats::<S>::splat(simd, key.most),
+    }
+}
+
+/// What each boid of a block can see.
+#[derive(Clone, Copy)]
+pub struct View<S: Simd> {
+    heading: Pair<S>,
+    edge: Floats<S>,
+}
+
+impl<S: Simd> View<S> {
+    /// Whether the offset `d`, whose squared length is `square`, lies in the cone.
+    #[inline(always)]
+    pub fn contains(&self, d: Pair<S>, square: Floats<S>) -> Mask<S> {
+        let along = self.heading.dot(d);
+        (along * along.abs()).simd_ge(self.edge * square)
+    }
+}
+
+/// The rectangle around the chosen lanes of `p`. It only narrows searches, so it may cross lanes.
+#[inline(always)]
+pub fn area_of<S: Simd>(p: Pair<S>, lanes: Mask<S>) -> Area {
+    let far = Pair::<S>::splat(lanes.token(), f32::MAX, f32::MAX);
+    let (low, high) = (p.or(lanes, far), p.or(lanes, -far));
+    [[low.x.reduce_min(), low.y.reduce_min()], [high.x.reduce_max(), high.y.reduce_max()]]
+}

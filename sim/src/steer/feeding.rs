@@ -1,0 +1,73 @@
+//! Step 1 of a tick: boids eat, or lose energy.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use flockd_protocol::limits::MAGNITUDE;
+
+use super::block::Block;
+use super::expressions::within;
+use super::findings::Findings;
+use super::nearest::{Nearest, nearest};
+use crate::chance::Purpose;
+use crate::lanes::{Floats, Mask, lanes_of};
+use crate::model::{Feeding, Target};
+use crate::passes::Cone;
+
+/// The range of a `cost`.
+pub const COST: [f32; 2] = [-MAGNITUDE as f32, MAGNITUDE as f32];
+
+/// Updates the block's energy, and calls `bite` with each biter's slot and its food's place in the list.
+#[inline(always)]
+pub fn feed<S: Simd>(block: &mut Block<S>, findings: &mut Findings<S>, mut bite: impl FnMut(usize, usize)) {
+    let Some(feeding) = &block.species.feeding else { return };
+    let (_, eats, food) = appetite(block, feeding);
+    let mut energy = eats.select(block.hunger + feeding.gain, block.hunger - feeding.decay);
+    if feeding.graze > 0.0 {
+        energy = after_grazing(&*block, feeding, energy);
+    }
+    if let Some(cost) = &feeding.cost {
+        block.fed = false;
+        energy -= within(block, findings, cost, block.live, COST);
+        block.fed = true;
+    }
+    block.hunger = energy;
+    for lane in lanes_of(eats) {
+        bite(block.at + lane, food.id[lane] as usize);
+    }
+}
+
+/// The boids that are under `full`, those of them that bite a food, and that food.
+#[inline(always)]
+fn appetite<S: Simd>(block: &Block<S>, feeding: &Feeding) -> (Mask<S>, Mask<S>, Nearest<S>) {
+    let hungry = block.live & block.hunger.simd_lt(feeding.full);
+    let food = nearest(block, Target::Food, hungry, feeding.reach, Cone::ALL_ROUND);
+    (hungry, hungry & food.square.simd_lt(feeding.reach * feeding.reach), food)
+}
+
+/// Enters each boid that wants the green cell under it in the draw for that cell. All must do so before any feeds.
+#[inline(always)]
+pub fn claim_grass<S: Simd>(block: &Block<S>) {
+    let (Some(feeding), Some(pasture)) = (&block.species.feeding, &block.scene.pasture) else { return };
+    let draws = block.scene.chance.draws(Purpose::Grazing, 0);
+    let (hungry, eats, _) = appetite(block, feeding);
+    for lane in lanes_of(hungry & !eats) {
+        let cell = pasture.cell_at(block.p.lane(lane));
+        if pasture.is_green(cell, false) {
+            pasture.claims[cell].fetch_max(draws.rank(block.id[lane]), Relaxed);
+        }
+    }
+}
+
+/// `energy`, except for the boids that have won their cell.
+#[simd]
+fn after_grazing<S: Simd>(block: &Block<S>, feeding: &Feeding, mut energy: Floats<S>) -> Floats<S> {
+    let Some(pasture) = &block.scene.pasture else { return energy };
+    for lane in lanes_of(block.live) {
+        if pasture.grazer(pasture.cell_at(block.p.lane(lane))) == Some(block.id[lane]) {
+            energy[lane] = block.hunger[lane] + feeding.graze;
+        }
+    }
+    energy
+}

@@ -1,0 +1,142 @@
+//! Changing the scenario of a world that is under way.
+
+use std::sync::Arc;
+
+use flockd_protocol::scenario::{Formulas, Species};
+use flockd_protocol::{Problem, Scenario, limits};
+
+use super::state::World;
+use crate::columns::{Flock, NO_RULE};
+use crate::model::{self, Column, Model, NO_GOAL};
+
+impl World {
+    /// Goes on under `new` and its formulas. `recounted` tells which species had their `count` written, if only with
+    /// the same number. Gives notes on what shows only later.
+    pub(super) fn edit(&mut self, new: Scenario, recounted: impl Fn(&str) -> bool) -> Result<Vec<String>, Problem> {
+        self.change_scenario(Formulas::of(&new).applied(&new, self.tick).unwrap_or(new), recounted)
+    }
+
+    /// Sets what the formulas come to at this tick.
+    pub(crate) fn follow_formulas(&mut self) {
+        let Some(new) = self.model.formulas.applied(&self.scenario, self.tick) else { return };
+        // A server's cap is no part of the state, so it must not decide this. Only a world that is full refuses.
+        let capacity = std::mem::replace(&mut self.capacity, limits::BOIDS as usize);
+        _ = self.change_scenario(new, |_| false);
+        self.capacity = capacity;
+        self.scratch.iter_mut().for_each(|scratch| scratch.props_indexed = false);
+    }
+
+    fn change_scenario(&mut self, new: Scenario, recounted: impl Fn(&str) -> bool) -> Result<Vec<String>, Problem> {
+        let (old, new) = (self.scenario.clone(), Arc::new(new));
+        let alive =
+            |name: &String| old.species.keys().position(|known| known == name).map_or(0, |at| self.flocks[at].len());
+        let wanted = |(name, species): (&String, &Species)| match old.species.get(name) {
+            Some(before) if before.count == species.count && !recounted(name) => alive(name),
+            Some(_) => species.count as usize,
+            None => species.population() as usize,
+        };
+        let counts: Vec<usize> = new.species.iter().map(wanted).collect();
+        let born = new.species.keys().zip(&counts).map(|(name, count)| count.saturating_sub(alive(name))).sum();
+        let model = Model::new(&new, |name| self.is_flown(name));
+        self.check_room_for(
+            model.species.iter().zip(&counts).map(|(species, &count)| species.most(count)).sum(),
+            born,
+        )?;
+        self.check_props(
+            new.food.len().saturating_sub(old.food.len()),
+            new.obstacles.len().saturating_sub(old.obstacles.len()),
+        )?;
+        self.check_listed_walls(&new.walls)?;
+
+        let mut flocks: Vec<_> = old.species.keys().zip(std::mem::take(&mut self.flocks)).collect();
+        let mut carry_over =
+            |name: String| flocks.iter_mut().find(|(known, _)| **known == name).map(|(_, flock)| std::mem::take(flock));
+        let flock =
+            |species: &model::Species| carry_over(species.name.clone()).unwrap_or(Flock::new(species.columns.len()));
+        self.flocks = model.species.iter().map(flock).collect();
+        self.scenario = new.clone();
+        let old_model = std::mem::replace(&mut self.model, Arc::new(model));
+        self.follow_props(Some(&old));
+        self.follow_walls(&old.walls);
+        self.follow_grass();
+        self.follow_play();
+
+        let mut notes = Vec::new();
+        for (species, (name, now)) in new.species.iter().enumerate() {
+            let Some(before) = old.species.get(name) else {
+                self.populate(species, now);
+                continue;
+            };
+            let mut flock = std::mem::take(&mut self.flocks[species]);
+            self.adapt(&mut flock, before, now, old.world != new.world);
+            let was = old_model.species.iter().find(|it| it.name == *name);
+            self.adapt_columns(&mut flock, was.map_or(&[], |it| &it.columns), species);
+            self.flocks[species] = flock;
+            self.resize(species, counts[species]);
+            let later = |key| format!("species.{name}.{key} does not change the boids now alive: reset to see it.");
+            notes.extend(starting_keys(before, now).map(later));
+        }
+        if old.grass.as_ref().zip(new.grass.as_ref()).is_some_and(|(old, new)| old.start != new.start) {
+            notes.push("grass.start does not change the grass as it now stands: reset to see it.".into());
+        }
+        self.tidy_visits();
+        Ok(notes)
+    }
+
+    /// Gives living boids the optional columns that their species has now, in place of those that it had `before`.
+    fn adapt_columns(&self, flock: &mut Flock, before: &[Column], species: usize) {
+        let compiled = &self.model.species[species];
+        let mut old = std::mem::take(&mut flock.optional);
+        for (nth, column) in compiled.columns.iter().enumerate() {
+            let first =
+                |&id| if nth < compiled.traits.len() { self.first_trait(species, nth, id) } else { column.blank() };
+            let mut values = match before.iter().position(|it| it == column) {
+                Some(place) => std::mem::take(&mut old[place]),
+                None => flock.boids.id.iter().map(first).collect(),
+            };
+            let [low, high] = match column {
+                // The world may have shrunk.
+                Column::Goal(axis) => [NO_GOAL, self.model.space.size[*axis].next_down()],
+                _ => compiled.range_of(nth),
+            };
+            values.iter_mut().for_each(|value| *value = value.clamp(low, high) + 0.0);
+            flock.optional.push(values);
+        }
+    }
+
+    /// Fits living boids to their changed species and world.
+    fn adapt(&self, flock: &mut Flock, before: &Species, now: &Species, reshaped: bool) {
+        let old_rules = before.rules();
+        let rules = now.rules();
+        if old_rules != rules {
+            let places: Vec<_> =
+                old_rules.iter().map(|old| rules.iter().position(|rule| rule.name == old.name)).collect();
+            for rule in &mut flock.rule {
+                *rule = places.get(usize::from(*rule)).copied().flatten().map_or(NO_RULE, |place| place as u8);
+            }
+        }
+        let boids = &mut flock.boids;
+        if before.feeding.is_some() != now.feeding.is_some() {
+            boids.extra.iter_mut().zip(&boids.id).for_each(|(hunger, &id)| *hunger = self.first_hunger(now, id));
+        }
+        if reshaped {
+            boids.x.iter_mut().zip(&mut boids.y).for_each(|(x, y)| [*x, *y] = self.model.space.inside([*x, *y]));
+        }
+    }
+}
+
+/// The changed keys that matter only when a boid is made.
+fn starting_keys(before: &Species, now: &Species) -> impl Iterator<Item = String> {
+    let feeding = before.feeding.as_ref().zip(now.feeding.as_ref());
+    let changed = [
+        ("boids", before.boids != now.boids),
+        ("start_radius", before.start_radius != now.start_radius),
+        ("start_area", before.start_area != now.start_area),
+        ("start_speed", before.start_speed != now.start_speed),
+        ("feeding.start", feeding.is_some_and(|(before, now)| before.start != now.start)),
+    ];
+    let traits =
+        now.traits.iter().filter(|(name, it)| before.traits.get(*name).is_some_and(|was| was.start != it.start));
+    let keys = changed.into_iter().filter(|(_, changed)| *changed).map(|(key, _)| key.into());
+    keys.chain(traits.map(|(name, _)| format!("traits.{name}.start")))
+}

@@ -1,0 +1,143 @@
+//! Guiding boids from outside: their owners, their goals and added forces.
+
+use std::sync::Arc;
+
+use flockd_protocol::input::Fault;
+use flockd_protocol::{Problem, limits};
+
+use super::state::World;
+use crate::model::{Model, NO_GOAL};
+
+impl World {
+    /// Each boid's owner or 0, as [`World::boids`] has them, in a species that may have owners.
+    #[doc(hidden)]
+    pub fn owners(&self, species: usize) -> Option<&[f32]> {
+        Some(&self.flocks[species].optional[self.model.species[species].owner?])
+    }
+
+    /// The goal of the boid at one place of [`World::boids`].
+    #[doc(hidden)]
+    pub fn goal_at(&self, species: usize, at: usize) -> Option<[f32; 2]> {
+        let owner = self.model.species[species].owner?;
+        Some([1, 2].map(|axis| self.flocks[species].optional[owner + axis][at])).filter(|goal| goal[0] != NO_GOAL)
+    }
+
+    pub(crate) fn owner_at(&self, species: usize, at: usize) -> Option<u32> {
+        self.owners(species).map(|owners| owners[at] as u32).filter(|&owner| owner != 0)
+    }
+
+    /// Whose a living boid is.
+    #[doc(hidden)]
+    pub fn owner_of(&self, id: u32) -> Result<Option<u32>, Problem> {
+        self.boid_at(id).map(|(species, at)| self.owner_at(species, at))
+    }
+
+    /// Each boid that has an owner: that owner, its id, and whether it has a goal.
+    #[doc(hidden)]
+    pub fn owned(&self) -> impl Iterator<Item = (u32, u32, bool)> {
+        (0..self.flocks.len()).flat_map(move |species| {
+            let owned = self.owners(species).unwrap_or_default().iter().enumerate().filter(|(_, owner)| **owner != 0.0);
+            owned.map(move |(at, &owner)| {
+                (owner as u32, self.flocks[species].boids.id[at], self.goal_at(species, at).is_some())
+            })
+        })
+    }
+
+    /// The goal that a `steer` gives, if it gives one.
+    #[doc(hidden)]
+    pub fn goal(&self, x: Option<f64>, y: Option<f64>) -> Result<Option<[f32; 2]>, Problem> {
+        let missing = |field| Fault::new(field, "it is missing. Give both x and y, or neither to take the goal away.");
+        match (x, y) {
+            (Some(x), Some(y)) => self.spot(x, y).map(Some),
+            (None, None) => Ok(None),
+            (None, Some(_)) => Err(missing("x").into()),
+            (Some(_), None) => Err(missing("y").into()),
+        }
+    }
+
+    /// Gives the boid at one place of [`World::boids`] a goal that is in the world, or takes it away.
+    #[doc(hidden)]
+    pub fn set_goal(&mut self, (species, at): (usize, usize), goal: Option<[f32; 2]>) {
+        if let Some(owner) = self.owner_column(species, goal.is_some()) {
+            let [x, y] = goal.unwrap_or([NO_GOAL; 2]);
+            self.flocks[species].optional[owner + 1][at] = x;
+            self.flocks[species].optional[owner + 2][at] = y;
+        }
+    }
+
+    pub(super) fn steer_many(&mut self, goals: &[(u32, f64, f64)]) -> Result<(), Problem> {
+        let places = self.places_of(goals)?;
+        let spots: Vec<_> = goals.iter().map(|&(_, x, y)| self.spot(x, y)).collect::<Result<_, _>>()?;
+        places.into_iter().zip(spots).for_each(|(place, goal)| self.set_goal(place, Some(goal)));
+        Ok(())
+    }
+
+    pub(super) fn add_forces(&mut self, forces: &[(u32, f64, f64)]) -> Result<(), Problem> {
+        self.places_of(forces)?;
+        let parts = forces.iter().flat_map(|&(id, x, y)| [(id, "x", x), (id, "y", y)]);
+        let allowed = -limits::MAGNITUDE..=limits::MAGNITUDE;
+        if let Some((id, axis, part)) = parts.into_iter().find(|(.., part)| !allowed.contains(part)) {
+            let message = format!(
+                "{part:?} is not allowed for boid {id}. Give a number from {} to {}.",
+                allowed.start(),
+                allowed.end()
+            );
+            return Err(Fault::new(axis, message).into());
+        }
+        self.forces.add(forces.iter().map(|&(id, x, y)| (id, [x as f32, y as f32])));
+        Ok(())
+    }
+
+    /// Where the boid of each entry is kept. One walk over the boids finds them all.
+    fn places_of(&self, entries: &[(u32, f64, f64)]) -> Result<Vec<(usize, usize)>, Problem> {
+        let mut wanted = Vec::from_iter(entries.iter().map(|entry| (entry.0, None)));
+        wanted.sort_unstable();
+        wanted.dedup();
+        for (species, flock) in self.flocks.iter().enumerate() {
+            for (at, id) in flock.boids.id.iter().enumerate() {
+                if let Ok(nth) = wanted.binary_search_by_key(id, |it| it.0) {
+                    wanted[nth].1 = Some((species, at));
+                }
+            }
+        }
+        let place = |id| wanted[wanted.partition_point(|it| it.0 < id)].1.map_or_else(|| self.boid_at(id), Ok);
+        entries.iter().map(|entry| place(entry.0)).collect()
+    }
+
+    pub(super) fn set_owner(&mut self, id: u32, player: Option<u32>) -> Result<(), Problem> {
+        let (species, at) = self.boid_at(id)?;
+        let player = player.map(player_id).transpose()?;
+        if let Some(owner) = self.owner_column(species, player.is_some()) {
+            self.flocks[species].optional[owner][at] = player.unwrap_or(0) as f32;
+        }
+        Ok(())
+    }
+
+    /// The column of a species' owners. One that has none gets it, and those of goals, if they are `needed`.
+    fn owner_column(&mut self, species: usize, needed: bool) -> Option<usize> {
+        self.flocks[species].flown |= needed;
+        if needed && self.model.species[species].owner.is_none() {
+            self.recompile();
+            let count = self.flocks[species].len();
+            let added = self.model.species[species].columns.iter().skip(self.flocks[species].optional.len());
+            self.flocks[species].optional.extend(added.map(|column| vec![column.blank(); count]));
+        }
+        self.model.species[species].owner
+    }
+
+    /// Compiles the scenario again, for the species that have been flown by now.
+    pub(super) fn recompile(&mut self) {
+        self.model = Arc::new(Model::new(&self.scenario, |name| self.is_flown(name)));
+    }
+
+    pub(super) fn is_flown(&self, name: &str) -> bool {
+        self.scenario.species.keys().zip(&self.flocks).any(|(known, flock)| known == name && flock.flown)
+    }
+}
+
+pub(super) fn player_id(id: u32) -> Result<u32, Problem> {
+    match id {
+        1..=limits::PLAYER_ID => Ok(id),
+        _ => Err(Fault::new("player", format!("{id} is not allowed. Give 1 to {}.", limits::PLAYER_ID)).into()),
+    }
+}

@@ -1,0 +1,91 @@
+//! A tick's price is known before it runs, and a tick can be given up.
+
+use flockd_protocol::{Command, Scenario};
+use flockd_sim::{Halt, World};
+use serde_json::json;
+
+use super::{built_in, world};
+
+fn heap(count: u32) -> Command {
+    Command::Spawn { species: "birds".into(), x: Some(9.0), y: Some(9.0), count: Some(count), visit: None }
+}
+
+#[test]
+fn the_price_follows_the_living_boids_their_reach_and_their_density() {
+    let mut world = World::new(built_in("benchmark"), 1);
+    let (usual, boids) = (world.price().0, world.population() as f64);
+    assert!((50.0..400.0).contains(&(usual / boids)), "{} pairs a boid", usual / boids);
+    let far_sighted = world.scenario().set("species.birds.sight", 20_000.into()).unwrap();
+    assert!(world.price_under(&far_sighted).0 >= boids * boids);
+    world.apply(&heap(100_000)).unwrap();
+    assert!((5e9..2e10).contains(&world.price().0), "{:?}", world.price());
+}
+
+#[test]
+fn hunters_pay_for_a_heap_of_targets_however_far_away() {
+    let price = |start_radius: f64| {
+        let hawks = json!({ "count": 20_000, "max_speed": 2, "behaviors": { "pursue": { "target": "birds" } } });
+        let species =
+            json!({ "birds": { "count": 20_000, "max_speed": 2, "start_radius": start_radius }, "hawks": hawks });
+        world(json!({ "species": species })).price().0
+    };
+    assert!(price(0.0) > 1e8 && price(600.0) < 3e7, "{} and {}", price(0.0), price(600.0));
+}
+
+#[test]
+fn a_boid_that_sees_next_to_nothing_pays_for_looking_everywhere() {
+    let price = |view_angle: f64| {
+        let seek = json!({ "seek": { "target": "birds", "in_sight": true } });
+        let birds =
+            json!({ "count": 20_000, "max_speed": 2, "sight": 900, "view_angle": view_angle, "behaviors": seek });
+        world(json!({ "species": { "birds": birds } })).price().0
+    };
+    assert!(price(0.001) > 4e8 && price(180.0) < 1e7, "{} and {}", price(0.001), price(180.0));
+}
+
+#[test]
+fn the_nearest_few_cost_little_at_any_radius_and_a_buried_flock_much() {
+    let price = |changes: Vec<(&str, serde_json::Value)>| {
+        World::new(built_in("benchmark").set_all(changes).unwrap(), 1).price().0
+    };
+    let usual = price(vec![]);
+    let cohesion = "species.birds.behaviors.cohesion";
+    assert!(price(vec![(cohesion, json!({ "radius": 1e4, "nearest": 7 }))]) < 10.0 * usual);
+    assert!(price(vec![(cohesion, json!({ "radius": 1e4, "nearest": 7, "view_angle": 0.1 }))]) > 50.0 * usual);
+    assert!(price(vec![("obstacles", json!([{ "x": 0, "y": 0, "radius": 1e4 }]))]) > 50.0 * usual);
+}
+
+#[test]
+fn a_tick_or_a_measurement_that_would_take_hours_stops_when_it_is_halted() {
+    let scenario = built_in("million").set("species.birds.sight", 20_000.into()).unwrap();
+    let (world, halt) = (World::new(scenario, 1), Halt::default());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    std::thread::scope(|scope| {
+        let tick = scope.spawn(|| pool.install(|| world.clone().try_advance(1, &halt)).is_none());
+        let measurement = scope.spawn(|| world.try_measure(&halt).is_none());
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        halt.set();
+        assert!(tick.join().unwrap() && measurement.join().unwrap());
+    });
+}
+
+#[test]
+fn the_live_scenario_starts_with_the_food_and_obstacles_as_they_stand() {
+    let slider = |path| json!({ "label": "Size", "path": path, "range": [1, 90] });
+    let mut world = world(json!({
+        "food": [{}],
+        "obstacles": [{ "x": 1, "y": 1, "radius": 5 }, { "x": 2, "y": 2, "radius": 6 }],
+        "sliders": [slider("obstacles.0.radius"), slider("obstacles.1.radius")],
+        "formulas": { "obstacles.0.y": "1 + tick", "obstacles.1.y": "2 + tick" },
+    }));
+    world.apply(&Command::RemoveObstacle { id: 0 }).unwrap();
+    world.apply(&Command::AddObstacle { x: 0.1, y: 800.0, radius: 7.0 }).unwrap();
+    world.apply(&Command::AddFood { x: None, y: None, amount: Some(3.0) }).unwrap();
+    let (live, _) = Scenario::read("live.toml", world.live_scenario().to_toml().as_bytes()).unwrap();
+    assert_eq!(Vec::from_iter(live.sliders.iter().map(|it| &it.path)), ["obstacles.0.radius"]);
+    assert_eq!(live.to_value()["formulas"], json!({ "obstacles.0.y": "2 + tick" }));
+    assert_eq!((live.obstacles[0].radius, live.obstacles[1].x), (6.0, 0.1));
+    let again = World::new(live, 2);
+    assert!(again.food().eq(world.food()));
+    assert!(again.obstacles().map(|it| [it.x, it.y]).eq(world.obstacles().map(|it| [it.x, it.y])));
+}

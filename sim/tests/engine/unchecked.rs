@@ -1,0 +1,112 @@
+//! Scenarios that today's checks would refuse: changed by hand, or stored before a check came.
+
+use flockd_protocol::scenario::{Behavior, Species};
+use flockd_protocol::{Command, Scenario};
+use flockd_sim::World;
+use flockd_sim::recording::{Error, Origin, Player, Record};
+use serde_json::json;
+
+use crate::{assert_sound, built_in};
+
+fn prey(scenario: &mut Scenario) -> &mut Species {
+    scenario.species.get_mut("prey").unwrap()
+}
+
+fn small_meadow() -> Scenario {
+    let boids = json!([{ "x": 1, "y": 2 }]);
+    built_in("meadow").set_all([("species.prey.count", json!(40)), ("species.prey.boids", boids)]).unwrap()
+}
+
+#[track_caller]
+fn assert_runs(scenario: Scenario) {
+    let mut world = World::new(scenario, 1);
+    world.advance(3);
+    assert_sound(&world);
+    world.measure();
+    assert_eq!(World::load(&world.save()).unwrap().state(), world.state());
+}
+
+#[test]
+fn no_number_in_a_field_makes_the_engine_panic() {
+    let fields: [fn(&mut Scenario) -> &mut f64; 14] = [
+        |it| &mut it.world.width,
+        |it| &mut it.food[0].amount,
+        |it| &mut it.obstacles[0].radius,
+        |it| &mut it.parameters.values_mut().next().unwrap().0,
+        |it| &mut it.sliders[0].range[0],
+        |it| &mut prey(it).max_speed,
+        |it| &mut prey(it).min_speed,
+        |it| &mut prey(it).sight,
+        |it| &mut prey(it).anticipation,
+        |it| prey(it).max_force.insert(0.0),
+        |it| prey(it).start_radius.insert(0.0),
+        |it| &mut prey(it).feeding.as_mut().unwrap().start[1],
+        |it| &mut prey(it).boids[0].x,
+        |it| &mut prey(it).boids[0].vx,
+    ];
+    for field in fields {
+        for number in [f64::NAN, f64::INFINITY, -1e300, -1.0, 0.0, 1e300] {
+            let mut scenario = small_meadow();
+            *field(&mut scenario) = number;
+            assert!(number.abs() <= 1.0 || number.is_finite() || scenario.check().is_err());
+            assert_runs(scenario);
+        }
+    }
+}
+
+#[test]
+fn nor_does_a_loose_end_or_a_list_that_is_too_long() {
+    let changes: [fn(&mut Scenario); 6] = [
+        |it| _ = it.species.remove("predator"),
+        |it| prey(it).rules.as_mut().unwrap()[0].when = Some("((".into()),
+        |it| it.species.get_mut("predator").unwrap().catching.as_mut().unwrap().target = "food".into(),
+        |it| prey(it).rules = Some(vec![prey(it).rules()[0].clone(); 300]),
+        |it| {
+            let behavior = prey(it).behaviors["cohesion"].clone();
+            prey(it).behaviors.extend((0..300).map(|nth| (format!("b{nth}"), behavior.clone())));
+        },
+        |it| {
+            let Some(Behavior::Cohesion(cohesion)) = prey(it).behaviors.get_mut("cohesion") else { panic!() };
+            cohesion.with = Some(vec!["hawk".into(), "prey".into(), "prey".into()]);
+        },
+    ];
+    for change in changes {
+        let mut scenario = small_meadow();
+        change(&mut scenario);
+        assert!(scenario.check().is_err());
+        assert_runs(scenario);
+    }
+}
+
+#[test]
+fn what_only_a_check_refuses_runs_as_it_is_and_is_stored_whole() {
+    let mut scenario = small_meadow();
+    let birds = prey(&mut scenario);
+    birds.color = Some("mauve".into());
+    birds.feeding = None;
+    let rules = birds.rules.as_mut().unwrap();
+    rules[0].behaviors = ["cohesion", "cohesion", "gone"].map(String::from).into();
+    rules[1].name = rules[0].name.clone();
+    scenario.parameters.clear();
+    scenario.obstacles[0].x = 90_000.0;
+    let world = World::new(scenario.clone(), 1);
+    assert_eq!(**World::load(&world.save()).unwrap().scenario(), scenario);
+    assert_runs(scenario);
+}
+
+#[test]
+fn a_stored_change_is_played_unless_the_engine_cannot_run_it() {
+    let origin = Origin { name: "meadow".into(), scenario: small_meadow().into() };
+    let mut world = World::new(origin.scenario.clone(), 1);
+    let start = Record::checkpoint(&world, &origin);
+    let play = |command: &Command| {
+        let mut player = Player::new(vec![start.clone(), Record::commands(1, std::slice::from_ref(command))])?;
+        player.play_to(2).map(|()| player.finish().0)
+    };
+    let recolor = Command::set("species.prey.color", "mauve");
+    assert!(world.apply(&recolor).is_err());
+    assert_eq!(play(&recolor).unwrap().scenario().get("species.prey.color").unwrap(), "mauve");
+    for hostile in [Command::set("species.predator", json!(null)), Command::set("world.width", 0)] {
+        assert!(matches!(play(&hostile), Err(Error::Damaged(_))));
+    }
+}

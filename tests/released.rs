@@ -1,0 +1,85 @@
+//! What the release did at the command line, it still does. The released program itself wrote the fixtures.
+
+use std::path::Path;
+
+use flockd_protocol::Scenario;
+use flockd_sim::World;
+
+use crate::drawing::Image;
+use crate::folder::Folder;
+
+pub fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/release-0.1.0").join(name)).unwrap()
+}
+
+/// The lines of a fixture, each cut at the first `separator`.
+fn entries(name: &str, separator: &str) -> Vec<(String, String)> {
+    let text = String::from_utf8(fixture(name)).unwrap();
+    let entries = text.lines().map(|line| line.split_once(separator).unwrap());
+    let entries: Vec<_> = entries.map(|(key, rest)| (key.into(), rest.into())).collect();
+    assert!(!entries.is_empty());
+    entries
+}
+
+/// New columns may only come after the released ones, since scripts also count them.
+#[track_caller]
+pub fn assert_begins_with_columns(table: &str, released: &str) {
+    let header = table.lines().next().unwrap();
+    assert!(format!("{header},").starts_with(&format!("{},", released.trim())), "{header} has replaced {released}");
+}
+
+#[test]
+fn every_verb_and_flag_is_still_there() {
+    let folder = Folder::new();
+    for (verb, flags) in entries("flags.txt", ": ") {
+        for flag in flags.split(' ') {
+            match flag.strip_suffix('=') {
+                Some(flag) => _ = folder.assert_ends(&format!("{verb} {flag}"), 2, "a value is required for"),
+                None => _ = folder.output(&format!("{verb} {flag} --help")),
+            }
+        }
+    }
+}
+
+#[test]
+fn every_table_still_has_its_columns() {
+    for (arguments, columns) in entries("columns.txt", ": ") {
+        assert_begins_with_columns(&Folder::new().output(&arguments), &columns);
+    }
+}
+
+#[test]
+fn every_built_in_keeps_its_json_and_its_hash() {
+    for (name, rest) in entries("built-ins.txt", " ") {
+        let [ticks, hash, json] = Vec::from_iter(rest.splitn(3, ' '))[..] else { panic!("{rest}") };
+        let scenario = Scenario::built_in(&name).unwrap();
+        // Rooms and sweeps resume by the first of these, and checkpoints hold the second.
+        assert_eq!(scenario.to_value().to_string(), json);
+        assert_eq!(serde_json::to_string(&scenario).unwrap(), json);
+        let mut world = World::new(scenario, 1);
+        world.advance(ticks.parse().unwrap());
+        assert_eq!(format!("{:016x}", world.hash()), hash, "{name}");
+    }
+}
+
+#[test]
+fn a_released_table_resumes_to_the_same_bytes() {
+    let folder = Folder::new();
+    let whole = fixture("sweep.csv");
+    folder.write("a.csv", &whole[..whole.len() - 9]);
+    folder.write("a.csv.sweep", fixture("sweep.csv.sweep"));
+    let sweep = "sweep worksheet --vary parameters.escape_distance=100,250 --ticks 50 --seeds 2 --out a.csv";
+    folder.assert_notes(sweep, "after 3 of 4 runs");
+    assert!(folder.bytes("a.csv") == whole);
+}
+
+#[test]
+fn a_released_picture_is_made_again_from_its_recipe() {
+    let folder = Folder::new();
+    for name in ["live.png", "exposure.svg"] {
+        folder.write(name, fixture(name));
+        folder.output(&format!("render {name} --out again-{name}"));
+    }
+    assert!(Image::png(&folder.bytes("again-live.png")) == Image::png(&fixture("live.png")));
+    assert_eq!(folder.text("again-exposure.svg"), folder.text("exposure.svg"));
+}

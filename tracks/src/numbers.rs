@@ -1,0 +1,116 @@
+//! Numbers and times, as cells spell them.
+
+use std::borrow::Cow;
+
+use flockd_protocol::input::excerpt;
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
+
+use crate::options::Options;
+
+/// What spreadsheets, R, NumPy and trackers write where they have no value.
+const GAPS: [&str; 11] = ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "inf", "-inf", "infinity"];
+/// Sums of the squares of numbers up to this stay finite.
+const LARGEST: f64 = 1e30;
+const MARKS: [char; 2] = ['.', ','];
+/// Besides the other mark, these may stand between thousands.
+const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
+
+pub fn is_gap(cell: &str) -> bool {
+    !cell.starts_with(|first: char| first.is_ascii_digit()) && GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(cell))
+}
+
+/// The seconds in a time of day such as `7:00:01.5`.
+pub fn time_of_day(cell: &str) -> Option<f64> {
+    let [hours, minutes, seconds] = Vec::from_iter(cell.split(':'))[..] else { return None };
+    let seconds = seconds.replace(',', ".").parse::<f64>().ok().filter(|it| (0.0..60.0).contains(it))?;
+    let minutes = minutes.parse::<u8>().ok().filter(|&it| it < 60)?;
+    Some(f64::from(hours.parse::<u32>().ok()?) * 3600.0 + f64::from(minutes) * 60.0 + seconds)
+}
+
+/// The seconds from 1970 to a date such as `2024-05-01 07:00:01.5`. One with no offset is in UTC.
+pub fn date(cell: &str) -> Option<f64> {
+    let text = cell.replacen(' ', "T", 1);
+    let parse = |text: &str| OffsetDateTime::parse(text, &Rfc3339).ok();
+    let moment = parse(&text).or_else(|| parse(&format!("{text}Z")))?;
+    Some(moment.unix_timestamp() as f64 + f64::from(moment.nanosecond()) / 1e9)
+}
+
+/// Reads the numbers of one table, which must agree on their decimal mark.
+pub struct Numbers {
+    /// The place in `MARKS` of the one that was asked for.
+    given: Option<usize>,
+    /// For each mark, the first cell that was read with it, and where its row begins.
+    first: [Option<(String, usize)>; 2],
+    /// Whether some cell's mark cannot have been one between thousands.
+    is_sure: bool,
+}
+
+impl Numbers {
+    pub fn new(options: &Options) -> Result<Self, String> {
+        let place = |name: &String| {
+            let unknown =
+                || format!("{}decimal: `{}` is not a mark. Give point or comma.", options.dashes, excerpt(name));
+            ["point", "comma"].iter().position(|known| known == name).ok_or_else(unknown)
+        };
+        Ok(Self { given: options.decimal.as_ref().map(place).transpose()?, first: [None, None], is_sure: false })
+    }
+
+    /// The number in a cell of the row that begins `at`, or none for a gap. An error says what the cell is instead.
+    pub fn read(&mut self, cell: &str, at: usize) -> Result<Option<f64>, &'static str> {
+        if is_gap(cell) {
+            return Ok(None);
+        }
+        let last = cell.bytes().rfind(|byte| matches!(byte, b'.' | b',')).map(|byte| usize::from(byte == b','));
+        let mark = self.given.or(last).unwrap_or(0);
+        if last.is_some() {
+            self.first[mark].get_or_insert_with(|| (cell.into(), at));
+            self.is_sure = self.is_sure || !is_grouped(cell, |it| it == MARKS[mark]);
+        }
+        let number = plain(cell, mark).and_then(|text| text.parse::<f64>().ok()).ok_or("not a number")?;
+        // Adding 0 makes −0 the same time as 0.
+        if number.abs() <= LARGEST { Ok(Some(number + 0.0)) } else { Err("not a number within ±1e30") }
+    }
+
+    /// Refuses a table whose numbers could be read in another way. `line` gives the line on which a row begins.
+    pub fn check(&self, delimiter: u8, options: &Options, line: impl Fn(usize) -> usize) -> Result<(), String> {
+        let quote = |(cell, at): &(String, usize)| format!("`{}` in line {}", excerpt(cell), line(*at));
+        let doubt = match (&self.first, delimiter) {
+            _ if self.given.is_some() => return Ok(()),
+            ([Some(point), Some(comma)], _) => format!("{} has a point, but {} a comma", quote(point), quote(comma)),
+            ([Some(cell), None], b';') | ([None, Some(cell)], b',' | b'\t') if !self.is_sure => {
+                format!("{} could have decimals or thousands", quote(cell))
+            }
+            _ => return Ok(()),
+        };
+        Err(format!(
+            "{doubt}. Say which mark is the decimal one: {0}decimal point or {0}decimal comma.",
+            options.dashes
+        ))
+    }
+}
+
+/// Whether this is a whole number with a separator before each three digits.
+fn is_grouped(text: &str, is_separator: impl Fn(char) -> bool) -> bool {
+    let mut groups = text.trim_start_matches(['-', '+', '−']).split(is_separator);
+    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+    groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && is_digits(first) && !first.starts_with('0'))
+        && groups.all(|group| group.len() == 3 && is_digits(group))
+}
+
+/// A number with a decimal point, a hyphen for its minus, and nothing between its thousands.
+fn plain(cell: &str, mark: usize) -> Option<Cow<'_, str>> {
+    if mark == 0 && cell.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'+')) {
+        return Some(cell.into());
+    }
+    let is_separator = |it: char| it == MARKS[1 - mark] || SPACERS.contains(&it);
+    let whole = cell.split(MARKS[mark]).next()?;
+    let is_sound = !cell[whole.len()..].contains(is_separator)
+        && (!whole.contains(is_separator) || is_grouped(whole, is_separator));
+    let usual = |it| match it {
+        '−' => '-',
+        ',' => '.',
+        other => other,
+    };
+    is_sound.then(|| cell.chars().filter(|&it| !is_separator(it)).map(usual).collect())
+}

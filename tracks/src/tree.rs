@@ -1,0 +1,163 @@
+//! A k-d tree of the animals at one time.
+//!
+//! The engine's grid wants a world of a known size in 32 bits. Tracks come in any unit and from any origin, so a sight
+//! may hold them all. The tree takes two boxes that are wholly within sight of each other in one step.
+
+use std::ops::Range;
+
+use flockd_sim::Halt;
+
+use crate::plane::{Area, Plane};
+
+/// Spots in a leaf at most.
+const LEAF: usize = 12;
+
+struct Node {
+    area: Area,
+    slots: Range<usize>,
+    children: Option<[usize; 2]>,
+}
+
+pub struct Tree {
+    plane: Plane,
+    /// Each spot, and its place among those given.
+    pub spots: Vec<([f64; 2], usize)>,
+    /// Each comes after its children.
+    nodes: Vec<Node>,
+}
+
+impl Tree {
+    /// The tree of one or more spots.
+    pub fn new(spots: impl Iterator<Item = [f64; 2]>, plane: Plane) -> Self {
+        let mut tree = Self { plane, spots: spots.zip(0..).collect(), nodes: Vec::new() };
+        tree.build(0..tree.spots.len());
+        tree
+    }
+
+    fn build(&mut self, slots: Range<usize>) -> usize {
+        let spots = &mut self.spots[slots.clone()];
+        let area = spots.iter().fold([spots[0].0; 2], |[low, high], ([x, y], _)| {
+            [[low[0].min(*x), low[1].min(*y)], [high[0].max(*x), high[1].max(*y)]]
+        });
+        let mut children = None;
+        if spots.len() > LEAF {
+            let axis = usize::from(area[1][1] - area[0][1] > area[1][0] - area[0][0]);
+            let half = spots.len() / 2;
+            spots.select_nth_unstable_by(half, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+            children = Some([slots.start..slots.start + half, slots.start + half..slots.end].map(|it| self.build(it)));
+        }
+        self.nodes.push(Node { area, slots, children });
+        self.nodes.len() - 1
+    }
+
+    /// The offset from the spot in a slot to the nearest other: on a tie, the one that was given first.
+    pub fn nearest(&self, slot: usize) -> Option<[f64; 2]> {
+        let mut best = (f64::INFINITY, slot);
+        self.search(self.nodes.len() - 1, slot, &mut best);
+        (best.1 != slot).then(|| self.plane.offset(self.spots[slot].0, self.spots[best.1].0))
+    }
+
+    fn search(&self, node: usize, slot: usize, best: &mut (f64, usize)) {
+        let spot = self.spots[slot].0;
+        let Some(children) = self.nodes[node].children else {
+            for other in self.nodes[node].slots.clone().filter(|&other| other != slot) {
+                let square = self.plane.square(spot, self.spots[other].0);
+                if (square, self.spots[other].1) < (best.0, self.spots[best.1].1) {
+                    *best = (square, other);
+                }
+            }
+            return;
+        };
+        let [one, other] = children.map(|child| (self.plane.squares(&[spot; 2], &self.nodes[child].area)[0], child));
+        for (least, child) in if one <= other { [one, other] } else { [other, one] } {
+            // Of many on one spot, any will do.
+            if least <= best.0 && best.0 > 0.0 {
+                self.search(child, slot, best);
+            }
+        }
+    }
+
+    /// The pairs that are under `sight` apart, and the groups of two or more that those link.
+    pub fn links_and_flocks(&self, sight: f64, halt: &Halt) -> (u64, u32) {
+        let (parents, united) = ((0..self.spots.len()).collect(), vec![false; self.nodes.len()]);
+        let mut linking = Linking { tree: self, square: sight * sight, halt, links: 0, parents, united };
+        linking.link(self.nodes.len() - 1, self.nodes.len() - 1);
+        let mut sizes = vec![0_u32; self.spots.len()];
+        (0..sizes.len()).for_each(|slot| sizes[linking.root(slot)] += 1);
+        (linking.links, sizes.into_iter().filter(|&size| size > 1).count() as u32)
+    }
+}
+
+struct Linking<'a> {
+    tree: &'a Tree,
+    square: f64,
+    halt: &'a Halt,
+    links: u64,
+    /// Disjoint sets of slots.
+    parents: Vec<usize>,
+    /// The nodes whose spots have all been put into one set.
+    united: Vec<bool>,
+}
+
+impl Linking<'_> {
+    /// Links the spots of two nodes, or of one among themselves.
+    fn link(&mut self, a: usize, b: usize) {
+        let Tree { plane, spots, nodes } = self.tree;
+        let (one, other) = (&nodes[a], &nodes[b]);
+        let [least, most] = plane.squares(&one.area, &other.area);
+        if least >= self.square || self.halt.is_set() {
+            return;
+        }
+        if most < self.square {
+            let [m, n] = [one, other].map(|node| node.slots.len() as u64);
+            self.links += if a == b { n * (n - 1) / 2 } else { m * n };
+            return self.unite([a, b]);
+        }
+        match (one.children, other.children) {
+            (Some([l, r]), _) if a == b => [(l, l), (r, r), (l, r)].into_iter().for_each(|(a, b)| self.link(a, b)),
+            (Some(halves), _) if one.slots.len() >= other.slots.len() => halves.iter().for_each(|&a| self.link(a, b)),
+            (_, Some(halves)) => halves.iter().for_each(|&b| self.link(a, b)),
+            _ => {
+                let is_one_set =
+                    self.united[a] && self.united[b] && self.root(one.slots.start) == self.root(other.slots.start);
+                for i in one.slots.clone() {
+                    let others = if a == b { i + 1..one.slots.end } else { other.slots.clone() };
+                    for j in others {
+                        let is_near = plane.square(spots[i].0, spots[j].0) < self.square;
+                        self.links += u64::from(is_near);
+                        if !is_one_set && is_near {
+                            self.join(i, j);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// Puts all spots of two nodes into one set.
+    fn unite(&mut self, pair: [usize; 2]) {
+        let nodes = &self.tree.nodes;
+        for node in pair {
+            if !std::mem::replace(&mut self.united[node], true) {
+                match &nodes[node] {
+                    Node { children: Some(children), .. } => self.unite(*children),
+                    Node { slots, .. } => slots.clone().for_each(|slot| self.join(slots.start, slot)),
+                }
+            }
+        }
+        self.join(nodes[pair[0]].slots.start, nodes[pair[1]].slots.start);
+    }
+
+    fn root(&mut self, mut slot: usize) -> usize {
+        while self.parents[slot] != slot {
+            let above = self.parents[self.parents[slot]];
+            (self.parents[slot], slot) = (above, above);
+        }
+        slot
+    }
+
+    fn join(&mut self, one: usize, other: usize) {
+        let roots = [self.root(one), self.root(other)];
+        self.parents[roots[0].max(roots[1])] = roots[0].min(roots[1]);
+    }
+}
