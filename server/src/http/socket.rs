@@ -1,6 +1,7 @@
 //! The WebSocket: frames out, commands in.
 
 use std::collections::VecDeque;
+use std::pin::pin;
 use std::time::Duration;
 
 use axum::extract::State;
@@ -17,6 +18,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep, timeout};
+use tokio_util::sync::CancellationToken;
 use tungstenite::error::ProtocolError;
 
 use super::app::App;
@@ -106,7 +108,7 @@ async fn upgrade(
             running: None,
             intake: Budget::default(),
         };
-        tasks.track_future(unshared.run_until_cancelled_owned(session.run(actor)).map(drop))
+        tasks.track_future(session.run(actor, unshared))
     }))
 }
 
@@ -147,14 +149,12 @@ fn end_after(error: axum::Error) -> End {
 }
 
 impl Session {
-    async fn run(mut self, actor: Actor) {
-        if actor != Actor::Guest(None) {
-            self.authenticate(actor).await;
-        }
-        let end = self.converse().await;
+    async fn run(mut self, actor: Actor, unshared: CancellationToken) {
+        // Every viewer holds this future, which would hold one that is handed over by value twice.
+        let ended = unshared.run_until_cancelled(pin!(self.converse(actor))).await;
         let Self { mut socket, viewer, .. } = self;
         drop(viewer);
-        if let Some((code, reason)) = end {
+        if let Some((code, reason)) = ended.flatten() {
             let goodbye = async {
                 _ = socket.send(Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await;
                 while let Some(Ok(_)) = socket.recv().await {}
@@ -163,7 +163,10 @@ impl Session {
         }
     }
 
-    async fn converse(&mut self) -> End {
+    async fn converse(&mut self, actor: Actor) -> End {
+        if actor != Actor::Guest(None) {
+            self.authenticate(actor).await;
+        }
         let mut heard = Instant::now();
         let mut pinged = heard;
         let mut spoke = true;
@@ -287,7 +290,8 @@ impl Session {
     }
 
     async fn authenticate(&mut self, actor: Actor) {
-        match self.link.identify(&mut self.viewer, &actor).await {
+        // Asking the room takes a large future, which is needed only now.
+        match Box::pin(self.link.identify(&mut self.viewer, &actor)).await {
             Ok(welcome) => {
                 self.actor = actor;
                 self.out.push(welcome);
@@ -312,5 +316,19 @@ impl Session {
     fn refuse(&mut self, error: Problem) {
         self.app.stats().refused(&error.code);
         self.out.push(say(&ServerMessage::Error { error }));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_session_is_small_since_a_crowd_holds_thousands() {
+        fn size_of_future<F: Future>(_: fn(Session, Actor, CancellationToken) -> F) -> usize {
+            size_of::<F>()
+        }
+        let bytes = size_of_future(Session::run);
+        assert!(bytes < 3_500, "{bytes}");
     }
 }
