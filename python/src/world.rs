@@ -83,7 +83,7 @@ impl World {
 
     fn step_on_a_copy(&self, halt: &Halt) -> PyResult<u64> {
         let world = &mut self.run().world;
-        self.threads.run(|| world.clone().try_advance(1, halt))?.into_iter().for_each(|next| *world = next);
+        self.threads.run(|| world.successor().try_advance(1, halt))?.into_iter().for_each(|next| *world = next);
         Ok(1)
     }
 }

@@ -53,6 +53,14 @@ impl World {
         (!halt.is_set()).then_some(self)
     }
 
+    /// A copy for [`World::try_advance`], which is to take this world's place. It takes the working memory along.
+    #[doc(hidden)]
+    pub fn successor(&mut self) -> Self {
+        let mut copy = self.clone();
+        copy.scratch = self.scratch.take();
+        copy
+    }
+
     pub(crate) fn run_ticks(&mut self, ticks: u64, halt: &Halt, finished: &mut (dyn FnMut(Phase) + Send)) {
         let parallel = self.is_large();
         let mut run = || (0..ticks).take_while(|_| !halt.is_set()).for_each(|_| self.run_tick(halt, finished));

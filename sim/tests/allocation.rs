@@ -16,6 +16,19 @@ fn a_steady_tick_allocates_nothing() {
 }
 
 #[test]
+fn a_successor_ticks_without_allocating_and_the_world_it_came_from_still_runs_the_same() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let mut world = World::new(Scenario::built_in("meadow").unwrap(), 1);
+    pool.install(|| {
+        world.advance(1);
+        let mut next = world.successor();
+        assert_eq!(allocation_counter::measure(|| next.advance(100)).count_total, 0);
+        world.advance(100);
+        assert_eq!(next.hash(), world.hash());
+    });
+}
+
+#[test]
 fn a_steady_population_allocates_nothing() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     for name in ["wolves", "evolution", "arms_race", "ecosystem"] {

@@ -45,7 +45,7 @@ impl Needs {
 }
 
 enum Task {
-    Tick(Arc<World>),
+    Tick(Box<World>),
     CatchUp(Segment),
     Rewind(Segment),
     Measure(Arc<World>),
@@ -78,7 +78,7 @@ impl Job {
     pub fn run(self, log: &dyn Log) -> Option<Done> {
         let Self { task, halt } = self;
         let finished = match task {
-            Task::Tick(world) => Finished::Tick(Arc::unwrap_or_clone(world).try_advance(1, &halt)?),
+            Task::Tick(world) => Finished::Tick(world.try_advance(1, &halt)?),
             Task::Measure(world) => Finished::Measure(world.try_measure(&halt)?),
             Task::CatchUp(segment) => Finished::CatchUp(records_of(&segment, log).and_then(|records| {
                 // Nothing is ever thinned out of the open segment.
@@ -132,8 +132,8 @@ impl Jobs {
     }
 
     /// Runs a slow tick on a copy, so that giving it up leaves the world as it was.
-    pub fn start_tick(&mut self, world: Arc<World>, now: Instant) {
-        self.tick = Some(self.start(Task::Tick(world), now));
+    pub fn start_tick(&mut self, world: &mut World, now: Instant) {
+        self.tick = Some(self.start(Task::Tick(world.successor().into()), now));
     }
 
     pub fn start_catch_up(&mut self, segment: Segment, now: Instant) {

@@ -81,7 +81,7 @@ impl Room {
             self.steer(now);
             let time = self.state.world.price().time();
             if time.max(self.clock.last_tick) > SLOW {
-                self.jobs.start_tick(self.world(), now);
+                self.jobs.start_tick(&mut self.state.world, now);
                 return ran;
             }
             let is_heavy = self.state.world.is_large() && time.as_secs_f64() * speed > BEAT.as_secs_f64();
