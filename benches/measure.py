@@ -1,7 +1,7 @@
 """Measures a release build on Linux, and prints the figures of docs/performance.md.
 
-    python3 benches/measure.py engine [--baseline FLOCKD] | placed [--baseline FLOCKD]
-    python3 benches/measure.py stream | serve | crowd | huge | history | stalls | soak
+    python3 benches/measure.py engine | placed | stream | serve | crowd | huge [--baseline FLOCKD]
+    python3 benches/measure.py history | stalls | soak
 
 The baseline is another build of flockd, such as the last release.
 """
@@ -164,26 +164,34 @@ def serve(*arguments: str, program: str = FLOCKD, data: Path | None = None) -> I
                 process.terminate()
 
 
-def stream(_: argparse.Namespace) -> None:
+def servers(args: argparse.Namespace, *arguments: str) -> Iterator[Server]:
+    """A server of this build, and then one of the baseline."""
+    for program in filter(None, [FLOCKD, args.baseline]):
+        print(f"{program}:", flush=True)
+        with serve(*arguments, program=program) as server:
+            yield server
+
+
+def stream(args: argparse.Namespace) -> None:
     for scenario in ("benchmark", "meadow"):
-        with serve(scenario, "--paused") as server:
+        for server in servers(args, scenario, "--paused"):
             server.call("step", {"ticks": 400})
             server.call("resume", {})
             lines = subprocess.check_output([FLOCKD, "watch", server.url, "--frames", "100"], text=True).splitlines()
             print(f"{scenario}: from {lines[0].split(':')[0]} to {lines[-1]}")
 
 
-def serving(_: argparse.Namespace) -> None:
-    with serve("meadow") as server:
+def serving(args: argparse.Namespace) -> None:
+    for server in servers(args, "meadow"):
         server.host_crowd("meadow, 2 viewers", 2, seconds=10)
-    with serve("meadow", "--public-url", "http://class.test") as server:
+    for server in servers(args, "meadow", "--public-url", "http://class.test"):
         server.host_crowd("meadow, a class of 200", 200, "--act", 10)
 
 
-def crowd(_: argparse.Namespace) -> None:
-    with serve("worksheet") as server:
+def crowd(args: argparse.Namespace) -> None:
+    for server in servers(args, "worksheet"):
         server.host_crowd("worksheet, 1,000", 1000, "--churn", 20, "--slow", 5, "--storm")
-    with serve("worksheet") as server:
+    for server in servers(args, "worksheet"):
         server.host_crowd("worksheet, 5,000", 5000)
 
 
@@ -209,8 +217,8 @@ def throttled(url: str, bits_per_second: float) -> str:
     return f"http://127.0.0.1:{listener.getsockname()[1]}/"
 
 
-def huge(_: argparse.Namespace) -> None:
-    with serve("million") as server:
+def huge(args: argparse.Namespace) -> None:
+    for server in servers(args, "million"):
         server.host_crowd("million, 1 seeing all", 1, "--view", 60_000, seconds=10)
         server.host_crowd("million, 1 at 2 Mbit/s", 1, "--view", 60_000, seconds=20, url=throttled(server.url, 2e6))
         server.host_crowd("million, 100 seeing all", 100, "--view", 60_000, seconds=10)
