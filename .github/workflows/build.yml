@@ -35,14 +35,14 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { system: linux, runner: ubuntu-24.04 }
-          - { system: windows, runner: ubuntu-24.04 }
-          - { system: macos, runner: macos-15 }
+          - { system: linux, runner: ubuntu-24.04, targets: x86_64-unknown-linux-musl }
+          - { system: windows, runner: ubuntu-24.04, targets: x86_64-pc-windows-gnu }
+          - { system: macos, runner: macos-15, targets: "aarch64-apple-darwin,x86_64-apple-darwin" }
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: rustup toolchain install 1.95 --profile minimal --target ${{ matrix.targets }} && rustup default 1.95
       - run: scripts/release ${{ matrix.system }}
       - uses: actions/upload-artifact@v4
         with:
