@@ -36,7 +36,7 @@ pub async fn accept(mut listeners: Listeners, mut switches: mpsc::Receiver<Switc
         let accepted = tokio::select! {
             accepted = listeners.accept() => accepted,
             Some(Switch { on, done }) = switches.recv() => {
-                let outcome = listeners.switch(on);
+                let outcome = listeners.switch(on).await;
                 if outcome.is_ok() {
                     app.set_sharing(on);
                     if !on {

@@ -4,11 +4,15 @@ use std::future::poll_fn;
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::task::Poll;
+use std::time::Duration;
 
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::time::{Instant, sleep};
 
 /// Connections that the system holds until we accept them: a whole lecture hall at once.
 const BACKLOG: u32 = 4_096;
+/// How long a port may stay in use after its listener has closed. Under Wine, that takes a moment.
+const RELEASE: Duration = Duration::from_secs(1);
 /// The address of the host's link.
 pub const LOCAL: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 const EVERY_NETWORK: IpAddr = IpAddr::V4(Ipv4Addr::UNSPECIFIED);
@@ -76,24 +80,40 @@ impl Listeners {
         bind((ip, self.port()).into())?.listen(BACKLOG)
     }
 
-    /// Listens on every network, or on this computer alone. After a failure it listens as before.
-    pub fn switch(&mut self, share: bool) -> io::Result<()> {
-        let was_sharing = self.network.is_some();
-        self.arrange(share).inspect_err(|_| _ = self.arrange(was_sharing))
+    /// Opens the port after one of our own listeners has closed it.
+    async fn reopen(&self, ip: IpAddr) -> io::Result<TcpListener> {
+        let deadline = Instant::now() + RELEASE;
+        loop {
+            match self.open(ip) {
+                Err(error) if error.kind() == io::ErrorKind::AddrInUse && Instant::now() < deadline => {}
+                outcome => return outcome,
+            }
+            sleep(Duration::from_millis(5)).await;
+        }
     }
 
-    fn arrange(&mut self, share: bool) -> io::Result<()> {
+    /// Listens on every network, or on this computer alone. After a failure it listens as before.
+    pub async fn switch(&mut self, share: bool) -> io::Result<()> {
+        let was_sharing = self.network.is_some();
+        let outcome = self.arrange(share).await;
+        if outcome.is_err() {
+            _ = self.arrange(was_sharing).await;
+        }
+        outcome
+    }
+
+    async fn arrange(&mut self, share: bool) -> io::Result<()> {
         if share && self.network.is_none() {
+            self.network = self.open(EVERY_NETWORK).ok();
             // Where the two cannot stand side by side, which is also so under Wine, the one makes way for the other.
-            let network = self.open(EVERY_NETWORK).or_else(|_| {
+            if self.network.is_none() {
                 self.local = None;
-                self.open(EVERY_NETWORK)
-            });
-            self.network = Some(network?);
+                self.network = Some(self.reopen(EVERY_NETWORK).await?);
+            }
         } else if !share {
             self.network = None;
             if self.local.is_none() {
-                self.local = Some(self.open(LOCAL)?);
+                self.local = Some(self.reopen(LOCAL).await?);
             }
         }
         Ok(())
@@ -106,5 +126,23 @@ impl Listeners {
             polled.find(Poll::is_ready).unwrap_or(Poll::Pending)
         })
         .await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_switch_waits_for_a_port_that_is_freed_late() {
+        for (from, share) in [(LOCAL, true), (EVERY_NETWORK, false)] {
+            let listener = listen((from, 0).into()).unwrap().into_std().unwrap();
+            let lingering = listener.try_clone().unwrap();
+            let mut listeners = Listeners::new(TcpListener::from_std(listener).unwrap()).unwrap();
+            let (outcome, ()) = tokio::join!(biased; listeners.switch(share), async { drop(lingering) });
+            outcome.unwrap();
+            assert_eq!(listeners.network.is_some(), share);
+            TcpStream::connect((LOCAL, listeners.port())).await.unwrap();
+        }
     }
 }
