@@ -145,11 +145,8 @@ impl Jobs {
         self.rewind = Some((self.start(Task::Rewind(segment), now), reply));
     }
 
-    /// Measures a large world, unless the last one is still being measured.
-    pub fn start_measure(&mut self, world: impl FnOnce() -> Arc<World>, now: Instant) {
-        if self.measure.is_none() {
-            self.measure = Some(self.start(Task::Measure(world()), now));
-        }
+    pub fn start_measure(&mut self, world: Arc<World>, now: Instant) {
+        self.measure = Some(self.start(Task::Measure(world), now));
     }
 
     pub fn give_up_overdue(&mut self, now: Instant) {

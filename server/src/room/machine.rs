@@ -212,7 +212,9 @@ impl Room {
         match world.population() {
             boids if !charts::is_due(world.tick(), boids) => {}
             boids if boids > charts::LARGE => {
-                self.jobs.start_measure(|| self.snapshot.get_or_init(|| world.clone().into()).clone(), now);
+                if self.jobs.measure.is_none() {
+                    self.jobs.start_measure(self.world(), now);
+                }
             }
             _ => self.history.charts.add(self.history.run(), [world.measure().into()], &self.history.lineage()),
         }
