@@ -70,13 +70,21 @@ pub struct Observer<'a> {
     trajectories: Option<flockd_table::Writer<Writer>>,
     /// The columns that end a trajectory's row: `age` and `traits.NAME`, in a scenario that has those.
     of_life: Vec<String>,
+    /// Whether a trajectory's row ends with `wrap`, which tells `flockd measure` the size of a world that wraps.
+    wraps: bool,
     /// For each metric to plot, its column and its series by species.
     curves: Vec<(usize, BTreeMap<String, Series>)>,
 }
 
 impl<'a> Observer<'a> {
-    /// Opens the files, for a run that has these metrics and species.
-    pub fn new(args: &'a Args, mut outputs: Outputs, columns: Columns, species: &[String]) -> Result<Self> {
+    /// Opens the files, for a run that has these metrics and species, and whose edges ever wrap or never do.
+    pub fn new(
+        args: &'a Args,
+        mut outputs: Outputs,
+        columns: Columns,
+        species: &[String],
+        wraps: bool,
+    ) -> Result<Self> {
         let names = columns.names();
         let shown = args.figure.check(&names, species)?;
         let curves = shown.into_iter().filter(|_| args.figure.plot.is_some()).map(|at| (at, BTreeMap::new()));
@@ -90,9 +98,9 @@ impl<'a> Observer<'a> {
         let mut trajectories = open(&args.trajectories)?.map(flockd_table::Writer::new);
         if let Some(writer) = &mut trajectories {
             let always = ["tick", "id", "species", "x", "y", "vx", "vy", "hunger", "rule"];
-            writer.row((always, &of_life))?;
+            writer.row((always, &of_life, wraps.then_some("wrap").as_slice()))?;
         }
-        Ok(Self { args, outputs, columns, table, trajectories, of_life, curves: curves.collect() })
+        Ok(Self { args, outputs, columns, table, trajectories, of_life, wraps, curves: curves.collect() })
     }
 
     /// Samples the world, if its tick is one to sample.
@@ -107,6 +115,7 @@ impl<'a> Observer<'a> {
             self.trace(&sample);
         }
         let Some(writer) = &mut self.trajectories else { return Ok(()) };
+        let wrap = self.wraps.then(|| world.scenario().world.wrap().unwrap_or_default());
         for boid in world.state().boids {
             let species = text_cell(&boid.species);
             let rule = boid.rule.as_deref().map(text_cell);
@@ -115,7 +124,7 @@ impl<'a> Observer<'a> {
                 Some(name) => boid.traits.get(name).map(f32::to_string),
                 None => boid.age.map(|age| age.to_string()),
             };
-            writer.row((row, Vec::from_iter(self.of_life.iter().map(value))))?;
+            writer.row((row, Vec::from_iter(self.of_life.iter().map(value)), wrap.as_slice()))?;
         }
         Ok(())
     }

@@ -33,16 +33,17 @@ pub fn run(args: Args) -> Result<()> {
         // were added on the way, which the header of a table must know.
         let mut columns = Columns::default();
         let mut species = BTreeSet::new();
-        let mut seen = None;
+        let (mut seen, mut wraps) = (None, false);
         let player = play(name, &recording, "Checking", |world| {
             if !seen.replace(world.scenario().clone()).is_some_and(|last| Arc::ptr_eq(&last, world.scenario())) {
                 columns.add_rules(world.scenario());
                 columns.add_life(world.scenario());
                 species.extend(world.scenario().species.keys().cloned());
+                wraps |= world.scenario().world.wrap().is_some();
             }
             Ok(())
         })?;
-        let mut observer = Observer::new(&args.observer, outputs, columns, &Vec::from_iter(species))?;
+        let mut observer = Observer::new(&args.observer, outputs, columns, &Vec::from_iter(species), wraps)?;
         if args.observer.samples() {
             play(name, &recording, "Sampling", |world| observer.observe(world))?;
         }

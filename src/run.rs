@@ -37,7 +37,8 @@ pub fn run(args: Args) -> Result<()> {
     let species = Vec::from_iter(origin.scenario.species.keys().cloned());
     args.changes.start.iter().try_for_each(|input| args.observer.check(input).map(drop))?;
     let outputs = args.observer.check(&args.scenario)?;
-    let mut observer = Observer::new(&args.observer, outputs, Columns::of(&origin.scenario), &species)?;
+    let wraps = origin.scenario.world.wrap().is_some();
+    let mut observer = Observer::new(&args.observer, outputs, Columns::of(&origin.scenario), &species, wraps)?;
     source::on_threads(args.threads, || {
         let mut world = World::new(origin.scenario, args.seed);
         observer.observe(&world)?;

@@ -9,24 +9,40 @@ use flockd_protocol::input::Fault;
 use flockd_protocol::scenario::{self, parse_value};
 use flockd_protocol::{Scenario, limits};
 use flockd_sim::recording::{self, Origin, Recording};
-use flockd_tracks::{Options, Start, Tracks};
+use flockd_tracks::{Options, Start, Syntax, Tracks};
 
 use crate::failure::{bad_input, tell};
 
 /// The flags that say how to read a table of positions.
-#[derive(clap::Args, Clone, Default)]
+#[derive(clap::Args, Clone, Default, PartialEq)]
 pub struct Reading {
-    /// Which column of the table has x, y, vx, vy, time, id or species, as in id=track. May be repeated
-    #[arg(long, value_name = "ROLE=NAME")]
+    /// Which column of the table has x, y, z, time, id and so on, by name or number, as in id=track. May be repeated
+    #[arg(long, value_name = "ROLE=NAME", help_heading = TABLES)]
     column: Vec<String>,
+    /// The body part that stands for an animal, where the table has several
+    #[arg(long, value_name = "NAME", help_heading = TABLES)]
+    part: Option<String>,
+    /// Fit each track's positions to this many samples around them, which takes out a tracker's jitter
+    #[arg(long, value_name = "N", help_heading = TABLES)]
+    smooth: Option<usize>,
+    /// Put the table's times on a grid of this step, in seconds or frames
+    #[arg(long, value_name = "T", value_parser = positive, help_heading = TABLES)]
+    step: Option<f64>,
     /// The table's decimal mark, where 1,234 could mean two things
-    #[arg(long, value_name = "MARK", value_parser = ["point", "comma"])]
+    #[arg(long, value_name = "MARK", value_parser = ["point", "comma"], help_heading = TABLES)]
     decimal: Option<String>,
+    /// How the table writes times, where 03/04/2031 or 9:15 could mean two things
+    #[arg(long, value_name = "FORM", value_parser = Options::TIMES, help_heading = TABLES)]
+    times: Option<String>,
 }
+
+/// The heading of those flags in the help.
+const TABLES: &str = "Reading a table";
 
 impl Reading {
     pub fn options(&self) -> Options {
-        Options { columns: self.column.clone(), decimal: self.decimal.clone(), dashes: "--" }
+        let Self { column: columns, part, smooth, step, decimal, times } = self.clone();
+        Options { columns, part, smooth, step, decimal, times, ..Options::default() }
     }
 }
 
@@ -42,6 +58,9 @@ pub struct Changes {
     /// Multiply the lengths in the --start file by this, and center its boids in the world
     #[arg(long, value_name = "N", requires = "start", value_parser = positive)]
     start_scale: Option<f64>,
+    /// The frames a second of the --start table, where it does not say [default: a frame is a tick]
+    #[arg(long, value_name = "N", requires = "start", value_parser = positive)]
+    frame_rate: Option<f64>,
     #[command(flatten)]
     reading: Reading,
     /// Whether the scenario goes into a room or a picture, which hold no more placed boids than a scenario file does.
@@ -55,22 +74,23 @@ impl Changes {
     }
 
     pub fn apply(&self, mut scenario: Scenario) -> Result<Scenario> {
-        let options = self.reading.options();
         let Some(path) = &self.start else {
-            if !options.columns.is_empty() || options.decimal.is_some() {
-                return Err(bad_input("--column and --decimal are for the table of --start. Name one."));
+            if self.reading != Reading::default() {
+                return Err(bad_input("--column and the other flags for reading a table need --start. Name its file."));
             }
             return self.with_values(scenario);
         };
         // Before --set, which can then ask for more boids than the file has.
-        for species in scenario.species.values_mut() {
-            (species.count, species.boids) = (0, Default::default());
-        }
+        Start::clear(&mut scenario);
         let scenario = self.with_values(scenario)?;
         let refuse = |why| bad_input(format!("--start {path}: {why}"));
-        let mut start = Start::read(&table(path)?, &options, &scenario).map_err(refuse)?;
-        self.start_scale.into_iter().for_each(|factor| start.scale(factor, &scenario));
-        start.notes.iter().for_each(|note| tell(format!("note: {path}: {note}")));
+        let options = Options { frame_rate: self.frame_rate, ..self.reading.options() };
+        let start = Start::read(flockd_tracks::File { name: path, bytes: &table(path)? }, &options, &scenario);
+        let mut start = start.map_err(|why| refuse(why.as_refusal(Syntax::CommandLine)))?;
+        if let Some(factor) = self.start_scale {
+            start.scale(factor, &scenario);
+        }
+        start.notes.iter().for_each(|note| tell(format!("note: {path}: {}", note.as_note(Syntax::CommandLine))));
         let most = if self.is_kept { limits::PLACED_BOIDS } else { limits::BOIDS as usize };
         start.place(scenario, most).map_err(refuse)
     }

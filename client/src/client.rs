@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use flockd_protocol::api::{RoomSummary, Rooms, ScenarioEntry, ServerInfo, Sharing};
-use flockd_protocol::metrics::TracksReport;
+use flockd_protocol::tracks::TracksReport;
 use reqwest::{Method, RequestBuilder, Url};
 use serde::de::DeserializeOwned;
 
@@ -85,8 +85,8 @@ impl Client {
         json(self.request(Method::GET, &["scenario.schema.json"])).await
     }
 
-    /// The metrics of a table of animals' positions. Each of `options` is `sight`, `column` or `decimal`, and its
-    /// value. For the host.
+    /// The metrics of a table of animals' positions. Each of `options` is a parameter of the query, such as
+    /// `sight` or `column`, and its value. For the host.
     pub async fn measure_tracks(&self, table: Vec<u8>, options: &[(&str, &str)]) -> Result<TracksReport, Error> {
         json(self.request(Method::POST, &["tracks"]).query(options).body(table)).await
     }

@@ -20,6 +20,7 @@ pub mod play;
 mod problem;
 pub mod scenario;
 pub mod state;
+pub mod tracks;
 
 pub use command::{Command, SpawnWithTraits};
 pub use problem::Problem;

@@ -90,27 +90,6 @@ pub struct Sample {
     pub species: BTreeMap<String, Metrics>,
 }
 
-/// The measurements of tracks from elsewhere.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct TracksReport {
-    /// The name of the table's column of times, if it has one.
-    pub time_column: Option<String>,
-    /// Oldest first. Of over 1,200 times, as many as that are picked at even steps.
-    pub samples: Vec<TracksSample>,
-    /// What you should know about how the table was read.
-    pub notes: Vec<String>,
-}
-
-/// The measurements of every species in some tracks at one time.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct TracksSample {
-    /// As the table has it. A date or a time of day is in seconds.
-    pub time: f64,
-    /// By name.
-    pub species: BTreeMap<String, Metrics>,
-}
-
 /// The metrics of a table, in order: one `rules.NAME` for every rule of any species, then those of life, and last those
 /// of field studies.
 #[derive(Clone, Debug, Default)]

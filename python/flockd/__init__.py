@@ -13,6 +13,7 @@ from ._engine import VERSION as __version__
 from ._engine import Error
 from ._sweep import sweep
 from ._tables import Table
+from ._tracks import measure
 from ._worlds import Room, Source, World, connect, scenarios
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ __all__ = [
     "World",
     "__version__",
     "connect",
+    "measure",
     "parallel_env",
     "scenarios",
     "sweep",

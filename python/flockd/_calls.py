@@ -202,7 +202,9 @@ class Calls(ABC):
 
         def sample(world: _engine.World) -> list[Table]:
             names = only or [name for name, _ in world.populations()]
-            return [_tables.labeled(_boids(world, name), species=name) for name in names]
+            parts = [_tables.labeled(_boids(world, name), species=name) for name in names]
+            wrap = world.wrap()
+            return [part | {"wrap": np.full(_tables.height(part), wrap)} if wrap else part for part in parts]
 
         return self._follow(ticks, every, sample)
 

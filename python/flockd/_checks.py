@@ -64,6 +64,13 @@ def length(name: str, value: object) -> float:
     raise refusal(name, value, "Give a number from 0.001 to 10000000.")
 
 
+def positive(name: str, value: object) -> float:
+    """A factor, or a length in any unit."""
+    if 0 < (number := _number(value)) < LARGEST:
+        return float(number)
+    raise refusal(name, value, "Give a number above 0.")
+
+
 def text(name: str, value: object) -> str:
     """A string that can be written as UTF-8."""
     if isinstance(value, str) and (value.isascii() or not any("\ud800" <= letter <= "\udfff" for letter in value)):
@@ -108,29 +115,30 @@ def _count(value: Any) -> float:
     return math.inf
 
 
-def _array(name: str, value: ArrayLike) -> NDArray[Any]:
+def array(name: str, value: ArrayLike, fix: str = "Give a number, or a list or an array of numbers.") -> NDArray[Any]:
+    """Numbers in any shape."""
     try:
         is_plain = isinstance(value, (np.ndarray, np.generic, float, int))
-        array = np.asarray(value) if is_plain or _count(value) <= MOST_NUMBERS else None
+        made = np.asarray(value) if is_plain or _count(value) <= MOST_NUMBERS else None
     except (ValueError, TypeError, OverflowError):
-        array = None
-    if array is None or array.dtype.kind not in "iuf":
-        raise refusal(name, value, "Give a number, or a list or an array of numbers.")
-    return array
+        made = None
+    if made is None or made.dtype.kind not in "iuf":
+        raise refusal(name, value, fix)
+    return made
 
 
 def rows(ids: ArrayLike, **parts: ArrayLike) -> NDArray[np.float64]:
     """A row for each boid: its id, and then its value of each part. One number stands for all the boids."""
-    listed = _array("ids", ids)
+    listed = array("ids", ids)
     if listed.ndim > 1 or listed.size > MOST_BOIDS:
         raise Error(f"ids: the shape {listed.shape} is not allowed. Give one list of up to {MOST_BOIDS}.")
     result = np.empty((listed.size, 1 + len(parts)))
     result[:, 0] = listed
     for column, (name, value) in enumerate(parts.items(), 1):
-        array = _array(name, value)
-        if array.shape not in ((), (listed.size,)):
-            raise Error(f"{name}: the shape {array.shape} does not fit {listed.size} ids. Give one number for each.")
-        result[:, column] = array
+        given = array(name, value)
+        if given.shape not in ((), (listed.size,)):
+            raise Error(f"{name}: the shape {given.shape} does not fit {listed.size} ids. Give one number for each.")
+        result[:, column] = given
     if unfit := first_unfit(result):
         raise refusal(["ids", *parts][unfit[1]], result[unfit].item(), FINITE if unfit[1] else "Give each boid's `id`.")
     return result
@@ -138,14 +146,14 @@ def rows(ids: ArrayLike, **parts: ArrayLike) -> NDArray[np.float64]:
 
 def directions(name: str, value: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float32]:
     """An x and a y for each agent."""
-    array = _array(name, value)
-    if array.shape != shape:
-        raise Error(f"{name}: the shape {array.shape} is not allowed. Give {shape}, for an x and a y of each agent.")
+    given = array(name, value)
+    if given.shape != shape:
+        raise Error(f"{name}: the shape {given.shape} is not allowed. Give {shape}, for an x and a y of each agent.")
     # What passes still fits into 32 bits. NaN passes no comparison.
-    fits = np.abs(array) < np.float64(1e30)
+    fits = np.abs(given) < np.float64(1e30)
     if not fits.all():
-        raise refusal(name, array.flat[fits.argmin()].item(), FINITE)
-    return np.ascontiguousarray(array, np.float32)
+        raise refusal(name, given.flat[fits.argmin()].item(), FINITE)
+    return np.ascontiguousarray(given, np.float32)
 
 
 def as_json(name: str, value: object) -> str:

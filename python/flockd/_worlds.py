@@ -10,9 +10,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _checks, _engine, _playing
+from . import _checks, _engine, _playing, _tracks
 from ._calls import Calls, Guidance
 from ._http import Connection
+from ._reading import Reading
 
 Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -25,12 +26,12 @@ def scenarios() -> list[str]:
     return _engine.built_in_names()
 
 
-def checked(scenario: Source, changes: Mapping[str, Any] | None) -> _engine.Scenario:
-    """A scenario with some values changed. What `flockd check` would warn of becomes a warning."""
+def checked(scenario: Source, changes: Mapping[str, Any] | None, start: tuple[Reading, float | None] | None = None) -> _engine.Scenario:
+    """A scenario with some values or its boids changed. What `flockd check` would warn of becomes a warning."""
     if not isinstance(scenario, str | os.PathLike | Mapping):
         raise _checks.refusal("scenario", scenario, "Give a built-in's name, a file's path or a dict.")
     source = scenario if isinstance(scenario, Mapping) else _checks.path("scenario", scenario)
-    made = _engine.Scenario(_checks.as_json("scenario", source), _checks.as_json("set", _checks.table("set", changes)))
+    made = _engine.Scenario(_checks.as_json("scenario", source), _checks.as_json("set", _checks.table("set", changes)), start)
     _checks.warn(made.warnings())
     return made
 
@@ -45,6 +46,8 @@ class World(Calls):
 
     `scenario` is a built-in's name, a file's path or a dict. The path of a `.flock` recording goes on from its end.
     `seed` is 1 unless it is given, `set` changes values before the start, and `threads` is all cores by default.
+    `start` takes the boids from a file or a table of positions, as `--start` does. `start_scale`, `frame_rate` and the
+    options of `flockd.measure` say how to read it.
     """
 
     def __init__(
@@ -53,12 +56,20 @@ class World(Calls):
         seed: int | None = None,
         *,
         set: Mapping[str, Any] | None = None,
+        start: Any = None,
+        start_scale: float | None = None,
         threads: int | None = None,
+        **reading: Any,
     ) -> None:
         threads = _checks.threads(threads)
+        if start is None and (reading or start_scale is not None):
+            raise TypeError(f"World() takes no {next(iter(reading), 'start_scale')!r} without `start`")
         if not is_recording(scenario):
             seed = 1 if seed is None else _checks.whole("seed", seed)
-            self._world = _engine.World(checked(scenario, set), seed, threads)
+            animals = None if start is None else _tracks.start(start, start_scale, reading)
+            self._world = _engine.World(checked(scenario, set, animals), seed, threads)
+        elif start is not None:
+            raise _checks.refusal("start", start, "Leave it out, since a recording has its own boids.")
         elif seed is not None:
             raise _checks.refusal("seed", seed, "Leave it out, since a recording has its own.")
         else:

@@ -15,6 +15,7 @@ mod senses;
 mod serving;
 mod sweep;
 mod threads;
+mod tracks;
 mod world;
 
 use pyo3::prelude::*;
@@ -38,6 +39,8 @@ mod _engine {
     #[pymodule_export]
     use crate::sweep::{Sweep, values_in};
     #[pymodule_export]
+    use crate::tracks::measure;
+    #[pymodule_export]
     use crate::world::World;
 
     #[pymodule_export]
@@ -54,4 +57,6 @@ mod _engine {
     const DEEPEST: usize = limits::DOCUMENT_DEPTH;
     #[pymodule_export]
     const WHOLE: u64 = limits::WHOLE;
+    #[pymodule_export]
+    const TRACKS_BYTES: usize = flockd_tracks::Tracks::BYTES;
 }

@@ -2,34 +2,47 @@
 
 use flockd_protocol::scenario;
 use flockd_sim::recording::Origin;
+use flockd_tracks::Start;
 use pyo3::prelude::*;
 use serde_json::Value;
 
 use crate::error::{parsed, refusal};
+use crate::tracks::Source;
 
+/// The scenario, and the notes about the table that it starts from.
 #[pyclass(frozen, module = "flockd._engine")]
-pub struct Scenario(pub Origin);
+pub struct Scenario(pub Origin, Vec<String>);
 
 #[pymethods]
 impl Scenario {
-    /// `source` is a name, a path or a table, and `changes` is a table from paths to values.
+    /// `source` is a name, a path or a table, and `changes` is a table from paths to values. `start` has the
+    /// animals that take the place of its boids, and what their lengths are multiplied by.
     #[new]
-    fn new(py: Python, source: &str, changes: &str) -> PyResult<Self> {
+    #[pyo3(signature = (source, changes, start=None))]
+    fn new(py: Python, source: &str, changes: &str, start: Option<(Source, Option<f64>)>) -> PyResult<Self> {
         py.detach(|| {
             let (name, mut scenario) = match parsed(source)? {
                 Value::String(source) => (flockd::name_of(&source), flockd::as_written(&source).map_err(refusal)?.0),
                 table => ("custom".into(), flockd_protocol::Scenario::from_value(table).map_err(refusal)?),
             };
+            // Before the changes, which can then ask for more boids than the table has.
+            if start.is_some() {
+                Start::clear(&mut scenario);
+            }
             if let Some(changes) = parsed(changes)?.as_object().filter(|changes| !changes.is_empty()) {
                 let changes = changes.iter().map(|(path, value)| (path.as_str(), value.clone()));
                 scenario = scenario.set_all(changes).map_err(refusal)?;
             }
-            Ok(Self(Origin { name, scenario: scenario.into() }))
+            let (scenario, notes) = match &start {
+                Some((table, scale)) => table.place(scenario, *scale)?,
+                None => (scenario, Vec::new()),
+            };
+            Ok(Self(Origin { name, scenario: scenario.into() }, notes))
         })
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.0.scenario.warnings().list().iter().map(ToString::to_string).collect()
+        self.0.scenario.warnings().list().iter().map(ToString::to_string).chain(self.1.clone()).collect()
     }
 }
 

@@ -240,6 +240,10 @@ impl World {
     }
 
     /// The value at a path of the scenario, or with none all of it.
+    fn wrap(&self, py: Python) -> Option<String> {
+        self.glance(py).world.scenario().world.wrap()
+    }
+
     fn get(&self, py: Python, path: Option<&str>) -> PyResult<String> {
         let scenario = self.glance(py).world.scenario().clone();
         let value = py.detach(|| path.map_or_else(|| Ok(scenario.to_value()), |path| scenario.get(path)));

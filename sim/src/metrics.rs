@@ -10,7 +10,7 @@ use crate::lanes::{Floats, Ints, lanes_of};
 use crate::model::Target;
 use crate::passes::Cone;
 use crate::scratch::{Moment, Scratch};
-use crate::shape::{Shape, middle};
+use crate::shape::{Shape, flat, middle};
 use crate::steer::{Block, Scene, nearest};
 use crate::world::World;
 
@@ -65,7 +65,7 @@ impl World {
             .map(|(column, side)| middle(column.iter().map(|&x| x.into()), space.wrap.then_some(side.into())) as f32);
         let mut shape = Shape::default();
         for boid in self.boids(species) {
-            shape.add(space.offset(center, boid.position).map(f64::from), Some(boid.velocity.map(f64::from)));
+            shape.add(flat(space.offset(center, boid.position)), Some(flat(boid.velocity)));
         }
         let is_own = compiled.sight.column.is_some() && scene.arithmetic.measures_own_sight;
         let sight = (!is_own).then(|| self.scenario.species[&compiled.name].sight as f32);
@@ -145,7 +145,7 @@ fn crowd<S: Simd>(
             let boid = index.things.get(at + lane);
             let other = index.things.position(closest.slot.as_slice()[lane] as usize);
             let offset = scene.model.space.offset(boid.position, other);
-            shape.add_nearest(offset.map(f64::from), boid.velocity.map(f64::from));
+            shape.add_nearest(flat(offset), flat(boid.velocity));
         }
         // A group that each boid is known to be in, which spares most of the joining in a crowd.
         let mut known = block.slot;

@@ -7,10 +7,35 @@ use flockd_protocol::metrics::Metrics;
 /// A share of a sum under which only rounding is left.
 const NOISE: f64 = 1e-12;
 
+/// An x, a y and a z. A boid's z is 0, which changes no bit of any result.
+pub type Vector = [f64; 3];
+
+pub(crate) fn flat([x, y]: [f32; 2]) -> Vector {
+    [x.into(), y.into(), 0.0]
+}
+
+/// The scalar product.
+pub fn dot([a, b, c]: Vector, [x, y, z]: Vector) -> f64 {
+    a * x + b * y + c * z
+}
+
+fn cross([a, b, c]: Vector, [x, y, z]: Vector) -> Vector {
+    [b * z - c * y, c * x - a * z, a * y - b * x]
+}
+
+/// The Euclidean length.
+pub fn length(vector: Vector) -> f64 {
+    dot(vector, vector).sqrt()
+}
+
+fn sum([a, b, c]: Vector, [x, y, z]: Vector) -> Vector {
+    [a + x, b + y, c + z]
+}
+
 /// A vector at length 1 (or zero), and the length that it had.
-fn unit([x, y]: [f64; 2]) -> ([f64; 2], f64) {
-    let length = (x * x + y * y).sqrt();
-    (if length > 0.0 { [x / length, y / length] } else { [0.0; 2] }, length)
+fn unit(vector: Vector) -> (Vector, f64) {
+    let length = length(vector);
+    (if length > 0.0 { vector.map(|part| part / length) } else { [0.0; 3] }, length)
 }
 
 fn mean(total: f64, count: usize) -> Option<f64> {
@@ -35,8 +60,8 @@ pub struct Shape {
     /// Members whose velocity is known.
     known: usize,
     speed: f64,
-    heading: [f64; 2],
-    spin: f64,
+    heading: Vector,
+    spin: Vector,
     /// Members that move, and have a nearest neighbor on another spot.
     bearings: usize,
     degrees: f64,
@@ -45,21 +70,21 @@ pub struct Shape {
 
 impl Shape {
     /// Adds a member at this offset from the center.
-    pub fn add(&mut self, [x, y]: [f64; 2], velocity: Option<[f64; 2]>) {
-        let ([out_x, out_y], distance) = unit([x, y]);
+    pub fn add(&mut self, offset @ [x, y, _]: Vector, velocity: Option<Vector>) {
+        let (outward, distance) = unit(offset);
         self.members += 1;
         self.to_center += distance;
         self.moments.iter_mut().zip([x, y, x * x, x * y, y * y]).for_each(|(sum, term)| *sum += term);
-        let Some(([way_x, way_y], speed)) = velocity.map(unit) else { return };
+        let Some((way, speed)) = velocity.map(unit) else { return };
         self.known += 1;
         self.speed += speed;
-        self.heading = [self.heading[0] + way_x, self.heading[1] + way_y];
-        self.spin += out_x * way_y - out_y * way_x;
+        self.heading = sum(self.heading, way);
+        self.spin = sum(self.spin, cross(outward, way));
     }
 
     /// Adds the offset from a member with this velocity to its nearest neighbor.
-    pub fn add_nearest(&mut self, [x, y]: [f64; 2], [vx, vy]: [f64; 2]) {
-        let (ahead, aside) = (vx * x + vy * y, (vx * y - vy * x).abs());
+    pub fn add_nearest(&mut self, offset: Vector, velocity: Vector) {
+        let (ahead, aside) = (dot(velocity, offset), length(cross(velocity, offset)));
         if ahead != 0.0 || aside != 0.0 {
             self.bearings += 1;
             self.degrees += libm::atan2(aside, ahead).to_degrees();
@@ -72,8 +97,8 @@ impl Shape {
         let mut metrics = Metrics::default();
         metrics.population = self.members as u32;
         metrics.speed = mean(self.speed, self.known);
-        metrics.polarization = mean(unit(self.heading).1, self.known);
-        metrics.milling = mean(self.spin.abs(), self.known).filter(|_| self.members > 1);
+        metrics.polarization = mean(length(self.heading), self.known);
+        metrics.milling = mean(length(self.spin), self.known).filter(|_| self.members > 1);
         metrics.to_center = mean(self.to_center, self.members).filter(|_| self.members > 1);
         metrics.elongation = self.elongation();
         metrics.bearing = mean(self.degrees, self.bearings);
@@ -81,8 +106,9 @@ impl Shape {
         metrics
     }
 
+    /// As seen from above.
     fn elongation(&self) -> Option<f64> {
-        let (heading, length) = unit(self.heading);
+        let ([heading @ .., _], length) = unit([self.heading[0], self.heading[1], 0.0]);
         let [x, y, xx, xy, yy] = self.moments.map(|sum| sum / self.members as f64);
         let variance = |[a, b]: [f64; 2]| {
             let mean = a * x + b * y;

@@ -1,18 +1,29 @@
 //! Tables of animals' positions as trackers and people save them: read, measured, and made the start of a scenario.
 //!
+//! There is no reader for any one program. `read` finds a file's table, gives its columns roles and units, and makes
+//! a row for each time and animal. `tracks` then joins the files, follows each animal and aligns their times.
+//!
 //! This crate serves flockd's other crates, and may change in any release. It opens no file.
 #![doc(hidden)]
 
-mod header;
+mod align;
+mod globe;
+mod link;
 mod measure;
-mod numbers;
+mod motion;
 mod options;
-mod plane;
+mod read;
+mod remark;
+mod row;
+mod sample;
+mod space;
 mod start;
-mod table;
+mod tracks;
 mod tree;
 
 pub use options::Options;
-pub use plane::Plane;
+pub use read::File;
+pub use remark::{Remark, Syntax};
+pub use sample::sample;
 pub use start::Start;
-pub use table::Tracks;
+pub use tracks::Tracks;

@@ -1,58 +1,115 @@
 //! The metrics of tracks.
 
-use flockd_protocol::metrics::{Metrics, TracksReport, TracksSample};
+use std::array::from_fn;
+
+use flockd_protocol::metrics::{Columns, Metrics};
+use flockd_protocol::tracks::{TracksReport, TracksSample};
 use flockd_sim::Halt;
 use flockd_sim::shape::{Shape, middle};
 
-use crate::plane::Plane;
-use crate::table::{Row, Tracks};
+use crate::row::{Row, median, significant};
+use crate::space::length;
+use crate::tracks::Tracks;
 use crate::tree::Tree;
 
 /// The most times in a report.
 const SAMPLES: usize = 1_200;
-/// What the animals of a table with no species are called.
-const ANIMALS: &str = "animals";
+/// The usual sight is this many times the median distance to the nearest neighbor, which is taken from at most so many
+/// times, and so many animals of each.
+const SIGHT: f64 = 3.0;
+const SIGHT_TIMES: usize = 100;
+const SIGHT_ANIMALS: usize = 1_000;
 
 impl Tracks {
-    /// The metrics at each time, oldest first.
-    pub fn samples(&self, sight: f64) -> impl Iterator<Item = TracksSample> {
-        self.moments().map(move |rows| self.sample(rows, sight, &Halt::NEVER))
+    /// A sight that suits how far apart the animals keep. There is none if no two are ever apart at one time.
+    pub fn usual_sight(&self) -> Option<f64> {
+        let groups = || self.moments().flat_map(by_species).filter(|rows| rows.len() > 1);
+        let distances = groups().step_by(groups().count().div_ceil(SIGHT_TIMES).max(1)).flat_map(|rows| {
+            let tree = self.tree(rows);
+            let slots = (0..rows.len()).step_by(rows.len().div_ceil(SIGHT_ANIMALS));
+            slots.filter_map(move |slot| tree.nearest(slot).map(length))
+        });
+        median(distances.filter(|&distance| distance > 0.0)).map(|distance| significant(SIGHT * distance, 2))
     }
 
-    /// As many of those as a chart needs, unless it is halted first.
-    pub fn report(&self, sight: f64, halt: &Halt) -> Option<TracksReport> {
+    /// The `sight` that was given, or else the usual one, with a note that states it.
+    pub fn sight(&mut self, given: Option<f64>) -> f64 {
+        let Some(sight) = given.is_none().then(|| self.usual_sight()).flatten() else { return given.unwrap_or(1.0) };
+        let unit = self.length_unit.map_or(String::new(), |unit| format!(" {unit}"));
+        let why = "which is three times the median distance to the nearest";
+        self.notes.push(format!("animals are neighbors within a sight of {sight}{unit}, {why}.").into());
+        sight
+    }
+
+    /// How much was read, and in which units, as in `6 times with up to 4 animals, in m and seconds`.
+    pub fn summary(&self) -> String {
+        let (times, most) = self.moments().fold((0, 0), |(times, most), rows| (times + 1, rows.len().max(most)));
+        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let up_to = if times * most == self.rows.len() { "" } else { "up to " };
+        let time_unit = self.time_unit().filter(|_| times > 1).map(|unit| format!("{unit}s"));
+        let units = Vec::from_iter(self.length_unit.map(String::from).into_iter().chain(time_unit));
+        let units = if units.is_empty() { String::new() } else { format!(", in {}", units.join(" and ")) };
+        format!("{} with {up_to}{}{units}", counted(times, "time"), counted(most, "animal"))
+    }
+
+    /// The metrics at each time, oldest first.
+    pub fn samples(&self, sight: f64, halt: &Halt) -> impl Iterator<Item = TracksSample> {
+        self.moments().take_while(|_| !halt.is_set()).map(move |rows| self.sample(rows, sight, halt))
+    }
+
+    /// The value in each of the `columns` of tracks, which do not tell of bites and catches.
+    pub fn values(columns: &Columns, metrics: &Metrics) -> Vec<Option<f64>> {
+        let values = columns.values(metrics).into_iter().enumerate();
+        values.map(|(column, value)| value.filter(|_| !columns.is_total(column))).collect()
+    }
+
+    /// As many samples as a chart needs, unless it is halted first.
+    pub fn report(mut self, sight: Option<f64>, halt: &Halt) -> Option<TracksReport> {
+        let sight = self.sight(sight);
         let picked = self.moments().step_by(self.moments().count().div_ceil(SAMPLES));
-        let mut report = TracksReport::default();
-        report.samples = picked.take_while(|_| !halt.is_set()).map(|rows| self.sample(rows, sight, halt)).collect();
-        report.time_column = self.time_column.clone();
-        report.notes = self.notes.clone();
+        let samples = picked.take_while(|_| !halt.is_set()).map(|rows| self.sample(rows, sight, halt)).collect();
+        let (time_unit, length_unit) = (self.time_unit().map(String::from), self.length_unit.map(String::from));
+        let summary = format!("it has {}.", self.summary());
+        let Self { time_column, frame_rate, notes, .. } = self;
+        let questions = notes.iter().flat_map(|note| note.questions.clone()).collect();
+        let notes = [summary].into_iter().chain(notes.into_iter().map(|note| note.text)).collect();
+        let report = TracksReport { time_column, time_unit, frame_rate, length_unit, sight, samples, notes, questions };
         (!halt.is_set()).then_some(report)
     }
 
+    fn tree(&self, rows: &[Row]) -> Tree {
+        Tree::new(rows.iter().map(|row| row.position), self.space)
+    }
+
     fn sample(&self, rows: &[Row], sight: f64, halt: &Halt) -> TracksSample {
-        let species = rows.chunk_by(|a, b| a.species == b.species).map(|rows| {
-            let name = self.species.get(rows[0].species as usize).map_or(ANIMALS, String::as_str);
-            (name.into(), metrics(rows, self.plane, sight, halt))
-        });
+        let species =
+            by_species(rows).map(|rows| (self.species_name(rows[0].species).into(), self.metrics(rows, sight, halt)));
         TracksSample { time: rows[0].time, species: species.collect() }
+    }
+
+    fn metrics(&self, rows: &[Row], sight: f64, halt: &Halt) -> Metrics {
+        let center = from_fn(|axis| middle(rows.iter().map(|row| row.position[axis]), self.space.side(axis)));
+        let mut shape = Shape::default();
+        rows.iter().for_each(|row| shape.add(self.space.offset(center, row.position), row.velocity));
+        let tree = self.tree(rows);
+        let mut nearest = 0.0;
+        for (slot, &(_, row)) in tree.spots.iter().enumerate() {
+            let Some(offset) = tree.nearest(slot) else { continue };
+            nearest += length(offset);
+            if let Some(velocity) = rows[row].velocity {
+                shape.add_nearest(offset, velocity);
+            }
+        }
+        let (links, flocks) = tree.links_and_flocks(sight, halt);
+        let mut metrics = shape.metrics();
+        metrics.speed = metrics.speed.filter(|_| !self.lacks_speed);
+        metrics.nearest = (rows.len() > 1).then(|| nearest / rows.len() as f64);
+        metrics.neighbors = Some(2.0 * links as f64 / rows.len() as f64);
+        metrics.flocks = flocks;
+        metrics
     }
 }
 
-fn metrics(rows: &[Row], plane: Plane, sight: f64, halt: &Halt) -> Metrics {
-    let center = [0, 1].map(|axis| middle(rows.iter().map(|row| row.position[axis]), plane.0.map(|it| it[axis])));
-    let mut shape = Shape::default();
-    rows.iter().for_each(|row| shape.add(plane.offset(center, row.position), row.velocity));
-    let tree = Tree::new(rows.iter().map(|row| row.position), plane);
-    let mut nearest = 0.0;
-    for (slot, &(_, row)) in tree.spots.iter().enumerate() {
-        let Some([x, y]) = tree.nearest(slot) else { continue };
-        nearest += (x * x + y * y).sqrt();
-        rows[row].velocity.into_iter().for_each(|velocity| shape.add_nearest([x, y], velocity));
-    }
-    let (links, flocks) = tree.links_and_flocks(sight, halt);
-    let mut metrics = shape.metrics();
-    metrics.nearest = (rows.len() > 1).then(|| nearest / rows.len() as f64);
-    metrics.neighbors = Some(2.0 * links as f64 / rows.len() as f64);
-    metrics.flocks = flocks;
-    metrics
+fn by_species(moment: &[Row]) -> impl Iterator<Item = &[Row]> {
+    moment.chunk_by(|a, b| a.species == b.species)
 }

@@ -9,13 +9,16 @@ use flockd_protocol::state::State;
 use serde_json::json;
 
 use crate::options::Options;
-use crate::plane::Plane;
-use crate::table::{Tracks, text_of};
+use crate::read::File;
+use crate::remark::{Remark, Syntax};
+use crate::tracks::{TICKS_PER_SECOND, Tracks};
 
 struct Animal {
     species: Option<String>,
     position: [f64; 2],
     velocity: [f64; 2],
+    /// Whether that is a direction alone.
+    lacks_speed: bool,
     hunger: Option<f64>,
     traits: BTreeMap<String, f64>,
 }
@@ -24,19 +27,31 @@ struct Animal {
 pub struct Start {
     animals: Vec<Animal>,
     /// What the reader should know about how they were read and placed.
-    pub notes: Vec<String>,
-    dashes: &'static str,
+    pub notes: Vec<Remark>,
+    syntax: Syntax,
 }
 
 impl Start {
+    /// Takes out of a scenario all that gives it boids: their counts and places, and the formulas that set those.
+    pub fn clear(scenario: &mut Scenario) {
+        let written = scenario.clone();
+        let key_of =
+            |path: &str| written.usual_spelling(path).strip_prefix("species.")?.split('.').nth(1).map(String::from);
+        scenario.formulas.retain(|path, _| !matches!(key_of(path).as_deref(), Some("count" | "boids")));
+        scenario.sliders.retain(|slider| key_of(&slider.path).as_deref() != Some("boids"));
+        for species in scenario.species.values_mut() {
+            (species.count, species.boids) = (0, Default::default());
+        }
+    }
+
     /// Reads a state, or the first time of a table with those traits that the `scenario` has.
-    pub fn read(bytes: &[u8], options: &Options, scenario: &Scenario) -> Result<Self, String> {
-        let text = text_of(bytes)?;
-        let mut start = Self { animals: Vec::new(), notes: Vec::new(), dashes: options.dashes };
-        if text.trim_start().starts_with('{') {
-            start.read_state(&text)?;
+    pub fn read(file: File, options: &Options, scenario: &Scenario) -> Result<Self, Remark> {
+        let mut start = Self { animals: Vec::new(), notes: Vec::new(), syntax: options.syntax };
+        let beginning = File { bytes: &file.bytes[..file.bytes.len().min(1024)], ..file };
+        if beginning.text().is_ok_and(|text| text.trim_start().starts_with('{')) {
+            start.read_state(&file.text()?)?;
         } else {
-            start.read_table(&text, options, scenario)?;
+            start.read_table(file, options, scenario)?;
         }
         Ok(start)
     }
@@ -48,29 +63,44 @@ impl Start {
             species: Some(boid.species),
             position: [boid.x, boid.y].map(f64::from),
             velocity: [boid.vx, boid.vy].map(f64::from),
+            lacks_speed: false,
             hunger: boid.hunger.map(f64::from),
             traits: boid.traits.into_iter().map(|(name, value)| (name, value.into())).collect(),
         }));
         Ok(())
     }
 
-    fn read_table(&mut self, text: &str, options: &Options, scenario: &Scenario) -> Result<(), String> {
+    fn read_table(&mut self, file: File, options: &Options, scenario: &Scenario) -> Result<(), Remark> {
         let traits = BTreeSet::from_iter(scenario.species.values().flat_map(|species| species.traits.keys()));
         let mut further = vec![["hunger", "energy"].map(String::from)];
         further.extend(traits.iter().map(|&name| [format!("traits.{name}"), name.clone()]));
-        let tracks = Tracks::with_further(text, options, Plane(None), &further)?;
+        // Only the first step of each animal is used, so nobody is asked about edges that are crossed later.
+        let wrap = options.wrap.clone().or(Some("none".into()));
+        let tracks = Tracks::with_further(&[file], &Options { wrap, ..options.clone() }, &further)?;
         let mut first = Vec::from_iter(tracks.moments().next().into_iter().flatten());
         first.sort_by_key(|row| row.nth);
         self.notes.clone_from(&tracks.notes);
-        if first.len() < tracks.rows.len() {
-            self.notes.push(format!("it has several times, so the boids are those of the first, {}.", first[0].time));
+        if tracks.has_depth {
+            self.notes.push("z is left out, since a world has two dimensions.".into());
         }
+        if first.len() < tracks.rows.len() {
+            self.notes
+                .push(format!("it has several times, so the boids are those of the first, {}.", first[0].time).into());
+            if tracks.frame_rate.is_none() {
+                let (unit, option) =
+                    (tracks.time_unit().unwrap_or("unit of its times"), self.syntax.name("frame_rate"));
+                self.notes.push(format!("one {unit} is taken as one tick. For its true pace, give {option}.").into());
+            }
+        }
+        let per_tick = tracks.frame_rate.filter(|_| !tracks.lacks_speed).map_or(1.0, |rate| rate / TICKS_PER_SECOND);
         self.animals.extend(first.into_iter().map(|row| {
-            let mut values = tracks.further.iter().map(|column| column.as_ref()?[row.nth as usize]);
+            let mut values = tracks.further.iter().map(|column| *column.get(row.nth as usize)?);
+            let ([x, y, _], [vx, vy, _]) = (row.position, row.velocity.unwrap_or_default());
             Animal {
-                species: tracks.species.get(row.species as usize).cloned(),
-                position: row.position,
-                velocity: row.velocity.unwrap_or_default(),
+                species: Some(tracks.species[row.species as usize].clone()).filter(|name| !name.is_empty()),
+                position: [x, y],
+                velocity: [vx * per_tick, vy * per_tick],
+                lacks_speed: tracks.lacks_speed,
                 hunger: values.next().flatten(),
                 traits: traits.iter().zip(values).filter_map(|(&name, value)| Some((name.clone(), value?))).collect(),
             }
@@ -85,7 +115,7 @@ impl Start {
             let middle = places().fold(f64::INFINITY, f64::min).midpoint(places().fold(f64::NEG_INFINITY, f64::max));
             for animal in &mut self.animals {
                 animal.position[axis] = side / 2.0 + (animal.position[axis] - middle) * factor;
-                animal.velocity[axis] *= factor;
+                animal.velocity[axis] *= if animal.lacks_speed { 1.0 } else { factor };
             }
         }
     }
@@ -99,9 +129,9 @@ impl Start {
             let Animal { position: [x, y], velocity: [vx, vy], .. } = *animal;
             if !((0.0..=width).contains(&x) && (0.0..=height).contains(&y)) {
                 return Err(format!(
-                    "({x}, {y}) is outside the world, which is {width} by {height}. Give {}start-scale N, which \
+                    "({x}, {y}) is outside the world, which is {width} by {height}. Give {} N, which \
                      multiplies all lengths by N and centers the animals, or make the world larger.",
-                    self.dashes
+                    self.syntax.name("start_scale")
                 ));
             }
             let name = species_of(animal, &scenario)?;
@@ -111,7 +141,9 @@ impl Start {
             }
             let mut boid = blank.clone();
             (boid.x, boid.y) = (x, y);
-            (boid.vx, boid.vy, boid.hunger) = (vx, vy, animal.hunger.filter(|_| species.feeding.is_some()));
+            let speed = if animal.lacks_speed { species.min_speed.midpoint(species.max_speed) } else { 1.0 };
+            (boid.vx, boid.vy, boid.hunger) =
+                (vx * speed, vy * speed, animal.hunger.filter(|_| species.feeding.is_some()));
             for (name, &value) in &animal.traits {
                 let Some([low, high]) = species.traits.get(name).map(|it| it.span()) else { continue };
                 // The engine has 32 bits, so a value that it wrote may lie a hair outside of the range.

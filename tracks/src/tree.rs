@@ -7,72 +7,82 @@ use std::ops::Range;
 
 use flockd_sim::Halt;
 
-use crate::plane::{Area, Plane};
+use crate::space::{Bounds, Space, Vector, bounds};
 
 /// Spots in a leaf at most.
 const LEAF: usize = 12;
 
 struct Node {
-    area: Area,
+    bounds: Bounds,
     slots: Range<usize>,
     children: Option<[usize; 2]>,
 }
 
 pub struct Tree {
-    plane: Plane,
+    space: Space,
     /// Each spot, and its place among those given.
-    pub spots: Vec<([f64; 2], usize)>,
+    pub spots: Vec<(Vector, usize)>,
     /// Each comes after its children.
     nodes: Vec<Node>,
 }
 
 impl Tree {
     /// The tree of one or more spots.
-    pub fn new(spots: impl Iterator<Item = [f64; 2]>, plane: Plane) -> Self {
-        let mut tree = Self { plane, spots: spots.zip(0..).collect(), nodes: Vec::new() };
+    pub fn new(spots: impl Iterator<Item = Vector>, space: Space) -> Self {
+        let mut tree = Self { space, spots: spots.zip(0..).collect(), nodes: Vec::new() };
         tree.build(0..tree.spots.len());
         tree
     }
 
     fn build(&mut self, slots: Range<usize>) -> usize {
         let spots = &mut self.spots[slots.clone()];
-        let area = spots.iter().fold([spots[0].0; 2], |[low, high], ([x, y], _)| {
-            [[low[0].min(*x), low[1].min(*y)], [high[0].max(*x), high[1].max(*y)]]
-        });
+        let bounds @ [low, high] = bounds(spots.iter().map(|(spot, _)| *spot));
         let mut children = None;
         if spots.len() > LEAF {
-            let axis = usize::from(area[1][1] - area[0][1] > area[1][0] - area[0][0]);
+            let side = |axis: usize| high[axis] - low[axis];
+            let axis = (1..3).fold(0, |longest, axis| if side(axis) > side(longest) { axis } else { longest });
             let half = spots.len() / 2;
             spots.select_nth_unstable_by(half, |a, b| a.0[axis].total_cmp(&b.0[axis]));
             children = Some([slots.start..slots.start + half, slots.start + half..slots.end].map(|it| self.build(it)));
         }
-        self.nodes.push(Node { area, slots, children });
+        self.nodes.push(Node { bounds, slots, children });
         self.nodes.len() - 1
     }
 
     /// The offset from the spot in a slot to the nearest other: on a tie, the one that was given first.
-    pub fn nearest(&self, slot: usize) -> Option<[f64; 2]> {
-        let mut best = (f64::INFINITY, slot);
-        self.search(self.nodes.len() - 1, slot, &mut best);
-        (best.1 != slot).then(|| self.plane.offset(self.spots[slot].0, self.spots[best.1].0))
+    pub fn nearest(&self, slot: usize) -> Option<Vector> {
+        self.closest(self.spots[slot].0, Some(slot)).map(|(_, offset)| offset)
     }
 
-    fn search(&self, node: usize, slot: usize, best: &mut (f64, usize)) {
-        let spot = self.spots[slot].0;
+    /// The place among those given of the spot that is nearest to any `spot`, and the offset to it.
+    pub fn nearest_to(&self, spot: Vector) -> Option<(usize, Vector)> {
+        self.closest(spot, None)
+    }
+
+    fn closest(&self, spot: Vector, except: Option<usize>) -> Option<(usize, Vector)> {
+        let mut best = (f64::INFINITY, usize::MAX, 0);
+        self.search(self.nodes.len() - 1, spot, except, &mut best);
+        let (square, given, slot) = best;
+        square.is_finite().then(|| (given, self.space.offset(spot, self.spots[slot].0)))
+    }
+
+    /// `best` is the squared distance to the nearest so far, its place among those given, and its slot.
+    fn search(&self, node: usize, spot: Vector, except: Option<usize>, best: &mut (f64, usize, usize)) {
         let Some(children) = self.nodes[node].children else {
-            for other in self.nodes[node].slots.clone().filter(|&other| other != slot) {
-                let square = self.plane.square(spot, self.spots[other].0);
-                if (square, self.spots[other].1) < (best.0, self.spots[best.1].1) {
-                    *best = (square, other);
+            for slot in self.nodes[node].slots.clone().filter(|&slot| Some(slot) != except) {
+                let (other, given) = self.spots[slot];
+                let found = (self.space.square(spot, other), given, slot);
+                if found < *best {
+                    *best = found;
                 }
             }
             return;
         };
-        let [one, other] = children.map(|child| (self.plane.squares(&[spot; 2], &self.nodes[child].area)[0], child));
+        let [one, other] = children.map(|child| (self.space.squares(&[spot; 2], &self.nodes[child].bounds)[0], child));
         for (least, child) in if one <= other { [one, other] } else { [other, one] } {
             // Of many on one spot, any will do.
             if least <= best.0 && best.0 > 0.0 {
-                self.search(child, slot, best);
+                self.search(child, spot, except, best);
             }
         }
     }
@@ -102,9 +112,9 @@ struct Linking<'a> {
 impl Linking<'_> {
     /// Links the spots of two nodes, or of one among themselves.
     fn link(&mut self, a: usize, b: usize) {
-        let Tree { plane, spots, nodes } = self.tree;
+        let Tree { space, spots, nodes } = self.tree;
         let (one, other) = (&nodes[a], &nodes[b]);
-        let [least, most] = plane.squares(&one.area, &other.area);
+        let [least, most] = space.squares(&one.bounds, &other.bounds);
         if least >= self.square || self.halt.is_set() {
             return;
         }
@@ -123,7 +133,7 @@ impl Linking<'_> {
                 for i in one.slots.clone() {
                     let others = if a == b { i + 1..one.slots.end } else { other.slots.clone() };
                     for j in others {
-                        let is_near = plane.square(spots[i].0, spots[j].0) < self.square;
+                        let is_near = space.square(spots[i].0, spots[j].0) < self.square;
                         self.links += u64::from(is_near);
                         if !is_one_set && is_near {
                             self.join(i, j);

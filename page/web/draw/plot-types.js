@@ -9,7 +9,8 @@
  * @property {number[]} dash
  * @property {string} reading its present value, in words
  *
- * @typedef {Series & { points: [tick: number, value: number | null, spread?: number][] }} Line
+ * @typedef {Series & { points: [tick: number, value: number | null, spread?: number][], isReal?: boolean }} Line
+ *   A line of real animals has a time of its own, from 0 to 1, so that it fills the chart however long it is.
  *
  * @typedef {object} TimePlot Measurements over time.
  * @property {"time"} kind
@@ -18,6 +19,7 @@
  * @property {number[]} [span] the lowest and the highest that its values can be
  * @property {Line[]} lines
  * @property {{ tick: number, isMajor: boolean }[]} marks where they crowd, only the major ones stand out
+ * @property {string[]} [realTimes] the labels of the real animals' time, at even steps from its start to its end
  * @property {number} [forkedAt] the tick at which two rooms parted
  *
  * @typedef {object} PhasePlot One count against another, as a path through the recent past.

@@ -18,6 +18,8 @@ const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600].map((sec
 const PIXELS_PER_LINE = 30;
 /** The width of a mark's triangle, in pixels. */
 const TRIANGLE = 7;
+/** The height of a second row of labels under a chart, in pixels. */
+const LABEL_ROW = 13;
 
 /** @type {(unit: TimePlot["unit"], value: number) => string} */
 export function reading(unit, value) {
@@ -109,19 +111,41 @@ function heightOf({ unit, span, lines }) {
   return [low < 0 ? -ceiling(-low, least) : 0, ceiling(high, least)];
 }
 
+/**
+ * The real animals' time in a row under the model's, and a word before each row that says whose it is.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {string[]} labels
+ * @param {{ right: number, bottom: number, theme: Theme }} frame
+ */
+function drawRealTimes(pen, labels, { right, bottom, theme }) {
+  pen.textAlign = "left";
+  pen.fillText("model", 0, bottom + 12);
+  pen.fillStyle = THEMES[theme].ink;
+  pen.fillText("real", 0, bottom + 12 + LABEL_ROW);
+  for (const [nth, text] of labels.entries()) {
+    const share = labels.length > 1 ? nth / (labels.length - 1) : 0.5;
+    pen.textAlign = share === 0 ? "left" : share === 1 ? "right" : "center";
+    pen.fillText(text, MARGIN.left + share * (right - MARGIN.left), bottom + 12 + LABEL_ROW);
+  }
+}
+
 /** @type {(pen: CanvasRenderingContext2D, plot: TimePlot, paper: Paper) => void} */
 function drawOverTime(pen, plot, paper) {
   const { theme } = paper;
   const colors = THEMES[theme];
-  const points = plot.lines.flatMap((line) => line.points);
+  const points = plot.lines.flatMap((line) => (line.isReal ? [] : line.points));
   const first = points.reduce((least, [tick]) => Math.min(least, tick), points[0]?.[0] ?? 0);
   const last = points.reduce((most, [tick]) => Math.max(most, tick), first + 300);
-  const { x, y, right, bottom } = drawFrame(pen, paper, { across: [first, last], up: heightOf(plot), unit: plot.unit });
+  const above = { ...paper, height: paper.height - (plot.realTimes ? LABEL_ROW : 0) };
+  const { x, y, right, bottom } = drawFrame(pen, above, { across: [first, last], up: heightOf(plot), unit: plot.unit });
   const least = ((last - first) * 56) / (right - MARGIN.left);
   const step = TIME_STEPS.find((ticks) => ticks >= least) ?? Math.ceil(least / 216_000) * 216_000;
   for (let tick = Math.ceil(first / step) * step; tick <= last; tick += step) {
-    pen.fillText(clock(tick), x(tick), bottom + 12);
+    // The word before the row takes the first label's place.
+    if (!plot.realTimes || x(tick) > MARGIN.left + 8) pen.fillText(clock(tick), x(tick), bottom + 12);
   }
+
+  if (plot.realTimes) drawRealTimes(pen, plot.realTimes, { right, bottom, theme });
 
   if (plot.forkedAt !== undefined && plot.forkedAt > first) {
     pen.fillStyle = `${colors.faint}1c`;
@@ -147,8 +171,9 @@ function drawOverTime(pen, plot, paper) {
     pen.strokeStyle = line.color;
     pen.setLineDash(line.dash);
     pen.beginPath();
-    line.points.forEach(([tick, value], index) => {
+    line.points.forEach(([time, value], index) => {
       if (value === null) return;
+      const tick = line.isReal ? first + time * (last - first) : time;
       if (line.points[index - 1]?.[1] == null) pen.moveTo(x(tick), y(value));
       else pen.lineTo(x(tick), y(value));
     });

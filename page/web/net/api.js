@@ -39,7 +39,7 @@ export const roomPath = (name) => `rooms/${encodeURIComponent(name)}`;
 /**
  * @typedef {object} RequestOptions
  * @property {string | null} [secret] the host's key or a participant's token
- * @property {unknown} [body] sent as JSON, or as it is if it is a file
+ * @property {unknown} [body] sent as JSON, or as it is if it is a file or a form
  * @property {number} [patience] milliseconds to wait
  */
 
@@ -60,7 +60,7 @@ export async function exchange(method, path, { secret, body, patience = 60_000 }
       cache: "no-store",
       signal: abort.signal,
       headers: secret ? { Authorization: `Bearer ${secret}` } : {},
-      body: body instanceof Blob ? body : JSON.stringify(body),
+      body: body instanceof Blob || body instanceof FormData ? body : JSON.stringify(body),
     });
     bytes = await response.arrayBuffer();
   } catch {

@@ -180,6 +180,7 @@
  * @typedef {object} Metrics
  * @property {number} population
  * @property {number | null} polarization
+ * @property {number | null} nearest
  * @property {number | null} hungry
  * @property {number} catches
  * @property {Record<string, number | null>} rules
@@ -188,8 +189,19 @@
  *
  * @typedef {{ tick: number, species: Record<string, Metrics> }} Sample
  * @typedef {{ time: number, species: Record<string, Metrics> }} TracksSample
- * @typedef {{ time_column: string | null, samples: TracksSample[], notes: string[] }} TracksReport
+ * @typedef {{ option: string, value: string, label: string }} Choice
+ * @typedef {{ prompt: string, choices: Choice[] }} Question
  * @typedef {Sample & { run: number, history: Sample[], changes: RoomEvent[] }} MetricsReport
+ *
+ * @typedef {object} TracksReport
+ * @property {string | null} time_column
+ * @property {"second" | "frame" | "tick" | null} time_unit
+ * @property {number | null} frame_rate
+ * @property {string | null} length_unit
+ * @property {number} sight
+ * @property {TracksSample[]} samples
+ * @property {string[]} notes
+ * @property {Question[]} questions
  */
 
 /**

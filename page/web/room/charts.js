@@ -18,7 +18,7 @@ import { tracksPicker } from "./tracks.js";
 
 /** @import { Plot } from "../draw/plot-types.js" */
 /** @import { Room } from "../net/room.js" */
-/** @import { Tracks } from "./plots.js" */
+/** @import { Tracks } from "./real-lines.js" */
 
 /** What a screen reader is told of a chart, after its title. */
 const KINDS = { time: " over time", phase: ", over the recent past", histogram: ", as a histogram" };

@@ -1,24 +1,19 @@
 // Which charts a room has, in which order, and the numbers on each.
 
 import { cssColor, packed } from "../draw/looks.js";
-import { lineColor, seriesColor, shade, THEMES } from "../draw/palette.js";
+import { lineColor, seriesColor, shade } from "../draw/palette.js";
 import { DASHES, reading } from "../draw/plot.js";
 import { TRAIT_BITS } from "../stream/chain.js";
 import { count, counted, pathInWords, titled } from "../ui/words.js";
 import { isByHost } from "./changes.js";
+import { OF_TRACKS, withRealLines } from "./real-lines.js";
 import { preyIn, rulesOf, spanOf } from "./scenario.js";
 
 /** @import { Theme } from "../draw/palette.js" */
 /** @import { Histogram, Line, PhasePlot, Plot, TimePlot } from "../draw/plot-types.js" */
-/** @import { Metrics, Sample, Scenario, TracksSample } from "../net/types.js" */
+/** @import { Metrics, Sample, Scenario } from "../net/types.js" */
 /** @import { ChartData } from "./chart-data.js" */
-
-/**
- * @typedef {object} Tracks Real animals, to lay over the model.
- * @property {TracksSample[]} samples
- * @property {number} scale world units to one of their lengths
- * @property {number} pace ticks to one of their times
- */
+/** @import { Tracks } from "./real-lines.js" */
 
 /** Ticks of their shared past that two rooms' charts show before the fork. */
 const BEFORE_FORK = 300;
@@ -26,25 +21,6 @@ const BEFORE_FORK = 300;
 const PHASE_SAMPLES = 600;
 const BARS = 16;
 const GRASS_LINE = "#3f9e55";
-/**
- * The metrics that tracks have, each with the powers of length and time in its unit.
- * @type {Record<string, [length: number, time: number]>}
- */
-const OF_TRACKS = {
-  polarization: [0, 0],
-  milling: [0, 0],
-  nearest: [1, 0],
-  to_center: [1, 0],
-  elongation: [0, 0],
-  bearing: [0, 0],
-  beside: [0, 0],
-  speed: [1, -1],
-  neighbors: [0, 0],
-  flocks: [0, 0],
-  population: [0, 0],
-};
-/** The most species of tracks on one chart. */
-const TRACKED_SPECIES = 4;
 
 /**
  * The metrics that have a line for each species. A title that ends in "of" is for the chosen species alone.
@@ -162,34 +138,7 @@ export class Plots {
     const prey = this.scenarios.flatMap(preyIn);
     const names = isOfOne ? [species] : this.#namesIn(has).filter((one) => name !== "caught" || prey.includes(one));
     const plot = this.#overTime(isOfOne ? `${title} ${species}` : title, unit, names, (all, one) => [all[one]?.[key]]);
-    return { ...plot, lines: [...plot.lines, ...this.#trackLines(key, plot)] };
-  }
-
-  /**
-   * The lines of real animals, in the world's units, from where the model's begin. Each reads as its mean.
-   * @param {Exclude<keyof Metrics, "rules" | "traits">} key
-   * @param {TimePlot} plot
-   * @returns {Line[]}
-   */
-  #trackLines(key, { unit, lines }) {
-    if (!this.tracks || !OF_TRACKS[key]) return [];
-    const { samples, scale, pace } = this.tracks;
-    const factor = scale ** OF_TRACKS[key][0] * pace ** OF_TRACKS[key][1];
-    const start = lines[0]?.points[0][0] ?? 0;
-    const all = [...new Set(samples.flatMap(({ species }) => Object.keys(species)))].sort();
-    const names = all.includes(this.species) ? [this.species] : all.slice(0, TRACKED_SPECIES);
-    return names.flatMap((name, index) => {
-      /** @type {Line["points"]} */
-      const points = samples.map(({ time, species }) => {
-        const value = species[name]?.[key];
-        return [start + (time - samples[0].time) * pace, value == null ? null : value * factor];
-      });
-      const values = points.flatMap(([, value]) => value ?? []);
-      if (values.length === 0) return [];
-      const mean = values.reduce((sum, value) => sum + value) / values.length;
-      const color = index === 0 ? THEMES[this.theme].ink : seriesColor(this.theme, index);
-      return { name: `mean of real ${name}`, color, dash: DASHES[2], points, reading: reading(unit, mean) };
-    });
+    return this.tracks ? withRealLines(plot, key, this.tracks, species, this.theme) : plot;
   }
 
   /** @param {(all: Scenario["species"]) => string[]} pick */

@@ -1,114 +1,260 @@
-// Real animals beside the model: the server measures a table of their tracks, and the charts show that as more lines.
+// Real animals beside the model: the server measures a tracker's files, and the charts show that as more lines.
 
-import { asRefusal, request } from "../net/api.js";
+import { asRefusal, exchange, request } from "../net/api.js";
 import { fill, h } from "../ui/dom.js";
+import { saveFile } from "../ui/download.js";
 import { FaultLine } from "../ui/fault-line.js";
 import { isMistake, plain } from "../ui/refusals.js";
-import { toastRefusal } from "../ui/toast.js";
-import { button, labeled, note, row, setChoices } from "../ui/widgets.js";
+import { attempt, toastRefusal } from "../ui/toast.js";
+import { button, fold, labeled, note, row, setChoices } from "../ui/widgets.js";
+import { rounded } from "../ui/words.js";
 
 /** @import { Room } from "../net/room.js" */
-/** @import { TracksReport } from "../net/types.js" */
-/** @import { Tracks } from "./plots.js" */
+/** @import { Choice, Question, TracksReport } from "../net/types.js" */
+/** @import { Tracks } from "./real-lines.js" */
 
-/** Times with one of these names count steps, and any others are taken to be seconds. */
-const STEPS = /^(tick|frame|step)/i;
-const TICKS_PER_SECOND = 60;
+const SAMPLE = "sample-fish.csv";
+/** The most that the server takes in one request, less room for the files' names. */
+const MOST_BYTES = 127 * 2 ** 20;
+/** Lengths with no unit are taken as the world's own if the animals' sight is within this factor of the species'. */
+const ALIKE = 3;
+/** @type {[samples: string, label: string][]} */
+const SMOOTHING = [
+  ["", "Not at all"],
+  ["5", "A little, over 5 positions"],
+  ["15", "A lot, over 15 positions"],
+];
 
 /** @param {HTMLInputElement} field */
 const positive = ({ valueAsNumber }) => (valueAsNumber > 0 ? valueAsNumber : undefined);
 
+/** The questions about some files, each as a list to pick from. An answer stays until other files are chosen. */
+class Answers {
+  /** @type {Map<string, { element: HTMLElement, select: HTMLSelectElement, choices: Choice[] }>} */
+  #fields = new Map();
+
+  /** @param {() => void} changed */
+  constructor(changed) {
+    this.changed = changed;
+  }
+
+  /**
+   * The fields of these questions, with the first choice picked in those that are new.
+   * @param {Question[]} questions
+   */
+  ask(questions) {
+    return questions.map(({ prompt, choices }) => {
+      const key = JSON.stringify([prompt, choices.map(({ value }) => value).sort()]);
+      const known = this.#fields.get(key);
+      if (known) return known.element;
+      const select = setChoices(
+        h("select", { onchange: this.changed }),
+        choices.map(({ label }, nth) => [String(nth), label]),
+      );
+      const element = row(labeled(prompt, select));
+      this.#fields.set(key, { element, select, choices });
+      return element;
+    });
+  }
+
+  get elements() {
+    return [...this.#fields.values()].map(({ element }) => element);
+  }
+
+  /** Later answers go before earlier ones. */
+  get query() {
+    const query = new URLSearchParams();
+    for (const { select, choices } of this.#fields.values()) {
+      const { option, value } = choices[select.selectedIndex];
+      query.set(option, option === "column" ? `${query.get(option) ?? ""},${value}` : value);
+    }
+    return query;
+  }
+}
+
 /**
- * The host's controls for a table of tracks. It stays on this page.
+ * The host's controls for a tracker's files. They stay on this page.
  * @param {Room} room
  * @param {() => string} species the chosen one, whose sight the animals are given
  * @param {() => void} changed
  */
 export function tracksPicker(room, species, changed) {
+  /** @type {File[]} */
+  let files = [];
   /** @type {File | undefined} */
-  let file;
+  let sample;
   /** @type {TracksReport | undefined} */
   let report;
+  /** World units to one of the table's lengths. */
+  let scale = 1;
   let asked = 0;
+  // While a question is open, its button sends the answers.
+  const newAnswers = () => new Answers(() => report && measure());
+  let answers = newAnswers();
+
   const fault = new FaultLine();
-  const notes = h("div", { role: "status" });
+  const status = h("div", { role: "status" });
+  const questions = h("div", { class: "section" });
   const number = (/** @type {() => unknown} */ onchange) =>
-    h("input", { type: "number", min: 0, step: "any", placeholder: 1, onchange });
-  const scale = number(() => measure());
-  const pace = number(changed);
-  const column = h("input", { type: "text", placeholder: "id=track", onchange: () => measure() });
-  const decimal = setChoices(h("select", { onchange: () => measure() }), [["", "automatic"], "point", "comma"]);
-  const settings = h(
-    "div",
-    { class: "section", hidden: true },
-    fault.element,
-    notes,
-    row(labeled("World units to one of its lengths", scale), labeled("Ticks to one of its times", pace)),
-    row(labeled("Column", column), labeled("Decimal", decimal)),
-  );
-  const usualPace = () => (STEPS.test(report?.time_column ?? "tick") ? 1 : TICKS_PER_SECOND);
+    h("input", { type: "number", min: 0, step: "any", onchange });
+  const scaleField = number(() => measure());
+  const rateField = number(changed);
+  const smoothing = setChoices(h("select", { onchange: () => measure() }), SMOOTHING);
+  const about = h("div", { class: "section" });
+  const details = fold("How it was read", "tracks", about);
+  const body = h("div", { class: "section", hidden: true }, fault.element, status, questions, details);
+
+  /** @param {number} [sight] in the table's unit */
+  function send(sight) {
+    const query = answers.query;
+    query.set("ask", "true");
+    if (sight) query.set("sight", String(sight));
+    if (smoothing.value) query.set("smooth", smoothing.value);
+    const form = new FormData();
+    for (const file of files) form.append("file", file);
+    return /** @type {Promise<TracksReport>} */ (
+      request("POST", `tracks?${query}`, { secret: room.secret, body: form })
+    );
+  }
+
+  /** Measures with the species' sight. Unless a scale is given, it is the one that gives the animals that sight. */
+  async function measured() {
+    const sight = room.status.scenario.species[species()]?.sight || 60;
+    const given = positive(scaleField);
+    const reply = await send(given && sight / given);
+    const hasNeighbors = reply.samples.some((sample) => Object.values(sample.species).some(({ nearest }) => nearest));
+    if (given || !hasNeighbors) return { reply, scale: given ?? 1 };
+    const isAlike = (reply.length_unit ?? "px") === "px" && Math.abs(Math.log(sight / reply.sight)) <= Math.log(ALIKE);
+    return isAlike || reply.time_unit === "tick"
+      ? { reply: await send(sight), scale: 1 }
+      : { reply, scale: sight / reply.sight };
+  }
 
   async function measure() {
     const turn = ++asked;
-    report = undefined;
+    const name = files.length === 1 ? files[0].name : `${files.length} files`;
     fault.clear();
-    remove.hidden = settings.hidden = !file;
-    fill(notes, file && note(`Measuring ${file.name}…`));
-    changed();
-    if (!file) return;
-    const { name } = file;
-    const sight = (room.status.scenario.species[species()]?.sight ?? 60) / (positive(scale) ?? 1);
-    const query = new URLSearchParams({ sight: String(sight) });
-    for (const [key, { value }] of Object.entries({ column, decimal })) if (value) query.set(key, value);
+    remove.hidden = body.hidden = files.length === 0;
+    trial.hidden = files.length > 0;
+    fill(status, note(`Measuring ${name}…`));
+    if (files.length === 0) return changed();
+    if (files.reduce((bytes, { size }) => bytes + size, 0) > MOST_BYTES) {
+      return fail(`${name} was not measured. The page takes 128 MB at most, so keep a part of its rows.`);
+    }
     try {
-      /** @type {TracksReport} */
-      const reply = await request("POST", `tracks?${query}`, { secret: room.secret, body: file });
+      const result = await measured();
       if (turn !== asked) return;
-      report = reply;
-      pace.placeholder = String(usualPace());
-      fill(
-        notes,
-        [`The dotted lines are those of ${name}.`, ...reply.notes.map(plain)].map((text) => note(text)),
-      );
-      changed();
+      scale = result.scale;
+      if (result.reply.samples.length > 0) show(name, result.reply);
+      else ask(name, result.reply);
     } catch (error) {
       if (turn !== asked) return;
-      fill(notes);
-      if (isMistake(error)) fault.show(`${name} was not measured. ${plain(asRefusal(error).message)}`);
-      else toastRefusal(error);
+      if (!isMistake(error)) toastRefusal(error);
+      fail(`${name} was not measured. ${isMistake(error) ? plain(asRefusal(error).message) : "Add it again."}`);
     }
   }
 
-  /** @param {File | undefined} chosen */
+  /** @param {string} why */
+  function fail(why) {
+    fault.show(why);
+    fill(status);
+    offer(answers.elements);
+  }
+
+  /** @type {(name: string, doubt: TracksReport) => void} */
+  function ask(name, doubt) {
+    fill(status, note(`One more step for ${name}. `, ...doubt.notes.map(plain)));
+    answers.ask(doubt.questions);
+    offer(answers.elements);
+  }
+
+  /**
+   * Takes the lines off the charts until these fields have been answered.
+   * @param {HTMLElement[]} fields
+   */
+  function offer(fields) {
+    report = undefined;
+    details.hidden = true;
+    fill(questions, fields, fields.length > 0 && row(button("Show the animals", measure, { icon: "yes" })));
+    changed();
+  }
+
+  /** @type {(name: string, reply: TracksReport) => void} */
+  function show(name, reply) {
+    report = reply;
+    const { notes, length_unit: length, time_unit: time, time_column: column } = reply;
+    const [summary, ...others] = notes.map(plain);
+    const isSample = files[0] === sample;
+    fill(
+      status,
+      note(`The dotted lines are ${isSample ? "simulated fish, as a tracker would save them" : name}. ${summary}`),
+    );
+    const needsRate = !reply.frame_rate && reply.samples.length > 1;
+    const times = time ? `${time}s` : `units of “${column}”`;
+    fill(
+      questions,
+      isSample && row(button("Save the sample", () => saveFile(files[0], SAMPLE), { icon: "download" })),
+      needsRate && row(labeled(`To compare speeds: how many ${times} make a second?`, rateField)),
+    );
+    answers.ask(reply.questions);
+    scaleField.placeholder = rounded(scale);
+    const { activeElement } = document;
+    fill(
+      about,
+      others.map((text) => note(text)),
+      answers.elements,
+      row(labeled("Smooth the tracker’s jitter", smoothing)),
+      row(labeled(`World units in one ${length ?? "of its lengths"}`, scaleField)),
+      !positive(scaleField) && scale !== 1 && note(`At this scale they see as far as the ${species()} do.`),
+    );
+    details.hidden = false;
+    if (activeElement instanceof HTMLElement && body.contains(activeElement)) activeElement.focus();
+    changed();
+  }
+
+  /** @param {File[]} chosen */
   function choose(chosen) {
-    file = chosen;
-    // Choosing the same file again, once it is mended, must count as a change.
-    picker.value = "";
+    files = chosen;
+    // Choosing the same file again, once it is corrected, must count as a change.
+    picker.value = scaleField.value = rateField.value = smoothing.value = "";
+    answers = newAnswers();
+    offer([]);
     measure();
+  }
+
+  async function trySample() {
+    const turn = ++asked;
+    const fetched = exchange("GET", "tracks/sample.csv", { secret: room.secret });
+    if (!(await attempt(fetched)) || turn !== asked) return;
+    sample = new File([(await fetched).bytes], SAMPLE, { type: "text/csv" });
+    choose([sample]);
   }
 
   /** @type {HTMLInputElement} */
   const picker = h("input", {
     type: "file",
-    accept: ".csv,.tsv,.txt",
+    multiple: true,
     "aria-label": "A table of tracks",
     hidden: true,
-    onchange: () => choose(picker.files?.[0] ?? file),
+    onchange: () => picker.files?.length && choose([...picker.files]),
   });
   const add = button("Add real animals", () => picker.click(), {
     icon: "upload",
-    title: "A table with a row for each time and animal: id, x, y, and frame or time",
+    title: "A tracker’s file as it was saved, or one for each animal",
   });
-  const remove = button("Remove", () => choose(undefined), {
-    icon: "close",
-    hidden: true,
-    "aria-label": "Remove tracks",
-  });
+  const trial = button("Try a sample", trySample);
+  const remove = button("Remove", () => choose([]), { icon: "close", hidden: true, "aria-label": "Remove tracks" });
   return {
-    element: h("div", { class: "section" }, row(add, remove, picker), settings),
+    element: h("div", { class: "section" }, row(add, trial, remove, picker), body),
     measure,
     /** @type {() => Tracks | undefined} */
     tracks: () =>
-      report && { samples: report.samples, scale: positive(scale) ?? 1, pace: positive(pace) ?? usualPace() },
+      report && {
+        samples: report.samples,
+        scale,
+        frameRate: report.frame_rate ?? positive(rateField),
+        timeUnit: report.time_unit ?? undefined,
+        kind: files[0] === sample ? "sample" : "real",
+      },
   };
 }

@@ -158,6 +158,13 @@ pub struct Terrain {
     pub edges: Edges,
 }
 
+impl Terrain {
+    /// Its size if its edges wrap, as a table of trajectories states it: `1600x900`.
+    pub fn wrap(&self) -> Option<String> {
+        (self.edges == Edges::Wrap).then(|| format!("{}x{}", self.width, self.height))
+    }
+}
+
 /// What happens to a boid at an edge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -1,6 +1,7 @@
 //! What handlers take from a request. Each kind refuses with a problem, and describes itself for the OpenAPI document.
 
 use axum::extract::{FromRequestParts, RawPathParams, State};
+use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use flockd_protocol::Problem;
 use flockd_protocol::input::{self, excerpt};
@@ -48,6 +49,12 @@ extractor!(InRoom, |parts, app| {
     let mut room = app.rooms.get(&path_part(parts, "room").await?.unwrap_or_default())?;
     room.retry_key = parts.extensions.get().cloned();
     Ok(Self(room))
+});
+
+/// The request's `Content-Type`, which is empty if it has none.
+pub struct MediaType(pub String);
+extractor!(MediaType, |parts, _app| {
+    Ok(Self(parts.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default().into()))
 });
 
 /// The request's `Idempotency-Key`.
@@ -100,6 +107,7 @@ impl Describe for InRoom {}
 impl Describe for Link {}
 impl Describe for Id {}
 impl Describe for Retry {}
+impl Describe for MediaType {}
 impl Describe for Name {}
 impl Describe for RawBody {}
 impl Describe for Who {}

@@ -1,15 +1,16 @@
-//! Numbers and times, as cells spell them.
+//! Numbers, as cells spell them.
 
 use std::borrow::Cow;
 
 use flockd_protocol::input::excerpt;
-use time::OffsetDateTime;
-use time::format_description::well_known::Rfc3339;
+use flockd_protocol::tracks::Choice;
 
 use crate::options::Options;
+use crate::remark::Remark;
 
 /// What spreadsheets, R, NumPy and trackers write where they have no value.
-const GAPS: [&str; 11] = ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "inf", "-inf", "infinity"];
+const GAPS: [&str; 15] =
+    ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "?", "<na>", "nat", "missing", "inf", "-inf", "infinity"];
 /// Sums of the squares of numbers up to this stay finite.
 const LARGEST: f64 = 1e30;
 const MARKS: [char; 2] = ['.', ','];
@@ -20,20 +21,23 @@ pub fn is_gap(cell: &str) -> bool {
     !cell.starts_with(|first: char| first.is_ascii_digit()) && GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(cell))
 }
 
-/// The seconds in a time of day such as `7:00:01.5`.
-pub fn time_of_day(cell: &str) -> Option<f64> {
-    let [hours, minutes, seconds] = Vec::from_iter(cell.split(':'))[..] else { return None };
-    let seconds = seconds.replace(',', ".").parse::<f64>().ok().filter(|it| (0.0..60.0).contains(it))?;
-    let minutes = minutes.parse::<u8>().ok().filter(|&it| it < 60)?;
-    Some(f64::from(hours.parse::<u32>().ok()?) * 3600.0 + f64::from(minutes) * 60.0 + seconds)
+/// Whether a cell looks like a number, a date or a time, in any spelling.
+pub fn is_numeral(cell: &str) -> bool {
+    cell.trim_start_matches(['-', '+', '−', '.']).starts_with(|first: char| first.is_ascii_digit())
+        && cell.ends_with(|last: char| last.is_ascii_digit() || last == '.')
+        && cell
+            .chars()
+            .all(|letter| letter.is_ascii_digit() || ".,:/+-−eE".contains(letter) || SPACERS.contains(&letter))
 }
 
-/// The seconds from 1970 to a date such as `2024-05-01 07:00:01.5`. One with no offset is in UTC.
-pub fn date(cell: &str) -> Option<f64> {
-    let text = cell.replacen(' ', "T", 1);
-    let parse = |text: &str| OffsetDateTime::parse(text, &Rfc3339).ok();
-    let moment = parse(&text).or_else(|| parse(&format!("{text}Z")))?;
-    Some(moment.unix_timestamp() as f64 + f64::from(moment.nanosecond()) / 1e9)
+/// The number in a cell, with its last mark as the decimal one. That is enough to tell what a column holds.
+pub fn roughly(cell: &str) -> Option<f64> {
+    plain(cell, last_mark(cell).unwrap_or(0))?.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// The place in `MARKS` of the last one in a cell.
+fn last_mark(cell: &str) -> Option<usize> {
+    cell.bytes().rfind(|byte| matches!(byte, b'.' | b',')).map(|byte| usize::from(byte == b','))
 }
 
 /// Reads the numbers of one table, which must agree on their decimal mark.
@@ -47,13 +51,12 @@ pub struct Numbers {
 }
 
 impl Numbers {
-    pub fn new(options: &Options) -> Result<Self, String> {
-        let place = |name: &String| {
-            let unknown =
-                || format!("{}decimal: `{}` is not a mark. Give point or comma.", options.dashes, excerpt(name));
-            ["point", "comma"].iter().position(|known| known == name).ok_or_else(unknown)
-        };
-        Ok(Self { given: options.decimal.as_ref().map(place).transpose()?, first: [None, None], is_sure: false })
+    pub fn new(options: &Options) -> Self {
+        Self {
+            given: options.decimal.as_ref().map(|name| usize::from(name == "comma")),
+            first: [None, None],
+            is_sure: false,
+        }
     }
 
     /// The number in a cell of the row that begins `at`, or none for a gap. An error says what the cell is instead.
@@ -61,7 +64,7 @@ impl Numbers {
         if is_gap(cell) {
             return Ok(None);
         }
-        let last = cell.bytes().rfind(|byte| matches!(byte, b'.' | b',')).map(|byte| usize::from(byte == b','));
+        let last = last_mark(cell);
         let mark = self.given.or(last).unwrap_or(0);
         if last.is_some() {
             self.first[mark].get_or_insert_with(|| (cell.into(), at));
@@ -73,19 +76,21 @@ impl Numbers {
     }
 
     /// Refuses a table whose numbers could be read in another way. `line` gives the line on which a row begins.
-    pub fn check(&self, delimiter: u8, options: &Options, line: impl Fn(usize) -> usize) -> Result<(), String> {
+    pub fn check(&self, delimiter: u8, line: impl Fn(usize) -> usize) -> Result<(), Remark> {
         let quote = |(cell, at): &(String, usize)| format!("`{}` in line {}", excerpt(cell), line(*at));
         let doubt = match (&self.first, delimiter) {
             _ if self.given.is_some() => return Ok(()),
             ([Some(point), Some(comma)], _) => format!("{} has a point, but {} a comma", quote(point), quote(comma)),
-            ([Some(cell), None], b';') | ([None, Some(cell)], b',' | b'\t') if !self.is_sure => {
+            ([Some(cell), None], b';') | ([None, Some(cell)], b',' | b'\t' | b' ' | b'|') if !self.is_sure => {
                 format!("{} could have decimals or thousands", quote(cell))
             }
             _ => return Ok(()),
         };
-        Err(format!(
-            "{doubt}. Say which mark is the decimal one: {0}decimal point or {0}decimal comma.",
-            options.dashes
+        let choices = [("point", "A point: 1.5 is one and a half"), ("comma", "A comma: 1,5 is one and a half")];
+        Err(Remark::asking(
+            doubt + ".",
+            "Which mark comes before the decimals?",
+            choices.map(|(mark, label)| Choice::new("decimal", mark, label)),
         ))
     }
 }
