@@ -32,12 +32,23 @@ fn a_rectangle_of_fish_has_the_measures_worked_out_on_paper() {
 #[test]
 fn tracks_of_the_model_measure_as_the_model_did() {
     let folder = Folder::new();
-    let runs = [("wrap", 40, "--wrap 900x700"), ("bounce", 40, ""), ("wrap", 400, "--wrap 900x700")];
-    for (edges, sight, flags) in runs {
+    let runs = [
+        ("wrap", 40, 10, ""),
+        ("bounce", 40, 10, ""),
+        ("wrap", 400, 10, "--wrap 900x700"),
+        ("wrap", 40, 300, ""),
+        ("bounce", 40, 300, ""),
+    ];
+    for (edges, sight, every, flags) in runs {
         let world = format!("world={{ width = 900, height = 700, edges = \"{edges}\" }}");
-        let species = format!("count = 300\nmin_speed = 1\nmax_speed = 3\nsight = {sight}\nbehaviors.cohesion = {{}}");
+        let species = format!(
+            "count = 300\nmin_speed = 1\nmax_speed = 3\nsight = {sight}\nnoise = 10\nbehaviors.cohesion = {{}}"
+        );
         folder.write("s.toml", format!("{world}\n[species.birds]\n{species}"));
-        let model = rows(&folder.output("run s.toml --ticks 30 --every 10 --trajectories t.csv --metrics -"));
+        let model = rows(
+            &folder
+                .output(&format!("run s.toml --ticks {} --every {every} --trajectories t.csv --metrics -", 3 * every)),
+        );
         let tracks = rows(&folder.output(&format!("measure t.csv --sight {sight} {flags}")));
         assert_eq!((model.len(), tracks.len()), (4, 4));
         for (model, tracks) in model.iter().zip(&tracks) {
@@ -49,6 +60,32 @@ fn tracks_of_the_model_measure_as_the_model_did() {
             }
         }
     }
+}
+
+#[test]
+fn tracks_that_an_earlier_release_wrote_of_a_world_that_wraps_are_asked_about() {
+    let folder = Folder::new();
+    let stated = folder.output("run classic --ticks 300 --every 5 --trajectories -");
+    folder.write("new.csv", &stated);
+    folder.write("old.csv", stated.replace(",wrap\n", "\n").replace(",1600x900\n", "\n"));
+    folder.assert_refuses("measure old.csv", "Give --wrap 1600x900 or --wrap none.");
+    assert_eq!(folder.output("measure old.csv --wrap 1600x900"), folder.output("measure new.csv"));
+}
+
+#[test]
+fn several_files_are_measured_and_plotted() {
+    let folder = Folder::new();
+    folder.write("a.csv", "Time (min),X (cm),Y (cm)\n0,0,0\n5,600,0\n10,1200,0");
+    folder.write("b.csv", "Time (min),X (cm),Y (cm)\n0,0,8\n5,600,8\n10,1200,8");
+    let table = rows(&folder.output("measure a.csv b.csv --smooth 3 --metric speed,nearest --plot p.svg"));
+    assert_eq!(["tick", "speed", "nearest"].map(|name| column(&table, name)), ["0 300 600", "2 2 2", "8 8 8"]);
+    for words in ["Speed (cm a second)", "(minutes)", "sight 24, smoothed over 3 samples"] {
+        assert!(folder.text("p.svg").contains(words), "{words}");
+    }
+    assert!(folder.output("measure a.csv --plot -").trim_end().ends_with("</svg>"));
+    folder.assert_notes("measure a.csv b.csv", "2 files: 2 animals at 3 times, in cm and seconds");
+    folder.assert_refuses("measure a.csv --plot b.csv b.csv", "this is also the input");
+    folder.assert_refuses("measure a.csv --plot q.svg --metric sped", "Did you mean `speed`?");
 }
 
 #[test]
@@ -72,6 +109,7 @@ fn a_table_gives_the_same_however_it_was_saved() {
         format!("{FISH}{header}\n# the end\n2,a,NA,NA\n2,b,,\n"),
         format!("{header}\n{}", Vec::from_iter(body.lines().rev()).join("\n")),
         renamed("Time (s),Track_ID,X [cm],Y [cm]"),
+        FISH.replace(',', "  "),
         renamed("TICK,animal,position_x,y_px"),
         each_line(&|line| format!("\"a, \"\"b\"\"\",{line},size,")),
         each_line(&far),
@@ -88,11 +126,11 @@ fn a_table_gives_the_same_however_it_was_saved() {
 fn velocities_come_from_each_animals_own_steps() {
     let speeds = |table: &str| column(&rows(&measured(table, "")), "speed");
     assert_eq!(speeds("t,id,x,y\n0,a,0,0\n1,a,1,0\n2,a,nan,nan\n3,a,7,0\n3,once,9,9\n4,other,0,0\n"), "1 1 3 ");
-    assert_eq!(speeds("t,id,x,y,vx,vy\n0,a,0,0,3,4\n1,a,1,0,,\n"), "5 1");
+    assert_eq!(speeds("t,id,x,y,vx,vy\n0,a,0,0,1.1,0\n1,a,1,0,,\n"), "1.1 1");
     assert_eq!(speeds("t,id,species,x,y\n0,1,cod,0,0\n0,1,eel,0,0\n1,1,cod,1,0\n1,1,eel,2,0\n"), "1 2 1 2");
     assert_eq!(speeds("time,id,x,y\n7:59:59.5,a,0,0\n8:00:00,a,1,0\n"), "2 2");
     assert_eq!(speeds("time,id,x,y\n2024-02-29 23:59:59,a,0,0\n2024-03-01T01:00:01+01:00,a,1,0\n"), "0.5 0.5");
-    holding("t,x,y\n0,0,0\n1,1,0\n").assert_notes("measure t.csv", "neither vx and vy nor an id");
+    holding("x,y\n0,0\n1,0\n").assert_notes("measure t.csv", "what takes a velocity is left empty");
     let slips = holding("t,id,species,x,y\n0,1,cod,0,0\n1,1,cod,1,0\n2,1,Cod,2,0\n");
     slips.assert_notes("measure t.csv", "2 species, which are measured apart: `cod`, `Cod`");
     slips.assert_notes("measure t.csv", "seen only once have no velocity: 1 of them");
@@ -103,22 +141,18 @@ fn what_is_ambiguous_or_wrong_is_refused_with_its_cause() {
     let cases = [
         ("", "it is empty"),
         ("x,y\n", "no row with a position"),
-        ("id,track,x,y\n1,1,0,0", "the id could be in `id` or `track`. Choose one, as in --column id=track"),
-        ("frame,time,x,y\n1,1,0,0", "--column time=time"),
-        ("x,X,y\n1,1,0", "two columns are called `x`"),
+        ("x,X,y\n1,1,0", "does not name one x and one y"),
         ("x,y,vx\n1,1,0", "only one of the columns vx and vy"),
         ("x;y\n1.234;5", "`1.234` in line 2 could have decimals or thousands"),
         ("x\ty\n1,234\t5", "--decimal comma"),
         ("x;y\n1.5;0\n2,5;0", "`1.5` in line 2 has a point, but `2,5` in line 3 a comma"),
-        ("x,y\n1,5,2,5", "line 2: it has 4 cells, but the header has 2"),
+        ("x,y\n1,5,2,5", "line 2: it has 4 cells, but the table has 2 columns"),
         ("Title\r\n\r\nx,y\r\n1,2\r\n\r\n3,four", "line 6: `four` in the column `y` is not a number"),
         ("x,y\n1e99,2", "within ±1e30"),
         ("x,y,note\n1,2,\"big\n3,4,small\n", "line 2: a quote"),
         ("t,x,y\n,1,2", "line 2: `` in the column `t` is no time"),
-        ("t,id,x,y\n1,a,0,0\n1,a,5,5", "lines 2 and 3 both have the id `a` at one time"),
-        ("date,time,x,y\n1 May,23:59:59,0,0\n2 May,0:00:00,0,0", "line 3: the date changes"),
-        ("date,time,lon,lat\n", "convert them to meters"),
-        ("time,x1,y1,x2,y2\n", "a row for each time and animal"),
+        ("t,id,x,y\n1,a,0,0\n1,a,5,5", "line 2 and line 3 have one animal in two places at one time"),
+        ("date,time,x,y\n1 May,23:59:59,0,0\n2 May,0:00:00,0,0", "line 2: `1 May` in the column `date` is not a date"),
         ("PK\u{3}\u{4}\0\0", "Save or export it as CSV"),
     ];
     for (table, cause) in cases {
@@ -173,6 +207,37 @@ fn a_table_starts_runs_sweeps_and_pictures() {
     folder.output(&format!("render {start} --ticks 5 --size 80 --out a.svg"));
     assert!(folder.text("a.svg").contains("992.5"));
     folder.assert_refuses("run worksheet --start t.csv --ticks 1 --metrics t.csv", "this is also the input");
+}
+
+#[test]
+fn a_start_moves_at_the_pace_of_its_table() {
+    let started = |table: &str, flags: &str| {
+        let placed =
+            rows(&holding(table).output(&format!("run classic --start t.csv --ticks 0 --trajectories - {flags}")));
+        ["vx", "vy"].map(|name| placed[0][name].parse::<f64>().unwrap())
+    };
+    assert_eq!(started(include_str!("../tracks/tests/files/fish.csv"), ""), [1.0, 0.0]);
+    assert_eq!(started("Time (ms),x,y\n0,9,9\n500,9,69", ""), [0.0, 2.0]);
+    assert_eq!(started("t,x,y\n0,9,9\n0.5,9,69", ""), [0.0, 2.0]);
+    assert_eq!(started("x,y,vx (px/s),vy (px/s)\n9,9,120,0", ""), [2.0, 0.0]);
+    let frames = "frame,x,y\n0,9,9\n1,12,9";
+    assert_eq!([started(frames, ""), started(frames, "--frame-rate 30")], [[3.0, 0.0], [1.5, 0.0]]);
+    assert_eq!(started(&format!("# framerate: 20\n{frames}"), ""), [1.0, 0.0]);
+    // A heading alone gets the middle of the species' speeds.
+    assert_eq!(started("who,heading,xcor,ycor,breed\n0,0,5,5,{all-turtles}", "--start-scale 10"), [0.0, 2.5]);
+}
+
+#[test]
+fn no_formula_adds_to_the_boids_of_a_start() {
+    let folder = holding(include_str!("../tracks/tests/files/walkers.csv"));
+    let people = |flags: &str| {
+        column(
+            &rows(&folder.output(&format!("run doorway --start t.csv --ticks 4 --every 4 --metrics - {flags}"))),
+            "population",
+        )
+    };
+    assert_eq!([people(""), people("--set species.people.count=5")], ["3 3", "5 5"]);
+    folder.assert_refuses("sweep doorway --start t.csv --vary parameters.crowd=20,900 --ticks 1", "crowd");
 }
 
 #[test]

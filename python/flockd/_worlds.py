@@ -26,12 +26,16 @@ def scenarios() -> list[str]:
     return _engine.built_in_names()
 
 
-def checked(scenario: Source, changes: Mapping[str, Any] | None, start: tuple[Reading, float | None] | None = None) -> _engine.Scenario:
+def checked(
+    scenario: Source, changes: Mapping[str, Any] | None, start: tuple[Reading, float | None] | None = None
+) -> _engine.Scenario:
     """A scenario with some values or its boids changed. What `flockd check` would warn of becomes a warning."""
     if not isinstance(scenario, str | os.PathLike | Mapping):
         raise _checks.refusal("scenario", scenario, "Give a built-in's name, a file's path or a dict.")
     source = scenario if isinstance(scenario, Mapping) else _checks.path("scenario", scenario)
-    made = _engine.Scenario(_checks.as_json("scenario", source), _checks.as_json("set", _checks.table("set", changes)), start)
+    made = _engine.Scenario(
+        _checks.as_json("scenario", source), _checks.as_json("set", _checks.table("set", changes)), start
+    )
     _checks.warn(made.warnings())
     return made
 

@@ -83,7 +83,8 @@ async fn every_example_works_and_every_reply_agrees_with_the_document() {
             assert_eq!((animals.nearest, animals.flocks), (Some(1.5), 1));
             let [unsure, clear] = [server.as_host(&request, table).await, server.as_host(&request, "x,y\n1,2").await];
             assert_eq!([unsure.status, clear.status, server.as_guest(&request, table).await.status], [400, 200, 403]);
-            [unsure, clear].iter().for_each(|reply| assert_documented(&document, operation, reply));
+            let asked = server.as_host(&format!("{request}?ask=true"), table).await;
+            [unsure, clear, asked].iter().for_each(|reply| assert_documented(&document, operation, reply));
             continue;
         }
         assert_eq!(example.is_some(), operation.get("requestBody").is_some(), "{route} has no example");

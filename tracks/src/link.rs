@@ -36,9 +36,8 @@ pub fn link(rows: &mut [Row], space: Space) -> bool {
 fn links(earlier: &[Row], later: &[Row], space: Space) -> Option<Vec<(usize, usize)>> {
     let [before, after] = [earlier, later].map(|rows| Tree::new(rows.iter().map(|row| row.position), space));
     let each = before.spots.iter().enumerate().filter_map(|(slot, &(spot, from))| {
-        let (to, step) = after.nearest_to(spot)?;
         let room = before.nearest(slot).map_or(f64::INFINITY, length);
-        (length(step) < room / 2.0).then_some((from, to))
+        Some((from, after.nearest_to(spot, room / 2.0)?))
     });
     let links = Vec::from_iter(each);
     (links.len() == earlier.len().min(later.len())).then_some(links)

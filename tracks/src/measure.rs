@@ -22,7 +22,7 @@ const SIGHT_ANIMALS: usize = 1_000;
 
 impl Tracks {
     /// A sight that suits how far apart the animals keep. There is none if no two are ever apart at one time.
-    pub fn usual_sight(&self) -> Option<f64> {
+    fn usual_sight(&self) -> Option<f64> {
         let groups = || self.moments().flat_map(by_species).filter(|rows| rows.len() > 1);
         let distances = groups().step_by(groups().count().div_ceil(SIGHT_TIMES).max(1)).flat_map(|rows| {
             let tree = self.tree(rows);
@@ -41,7 +41,7 @@ impl Tracks {
         sight
     }
 
-    /// How much was read, and in which units, as in `6 times with up to 4 animals, in m and seconds`.
+    /// How much was read, and in which units, as in `up to 4 animals at 6 times, in m and seconds`.
     pub fn summary(&self) -> String {
         let (times, most) = self.moments().fold((0, 0), |(times, most), rows| (times + 1, rows.len().max(most)));
         let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
@@ -49,7 +49,7 @@ impl Tracks {
         let time_unit = self.time_unit().filter(|_| times > 1).map(|unit| format!("{unit}s"));
         let units = Vec::from_iter(self.length_unit.map(String::from).into_iter().chain(time_unit));
         let units = if units.is_empty() { String::new() } else { format!(", in {}", units.join(" and ")) };
-        format!("{} with {up_to}{}{units}", counted(times, "time"), counted(most, "animal"))
+        format!("{up_to}{} at {}{units}", counted(most, "animal"), counted(times, "time"))
     }
 
     /// The metrics at each time, oldest first.

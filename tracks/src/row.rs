@@ -4,6 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::space::Vector;
 
+/// The most bytes of all files together.
+pub const BYTES: usize = 1 << 30;
 /// The most rows of all files together, which then take about 5 GB.
 pub const MOST_ROWS: usize = 50_000_000;
 /// Two rows of a track have a gap between them if they are over this many of its usual intervals apart.

@@ -32,7 +32,8 @@ pub struct Start {
 }
 
 impl Start {
-    /// Takes out of a scenario all that gives it boids: their counts and places, and the formulas that set those.
+    /// Takes out of a scenario all that gives it boids: their counts and places, the formulas that set those, and the
+    /// parameters that only those formulas used.
     pub fn clear(scenario: &mut Scenario) {
         let written = scenario.clone();
         let key_of =
@@ -41,6 +42,22 @@ impl Start {
         scenario.sliders.retain(|slider| key_of(&slider.path).as_deref() != Some("boids"));
         for species in scenario.species.values_mut() {
             (species.count, species.boids) = (0, Default::default());
+        }
+        // The one warning about a parameter is that nothing uses it.
+        let unused = |scenario: &Scenario| {
+            let warnings = scenario.warnings();
+            BTreeSet::from_iter(
+                warnings.list().iter().filter_map(|it| it.path.strip_prefix("parameters.").map(String::from)),
+            )
+        };
+        let unused_before = unused(&written);
+        while let Some(name) =
+            unused(scenario).difference(&unused_before).find(|name| scenario.parameters.contains_key(*name))
+        {
+            let is_its = |path: &str| written.usual_spelling(path).strip_prefix("parameters.") == Some(name);
+            scenario.parameters.remove(name);
+            scenario.formulas.retain(|path, _| !is_its(path));
+            scenario.sliders.retain(|slider| !is_its(&slider.path));
         }
     }
 

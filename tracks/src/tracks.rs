@@ -6,7 +6,7 @@ use crate::align::Grid;
 use crate::options::{Options, sides};
 use crate::read::{self, File, Long, TimeUnit, Velocities};
 use crate::remark::{Remark, listed};
-use crate::row::{Animal, Row, significant, sort_by_time, sort_by_track, steps};
+use crate::row::{Animal, BYTES, Row, significant, sort_by_time, sort_by_track, steps};
 use crate::space::Space;
 use crate::{globe, link, motion};
 
@@ -43,7 +43,7 @@ pub struct Tracks {
 
 impl Tracks {
     /// Bytes in all files together at most.
-    pub const BYTES: usize = read::BYTES;
+    pub const BYTES: usize = BYTES;
 
     /// Reads files as one table.
     pub fn read(files: &[File], options: &Options) -> Result<Self, Remark> {
@@ -136,7 +136,8 @@ impl Tracks {
     /// Keeps a z that varies, unless it only tells how tall each person is. `z` is the answer that would keep that too.
     fn settle_depth(&mut self, z: Option<Choice>) {
         let heights = || self.rows.iter().map(|row| row.position[2]);
-        self.has_depth = heights().any(|height| height != self.rows[0].position[2]);
+        let climbs = self.rows.iter().any(|row| row.velocity.is_some_and(|[.., vz]| vz != 0.0));
+        self.has_depth = climbs || heights().any(|height| height != self.rows[0].position[2]);
         let is_kept_by_each = steps(&self.rows).next().is_some()
             && steps(&self.rows).all(|[from, to]| from.position[2] == to.position[2]);
         let are_people =

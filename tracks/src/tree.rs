@@ -51,19 +51,19 @@ impl Tree {
 
     /// The offset from the spot in a slot to the nearest other: on a tie, the one that was given first.
     pub fn nearest(&self, slot: usize) -> Option<Vector> {
-        self.closest(self.spots[slot].0, Some(slot)).map(|(_, offset)| offset)
+        self.closest(self.spots[slot].0, Some(slot), f64::INFINITY).map(|(_, offset)| offset)
     }
 
-    /// The place among those given of the spot that is nearest to any `spot`, and the offset to it.
-    pub fn nearest_to(&self, spot: Vector) -> Option<(usize, Vector)> {
-        self.closest(spot, None)
+    /// The place among those given of the spot that is nearest to any `spot`, if it is under `reach` away.
+    pub fn nearest_to(&self, spot: Vector, reach: f64) -> Option<usize> {
+        self.closest(spot, None, reach).map(|(given, _)| given)
     }
 
-    fn closest(&self, spot: Vector, except: Option<usize>) -> Option<(usize, Vector)> {
-        let mut best = (f64::INFINITY, usize::MAX, 0);
+    fn closest(&self, spot: Vector, except: Option<usize>, reach: f64) -> Option<(usize, Vector)> {
+        let mut best = (reach * reach, 0, 0);
         self.search(self.nodes.len() - 1, spot, except, &mut best);
         let (square, given, slot) = best;
-        square.is_finite().then(|| (given, self.space.offset(spot, self.spots[slot].0)))
+        (square < reach * reach).then(|| (given, self.space.offset(spot, self.spots[slot].0)))
     }
 
     /// `best` is the squared distance to the nearest so far, its place among those given, and its slot.

@@ -37,6 +37,8 @@ export const OF_TRACKS = {
 /** The most species of tracks on one chart. */
 const TRACKED_SPECIES = 4;
 const TICKS_PER_SECOND = 60;
+/** A longer line is drawn through the means of this many stretches of its time, so that its noise hides nothing. */
+const STRETCHES = 80;
 /** The longest of these that the tracks last three of labels their time. */
 const TIME_UNITS = { days: 86_400, h: 3600, min: 60, s: 1 };
 
@@ -75,10 +77,26 @@ export function withRealLines(plot, metric, tracks, chosen, theme) {
   const lines = [...plot.lines, ...drawn].map((line) => ({
     ...line,
     name: `mean of ${line.name}`,
+    points: line.isReal ? thinned(line.points) : line.points,
     reading: reading(plot.unit === "count" ? "number" : plot.unit, meanOf(line)),
   }));
   return { ...plot, lines, realTimes: timeLabels(duration, tracks) };
 }
+
+/** @type {(points: Line["points"]) => Line["points"]} */
+function thinned(points) {
+  if (points.length <= STRETCHES) return points;
+  /** @type {Map<number, number[]>} */
+  const stretches = new Map();
+  for (const [time, value] of points) {
+    const middle = Math.round(time * STRETCHES) / STRETCHES;
+    stretches.set(middle, [...(stretches.get(middle) ?? []), ...(value === null ? [] : [value])]);
+  }
+  return [...stretches].map(([time, values]) => [time, values.length > 0 ? mean(values) : null]);
+}
+
+/** @param {number[]} values */
+export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 /**
  * The mean of the samples that a line has. The model's older samples may be further apart, and then count for more.
@@ -103,6 +121,6 @@ function timeLabels(duration, { frameRate, timeUnit }) {
   const { unit, size } = frameRate
     ? (inSeconds.find(({ size }) => duration >= 3 * size) ?? inSeconds[inSeconds.length - 1])
     : { unit: timeUnit ? `${timeUnit}s` : "", size: 1 };
-  const number = (/** @type {number} */ value) => (value >= 1000 ? count(value) : rounded(value));
-  return ["0", number(duration / size / 2), `${number(duration / size)} ${unit}`];
+  const label = (/** @type {number} */ value) => `${value >= 1000 ? count(value) : rounded(value)} ${unit}`;
+  return ["0", label(duration / size / 2), label(duration / size)];
 }

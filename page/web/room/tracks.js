@@ -8,6 +8,7 @@ import { isMistake, plain } from "../ui/refusals.js";
 import { attempt, toastRefusal } from "../ui/toast.js";
 import { button, fold, labeled, note, row, setChoices } from "../ui/widgets.js";
 import { rounded } from "../ui/words.js";
+import { mean } from "./real-lines.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { Choice, Question, TracksReport } from "../net/types.js" */
@@ -16,7 +17,9 @@ import { rounded } from "../ui/words.js";
 const SAMPLE = "sample-fish.csv";
 /** The most that the server takes in one request, less room for the files' names. */
 const MOST_BYTES = 127 * 2 ** 20;
-/** Lengths with no unit are taken as the world's own if the animals' sight is within this factor of the species'. */
+/** Unless a scale is given, the animals' nearest neighbor is put at this share of the species' sight. */
+const NEAREST = 1 / 3;
+/** Lengths with no unit are taken as the world's own if that would change them by less than this factor. */
 const ALIKE = 3;
 /** @type {[samples: string, label: string][]} */
 const SMOOTHING = [
@@ -102,7 +105,7 @@ export function tracksPicker(room, species, changed) {
   const smoothing = setChoices(h("select", { onchange: () => measure() }), SMOOTHING);
   const about = h("div", { class: "section" });
   const details = fold("How it was read", "tracks", about);
-  const body = h("div", { class: "section", hidden: true }, fault.element, status, questions, details);
+  const body = h("div", { class: "section", hidden: true }, h("div", {}, fault.element, status), questions, details);
 
   /** @param {number} [sight] in the table's unit */
   function send(sight) {
@@ -117,17 +120,17 @@ export function tracksPicker(room, species, changed) {
     );
   }
 
-  /** Measures with the species' sight. Unless a scale is given, it is the one that gives the animals that sight. */
+  /** Measures with the species' sight, at the scale that is given or else at one that suits the animals. */
   async function measured() {
     const sight = room.status.scenario.species[species()]?.sight || 60;
     const given = positive(scaleField);
     const reply = await send(given && sight / given);
-    const hasNeighbors = reply.samples.some((sample) => Object.values(sample.species).some(({ nearest }) => nearest));
-    if (given || !hasNeighbors) return { reply, scale: given ?? 1 };
-    const isAlike = (reply.length_unit ?? "px") === "px" && Math.abs(Math.log(sight / reply.sight)) <= Math.log(ALIKE);
-    return isAlike || reply.time_unit === "tick"
-      ? { reply: await send(sight), scale: 1 }
-      : { reply, scale: sight / reply.sight };
+    const all = reply.samples.flatMap((sample) => Object.values(sample.species));
+    const fitting = Number(rounded((NEAREST * sight) / mean(all.flatMap(({ nearest }) => nearest ?? []))));
+    if (given || !Number.isFinite(fitting)) return { reply, scale: given ?? 1 };
+    const isAlike = (reply.length_unit ?? "px") === "px" && fitting <= ALIKE && fitting >= 1 / ALIKE;
+    const scale = isAlike || reply.time_unit === "tick" ? 1 : fitting;
+    return { reply: await send(sight / scale), scale };
   }
 
   async function measure() {
@@ -135,7 +138,7 @@ export function tracksPicker(room, species, changed) {
     const name = files.length === 1 ? files[0].name : `${files.length} files`;
     fault.clear();
     remove.hidden = body.hidden = files.length === 0;
-    trial.hidden = files.length > 0;
+
     fill(status, note(`Measuring ${name}…`));
     if (files.length === 0) return changed();
     if (files.reduce((bytes, { size }) => bytes + size, 0) > MOST_BYTES) {
@@ -188,9 +191,14 @@ export function tracksPicker(room, species, changed) {
     fill(
       status,
       note(`The dotted lines are ${isSample ? "simulated fish, as a tracker would save them" : name}. ${summary}`),
+      !positive(scaleField) &&
+        scale !== 1 &&
+        note(
+          `Its lengths are multiplied by ${scale}, to space the animals about as the ${species()} are. So compare how distances change, and not their size.`,
+        ),
     );
     const needsRate = !reply.frame_rate && reply.samples.length > 1;
-    const times = time ? `${time}s` : `units of “${column}”`;
+    const times = time || !column ? `${time ?? "frame"}s` : `units of “${column}”`;
     fill(
       questions,
       isSample && row(button("Save the sample", () => saveFile(files[0], SAMPLE), { icon: "download" })),
@@ -205,7 +213,6 @@ export function tracksPicker(room, species, changed) {
       answers.elements,
       row(labeled("Smooth the tracker’s jitter", smoothing)),
       row(labeled(`World units in one ${length ?? "of its lengths"}`, scaleField)),
-      !positive(scaleField) && scale !== 1 && note(`At this scale they see as far as the ${species()} do.`),
     );
     details.hidden = false;
     if (activeElement instanceof HTMLElement && body.contains(activeElement)) activeElement.focus();

@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 use npyz::{Deserialize, NpyFile, Order};
 
-use crate::row::MOST_ROWS;
+use crate::row::{BYTES, MOST_ROWS};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// The header of an array of plain numbers is shorter than this, and has at most so many brackets and digits.
@@ -69,8 +69,8 @@ fn written<T: Deserialize + Display>(bytes: &[u8]) -> Result<Option<String>, Str
             let value = &values[time * strides[0] + animal * strides[1] + axis * strides[2]];
             write!(text, "{value}{}", if axis + 1 < axes { ',' } else { '\n' }).expect("a string takes any text");
         }
-        if text.len() > super::BYTES {
-            return Err(format!("as a table it is over the limit of {} GiB. Split it by time.", super::BYTES >> 30));
+        if text.len() > BYTES {
+            return Err(format!("as a table it is over the limit of {} GiB. Split it by time.", BYTES >> 30));
         }
     }
     Ok(Some(text))

@@ -6,6 +6,7 @@ use flockd_protocol::input::excerpt;
 use flockd_protocol::tracks::Choice;
 use time::{Date, Month};
 
+use super::numbers::roughly;
 use crate::options::Options;
 use crate::remark::Remark;
 use crate::row::Row;
@@ -13,6 +14,7 @@ use crate::row::Row;
 const DAY: f64 = 86_400.0;
 const HOUR: f64 = 3600.0;
 const JULIAN_DAY_OF_1970: i32 = 2_440_588;
+const SERIAL_OF_1970: i32 = 25_569;
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
 /// Whether a cell is a date, a time of day or both, and no plain number.
@@ -21,6 +23,11 @@ pub fn is_clock(cell: &str) -> bool {
     (date.is_empty() || days(date) != [None; 2])
         && (time.is_empty() || TimeOfDay::parse(time).is_some())
         && !cell.is_empty()
+}
+
+/// The days in a cell that a spreadsheet saved as a number, if they make a date from 1954 to 2119.
+pub fn serial(cell: &str) -> Option<f64> {
+    roughly(cell).filter(|days| (20_000.0..80_000.0).contains(days))
 }
 
 /// A cell's date and its time of day, either of which may be empty.
@@ -134,7 +141,7 @@ impl Clock {
         let date = if own_date.is_empty() { split(date).0 } else { own_date };
         let seconds = match time {
             "" if date.is_empty() || cell.is_empty() => return None,
-            "" => 0.0,
+            "" => serial(cell).map_or(0.0, |days| (days.fract() * DAY * 1000.0).round() / 1000.0),
             time => {
                 let time = TimeOfDay::parse(time)?;
                 if time.is_short && date.is_empty() {
@@ -150,8 +157,11 @@ impl Clock {
             self.undated.get_or_insert_with(|| cell.into());
             return Some((seconds, None));
         }
+        let serial = serial(date).map(|days| days as i32);
+        let date = serial.map_or(date, |_| date.split(['.', ',']).next().unwrap_or(date));
         if !self.places.contains_key(date) {
-            self.days.push(Some(days(date)).filter(|days| *days != [None; 2])?);
+            let days = serial.map_or_else(|| days(date), |serial| [Some(serial - SERIAL_OF_1970); 2]);
+            self.days.push(Some(days).filter(|days| *days != [None; 2])?);
             self.places.insert(date.into(), self.days.len() as u32 - 1);
         }
         Some((seconds, Some(self.places[date])))

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use flockd_protocol::input::{excerpt, suggest};
 use flockd_protocol::tracks::{Choice, Question};
 
+use super::clock::{is_clock, serial};
 use super::heading::{Heading, Role, words};
 use super::table::{Positions, Table};
 use super::units::Unit;
@@ -105,6 +106,8 @@ pub struct Columns<'a> {
     pub headings: Vec<Heading>,
     /// The columns that were chosen for a role.
     picked: HashSet<usize>,
+    /// Whether each row was said to be the next frame.
+    pub counts_rows: bool,
 }
 
 impl<'a> Columns<'a> {
@@ -121,10 +124,14 @@ impl<'a> Columns<'a> {
                 *heading = std::mem::take(heading).with_unit(unit);
             }
         }
-        let mut picks = Vec::new();
+        let (mut picks, mut counts_rows) = (Vec::new(), false);
         for &(role, name) in chosen.0.iter().filter(|(_, name)| !name.is_empty()) {
             let numbered = || name.parse::<usize>().ok()?.checked_sub(1).filter(|&column| column < headings.len());
             let Some(column) = called(&table.names, &headings, name).or_else(numbered) else {
+                if (role, name) == (Role::Time, "row") {
+                    counts_rows = true;
+                    continue;
+                }
                 let named = table.names.iter().filter(|name| !name.is_empty()).take(OFFERED);
                 let numbers = format!("Its columns have the numbers 1 to {}.", headings.len());
                 let fix = if named.clone().next().is_some() {
@@ -150,7 +157,7 @@ impl<'a> Columns<'a> {
         for &(role, column) in &picks {
             (headings[column].role, headings[column].owner) = (Some(role), Vec::new());
         }
-        Ok(Self { table, chosen, headings, picked: picks.into_iter().map(|(_, column)| column).collect() })
+        Ok(Self { table, chosen, headings, counts_rows, picked: picks.into_iter().map(|(_, column)| column).collect() })
     }
 
     pub fn is_picked(&self, column: usize) -> bool {
@@ -169,6 +176,17 @@ impl<'a> Columns<'a> {
         (0..self.headings.len()).filter(is_spare).take(OFFERED)
     }
 
+    /// Whether a column holds dates or times of day. A spreadsheet may have saved dates as numbers of days.
+    pub fn holds_clock(&self, column: usize) -> bool {
+        let is_serial = |cell: &str| match &*self.headings[column].words.concat() {
+            "date" | "datetime" => serial(cell).is_some(),
+            // These could also be seconds from midnight, which have fewer decimals.
+            "timestamp" => serial(cell).is_some() && self.table.sampled(column).any(|cell| cell.len() > 13),
+            _ => false,
+        };
+        self.table.sampled(column).next().is_some_and(|cell| is_clock(cell) || is_serial(cell))
+    }
+
     pub fn called(&self, name: &str) -> Option<usize> {
         called(&self.table.names, &self.headings, name)
     }
@@ -179,8 +197,8 @@ impl<'a> Columns<'a> {
         let is_typable = is_quotable(name) && name.len() <= 40 && self.called(name) == Some(column);
         let value = if is_typable { name.clone() } else { (column + 1).to_string() };
         let title = if name.is_empty() { format!("Column {}", column + 1) } else { excerpt(name) };
-        let examples = Vec::from_iter(self.table.sampled(column).take(3).map(excerpt)).join("  ");
-        Choice::new("column", format!("{role}={value}"), format!("{title}:  {examples} …"))
+        let examples = Vec::from_iter(self.table.sampled(column).take(3).map(excerpt)).join("; ");
+        Choice::new("column", format!("{role}={value}"), format!("{title}: {examples} …"))
     }
 
     /// The answers that give a role to one of some columns, or last to none.

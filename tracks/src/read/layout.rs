@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use flockd_protocol::input::excerpt;
+use flockd_protocol::tracks::Choice;
 
 use super::clock::is_clock;
 use super::columns::{Columns, WHICH_TIME};
@@ -18,6 +19,8 @@ use crate::remark::{Remark, listed};
 const TRIED_IDS: usize = 8;
 /// The most different cells that are collected of a column of zones or body parts.
 const DISTINCT: usize = 1_000;
+/// The fewest rows that can be told to lie along a path.
+const PATH_ROWS: usize = 30;
 
 pub struct Layout {
     pub points: Vec<Point>,
@@ -75,7 +78,7 @@ impl Layout {
             times: Vec::new(),
             frame: best(columns, Role::Frame),
             date: None,
-            rows_are_frames: is_wide || named_ids.is_empty() && is_one_of_many,
+            rows_are_frames: is_wide || columns.counts_rows || named_ids.is_empty() && is_one_of_many,
             are_ids_named: !named_ids.is_empty(),
             ids: named_ids,
             species: first(Role::Species),
@@ -96,7 +99,7 @@ impl Layout {
 
     fn find_times(&mut self, columns: &Columns, spare: &[usize], notes: &mut Vec<Remark>) -> Result<(), Remark> {
         let table = columns.table;
-        let holds_clock = |column: usize| table.sampled(column).next().is_some_and(is_clock);
+        let holds_clock = |column: usize| columns.holds_clock(column);
         let date = columns.with(Role::Date).find(|&column| table.sampled(column).next().is_some());
         if let Some(time) = best(columns, Role::Time) {
             let alike = Vec::from_iter(
@@ -143,12 +146,40 @@ impl Layout {
     }
 }
 
+/// Refuses rows with no time and no id that lie along a path, as those of one animal do, and a crowd's do not.
+pub fn check_one_time(columns: &Columns, layout: &Layout) -> Result<(), Remark> {
+    let Point { position: [x, y], velocity, .. } = layout.points[0];
+    let has_time = layout.rows_are_frames || !layout.times.is_empty() || layout.frame.is_some();
+    if has_time || layout.are_ids_named || velocity.is_some() || columns.chosen.settles(Role::Time) {
+        return Ok(());
+    }
+    let spots = Vec::from_iter(
+        columns.table.sample.iter().filter_map(|row| Some([roughly(row.get(x)?)?, roughly(row.get(y)?)?])),
+    );
+    let quartiles = |lag: usize| {
+        let mut distances =
+            Vec::from_iter(spots.iter().zip(&spots[lag..]).map(|(a, b)| (a[0] - b[0]).hypot(a[1] - b[1])));
+        distances.sort_unstable_by(f64::total_cmp);
+        [1, 2, 3].map(|quarters| distances[quarters * distances.len() / 4])
+    };
+    if spots.len() < PATH_ROWS {
+        return Ok(());
+    }
+    // Rows that were laid out on a grid or a ring are near each other too, but at even distances.
+    let ([short, step, long], [_, far, _]) = (quartiles(1), quartiles(PATH_ROWS / 2));
+    if 2.5 * step >= far || long <= 1.2 * short {
+        return Ok(());
+    }
+    let choices = [("time=row", "One animal, frame after frame"), ("time=", "Many animals, at one time")];
+    let text = "it has no time and no id, and each row is near the one before.";
+    Err(Remark::asking(text, "What are its rows?", choices.map(|(value, label)| Choice::new("column", value, label))))
+}
+
 /// Of the columns with a role that are not empty, one with a known unit, and then the one with the most usual name.
 fn best(columns: &Columns, role: Role) -> Option<usize> {
     let filled = |column: usize| columns.table.sampled(column).next();
     let has_unit = |column: usize| {
-        columns.headings[column].unit.time.is_some_and(|unit| unit != Time::Frame)
-            || filled(column).is_some_and(is_clock)
+        columns.headings[column].unit.time.is_some_and(|unit| unit != Time::Frame) || columns.holds_clock(column)
     };
     let best = columns
         .with(role)

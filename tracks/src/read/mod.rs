@@ -33,10 +33,7 @@ pub use self::timing::TimeUnit;
 use self::units::Time;
 use crate::options::Options;
 use crate::remark::Remark;
-use crate::row::{Row, sort_by_track};
-
-/// Bytes in all files together at most.
-pub const BYTES: usize = 1 << 30;
+use crate::row::{BYTES, Row, sort_by_track};
 
 /// One of the files of a table.
 pub struct File<'a> {
@@ -128,6 +125,10 @@ pub fn read(files: &[File], options: &Options, further: &[[String; 2]]) -> Resul
                 Vec::from_iter(further.iter().map(|names| names.iter().find_map(|name| columns.called(name))));
             let reserved = Vec::from_iter(further.iter().flatten().copied());
             let layout = Layout::new(&columns, options, files.len() > 1, &reserved, &mut notes)?;
+            // Boids may well be placed along a path.
+            if further.is_empty() {
+                layout::check_one_time(&columns, &layout)?;
+            }
             sheets.push(Sheet::read(&columns, &layout, &further, *base, options, &mut shared)?);
             Ok(Source { name: file.name, base: *base, columns, layout })
         };

@@ -87,6 +87,10 @@ pub fn points(
         if vx.is_some() != vy.is_some() && !columns.chosen.settles(Role::Vx) && !columns.chosen.settles(Role::Vy) {
             return Err("it has only one of the columns vx and vy. Give both or neither.".into());
         }
+        // A column that is empty beside a filled one is no third dimension.
+        let is_filled =
+            |column: Option<usize>| column.is_some_and(|column| columns.table.sampled(column).next().is_some());
+        let [z, vz] = [(z, x), (vz, vx)].map(|(third, first)| third.filter(|_| is_filled(third) || !is_filled(first)));
         let animal = (taken.len() > 1 || !owners[nth].0.is_empty()).then(|| owners[nth].0.clone());
         let position = [x, y].map(Option::unwrap_or_default);
         Ok(Point { animal, position, z, velocity: vx.zip(vy).map(Into::into), vz, valid })

@@ -98,7 +98,7 @@ impl Sheet {
             Source::new(columns, layout, point, time, &mut shared.length)
         });
         let sources = sources.collect::<Result<Vec<_>, _>>()?;
-        let is_by_clock = sources[0].time.is_some_and(|column| table.sampled(column).next().is_some_and(is_clock));
+        let is_by_clock = sources[0].time.is_some_and(|column| columns.holds_clock(column));
         let (ids, further_values) = (vec![Vec::new(); layout.ids.len()], vec![Vec::new(); further.len()]);
         let sheet = Self { ids, further: further_values, ..Self::default() };
         let mut reader =
@@ -189,8 +189,6 @@ impl Reader<'_> {
         scales: Vector,
     ) -> Result<Option<Vector>, String> {
         let (x, y) = (self.number(rows, x)?, self.number(rows, y)?);
-        // A column z that is empty throughout is no third dimension.
-        let z = z.filter(|&column| !is_gap(rows.cell(column)) || self.columns.table.sampled(column).next().is_some());
         let z = z.map_or(Ok(Some(0.0)), |column| self.number(rows, column))?;
         let vector = x.zip(y).zip(z).map(|((x, y), z)| [x * scales[0], y * scales[1], z * scales[2]]);
         Ok(vector.filter(|vector| vector.iter().all(|part| part.is_finite())))

@@ -72,7 +72,8 @@ pub struct Unit {
 impl Unit {
     /// The unit that a text such as `cm`, `(px/s)` or `m per second` spells, if that is all it says.
     pub fn parse(text: &str) -> Option<Self> {
-        let text = text.to_lowercase();
+        // A number makes another unit of it, as in `0.1 s` and `cm/s2`.
+        let text = Some(text.to_lowercase()).filter(|text| !text.contains(char::is_numeric))?;
         let words = text.split(|letter: char| !letter.is_alphabetic() && letter != '°').filter(|word| !word.is_empty());
         Self::of_words(&Vec::from_iter(words))
     }
