@@ -15,6 +15,7 @@ pub(crate) fn flat([x, y]: [f32; 2]) -> Vector {
 }
 
 /// The scalar product.
+#[inline]
 pub fn dot([a, b, c]: Vector, [x, y, z]: Vector) -> f64 {
     a * x + b * y + c * z
 }
@@ -24,6 +25,7 @@ fn cross([a, b, c]: Vector, [x, y, z]: Vector) -> Vector {
 }
 
 /// The Euclidean length.
+#[inline]
 pub fn length(vector: Vector) -> f64 {
     dot(vector, vector).sqrt()
 }

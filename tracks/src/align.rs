@@ -75,9 +75,11 @@ impl Grid {
 /// An animal is taken to go straight from each of its rows to the next, unless there is a gap between them. Where its
 /// rows end, it goes on for half a step at most.
 fn resample(rows: &[Row], origin: f64, step: f64, leeway: f64, space: Space) -> Result<Vec<Row>, Remark> {
+    // An animal may be seen less often than the others. One that is seen far less often has gaps.
+    let longest = 4.0 * usual_interval(rows).unwrap_or(step);
     let mut runs = Vec::new();
     for track in rows.chunk_by(Row::continues) {
-        let interval = usual_interval(track).unwrap_or(step);
+        let interval = usual_interval(track).unwrap_or(step).min(longest);
         let unbroken = track.chunk_by(|from, to| to.time - from.time <= GAP * interval);
         runs.extend(unbroken.map(|run| (run, step.min(interval) / 2.0)));
     }

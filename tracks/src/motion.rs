@@ -63,6 +63,7 @@ pub fn check_edges(rows: &[Row]) -> Result<(), Remark> {
             let jump = way(from, to)[axis];
             if jump.abs() > side / 2.0 {
                 let before = rows[..at].last().filter(|before| from.continues(before)).map(|before| way(before, from));
+                let before = before.filter(|&step| length(step) <= 3.0 * stride);
                 let was_leaving = from.velocity.or(before).is_some_and(|heading| heading[axis] * jump < 0.0);
                 let short_way = Space(Some([width, height])).offset(from.position, to.position);
                 jumps += 1;

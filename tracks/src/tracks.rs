@@ -169,7 +169,7 @@ impl Tracks {
         let unknown = self.rows.partition_point(|row| row.animal == Animal::UNKNOWN);
         let needs_steps = self.rows[..unknown].iter().any(|row| row.velocity.is_none());
         if link::link(&mut self.rows[..unknown], self.space) && needs_steps {
-            self.note("it has no ids, so each animal is followed to the nearest one at the next time, where that leaves no doubt.");
+            self.note("it has no ids, so each animal is followed by its position, where that leaves no doubt.");
         }
         sort_by_track(&mut self.rows);
     }

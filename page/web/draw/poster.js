@@ -47,12 +47,12 @@ export function poster(heading, plots, font) {
     write(plot.title, "600 14px", 0, 8);
     pen.translate(0, 22);
     drawPlot(pen, plot, { width, height, theme: "light", font });
-    plot.lines.forEach(({ name, color, dash }, index) => {
+    plot.lines.forEach(({ name, color, dash, reading }, index) => {
       const [x, y] = [MARGIN.left + (index % 3) * 220, height + 12 + Math.floor(index / 3) * keyRow];
       pen.strokeStyle = color;
       pen.setLineDash(dash);
       pen.stroke(new Path2D(`M${x} ${y}h26`));
-      write(name, "12px", x + 32, y);
+      write(plot.kind === "time" && plot.realTimes ? `${name} ${reading}` : name, "12px", x + 32, y);
     });
     pen.translate(0, height + 22 + keyHeight(plot));
   }

@@ -194,7 +194,8 @@ export function tracksPicker(room, species, changed) {
       !positive(scaleField) &&
         scale !== 1 &&
         note(
-          `Its lengths are multiplied by ${scale}, to space the animals about as the ${species()} are. So compare how distances change, and not their size.`,
+          `Its lengths are multiplied by ${scale}, to suit how far the ${species()} see. `,
+          "So compare how distances change, and not their size.",
         ),
     );
     const needsRate = !reply.frame_rate && reply.samples.length > 1;

@@ -54,6 +54,9 @@ pub fn ask_for_columns(columns: &Columns) -> Remark {
         let header = table.names[..table.names.len().min(20)].join(", ");
         format!("its header, `{}`, does not name one x and one y.", excerpt(&header))
     };
+    if x.is_none() || y.is_none() {
+        return (text + " Give x and y a column of numbers each.").into();
+    }
     Remark {
         text,
         questions: open.map(|(role, prompt, likeliest, _)| columns.question(role, prompt, likeliest)).collect(),

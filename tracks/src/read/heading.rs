@@ -50,16 +50,19 @@ const OF_A_POINT: [(Role, &str); 11] = [
 const OF_A_ROW: [(Role, &str); 9] = [
     (
         Role::Frame,
-        "tick ticks frame frames framenumber frameno framenr framenum frameid frameidx frameindex fr step timestep slice slicen coords",
+        "tick ticks frame frames framenumber frameno framenr framenum frameid frameidx frameindex fr step timestep \
+         slice slicen coords",
     ),
     (
         Role::Time,
-        "time t positiont trialtime recordingtime elapsedtime elapsed datetime timestamp seconds second secs sec milliseconds millis msec ms minutes hours days",
+        "time t positiont trialtime recordingtime elapsedtime elapsed datetime timestamp seconds second secs sec \
+         milliseconds millis msec ms minutes hours days",
     ),
     (Role::Date, "date"),
     (
         Role::Id,
-        "id track trackid trackfixed trackn trackno tracknumber animal animalid individual individuals individualid individuallocalidentifier ind identity fish fishid bird birdid particle who persid pedid agent agentid",
+        "id track trackid trackfixed trackn trackno tracknumber animal animalid individual individuals individualid \
+         individuallocalidentifier ind identity fish fishid bird birdid particle who persid pedid agent agentid",
     ),
     (Role::Part, "bodypart bodyparts keypoint keypoints node"),
     (Role::Species, "species breed individualtaxoncanonicalname"),
@@ -71,7 +74,7 @@ const OF_A_ROW: [(Role, &str); 9] = [
 const FILLERS: &str = "pos position coord coords coordinate cor location loc utm gps decimal";
 const VELOCITY: &str = "v vel velocity";
 /// Words for the middle of a body.
-pub const CENTERS: &str = "center centre centroid bodycenter bodycentre";
+pub const CENTERS: &str = "center centre centroid body bodycenter bodycentre";
 
 #[derive(Clone, Default)]
 pub struct Heading {

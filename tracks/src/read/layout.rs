@@ -118,8 +118,9 @@ impl Layout {
         }
         let is_time = |&column: &usize| {
             let heading = &columns.headings[column];
-            holds_clock(column)
-                || heading.unit.time.is_some() && heading.unit.length.is_none() && is_rising(columns, column)
+            let has_unit = heading.unit.time.is_some() && heading.unit.length.is_none();
+            let has_name = heading.words.iter().any(|word| word == "time" || word == "frame");
+            holds_clock(column) || (has_unit || has_name) && is_rising(columns, column)
         };
         if let Some(time) = spare.iter().copied().find(is_time) {
             let others = spare.iter().copied().filter(|&other| other != time);

@@ -12,7 +12,7 @@ use super::units::has_word;
 use crate::remark::{Remark, listed};
 
 /// Words that tell a body part from an animal's name.
-const BODY: &str = "head nose snout beak mouth eye ear neck shoulder spine back body thorax abdomen hip tail tailbase \
+const BODY: &str = "head nose snout beak mouth eye ear neck shoulder spine back thorax abdomen hip tail tailbase \
                     base tip wing fin leg paw foot hand antenna left right front rear mid";
 /// The most body parts that a question offers.
 const OFFERED: usize = 200;
@@ -65,7 +65,17 @@ pub fn points(
     let is_wanted = |name: &str| part.is_some_and(|part| is_same_name(part, name));
     let mut taken = Vec::from_iter((0..groups.len()).filter(|&nth| is_wanted(&owners[nth].0)));
     if taken.is_empty() {
-        let part = choose_part(&parts, part, notes)?;
+        let part = choose_part(&parts, part, notes).map_err(|mut why| {
+            // The id may only number the rows.
+            if let Some(question) = why
+                .questions
+                .first_mut()
+                .filter(|_| has_id && !parts.iter().flat_map(|part| words(part)).any(|word| has_word(BODY, &word)))
+            {
+                question.choices.push(Choice::new("column", "id=", "None: each of those is an animal"));
+            }
+            why
+        })?;
         taken.extend((0..groups.len()).filter(|&nth| owners[nth].1 == part));
     }
     if taken.len() > 1 {
@@ -105,7 +115,7 @@ pub fn coordinates(columns: &Columns) -> Vec<[Role; 2]> {
         Vec::from_iter(COORDINATES.into_iter().filter(|roles| roles.iter().all(|&role| has(role, &|_| true))));
     found.sort_by_key(|&[x, _]| {
         let is_filled = has(x, &|column| columns.table.sampled(column).next().is_some());
-        (!is_filled, !has(x, &|column| columns.headings[column].owner.is_empty()))
+        (!has(x, &|column| columns.headings[column].owner.is_empty()), !is_filled)
     });
     found
 }

@@ -39,9 +39,9 @@ pub struct Skipped {
 }
 
 impl Skipped {
-    pub fn add(&mut self, at: usize) {
+    pub fn add(&mut self, at: usize, count: usize) {
         self.first = if self.count == 0 { at } else { self.first.min(at) };
-        self.count += 1;
+        self.count += count;
     }
 }
 
@@ -97,7 +97,9 @@ impl Sheet {
             let time = layout.times.get(nth).or(layout.times.first()).copied().or(layout.frame);
             Source::new(columns, layout, point, time, &mut shared.length)
         });
-        let sources = sources.collect::<Result<Vec<_>, _>>()?;
+        let mut sources = sources.collect::<Result<Vec<_>, _>>()?;
+        let last_column = |source: &Source| source.point.position[0].max(source.point.position[1]);
+        sources.sort_by_key(last_column);
         let is_by_clock = sources[0].time.is_some_and(|column| columns.holds_clock(column));
         let (ids, further_values) = (vec![Vec::new(); layout.ids.len()], vec![Vec::new(); further.len()]);
         let sheet = Self { ids, further: further_values, ..Self::default() };
@@ -107,10 +109,17 @@ impl Sheet {
         while rows.advance()? {
             if layout.part.as_ref().is_none_or(|(column, part)| rows.cell(*column) == part) {
                 let frame = if layout.rows_are_frames { count } else { 0.0 };
-                sources
-                    .iter()
-                    .try_for_each(|source| reader.add(&rows, source, frame))
-                    .map_err(|why| rows.fault(&why))?;
+                // A row of several animals may end early, where the rest are missing.
+                let present = sources.partition_point(|source| last_column(source) < rows.width());
+                if present == 0 && sources[0].point.animal.is_none() {
+                    let why =
+                        format!("`{}` ends before its x and y. Complete or remove this line.", excerpt(rows.cell(0)));
+                    return Err(rows.fault(&why).into());
+                }
+                reader.sheet.gaps.add(base + rows.at, sources.len() - present);
+                for source in &sources[..present] {
+                    reader.add(&rows, source, frame).map_err(|why| rows.fault(&why))?;
+                }
                 count += 1.0;
             }
         }
@@ -233,15 +242,12 @@ impl Reader<'_> {
 
     fn add(&mut self, rows: &Rows, source: &Source, frame: f64) -> Result<(), String> {
         let (Source { point, .. }, layout, at) = (source, self.layout, self.base + rows.at);
-        if point.animal.is_none() && point.position.iter().any(|&column| column >= rows.width()) {
-            return Err(format!("`{}` ends before its x and y. Complete or remove this line.", excerpt(rows.cell(0))));
-        }
         let Some(position) = self.vector(rows, point.position, point.z, source.scales)? else {
-            self.sheet.gaps.add(at);
+            self.sheet.gaps.add(at, 1);
             return Ok(());
         };
         if !point.valid.map_or(Ok(true), |column| self.is_likely(rows, column))? {
-            self.sheet.unlikely.add(at);
+            self.sheet.unlikely.add(at, 1);
             return Ok(());
         }
         for (axis, most) in [(0, 360.0), (1, 90.0)] {
@@ -252,7 +258,7 @@ impl Reader<'_> {
         let lacks_id = layout.are_ids_named && layout.ids.iter().all(|&column| is_gap(rows.cell(column)));
         let (time, date) = match source.time.map_or(Ok((frame, None)), |column| self.time(rows, column)) {
             Err(_) if lacks_id => {
-                self.sheet.gaps.add(at);
+                self.sheet.gaps.add(at, 1);
                 return Ok(());
             }
             time => time?,

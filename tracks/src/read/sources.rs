@@ -29,7 +29,7 @@ impl Source<'_> {
         let Sheet { rows, ids, gaps, .. } = sheet;
         if let Some(ids) = id.map(|nth| &ids[nth]) {
             rows.iter_mut().zip(ids).for_each(|(row, &id)| row.animal = id);
-            rows.iter().filter(|row| row.animal == Animal::UNKNOWN).for_each(|row| gaps.add(row.at as usize));
+            rows.iter().filter(|row| row.animal == Animal::UNKNOWN).for_each(|row| gaps.add(row.at as usize, 1));
             rows.retain(|row| row.animal != Animal::UNKNOWN);
         } else if self.layout.points[0].animal.is_none() {
             let mut times = HashSet::new();

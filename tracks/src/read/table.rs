@@ -17,6 +17,8 @@ const LABEL_ROWS: usize = 8;
 /// The first rows tell what a column holds: this many, or fewer that have this many cells.
 const SAMPLE_ROWS: usize = 500;
 const SAMPLE_CELLS: usize = 200_000;
+/// How the rows of sums begin that people put under a table.
+const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
 /// A space stands for any run of spaces and tabs.
 const DELIMITERS: [u8; 5] = *b",;\t| ";
 
@@ -37,6 +39,8 @@ pub struct Table<'a> {
     body: usize,
     /// The headings of x and y, in lower case.
     positions: Option<[String; 2]>,
+    /// The headings and then each row of labels, as [`comparable`] makes them, to know them if they come again.
+    headers: Vec<Vec<String>>,
 }
 
 /// One line of the text near its beginning.
@@ -68,7 +72,11 @@ impl<'a> Table<'a> {
         let lines = lines(head);
         let first = lines.first().ok_or("it is empty. Give a table with the columns x and y.")?;
         let Some(layout) = with_positions(head, &lines, positions)?.or_else(|| of_numbers(&lines)) else {
-            let fix = "Separate the cells by commas, semicolons, tabs or spaces, and give each position a row.";
+            let is_one_cell = first.text.starts_with('"') && split(first.text, b',').0.len() == 1;
+            let fix = match is_one_cell {
+                true => "Each row is one cell in quotes. Split it into columns, or remove the quotes.",
+                false => "Separate the cells by commas, semicolons, tabs or spaces, and give each position a row.",
+            };
             return Err(format!("it has no table of numbers, and begins with `{}`. {fix}", excerpt(first.text)));
         };
         let Layout { delimiter, names, above, below, body, positions } = layout;
@@ -76,7 +84,13 @@ impl<'a> Table<'a> {
             text = text.replace('\t', " ").into();
         }
         let positions = positions.map(|(columns, _)| columns.map(|column| names[column].to_lowercase()));
-        let mut table = Self { text, delimiter, names, above, below, sample: Vec::new(), body, positions };
+        let headers = [&names]
+            .into_iter()
+            .chain(&above)
+            .chain(&below)
+            .map(|row| comparable(row.iter().map(String::as_str)))
+            .collect();
+        let mut table = Self { text, delimiter, names, above, below, sample: Vec::new(), body, positions, headers };
         let most = (SAMPLE_CELLS / table.names.len()).clamp(2, SAMPLE_ROWS);
         let mut sample = Vec::new();
         let mut rows = table.rows();
@@ -133,15 +147,19 @@ fn tidy(cell: &str) -> &str {
     cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '"')
 }
 
+/// The cells that are not empty, in lower case and without a comment's mark.
+fn comparable<'a>(cells: impl Iterator<Item = &'a str>) -> Vec<String> {
+    cells.map(|cell| cell.trim_start_matches('#').trim().to_lowercase()).filter(|cell| !cell.is_empty()).collect()
+}
+
 fn lines(head: &str) -> Vec<Line<'_>> {
     let all = head.split_inclusive(['\n', '\r']).scan(0, |end, line| {
+        let (at, text) = (*end, line.trim_end_matches(['\n', '\r']).trim_start_matches(['#', '%']));
         *end += line.len();
-        Some((*end - line.len(), line.trim_end_matches(['\n', '\r'])))
+        Some(Line { at, text, is_comment: line.starts_with(['#', '%']) })
     });
-    let line = |(at, line): (usize, &'_ str)| (at, line.len() - line.trim_start_matches(['#', '%']).len(), line.len());
-    let filled = all.filter(|(_, line)| !line.chars().all(|letter| letter.is_whitespace() || ",;\"".contains(letter)));
-    let lines = filled.take(LINES).map(line);
-    lines.map(|(at, mark, length)| Line { at, text: &head[at + mark..at + length], is_comment: mark > 0 }).collect()
+    let is_blank = |line: &Line| line.text.chars().all(|letter| letter.is_whitespace() || ",;\"".contains(letter));
+    all.filter(|line| !is_blank(line)).take(LINES).collect()
 }
 
 /// The cells of the first row of a text, and the bytes that it takes.
@@ -185,7 +203,8 @@ fn with_positions(
             if names.len() > COLUMNS {
                 return Err(format!("it has more columns than the limit of {COLUMNS}. Give each animal rows instead."));
             }
-            let Some(found @ (_, is_plain)) = positions(&names) else { continue };
+            let is_header = names.iter().filter(|name| !is_numeral(name) && !is_gap(name)).nth(1).is_some();
+            let Some(found @ (_, is_plain)) = is_header.then(|| positions(&names)).flatten() else { continue };
             let rest = &lines[lines.partition_point(|line| line.at < begin + length)..];
             // A header behind `#` is often separated otherwise than its rows.
             let others = DELIMITERS.into_iter().filter(|_| line.is_comment);
@@ -277,7 +296,7 @@ enum Place {
     InOtherTable,
 }
 
-/// Goes through a table's rows, past comments, titles, repeated headers and other tables.
+/// Goes through a table's rows, past comments, titles, sums, repeated headers and other tables.
 pub struct Rows<'a> {
     table: &'a Table<'a>,
     reader: Reader<&'a [u8]>,
@@ -331,9 +350,12 @@ impl Rows<'_> {
     }
 
     fn is_row(&mut self) -> bool {
-        let Table { names, above, below, positions, .. } = self.table;
+        let Table { names, positions, headers, .. } = self.table;
         let (first, filled) = (self.cell(0), self.filled());
         if filled == 0 || first.starts_with('#') && (filled < names.len() || first.starts_with("# ") || first == "#") {
+            return false;
+        }
+        if SUMMARIES.iter().any(|word| word.eq_ignore_ascii_case(first.trim_end_matches(':'))) {
             return false;
         }
         let cells = || (0..filled).map(|column| self.cell(column));
@@ -343,21 +365,11 @@ impl Rows<'_> {
             }
             return self.place == Place::InTable;
         }
-        let repeats = |row: &Vec<String>| {
-            let [ours, theirs] =
-                [row.iter().filter(|cell| !cell.is_empty()).count(), cells().filter(|cell| !cell.is_empty()).count()];
-            let bare = |cell: &'_ str| cell.trim_start_matches('#').to_lowercase();
-            ours == theirs
-                && row
-                    .iter()
-                    .map(|cell| bare(cell))
-                    .filter(|cell| !cell.is_empty())
-                    .eq(cells().map(bare).filter(|cell| !cell.is_empty()))
-        };
-        let names_positions = positions.iter().flatten().all(|name| cells().any(|cell| cell.to_lowercase() == *name));
+        let words = comparable(cells());
+        let names_positions = positions.iter().flatten().all(|name| words.contains(name));
         match self.place {
-            _ if repeats(names) => self.place = Place::InTable,
-            _ if above.iter().chain(below).any(repeats) => {}
+            _ if headers[0] == words => self.place = Place::InTable,
+            _ if headers.contains(&words) => {}
             Place::InOtherTable => {}
             _ if filled == 1 => self.place = Place::AfterTitle,
             Place::AfterTitle if !names_positions && !cells().any(is_gap) => {

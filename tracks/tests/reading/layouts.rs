@@ -4,8 +4,8 @@ use super::*;
 
 #[test]
 fn a_long_table_gives_the_same_in_any_layout() {
-    let trackmate = "LABEL,ID,TRACK_ID,POSITION_X,POSITION_Y,POSITION_Z,POSITION_T,FRAME\nLabel,Spot ID,Track ID,X,Y,Z,T,Frame\n\
-                     ,,,(micron),(micron),(micron),(frame),";
+    let trackmate = "LABEL,ID,TRACK_ID,POSITION_X,POSITION_Y,POSITION_Z,POSITION_T,FRAME\n\
+                     Label,Spot ID,Track ID,X,Y,Z,T,Frame\n,,,(micron),(micron),(micron),(frame),";
     let tables = [
         long("# a title, with x and y\n#X,Y: in meters\n\n# id frame x/m y/m z/m", "{n} {f}  {x} {y} 1.7"),
         long("#PersID FR X Y", "{n}\t{f}\t{x}\t{y}"),
@@ -22,6 +22,7 @@ fn a_long_table_gives_the_same_in_any_layout() {
         ),
         long("frame,id,x_px,y_px,x_cm,y_cm", "{f},{n},{r},{r},{x},{y}"),
         long("frame,id,x (cm),y (m)", "{f},{n},{x},{y/100}"),
+        long("id,Video frame,x,y", "{n},{f},{x},{y}") + "Mean,19.5,150,210\n",
         long("FrameNumber,TrackID,CentroidX,CentroidY", "{f},{n},{x},{y}"),
         long("frame,id,x,y,timestamp", "{f},{n},{x},{y},{ms}"),
         long(
@@ -114,6 +115,8 @@ fn columns_with_no_known_name_are_asked_for_with_the_right_guess_first() {
     let untimed = long("Bild,x,y,Tier", "{f},{x},{y},{n}");
     let why = refusal(&[&untimed], "", "Give --column time=Bild or --column time=.");
     assert!(measure(&untimed, &likeliest(&why)).is(&in_frames(), 1e-9));
+    refusal(&["t,id,axis,value\n0,1,x,2"], "", "Give x and y a column of numbers each.");
+    refusal(&["\"t,x,y\"\n\"0,1.5,2.5\""], "", "Each row is one cell in quotes");
     refusal(&["a,b\n1,2"], "--column x=1 --column y=3", "no column `3`");
     refusal(&["a,b\n1,2"], "--column x=1 --column y=a", "cannot hold two things");
     refusal(&["id,x,y,$(rm)\n0,1,1,1\n0,2,2,2\n"], "", "--column time=4 or");
@@ -137,6 +140,9 @@ fn one_body_part_stands_for_the_animal() {
     refusal(&[&table], "--part tail", "Give --column valid=.");
     measure(&table, "--part tail --column valid=").has("speed", &[1.0; 4]);
     refusal(&["frame,snout_x,snout_y,spine1_x,spine1_y\n0,1,2,3,4"], "", "2 body parts");
+    let numbered = wide("id,x1,y1,x2,y2,x3,y3", "{f}", ",{x},{y}");
+    refusal(&[&numbered], "", "or --column id=.");
+    assert!(measure(&numbered, "--column id= --column time=1").is(&in_frames(), 1e-9));
     refusal(&["x,y\n1,2"], "--part nose", "it has no body parts");
 }
 
@@ -161,6 +167,8 @@ fn degrees_become_meters() {
     let zones = "location-long,location-lat,utm-easting,utm-northing,utm-zone,acc-x,acc-y,visible\n\
                  5.995,0,833422,0,31N,1,1,true\n6.005,0,166578,0,32N,2,2,true\n6.004,0,166467,0,32N,2,2,false";
     assert!(is_close(&apart(zones), &[1113.1949], 1e-6));
+    let late = format!("lon,lat,acc-x,acc-y\n{}0,0,,\n0.01,0,,", ",,1,2\n".repeat(600));
+    assert!(is_close(&apart(&late), &[1113.1949], 1e-6));
     refusal(&["easting,northing,utm-zone\n1,2,31N\n3,4,32N"], "", "several UTM zones");
     refusal(&["lon,lat\n10,95"], "", "not within ±90 degrees");
 }

@@ -65,6 +65,10 @@ fn edges_that_wrap_are_asked_about() {
     // A tracker that loses an animal for a frame, and puts it in a corner, has no edges.
     let lost = String::from_iter((0..100).map(|frame| format!("{frame},{},0\n", if frame == 90 { 0 } else { frame })));
     assert_eq!(measure(format!("frame,x,y\n{lost}"), "").rows.len(), 100);
+    let flicker = String::from_iter(
+        (0..100).map(|frame| format!("{frame},{},0\n", if frame % 10 < 4 { frame % 2 * 50 } else { 0 })),
+    );
+    assert_eq!(measure(format!("frame,x,y\n{flicker}"), "").rows.len(), 100);
 }
 
 #[test]

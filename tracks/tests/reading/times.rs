@@ -118,6 +118,8 @@ fn collars_whose_fixes_are_seconds_apart_are_one_herd() {
     for flags in ["", "--step 3600"] {
         measure(&missed, flags).has("population", &[4.0, 4.0, 3.0, 4.0, 4.0, 4.0]);
     }
+    let stray = format!("{collars}stray,2031-03-04 06:00:00,0,0\nstray,2031-09-04 06:00:00,1,1\n");
+    assert_eq!(measure(stray, "--step 3600").rows.len(), 7);
     measure(&collars, "--step 1800").has("population", &[4.0; 11]);
     refusal(&[&collars], "--step 0.00001", "too fine");
     refusal(&[&collars], "--step 1e12", "no multiple of");
