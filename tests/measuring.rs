@@ -65,7 +65,7 @@ fn tracks_of_the_model_measure_as_the_model_did() {
 #[test]
 fn tracks_that_an_earlier_release_wrote_of_a_world_that_wraps_are_asked_about() {
     let folder = Folder::new();
-    let stated = folder.output("run classic --ticks 300 --every 5 --trajectories -");
+    let stated = folder.output("run classic --ticks 600 --every 40 --trajectories -");
     folder.write("new.csv", &stated);
     folder.write("old.csv", stated.replace(",wrap\n", "\n").replace(",1600x900\n", "\n"));
     folder.assert_refuses("measure old.csv", "Give --wrap 1600x900 or --wrap none.");

@@ -82,7 +82,7 @@ pub fn check_edges(rows: &[Row]) -> Result<(), Remark> {
     );
     // An axis that nobody crosses has an unknown length, and one twice its span is as good as endless.
     let [width, height] = [(0, width), (1, height)].map(|(axis, side)| match wraps[axis] {
-        true => round_side(side, stride),
+        true => round_side(side, stride.min(0.03 * side)),
         false => round_side(2.0 * side.max(stride), side.max(stride)),
     });
     let choices = [
@@ -92,10 +92,14 @@ pub fn check_edges(rows: &[Row]) -> Result<(), Remark> {
     Err(Remark::asking(text, "Do the edges wrap, and how large is the world?", choices))
 }
 
-/// The roundest number from `least` to `least + slack`.
-fn round_side(least: f64, slack: f64) -> f64 {
-    let mut rounded = (1..=6).map(|digits| significant(least + slack / 2.0, digits));
-    rounded.find(|side| (least..=least + slack).contains(side)).unwrap_or(least)
+/// A span rounded up to as few digits as add at most `slack` to it.
+fn round_side(span: f64, slack: f64) -> f64 {
+    let magnitude = span.log10().floor() as i32;
+    let rounded_up = |digits: i32| {
+        let unit = 10_f64.powi(magnitude + 1 - digits);
+        significant((span / unit).ceil() * unit, 6)
+    };
+    (1..=6).map(rounded_up).find(|side| *side <= span + slack).unwrap_or(span)
 }
 
 /// Moves each row onto the straight line that best fits the `window` rows around it: a Savitzky–Golay filter of the
