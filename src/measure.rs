@@ -7,7 +7,6 @@ use std::path::Path;
 use anyhow::Result;
 use flockd_protocol::metrics::Columns;
 use flockd_render::plot::{Estimate, Lines, Series};
-use flockd_sim::Halt;
 use flockd_table::{Writer, number_cell, text_cell};
 use flockd_tracks::{File, Options, Syntax, Tracks};
 
@@ -59,7 +58,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut writer = table.map(|path| outputs.create(path)).transpose()?.map(Writer::new);
     writer.iter_mut().try_for_each(|writer| writer.row((["tick", "species"], columns.names())))?;
     let mut curves = Vec::from_iter(shown.into_iter().filter(|_| plot.is_some()).map(|column| (column, Curves::new())));
-    for sample in tracks.samples(sight, &Halt::NEVER) {
+    for sample in tracks.samples(sight) {
         interruption::check()?;
         for (species, metrics) in sample.species {
             let values = Tracks::values(&columns, &metrics);

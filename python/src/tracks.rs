@@ -2,7 +2,6 @@
 
 use flockd_protocol::Scenario;
 use flockd_protocol::metrics::Columns;
-use flockd_sim::Halt;
 use flockd_tracks::{File, Options, Remark, Start, Syntax, Tracks};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -83,7 +82,7 @@ pub fn measure(py: Python<'_>, source: Source, sight: Option<f64>) -> PyResult<M
         let mut tracks = Tracks::read(&source.files(), &source.options()).map_err(|why| source.refusal(&why))?;
         let sight = tracks.sight(sight);
         let (mut species, mut values) = (Vec::new(), Vec::new());
-        for sample in tracks.samples(sight, &Halt::NEVER) {
+        for sample in tracks.samples(sight) {
             for (name, metrics) in sample.species {
                 species.push(name);
                 values.push(sample.time);

@@ -58,9 +58,12 @@ impl Grid {
 
     /// The rows at these times.
     pub fn align(&self, mut rows: Vec<Row>, are_seconds: bool, space: Space) -> Result<Vec<Row>, Remark> {
-        let leeway = usual_interval(&rows).map_or(0.0, |interval| leeway(interval, are_seconds));
+        let interval = usual_interval(&rows);
+        let leeway = interval.map_or(0.0, |interval| leeway(interval, are_seconds));
         match self {
-            &Self::Even { origin, step } => resample(&rows, origin, step, leeway.min(NEAR * step), space),
+            &Self::Even { origin, step } => {
+                resample(&rows, interval.unwrap_or(step), origin, step, leeway.min(NEAR * step), space)
+            }
             Self::Bursts(bursts) => {
                 for row in &mut rows {
                     let [_, time] = bursts[bursts.partition_point(|[first, _]| *first <= row.time) - 1];
@@ -73,10 +76,10 @@ impl Grid {
 }
 
 /// An animal is taken to go straight from each of its rows to the next, unless there is a gap between them. Where its
-/// rows end, it goes on for half a step at most.
-fn resample(rows: &[Row], origin: f64, step: f64, leeway: f64, space: Space) -> Result<Vec<Row>, Remark> {
+/// rows end, it goes on for half a step at most. `usual` is the interval of all tracks together.
+fn resample(rows: &[Row], usual: f64, origin: f64, step: f64, leeway: f64, space: Space) -> Result<Vec<Row>, Remark> {
     // An animal may be seen less often than the others. One that is seen far less often has gaps.
-    let longest = 4.0 * usual_interval(rows).unwrap_or(step);
+    let longest = 4.0 * usual;
     let mut runs = Vec::new();
     for track in rows.chunk_by(Row::continues) {
         let interval = usual_interval(track).unwrap_or(step).min(longest);

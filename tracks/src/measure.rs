@@ -34,7 +34,10 @@ impl Tracks {
 
     /// The `sight` that was given, or else the usual one, with a note that states it.
     pub fn sight(&mut self, given: Option<f64>) -> f64 {
-        let Some(sight) = given.is_none().then(|| self.usual_sight()).flatten() else { return given.unwrap_or(1.0) };
+        if let Some(sight) = given {
+            return sight;
+        }
+        let Some(sight) = self.usual_sight() else { return 1.0 };
         let unit = self.length_unit.map_or(String::new(), |unit| format!(" {unit}"));
         let why = "which is three times the median distance to the nearest";
         self.notes.push(format!("animals are neighbors within a sight of {sight}{unit}, {why}.").into());
@@ -53,8 +56,8 @@ impl Tracks {
     }
 
     /// The metrics at each time, oldest first.
-    pub fn samples(&self, sight: f64, halt: &Halt) -> impl Iterator<Item = TracksSample> {
-        self.moments().take_while(|_| !halt.is_set()).map(move |rows| self.sample(rows, sight, halt))
+    pub fn samples(&self, sight: f64) -> impl Iterator<Item = TracksSample> {
+        self.moments().map(move |rows| self.sample(rows, sight, &Halt::NEVER))
     }
 
     /// The value in each of the `columns` of tracks, which do not tell of bites and catches.

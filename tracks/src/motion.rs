@@ -105,7 +105,10 @@ fn round_side(span: f64, slack: f64) -> f64 {
 /// Moves each row onto the straight line that best fits the `window` rows around it: a Savitzky–Golay filter of the
 /// first order. Away from a track's ends, and at even times, that is the mean of those rows.
 pub fn smooth(track: &mut [Row], window: usize, space: Space) {
-    let Some(interval) = usual_interval(track).filter(|_| window > 1) else { return };
+    if window < 2 {
+        return;
+    }
+    let Some(interval) = usual_interval(track) else { return };
     let window = window | 1;
     let longest_gap = interval * (window as f64 / 2.0).max(GAP);
     for run in track.chunk_by_mut(|from, to| to.time - from.time <= longest_gap).filter(|run| run.len() > 2) {

@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use flockd_protocol::Scenario;
 use flockd_protocol::input::{excerpt, suggest};
 use flockd_protocol::scenario::PlacedBoid;
 use flockd_protocol::state::State;
+use flockd_protocol::{Scenario, TICKS_PER_SECOND};
 use serde_json::json;
 
 use crate::options::Options;
 use crate::read::File;
 use crate::remark::{Remark, Syntax};
-use crate::tracks::{TICKS_PER_SECOND, Tracks};
+use crate::tracks::Tracks;
 
 struct Animal {
     species: Option<String>,
@@ -109,7 +109,8 @@ impl Start {
                 self.notes.push(format!("one {unit} is taken as one tick. For its true pace, give {option}.").into());
             }
         }
-        let per_tick = tracks.frame_rate.filter(|_| !tracks.lacks_speed).map_or(1.0, |rate| rate / TICKS_PER_SECOND);
+        let per_tick =
+            tracks.frame_rate.filter(|_| !tracks.lacks_speed).map_or(1.0, |rate| rate / f64::from(TICKS_PER_SECOND));
         self.animals.extend(first.into_iter().map(|row| {
             let mut values = tracks.further.iter().map(|column| *column.get(row.nth as usize)?);
             let ([x, y, _], [vx, vy, _]) = (row.position, row.velocity.unwrap_or_default());

@@ -1,5 +1,6 @@
 //! From a long table to tracks that can be measured: in meters, followed, smoothed, with velocities, at common times.
 
+use flockd_protocol::TICKS_PER_SECOND;
 use flockd_protocol::tracks::Choice;
 
 use crate::align::Grid;
@@ -10,8 +11,6 @@ use crate::row::{Animal, BYTES, Row, significant, sort_by_time, sort_by_track, s
 use crate::space::Space;
 use crate::{globe, link, motion};
 
-/// A world ticks this often in a second.
-pub const TICKS_PER_SECOND: f64 = 60.0;
 /// Velocities agree with the steps if they account for this share of them.
 const AGREEING: std::ops::RangeInclusive<f64> = 0.8..=1.25;
 /// How tall people are, in meters.
@@ -30,7 +29,6 @@ pub struct Tracks {
     /// How many of its units of time make a second.
     pub(crate) frame_rate: Option<f64>,
     pub length_unit: Option<&'static str>,
-    pub has_dates: bool,
     /// Whether the velocities are directions alone.
     pub(crate) lacks_speed: bool,
     pub(crate) has_depth: bool,
@@ -67,11 +65,11 @@ impl Tracks {
 
     /// Also reads the numbers in `further` columns, each of which goes by one of two names.
     pub(crate) fn with_further(files: &[File], options: &Options, further: &[[String; 2]]) -> Result<Self, Remark> {
-        let Long { rows, form, velocities, species, length_unit, time_column, has_dates, z, further, notes } =
+        let Long { rows, form, velocities, species, length_unit, time_column, z, further, notes } =
             read::read(files, options, further)?;
         let frame_rate = match form.time_unit {
             TimeUnit::Second => Some(1.0),
-            TimeUnit::Tick => options.frame_rate.or(Some(TICKS_PER_SECOND)),
+            TimeUnit::Tick => options.frame_rate.or(Some(TICKS_PER_SECOND.into())),
             TimeUnit::Frame | TimeUnit::Unknown => options.frame_rate.or(form.frame_rate),
         };
         let space = Space(options.wrap.as_deref().map_or(form.wrap, sides).filter(|_| !form.is_degrees));
@@ -84,7 +82,6 @@ impl Tracks {
             time_unit,
             frame_rate,
             length_unit,
-            has_dates,
             lacks_speed,
             has_depth,
             about_depth: None,

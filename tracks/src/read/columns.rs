@@ -171,8 +171,7 @@ impl<'a> Columns<'a> {
 
     /// The columns with no role that have something in their first rows.
     pub fn spare(&self) -> impl Iterator<Item = usize> {
-        let is_spare =
-            |&column: &usize| self.headings[column].role.is_none() && self.table.sampled(column).next().is_some();
+        let is_spare = |&column: &usize| self.headings[column].role.is_none() && self.table.is_filled(column);
         (0..self.headings.len()).filter(is_spare).take(OFFERED)
     }
 

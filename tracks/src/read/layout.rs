@@ -56,15 +56,13 @@ impl Layout {
         let (table, chosen) = (columns.table, columns.chosen);
         let first = |role: Role| columns.with(role).next();
         let (coordinates, zone) = coordinates(columns, is_one_of_many)?;
-        let part = first(Role::Part).map(|column| {
+        let part = first(Role::Part).filter(|&column| table.is_filled(column)).map(|column| {
             let parts = distinct(columns, column)?;
             let part =
                 points::choose_part(&Vec::from_iter(parts.iter().map(String::as_str)), options.part.as_deref(), notes)?;
             Ok::<_, Remark>((column, part.to_owned()))
         });
-        let part = part
-            .filter(|_| first(Role::Part).is_some_and(|column| table.sampled(column).next().is_some()))
-            .transpose()?;
+        let part = part.transpose()?;
         let points = points::points(columns, coordinates, options.part.as_deref().filter(|_| part.is_none()), notes)?;
         let is_wide = points[0].animal.is_some();
         let named_ids = Vec::from_iter(columns.with(Role::Id).filter(|_| !is_wide).take(TRIED_IDS));
@@ -100,7 +98,7 @@ impl Layout {
     fn find_times(&mut self, columns: &Columns, spare: &[usize], notes: &mut Vec<Remark>) -> Result<(), Remark> {
         let table = columns.table;
         let holds_clock = |column: usize| columns.holds_clock(column);
-        let date = columns.with(Role::Date).find(|&column| table.sampled(column).next().is_some());
+        let date = columns.with(Role::Date).find(|&column| table.is_filled(column));
         if let Some(time) = best(columns, Role::Time) {
             let alike = Vec::from_iter(
                 columns.with(Role::Time).filter(|&other| columns.headings[other].rank == columns.headings[time].rank),
@@ -178,16 +176,16 @@ pub fn check_one_time(columns: &Columns, layout: &Layout) -> Result<(), Remark> 
 
 /// Of the columns with a role that are not empty, one with a known unit, and then the one with the most usual name.
 fn best(columns: &Columns, role: Role) -> Option<usize> {
-    let filled = |column: usize| columns.table.sampled(column).next();
+    let is_empty = |column: usize| !columns.table.is_filled(column);
     let has_unit = |column: usize| {
         columns.headings[column].unit.time.is_some_and(|unit| unit != Time::Frame) || columns.holds_clock(column)
     };
     let best = columns
         .with(role)
-        .min_by_key(|&column| (filled(column).is_none(), !has_unit(column), columns.headings[column].rank))?;
+        .min_by_key(|&column| (is_empty(column), !has_unit(column), columns.headings[column].rank))?;
     // An empty one is only taken, and then refused, if the table has no other time.
-    let is_alone = columns.with(Role::Time).chain(columns.with(Role::Frame)).all(|column| filled(column).is_none());
-    (filled(best).is_some() || is_alone).then_some(best)
+    let is_alone = columns.with(Role::Time).chain(columns.with(Role::Frame)).all(is_empty);
+    (!is_empty(best) || is_alone).then_some(best)
 }
 
 /// Whether the first rows of a column are numbers that rise, apart from where another animal's rows begin.

@@ -82,7 +82,6 @@ pub struct Long {
     pub species: Vec<String>,
     pub length_unit: Option<&'static str>,
     pub time_column: Option<String>,
-    pub has_dates: bool,
     /// If it has a z that nobody chose, the answer that chooses it.
     pub z: Option<Choice>,
     /// For each of the further columns that were asked for, its values in the first file. It is empty if it is not there.
@@ -188,7 +187,6 @@ pub fn read(files: &[File], options: &Options, further: &[[String; 2]]) -> Resul
         species,
         length_unit: shared.length.map(|length| length.name),
         time_column: time.map(|column| columns.table.names[column].clone()),
-        has_dates: shared.clock.has_dates(),
         z: point.z.filter(|&z| !columns.is_picked(z) && layout.points.len() == 1).map(|z| columns.choice("z", z)),
         further,
         notes,

@@ -98,8 +98,7 @@ pub fn points(
             return Err("it has only one of the columns vx and vy. Give both or neither.".into());
         }
         // A column that is empty beside a filled one is no third dimension.
-        let is_filled =
-            |column: Option<usize>| column.is_some_and(|column| columns.table.sampled(column).next().is_some());
+        let is_filled = |column: Option<usize>| column.is_some_and(|column| columns.table.is_filled(column));
         let [z, vz] = [(z, x), (vz, vx)].map(|(third, first)| third.filter(|_| is_filled(third) || !is_filled(first)));
         let animal = (taken.len() > 1 || !owners[nth].0.is_empty()).then(|| owners[nth].0.clone());
         let position = [x, y].map(Option::unwrap_or_default);
@@ -114,7 +113,7 @@ pub fn coordinates(columns: &Columns) -> Vec<[Role; 2]> {
     let mut found =
         Vec::from_iter(COORDINATES.into_iter().filter(|roles| roles.iter().all(|&role| has(role, &|_| true))));
     found.sort_by_key(|&[x, _]| {
-        let is_filled = has(x, &|column| columns.table.sampled(column).next().is_some());
+        let is_filled = has(x, &|column| columns.table.is_filled(column));
         (!has(x, &|column| columns.headings[column].owner.is_empty()), !is_filled)
     });
     found

@@ -118,6 +118,11 @@ impl<'a> Table<'a> {
         self.sample.iter().filter_map(move |row| row.get(column)).filter(|cell| !is_gap(cell))
     }
 
+    /// Whether a column has more than gaps in the first rows.
+    pub fn is_filled(&self, column: usize) -> bool {
+        self.sampled(column).next().is_some()
+    }
+
     /// The lines above the first row.
     pub fn preamble(&self) -> &str {
         &self.text[..self.body]

@@ -57,7 +57,7 @@ fn measure_all(files: &[impl AsRef<[u8]>], flags: &str) -> Measured {
         }
     };
     let (sight, columns) = (tracks.sight(None), Columns::of_tracks());
-    let rows = tracks.samples(sight, &Halt::NEVER).flat_map(|sample| {
+    let rows = tracks.samples(sight).flat_map(|sample| {
         let row = |metrics| [Some(sample.time)].into_iter().chain(Tracks::values(&columns, metrics));
         Vec::from_iter(
             sample.species.values().map(|metrics| row(metrics).map(|value| value.unwrap_or(f64::NAN)).collect()),
