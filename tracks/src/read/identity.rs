@@ -1,5 +1,7 @@
 //! Telling from the rows which of some columns is the id.
 
+use flockd_protocol::tracks::Choice;
+
 use super::columns::{Columns, WHICH_ID};
 use super::layout::Layout;
 use super::numbers::is_numeral;
@@ -105,4 +107,26 @@ pub fn choose(
         _ if sound.is_empty() => Ok(None),
         _ => Err(doubt(&sound)),
     }
+}
+
+/// Refuses rows with no id that come in bursts, and jump within a burst a good part of the way that they go between
+/// two. That is how the collars of a herd look.
+pub fn check_one_animal(rows: &[Row]) -> Result<(), Remark> {
+    let mut order = Vec::from_iter(rows);
+    order.sort_unstable_by(|a, b| a.species.cmp(&b.species).then(a.time.total_cmp(&b.time)));
+    let pairs = order.array_windows().filter(|[a, b]| a.species == b.species);
+    let steps =
+        Vec::from_iter(pairs.map(|[a, b]| (b.time - a.time, Space(None).square(a.position, b.position).sqrt())));
+    let interval = median(steps.iter().map(|step| step.0)).unwrap_or(0.0);
+    let (pauses, within): (Vec<_>, Vec<_>) = steps.into_iter().partition(|step| step.0 > 20.0 * interval);
+    let stride = |steps: &[(f64, f64)]| median(steps.iter().map(|step| step.1)).unwrap_or(0.0);
+    if pauses.len() < 3 || 50 * pauses.len() < within.len() || 20.0 * stride(&within) <= stride(&pauses) {
+        return Ok(());
+    }
+    let text = "it has no id, and its rows jump about as those of several animals would. If they are, add a column id.";
+    Err(Remark::asking(
+        text,
+        "Are they of one animal?",
+        [Choice::new("column", "id=", "Yes, all rows are of one animal")],
+    ))
 }

@@ -200,12 +200,13 @@ fn common_form<'a>(
     let mut forms = forms.into_iter();
     let (first, mut form, time) =
         forms.next().ok_or("it has no row with a position. Give one for each time and animal.")?;
-    for (source, other, _) in forms {
+    for (source, mut other, _) in forms {
         // Whole seconds look like frames.
         let units = [form.time_unit, other.time_unit];
         if units.contains(&TimeUnit::Unknown) && units.contains(&TimeUnit::Second) {
-            form.time_unit = TimeUnit::Second;
-        } else if other != form {
+            (form.time_unit, other.time_unit) = (TimeUnit::Second, TimeUnit::Second);
+        }
+        if other != form {
             let [one, other] = [first, source].map(|source| excerpt(source.name));
             return Err(
                 format!("`{one}` and `{other}` count time or place in different ways. Measure them apart.").into()

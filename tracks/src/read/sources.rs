@@ -6,6 +6,7 @@ use flockd_protocol::input::excerpt;
 use flockd_protocol::tracks::Choice;
 
 use super::columns::{Columns, WHICH_TIME};
+use super::heading::Role;
 use super::identity;
 use super::layout::Layout;
 use super::numbers::roughly;
@@ -34,6 +35,9 @@ impl Source<'_> {
         } else if self.layout.points[0].animal.is_none() {
             let mut times = HashSet::new();
             if rows.iter().all(|row| times.insert((row.species, row.time.to_bits()))) {
+                if !self.columns.chosen.settles(Role::Id) {
+                    identity::check_one_animal(rows)?;
+                }
                 rows.iter_mut().for_each(|row| row.animal = Animal::named(("file", self.base)));
             }
         }

@@ -69,3 +69,14 @@ fn rows_along_a_path_with_no_time_are_asked_about() {
     let grid = String::from_iter((0..400).map(|at| format!("{},{}\n", at % 40, at / 40)));
     measure(format!("x,y\n{grid}"), "").has("population", &[400.0]);
 }
+
+#[test]
+fn a_herd_with_no_ids_is_not_taken_for_one_animal() {
+    let herd =
+        String::from_iter(file("collars.csv").lines().map(|line| line.split_once(',').unwrap().1.to_owned() + "\n"));
+    let why = refusal(&[&herd], "", "as those of several animals would");
+    measure(&herd, &likeliest(&why)).has("population", &[1.0; 24]);
+    let times = (0..40).map(|fix| 3600 * (fix / 5) + fix % 5);
+    let bursts = String::from_iter(times.map(|time| format!("{time},{time},0\n")));
+    measure(format!("seconds,x,y\n{bursts}"), "").has("speed", &[1.0; 40]);
+}

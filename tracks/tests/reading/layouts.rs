@@ -191,6 +191,7 @@ fn several_files_are_one_table() {
         "",
         "in `1.csv`, the column `x (px)` cannot be converted to m",
     );
+    refusal(&["t,x,y\n1,0,0", "t,lon,lat\n0.5,3,4"], "", "count time or place in different ways");
     refusal(&["frame,x,y\n0,0,0", "seconds,x,y\n0,3,4"], "", "count time or place in different ways");
 }
 

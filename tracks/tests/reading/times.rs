@@ -13,6 +13,7 @@ fn a_stated_unit_of_time_is_used() {
         long("frame,Time [ms],id,x,y", "{f},{ms},{n},{x},{y}"),
     ];
     assert_all_are(&in_seconds(), &tables);
+    measure("t,x,y\n\"31 ms\",,\n0,0,0\n2,6,0", "").has("speed", &[3.0; 2]);
     measure("Time (min),x,y\n0,0,0\n2,60,0", "").has("tick", &[0.0, 120.0]).has("speed", &[0.5; 2]);
     measure("Frame;Time;X;Y\n1;0.07;0;0\n2;0.01;2;0\n3;0.13;4;0", "")
         .has("speed", &[2.0; 3])
