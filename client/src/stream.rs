@@ -169,7 +169,7 @@ impl Stream {
             self.reconnect().await?;
         }
         self.commands += 1;
-        self.say(&ClientMessage::Command { id: self.commands.into(), command: command.into() }).await?;
+        self.say(&ClientMessage::Command { id: self.commands.into(), command: command.into(), drag: None }).await?;
         self.answer_to(self.commands.into()).await
     }
 

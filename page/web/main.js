@@ -6,6 +6,7 @@ import { sleep } from "./net/pacing.js";
 import { recall, remember } from "./net/storage.js";
 import { showNotice } from "./ui/notice-page.js";
 import { inWords } from "./ui/refusals.js";
+import { loadCatalog, t } from "./ui/text.js";
 import { toast } from "./ui/toast.js";
 import "./ui/preferences.js";
 
@@ -41,7 +42,7 @@ async function hostKey(offered) {
       return key;
     }
     if (key === recall("key")) remember("key", null);
-    toast("This host’s link does not work on this server. Run “flockd host” to get one that does.");
+    toast(t("This host’s link does not work on this server. Run “flockd host” to get one that does."));
   }
   return null;
 }
@@ -54,6 +55,7 @@ const withMetrics = async (module) => (await Promise.all([module, loadMetrics()]
 
 /** @param {string | null} offeredKey */
 async function start(offeredKey) {
+  await loadCatalog();
   const key = PUBLIC_VIEWS.includes(view) ? null : await hostKey(offeredKey);
   let name = query.get("room");
   const code = query.get("code") ?? "";
@@ -90,10 +92,10 @@ async function keepStarting(offeredKey) {
     } catch (error) {
       if (!(error instanceof Refusal)) {
         // A module that was lost on weak Wi-Fi cannot be asked for again without a reload.
-        showNotice("The page did not load", "Reload it to try again.");
+        showNotice(t("The page did not load"), t("Reload it to try again."));
         throw error;
       }
-      showNotice("Waiting for the server", `${inWords(error)} This page keeps trying.`);
+      showNotice(t("Waiting for the server"), `${inWords(error)} ${t("This page keeps trying.")}`);
       await sleep(2000);
     }
   }

@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use flockd_scenario::limits::{MAGNITUDE, SIDE};
-use flockd_scenario::{limits, wall_points};
+use flockd_scenario::{Scenario, limits, wall_points};
 use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -13,8 +13,10 @@ use serde_json::{Value, json};
 #[serde(tag = "type", rename_all = "snake_case")]
 #[allow(missing_docs)]
 pub enum Command {
-    /// Moves a food. A participant holds it until a second passes without a move.
+    /// Moves a food. A participant holds it until a second passes without a move. The host's move is a `place_food`.
     MoveFood { id: u32, x: f64, y: f64 },
+    /// Moves a food, and writes its place into the scenario.
+    PlaceFood { id: u32, x: f64, y: f64 },
     /// Adds a food, at a random point unless one is given.
     AddFood {
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -161,6 +163,8 @@ pub enum Command {
     Set { path: String, value: Value },
     /// Changes the scenario by a JSON merge patch.
     Patch { patch: serde_json::Map<String, Value> },
+    /// Goes on under a whole other scenario, with the boids that the world has.
+    Replace { scenario: serde_json::Map<String, Value> },
 }
 
 /// A change to a room that leaves the present run's log alone: to its clock, its people, or which run it is on.
@@ -193,7 +197,7 @@ pub enum RoomCommand {
         #[serde(default)]
         restore: bool,
     },
-    /// Starts a new run from a built-in scenario's name, or a whole scenario.
+    /// Starts a new run from the name of a built-in scenario or of a world in the library, or from a whole scenario.
     Load {
         scenario: Value,
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -288,6 +292,11 @@ impl Command {
     /// Gives a boid a goal.
     pub fn steer(id: u32, x: f64, y: f64) -> Self {
         Self::Steer { id, x: Some(x), y: Some(y) }
+    }
+
+    /// Goes on under another scenario.
+    pub fn replace(scenario: &Scenario) -> Self {
+        Self::Replace { scenario: serde_json::from_value(scenario.to_value()).expect("a scenario is a table") }
     }
 
     /// Changes one value of the scenario.

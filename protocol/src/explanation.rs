@@ -76,6 +76,15 @@ pub struct Reading {
     pub value: serde_json::Value,
     /// Whether this test holds, before any `not` around it.
     pub holds: bool,
+    /// Whether it stands under a `not`.
+    #[serde(default)]
+    pub negated: bool,
+    /// For a comparison: `<`, `<=`, `>`, `>=`, `==` or `!=`, with the sensor on its left.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<String>,
+    /// The number on its right, unless that is undefined or infinite.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bound: Option<f64>,
     /// Such as `distance(predator) = 312, not under 250`.
     pub text: String,
 }

@@ -32,6 +32,9 @@ pub enum ClientMessage {
         id: Value,
         /// The change.
         command: AnyCommand,
+        /// As in a batch.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        drag: Option<u32>,
     },
     /// Reports the binary frames taken in so far.
     Ack {
@@ -108,6 +111,6 @@ pub struct RoomView {
     /// The room's settings.
     #[serde(flatten)]
     pub status: RoomStatus,
-    /// The scenario as it now is.
+    /// The scenario as it now is. A list of food, obstacles or walls that is over 500 long is left empty.
     pub scenario: Value,
 }

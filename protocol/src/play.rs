@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::api::Participant;
+
 /// Each shows against both a dark and a light page.
 const COLORS: [&str; 12] = [
     "#e5484d", "#e8730c", "#b58a00", "#5c9e1f", "#1fa06b", "#0f9fa8", "#2b8fe6", "#6478f0", "#9066ee", "#c050d8",
@@ -31,6 +33,28 @@ pub struct Scores {
     pub hidden: bool,
     /// Best first.
     pub scores: Vec<Score>,
+    /// For a participant who is in the game: how they stand at this tick, also once a round is over.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub now: Option<Standing>,
+}
+
+/// What is happening to one player's boids.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Standing {
+    /// Their boids that are alive.
+    pub alive: u32,
+    /// Boids that theirs have caught.
+    pub catches: u64,
+    /// Boids of theirs that were caught.
+    pub caught: u64,
+    /// The species that last caught one of theirs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub caught_by: Option<String>,
+    /// The player whose boid that was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub caught_by_player: Option<Participant>,
+    /// The ticks until one of their boids may attack again.
+    pub rest: u32,
 }
 
 /// How one player stands. The totals are of all their boids, since they entered or the round began.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use flockd_scenario::message::{Coded, Message};
 use flockd_scenario::metrics::Metrics;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,8 +24,19 @@ pub struct TracksReport {
     pub samples: Vec<TracksSample>,
     /// What you should know about how the table was read.
     pub notes: Vec<String>,
+    /// The same, as codes.
+    #[serde(default)]
+    pub note_reasons: Vec<Coded>,
     /// What was assumed, each with the answer that was taken first. With no samples, what must be answered.
     pub questions: Vec<Question>,
+}
+
+impl TracksReport {
+    /// A report with only these notes and questions.
+    pub fn noting(notes: &[Message], questions: Vec<Question>) -> Self {
+        let (notes, note_reasons) = notes.iter().map(|note| (note.to_string(), note.coded())).unzip();
+        Self { notes, note_reasons, questions, ..Self::default() }
+    }
 }
 
 /// The measurements of every species in some tracks at one time.
@@ -41,14 +53,17 @@ pub struct TracksSample {
 pub struct Question {
     /// The question, in words for people.
     pub prompt: String,
+    /// The same, as a code.
+    #[serde(default)]
+    pub reason: Coded,
     /// Its answers, with the likeliest first.
     pub choices: Vec<Choice>,
 }
 
 impl Question {
     /// A question with these answers.
-    pub fn new(prompt: &str, choices: impl IntoIterator<Item = Choice>) -> Self {
-        Self { prompt: prompt.into(), choices: choices.into_iter().collect() }
+    pub fn new(prompt: Message, choices: impl IntoIterator<Item = Choice>) -> Self {
+        Self { prompt: prompt.to_string(), reason: prompt.coded(), choices: choices.into_iter().collect() }
     }
 }
 
@@ -61,11 +76,14 @@ pub struct Choice {
     pub value: String,
     /// The answer, in words for people.
     pub label: String,
+    /// The same, as a code.
+    #[serde(default)]
+    pub reason: Coded,
 }
 
 impl Choice {
     /// The answer that sets `option` to `value`.
-    pub fn new(option: &str, value: impl Into<String>, label: impl Into<String>) -> Self {
-        Self { option: option.into(), value: value.into(), label: label.into() }
+    pub fn new(option: &str, value: impl Into<String>, label: Message) -> Self {
+        Self { option: option.into(), value: value.into(), label: label.to_string(), reason: label.coded() }
     }
 }

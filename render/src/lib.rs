@@ -26,7 +26,9 @@ mod marks;
 pub mod messages;
 mod picture;
 pub mod plot;
+mod thumbnail;
 
 pub use drawing::Drawing;
 pub use file::{Gif, Paper, recipe_in};
 pub use picture::{Cell, Picture, Style, Timing};
+pub use thumbnail::thumbnail;

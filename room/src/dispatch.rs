@@ -35,6 +35,7 @@ impl Call {
                 Change::Commands(batch) if batch.at_tick.is_some() => (false, World),
                 Change::Commands(batch) => (false, self.precondition_of(&batch.commands, false)),
                 Change::Step(step) => (true, self.precondition_of(&step.commands, step.state)),
+                Change::Edit(_) | Change::Undo(_) => (true, Precondition::HostsTurn),
                 Change::CancelScheduled(_) | Change::AddBookmark(_) | Change::RemoveBookmark(_) => (true, Nothing),
                 Change::Rewind(_) | Change::StartRun(..) | Change::Reload { .. } => (true, Nothing),
                 Change::ClearRoster | Change::Save => (true, Nothing),
@@ -146,9 +147,14 @@ impl Room {
             (_, Err(cannot_save)) => Err(cannot_save),
             (Change::Step(step), _) => return self.step(step, reply, now),
             (Change::Rewind(destination), _) => match self.history.locate_given(&destination) {
-                Ok(segment) => return self.jobs.start_rewind(segment, reply, journal, now),
+                Ok(segment) => {
+                    self.undo.rewinding = None;
+                    return self.jobs.start_rewind(segment, reply, journal, now);
+                }
                 Err(problem) => Err(problem),
             },
+            (Change::Undo(direction), _) => return self.undo_or_redo(direction, reply, now),
+            (Change::Edit(edit), _) => self.edit(&edit, now).map(Into::into),
             (Change::CancelScheduled(id), _) => self.schedule.cancel(id, journal).map(|()| self.applied().into()),
             (Change::AddBookmark(new), _) => self.history.add_bookmark(new, journal).map(Into::into),
             (Change::RemoveBookmark(id), _) => {
@@ -164,16 +170,19 @@ impl Room {
     }
 
     fn start_run_for(&mut self, start: RunStart, cause: Cause, now: Time) -> Result<Applied, Problem> {
+        let before = self.before_change();
         let applied = self.start_run(start, now)?;
         match cause {
-            Cause::Recording => {}
+            Cause::Recording => self.add_undo_step(before, msg::opened_recording(), None, None),
             Cause::File(name) => {
+                self.add_undo_step(before, name.as_ref().map_or_else(msg::loaded_custom, msg::loaded), None, None);
                 let command = RoomCommand::Load { scenario: name.into(), seed: None }.into();
                 if let Some(event) = event_of(&command, Author::Host, None, &self.state.world, None) {
                     self.history.events.add(applied.run, event, &mut self.journal);
                 }
             }
             Cause::CommandLine { digest, paused } => {
+                self.undo.clear_both();
                 self.state.settings.command_line = Some(digest);
                 self.state.settings.paused = paused;
                 self.save_settings();

@@ -14,11 +14,13 @@
 //! again from the store, and hand the old one to [`Room::replace`].
 #![allow(missing_docs)]
 
+mod building;
 mod clock;
 mod commands;
 mod dispatch;
 mod history;
 mod jobs;
+mod library;
 pub mod limits;
 pub mod messages;
 pub mod people;
@@ -36,10 +38,12 @@ mod ticking;
 mod time;
 mod waiting;
 
-pub use commands::state::{Defaults, origin_of};
+pub use building::undo::Direction;
+pub use commands::state::Defaults;
 pub use history::replay::{Log, Restored};
 pub use history::transfer::{ForkJob, RunStart};
 pub use jobs::{Done, Job};
+pub use library::{Library, SavedWorld};
 pub use queries::{Download, ExperimentSource, QueryJob};
 pub use quota::BoidQuota;
 pub use request::{Call, CallId, Cause, Change, Query, Read, Request};

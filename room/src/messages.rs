@@ -27,6 +27,12 @@ flockd_scenario::messages! {
     set_value(name, value): "set {name} to {value}",
     changed_value(name): "changed {name}",
     changed_scenario(): "changed the scenario",
+    added_species(name): "added the species {name}",
+    renamed_species(old, new): "renamed {old} to {new}",
+    removed_part(name): "removed {name}",
+    undid(action): "took back a change: {action}",
+    redid(action): "put back a change: {action}",
+    opened_recording(): "opened a recording",
     reset_world(): "reset the world",
     loaded(name): "loaded {name}",
     loaded_custom(): "loaded a scenario",
@@ -36,6 +42,19 @@ flockd_scenario::messages! {
     download_large_recording(limit): "download a recording of over {limit} boids",
     download_while_hidden(): "download the recording while the leaderboard is hidden",
     too_large_for_experiment(room, boids, most_boids): "`{room}` has {boids} boids, and an experiment can start from {most_boids}. Use `flockd sweep`.",
+
+    // building
+    nothing_to_undo(): "There is nothing to undo.",
+    nothing_to_redo(): "There is nothing to redo.",
+    run_no_longer_kept(): "The run that this would go back to is no longer kept.",
+    not_in_library(why): "This has applied, but is not saved in the library. {why}",
+
+    // library
+    no_such_world(name, hint): "There is no world `{name}` in the library. {hint}",
+    no_such_scenario(name, hint): "`{name}` is neither a built-in scenario nor in the library. {hint}",
+    name_is_built_in(name): "`{name}` is a built-in scenario. Choose another name.",
+    library_is_full(limit): "The library holds {limit} worlds at most. Remove one first.",
+    too_large_for_library(listed, limit): "This world lists {listed} boids, foods, obstacles and points of walls, and the library takes {limit}. Keep it as a file.",
 
     // commands
     batch_too_slow(index) in "commands": "in so large a world, this batch would stall the room. Send {index} at a time at most.",

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use flockd_lab::table::{MetricsTable, encoded, marked, number_cell, text_cell};
 use flockd_protocol::Problem;
 use flockd_protocol::api::{Destination, Event, MetricsReport};
-use flockd_protocol::play::{Score, Scores};
+use flockd_protocol::play::{Score, Scores, Standing};
 use flockd_scenario::Scenario;
 use flockd_scenario::metrics::{MetricColumns, Sample};
 use flockd_sim::recording::{Origin, Record, Recording};
@@ -154,7 +154,9 @@ impl QueryJob {
                 bytes: metrics_table(slice, measure()?, world.scenario()),
             }
             .into(),
-            Task::Scores(leaderboard) => leaderboard.visible(world.try_scores(cancel)).into(),
+            Task::Scores(leaderboard) => {
+                Scores { now: leaderboard.own(&world), ..leaderboard.visible(world.try_scores(cancel)) }.into()
+            }
             Task::ScoresTable(leaderboard) => {
                 let Scores { scores, round, .. } = leaderboard.visible(world.try_scores(cancel));
                 let name =
@@ -186,6 +188,15 @@ impl QueryJob {
 }
 
 impl Leaderboard {
+    fn own(&self, world: &World) -> Option<Standing> {
+        let Author::Participant(id) = self.asker else { return None };
+        let mut standing = world.standing(id)?;
+        if let Some(hunter) = &mut standing.caught_by_player {
+            hunter.name = self.names.get(&hunter.id).cloned().unwrap_or_default();
+        }
+        Some(standing)
+    }
+
     /// The best few and the asker's own, with names.
     fn visible(&self, scores: Scores) -> Scores {
         let is_blind = self.is_hidden && self.asker != Author::Host;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use flockd_protocol::Problem;
 use flockd_protocol::api::{Applied, Destination, Event, ForkedFrom, RoomStatus, RoomSummary, RosterEntry};
 use flockd_scenario::Scenario;
+use flockd_scenario::message::Message;
 use flockd_sim::World;
 
 use crate::commands::state::State;
@@ -13,7 +14,7 @@ use crate::people::guests::Author;
 use crate::people::{Actor, digest};
 use crate::room::Room;
 use crate::stream::pacing::HeadCount;
-use crate::{Time, messages as msg};
+use crate::{Direction, Time, messages as msg};
 
 /// Events in an `activity` message.
 const CAPTIONS: usize = 20;
@@ -48,7 +49,12 @@ impl Room {
             .or_else(|| self.jobs.catch_up.is_some().then(catching_up))
             .or_else(|| self.notice.clone())
             .or_else(|| world.is_out_of_ids().then(flockd_sim::messages::no_more_births));
+        let (saved_as, title) = self.saved_as_and_title();
         RoomStatus {
+            saved_as,
+            title,
+            undo: self.undo.next(Direction::Undo),
+            redo: self.undo.next(Direction::Redo),
             name: self.name.clone(),
             code: settings.code.clone(),
             run: self.history.run(),
@@ -65,6 +71,7 @@ impl Room {
             spotlight: settings.spotlight,
             guest_predators: world.visitors().len() as u32,
             removed: settings.removed.clone(),
+            notice_reason: notice.as_ref().map(Message::coded),
             notice: notice.map(|notice| notice.to_string()),
             forked_from: settings.forked_from.clone().map(|(room, tick)| ForkedFrom { room, tick }),
             players: world.players() as u32,

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use flockd_protocol::api::{Batch, Destination, NewBookmark, NewFork, Step};
-use flockd_scenario::Scenario;
+use flockd_protocol::{AnyCommand, RoomCommand};
+use flockd_scenario::{Edit, Scenario};
 use serde::{Deserialize, Serialize};
 
-use crate::RunStart;
 use crate::people::Actor;
 use crate::storage::RetryKey;
+use crate::{Direction, RunStart};
 
 /// Pairs an answer with its call. The driver chooses it.
 pub type CallId = u64;
@@ -71,6 +72,10 @@ pub enum Change {
     Commands(Batch),
     /// `StepResult` if the state is asked for, and else `Applied`.
     Step(Step),
+    /// `EditApplied`.
+    Edit(Edit),
+    /// `Undone`.
+    Undo(Direction),
     /// `Applied`.
     CancelScheduled(u32),
     /// `Applied`. The present run goes on until a job has replayed the way there.
@@ -125,6 +130,17 @@ pub enum Query {
     Recording,
     /// `ExperimentSource`.
     ExperimentSource { moment: bool, most_boids: usize },
+}
+
+impl Request {
+    /// Whether it may load a world from the library.
+    pub fn reads_library(&self) -> bool {
+        let commands = match self {
+            Self::Change(Change::Commands(Batch { commands, .. }) | Change::Step(Step { commands, .. })) => commands,
+            _ => return false,
+        };
+        commands.iter().any(|command| matches!(command, AnyCommand::Room(RoomCommand::Load { .. })))
+    }
 }
 
 impl From<Read> for Request {

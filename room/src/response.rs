@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use flockd_protocol::Problem;
 use flockd_protocol::api::{
-    Applied, Bookmark, Cost, Joined, MetricsReport, Participant, Players, RoomSummary, RosterEntry, Run, Scheduled,
-    Timeline,
+    Applied, Bookmark, Cost, EditApplied, Joined, MetricsReport, Participant, Players, RoomSummary, RosterEntry, Run,
+    Scheduled, Timeline, Undone,
 };
 use flockd_protocol::explanation::Explanation;
 use flockd_protocol::play::Scores;
@@ -72,6 +72,8 @@ responses! {
         Flag(bool),
         Digest(Option<String>),
         Applied(Applied),
+        Edited(EditApplied),
+        Undone(Undone),
         Summary(RoomSummary),
         Created(Option<RoomSummary>),
         Participant(Option<Participant>),

@@ -10,15 +10,17 @@ use flockd_sim::{CancelToken, ENGINE, World};
 use rand::rngs::StdRng;
 use serde_json::Value;
 
+use crate::building::undo::UndoStack;
 use crate::clock::Clock;
 use crate::commands::schedule::{Schedule, Steps};
-use crate::commands::state::{CUSTOM, Defaults, Settings, State};
+use crate::commands::state::{Defaults, Settings, State};
 use crate::commands::steering::SteerQueue;
 use crate::history::catalog::LogPosition;
 use crate::history::replay::{Log, Restored, play};
 use crate::history::transfer::{Past, RunStart};
 use crate::history::{History, charts};
 use crate::jobs::{Job, Jobs};
+use crate::library::{CUSTOM, Library};
 use crate::people::guests::Guests;
 use crate::people::roster::Roster;
 use crate::quota::Reservation;
@@ -40,6 +42,7 @@ pub struct Room {
     pub(crate) reservation: Reservation,
     pub(crate) guests: Guests,
     pub(crate) history: History,
+    pub(crate) undo: UndoStack,
     pub(crate) schedule: Schedule,
     pub(crate) steps: Steps,
     pub(crate) steering: SteerQueue,
@@ -56,6 +59,7 @@ pub struct Room {
 pub struct Environment {
     pub name: String,
     pub defaults: Defaults,
+    pub library: Arc<Library>,
     pub reservation: Reservation,
     pub audience: Arc<Audience>,
     /// For tokens and names. A server seeds it from the system.
@@ -69,6 +73,8 @@ pub struct RoomArgs {
     pub paused: bool,
     /// For a fork: its parent's name, and what the host had set of the policy there.
     pub parent: Option<(String, Value)>,
+    /// Whether it is for trying something out, as a fork is. What the host changes in it is not saved to the library.
+    pub is_trial: bool,
     /// A digest of the command line that asked for it.
     pub command_line: Option<String>,
     /// Of the request that asked for it.
@@ -86,29 +92,30 @@ pub struct Output {
 
 impl RoomArgs {
     pub fn new(start: RunStart, paused: bool) -> Self {
-        Self { start, paused, parent: None, command_line: None, retry_key: None }
+        Self { start, paused, parent: None, is_trial: false, command_line: None, retry_key: None }
     }
 }
 
 /// Creating, opening and closing.
 impl Room {
     pub fn create(environment: Environment, code: String, args: RoomArgs) -> Result<Self, Problem> {
-        let RoomArgs { start, paused, parent, command_line, retry_key } = args;
+        let RoomArgs { start, paused, parent, is_trial, command_line, retry_key } = args;
         let RunStart { restored: Restored { world, origin, note }, past, .. } = start;
         environment.reservation.check(world.most_boids())?;
-        let mut settings = Settings { command_line, ..Settings::new(code, paused) };
+        let mut settings = Settings { command_line, is_trial, ..Settings::new(code, paused) };
         settings.speed = world.scenario().speed.unwrap_or(settings.speed);
         if let Some((parent, policy_patch)) = parent {
             settings.forked_from = Some((parent, world.tick()));
             settings.policy_patch = policy_patch;
         }
-        let state = State::new(world, origin, settings, &environment.defaults)
+        let state = State::new(world, origin, settings, &environment)
             .map_err(|error| Problem::invalid(Message::verbatim(error)))?;
         let history = History::new(environment.defaults.history_bytes);
         let now = environment.now;
         let mut room = Self::assemble(environment, state, history);
         room.guests.roster.save_last_id(&mut room.journal);
         room.begin_run(None, past, now);
+        room.label_run(None);
         room.keep_if_custom();
         room.notice = note;
         room.journal.keep_receipt(retry_key.as_ref(), &room.summary(now), false);
@@ -128,11 +135,11 @@ impl Room {
         }
         let restored = play(checkpoint, open.first_tick, &CancelToken::NEVER)
             .map_err(|it| StorageError::Damaged(it.to_string()))?;
-        let state =
-            State::new(restored.world, restored.origin, stored::Settings::read(&stored)?.into(), &environment.defaults);
+        let state = State::new(restored.world, restored.origin, stored::Settings::read(&stored)?.into(), &environment);
         let state = state.map_err(|error| StorageError::Damaged(format!("its policy cannot be read: {error}")))?;
         let mut room = Self {
             guests: Guests::new(Roster::open(&stored)?),
+            undo: UndoStack::open(&stored),
             schedule: Schedule::open(&stored)?,
             journal,
             ..Self::assemble(environment, state, history)
@@ -157,6 +164,7 @@ impl Room {
             reservation,
             guests: Guests::default(),
             history,
+            undo: UndoStack::default(),
             schedule: Schedule::default(),
             steps: Steps::default(),
             steering: SteerQueue::default(),
@@ -199,6 +207,7 @@ impl Room {
         self.steps.cancel(0, msg::room_closing(), &mut self.journal);
         self.checkpoint();
         self.history.save_clock(&mut self.journal);
+        self.undo.save(&mut self.journal);
         self.take_output()
     }
 

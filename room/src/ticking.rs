@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use flockd_protocol::Problem;
-use flockd_protocol::api::Applied;
+use flockd_protocol::api::{Applied, Undone};
 use flockd_sim::World;
 
 use crate::clock::PERIOD;
@@ -48,8 +48,10 @@ impl Room {
             self.clock.ran(ran, speed, now);
         }
         self.check_spotlight();
-        if self.journal.failure.is_none() && !self.history.is_clock_saved() && self.clock.is_save_due(now) {
+        let is_saved = self.history.is_clock_saved() && self.undo.is_saved();
+        if self.journal.failure.is_none() && !is_saved && self.clock.is_save_due(now) {
             self.history.save_clock(&mut self.journal);
+            self.undo.save(&mut self.journal);
         }
     }
 
@@ -169,8 +171,13 @@ impl Room {
             }
             Some(Finished::Rewind(start)) => {
                 let Some((_, reply)) = self.jobs.rewind.take() else { return Ok(()) };
+                let before = self.before_change();
                 let outcome = self.journal.check().and(start).and_then(|start| self.start_run(start, now));
-                self.journal.reply_when_saved(reply, outcome.map(Into::into));
+                let outcome = outcome.map(|applied| match self.follow_rewind(before) {
+                    Some(action) => Undone { applied, action, rewind: None }.into(),
+                    None => applied.into(),
+                });
+                self.journal.reply_when_saved(reply, outcome);
             }
             Some(Finished::Measure(sample)) => {
                 self.jobs.measure = None;

@@ -40,6 +40,7 @@ const EARLIER: &[(&str, &str)] = files![
     "earlier/designers-1",
     "earlier/doorway-1",
     "earlier/hawks-1",
+    "earlier/herding-1",
     "earlier/leaders-1",
     "earlier/survive-1",
     "earlier/wolves-1",

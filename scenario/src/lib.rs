@@ -19,5 +19,5 @@ mod read;
 
 pub use built_in::{built_in, built_in_names};
 pub use check::name_fault;
-pub use edit::{Checks, Formulas, parse_value};
+pub use edit::{Checks, Edit, Edited, Formulas, Relation, parse_value};
 pub use format::*;

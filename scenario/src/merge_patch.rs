@@ -32,3 +32,17 @@ pub fn between(old: &Value, new: &Value) -> Option<Value> {
     let patch: Map<_, _> = removed.chain(changed).collect();
     (!patch.is_empty()).then(|| patch.into())
 }
+
+/// Each path that a patch writes, with its value.
+pub fn leaves(patch: &Map<String, Value>) -> Vec<(String, &Value)> {
+    let mut found = Vec::new();
+    for (key, value) in patch {
+        match value.as_object().filter(|table| !table.is_empty()) {
+            Some(table) => {
+                found.extend(leaves(table).into_iter().map(|(path, value)| (format!("{key}.{path}"), value)))
+            }
+            None => found.push((key.clone(), value)),
+        }
+    }
+    found
+}

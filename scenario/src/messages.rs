@@ -90,6 +90,8 @@ crate::messages! {
     two_formulas(path): "`{path}` has another formula. Keep one.",
     formula_cycle(cycle): "the formulas go in a circle: {cycle}. Change one of them.",
     follows_formula(formula): "this follows the formula \"{formula}\". Change what that reads, or remove the formula.",
+    species_name_taken(name): "there is a `{name}` already. Choose another name.",
+    cannot_be_eaten(name): "`{name}` cannot be eaten like this. Give `food` or `grass`; a species is hunted.",
     two_spellings(): "this key is given in two spellings. Keep one.",
     a_scenario(): "a scenario",
     no_such_key(parent, key, hint): "{parent} has no `{key}`. {hint}",

@@ -20,6 +20,7 @@ mod connections;
 mod experiments;
 mod feed;
 mod http;
+mod library;
 mod limits;
 mod listeners;
 mod main_room;
@@ -40,14 +41,15 @@ use experiments::{Lab, LocalQueue};
 use flockd_protocol::api::Address;
 use flockd_room::{BoidQuota, Defaults};
 use http::{App, Settings, Shared};
+use library::StoredLibrary;
 use listeners::Listeners;
 pub use listeners::listen;
 pub use main_room::{MainRoom, Opened, Opening};
 use rooms::{Peers, Rooms, Services};
 use sharing::{Sharing, Switch, default_policy};
 use stats::Stats;
+use store::{Collection, RecordStore, Sqlite, SqliteRecords, Store};
 pub use store::{DataFolder, StoreError, write_private};
-use store::{Sqlite, Store};
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, watch};
 use tokio_util::task::TaskTracker;
@@ -57,6 +59,8 @@ const HISTORY_ON_DISK: u64 = 256 << 20;
 const HISTORY_IN_MEMORY: u64 = 64 << 20;
 /// How long requests and sockets get to finish when the server stops.
 const GRACE: Duration = Duration::from_millis(500);
+/// How long the library's last changes get.
+const LAST_SAVE: Duration = Duration::from_secs(5);
 
 /// How a server is set up.
 pub struct Config {
@@ -121,19 +125,29 @@ impl Server {
             Some(nats) => Some(Cluster::join(nats).await?),
             None => None,
         };
-        let (store, lab): (Arc<dyn Store>, _) = match &cluster {
-            Some(cluster) => (cluster.store(), cluster.lab()),
+        let (store, lab, worlds): (Arc<dyn Store>, _, Box<dyn RecordStore>) = match &cluster {
+            Some(cluster) => (cluster.store(), cluster.lab(), cluster.records(Collection::Library)),
             None => {
                 let database = Arc::new(database.map_or_else(Sqlite::in_memory, Ok)?);
-                (database.clone(), Lab::new(Box::new(database), Box::new(LocalQueue::new())))
+                let records = |collection| SqliteRecords::new(database.clone(), collection);
+                let lab = Lab::new(records(Collection::Experiments), Box::new(LocalQueue::new()));
+                (database.clone(), lab, records(Collection::Library))
             }
         };
         let defaults = watch::Sender::new(Defaults {
             policy: default_policy(config.is_public()),
             history_bytes: if on_disk { HISTORY_ON_DISK } else { HISTORY_IN_MEMORY },
         });
-        let services =
-            Services { store, defaults, quota: BoidQuota::new(config.max_boids), stats: Arc::new(Stats::new()) };
+        let library = StoredLibrary::new(worlds, cluster.is_some());
+        // Each route of the library tries again, and says why it cannot be read.
+        _ = library.sync().await;
+        let services = Services {
+            store,
+            library: library.clone(),
+            defaults,
+            quota: BoidQuota::new(config.max_boids),
+            stats: Arc::new(Stats::new()),
+        };
         let peers = cluster.clone().map(|cluster| cluster as Arc<dyn Peers>);
         let rooms = Arc::new(Rooms::new(services, config.max_rooms, peers));
         let settings = Settings {
@@ -149,6 +163,7 @@ impl Server {
         let app = Arc::new(Shared::new(settings, sharing, rooms.clone(), lab, TaskTracker::new()));
         rooms.recover().await?;
         tokio::spawn(experiments::run(app.lab.clone(), rooms.clone(), app.stopping.clone()));
+        tokio::spawn(library.run(app.stopping.clone()));
         let router = http::router(app.clone());
         if let Some(cluster) = cluster {
             tokio::spawn(cluster::run(
@@ -193,6 +208,9 @@ impl Server {
         app.stopping.cancel();
         app.tasks.close();
         app.rooms.close().await;
+        if let Ok(Err(problem)) = tokio::time::timeout(LAST_SAVE, app.library().sync()).await {
+            tracing::error!("{problem}");
+        }
         _ = tokio::time::timeout(GRACE, app.tasks.wait()).await;
     }
 }

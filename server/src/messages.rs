@@ -57,6 +57,7 @@ flockd_scenario::messages! {
     two_opponents() in "against_room": "`against` is given too. Keep one of them.",
     trial_canceled(): "The trial run was canceled.",
     to_change_others_experiment(): "change another’s experiment",
+    experiment_on_show(): "The class is looking at this experiment. Remove it once the host shows something else.",
     no_such_experiment_run(run, last) in "run": "there is no run {run}. Give 0 to {last}.",
     earlier_engine(): "An earlier flockd ran this experiment, so this run may come out differently now.",
     no_such_file(file) in "file": "there is no file {file}. The experiment lists its `files`.",
@@ -85,6 +86,9 @@ flockd_scenario::messages! {
     measuring_canceled(): "The measuring was canceled.",
     not_a_form(error): "The body is not a form with files: {error}. Send it again.",
     too_many_files(limit): "The form has more files than the limit of {limit}. Join some.",
+
+    // library
+    library_storage_failed(error): "The library's storage has failed: {error}.",
 
     // rooms
     cannot_be_saved(error): "It cannot be saved: {error}.",

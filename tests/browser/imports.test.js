@@ -16,7 +16,12 @@ const imports = new Map(
     .filter((file) => file.endsWith(".js"))
     .map((file) => {
       const found = readFileSync(new URL(file, WEB), "utf8").matchAll(/(?:from |import |import\()"(\.[^"]+)"/g);
-      return [file, [...found].map(([, path]) => posix.join(posix.dirname(file), path))];
+      return [
+        file,
+        [...found]
+          .map(([, path]) => posix.join(posix.dirname(file), path))
+          .filter((path) => path !== "../types/api.js"),
+      ];
     }),
 );
 

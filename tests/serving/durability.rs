@@ -38,14 +38,17 @@ async fn everything_comes_back_after_a_kill() {
         RoomCommand::SetPolicy { policy }.into(),
         RoomCommand::RemoveParticipant { id: 1 }.into(),
     ];
-    room.send(Batch { commands, at_tick: None }).await.unwrap();
+    room.send(Batch { commands, at_tick: None, drag: None }).await.unwrap();
     room.add_bookmark(&NewBookmark { name: "here".into(), ..NewBookmark::default() }).await.unwrap();
     room.send(batch([RoomCommand::Pause {}], Some(5_000))).await.unwrap();
     let all = async |client: &Client| {
         let room = client.room("main");
         let lists = (room.roster().await.unwrap(), room.scheduled().await.unwrap(), room.runs().await.unwrap());
+        // The list of changes to undo lasts only as long as the server.
+        let mut rooms = client.rooms().await.unwrap();
+        rooms.iter_mut().for_each(|room| room.status.undo = None);
         (
-            client.rooms().await.unwrap(),
+            rooms,
             room.state().await.unwrap(),
             room.scenario().await.unwrap(),
             room.timeline(None).await.unwrap().bookmarks,
@@ -125,7 +128,7 @@ async fn no_acknowledged_command_is_lost_to_a_kill_at_a_random_moment() {
 
         room.send(RoomCommand::Resume {}).await.unwrap();
         // One command at least, however few the disk lets through before the kill.
-        let first = Command::MoveFood { id: 1, x: (round % 900) as f64, y: 1.0 };
+        let first = Command::PlaceFood { id: 1, x: (round % 900) as f64, y: 1.0 };
         acknowledged.push((room.send(first.clone()).await.unwrap().tick, json!(first)));
         let (delay, quiet) = (Duration::from_millis(chance.random_range(20..1_500)), round % 4 == 3);
         let killer = tokio::spawn(async move { (tokio::time::sleep(delay).await, drop(server)) });
@@ -143,7 +146,7 @@ async fn no_acknowledged_command_is_lost_to_a_kill_at_a_random_moment() {
                     visit: Some(60),
                     traits: None,
                 },
-                _ => Command::MoveFood { id: 0, x, y },
+                _ => Command::PlaceFood { id: 0, x, y },
             };
             acknowledged.extend(room.send(command.clone()).await.map(|applied| (applied.tick, json!(command))));
         }

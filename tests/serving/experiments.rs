@@ -322,3 +322,31 @@ async fn one_whose_queue_nats_refuses_says_so() {
     jetstream.delete_stream("other").await.unwrap();
     assert_eq!(finished(&host, id).await.notice, None);
 }
+
+#[tokio::test]
+async fn the_experiment_on_show_is_the_hosts_to_remove_and_then_leaves_the_screens() {
+    let server = Server::start("worksheet --paused");
+    server.as_host("PATCH policy", json!({ "experiments": true })).await.ok();
+    let ada = student(&server).await;
+    let shown = create(&ada, &speeds(1, 1)).await;
+    server.as_host("PATCH policy", json!({ "shown_experiment": shown, "hide_verdict": true })).await.ok();
+    let mut last = shown;
+    for _ in 0..8 {
+        finished(&ada, last).await;
+        last = create(&ada, &speeds(1, 1)).await;
+    }
+    assert_eq!(code_of(ada.remove_experiment(shown).await), "conflict");
+    assert_eq!(server.as_host("POST fork", json!({})).await.ok()["policy"].get("shown_experiment"), None);
+    server.host().client().remove_experiment(shown).await.unwrap();
+    let policy = server.host().summary().await.unwrap().status.policy;
+    assert_eq!((policy.shown_experiment, policy.hide_verdict), (None, false));
+}
+
+#[tokio::test]
+async fn a_stopped_experiment_says_how_far_it_came() {
+    let server = Server::start("worksheet --paused");
+    let id = create(server.host().client(), &NewExperiment { predict: true, ..speeds(10, 5) }).await;
+    let stopped = server.as_host(&format!("POST /api/v1/experiments/{id}/cancel"), "").await.ok();
+    assert!(stopped["method"].as_str().unwrap().starts_with("Stopped after 0 of 20 runs."), "{stopped}");
+    assert!(stopped["created"].is_u64() && stopped["design"]["factors"][0]["slider"] == "Prey speed");
+}

@@ -113,7 +113,8 @@ async fn a_folder_of_format_2_opens_whole() {
             room.open_recording(include_bytes!("../fixtures/format-2/lesson.flock")).await.unwrap();
         }
         let timeline = room.timeline(None).await.unwrap();
-        room.rewind(&Destination::bookmark(timeline.shared_bookmarks[0])).await.unwrap();
+        assert_eq!(timeline.bookmarks.len(), 1);
+        room.rewind(&Destination::bookmark(timeline.bookmarks[0].id)).await.unwrap();
         let at_bookmark = room.state().await.unwrap();
         room.rewind(&Destination::before(timeline.events[1].record.unwrap())).await.unwrap();
         assert_eq!((at_bookmark.tick, at_bookmark.boids.len()), (45, 101));

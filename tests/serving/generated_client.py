@@ -68,6 +68,7 @@ design = {
     "predict": True,
 }
 experiment = plain.post("api/v1/experiments", json=design, headers={"Authorization": f"Bearer {key}"}).json()["id"]
+world = plain.get("api/v1/library", headers={"Authorization": f"Bearer {key}"}).json()["worlds"][0]["name"]
 
 # Every operation was generated, and the reply of each that only reads is understood.
 for path, methods in plain.get("openapi.json").json()["paths"].items():
@@ -75,7 +76,8 @@ for path, methods in plain.get("openapi.json").json()["paths"].items():
         name = f"generated.api.{operation['tags'][0].lower()}.{operation['operationId']}"
         call = importlib.import_module(name).sync_detailed
         if method == "get" and Path(path).name != "stream":
-            parts = {"{room}": "other", "{name}": "prey", "{id}": experiment if "/experiments/" in path else 0}
+            thing = world if "/library/" in path else "prey"
+            parts = {"{room}": "other", "{name}": thing, "{id}": experiment if "/experiments/" in path else 0}
             arguments = [value for part, value in parts.items() if part in path]
             assert done(call(*arguments, client=client)) is not None, name
 print("ok")

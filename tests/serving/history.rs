@@ -113,7 +113,7 @@ async fn the_live_scenario_gives_back_what_the_host_built_under_its_name() {
     room.send(Command::AddObstacle { x: 40.0, y: 50.0, radius: 9.0 }).await.unwrap();
     room.send(Command::AddFood { x: None, y: None, amount: None }).await.unwrap();
     let built = room.state().await.unwrap();
-    assert_eq!((room.scenario().await.unwrap().food.len(), room.live_scenario().await.unwrap().food.len()), (1, 2));
+    assert_eq!((room.scenario().await.unwrap().food.len(), room.live_scenario().await.unwrap().food.len()), (2, 2));
     let file = server.as_guest("GET scenario?live=true&format=toml", "").await.text;
     server.as_host("PUT scenario?name=2026", file).await.ok();
     let loaded = room.state().await.unwrap();

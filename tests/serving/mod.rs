@@ -12,6 +12,7 @@ mod experiments;
 mod formats;
 mod history;
 mod http;
+mod library;
 mod limits;
 mod openapi;
 mod outages;
@@ -286,5 +287,5 @@ async fn frame_where(
 }
 
 pub fn batch(commands: impl IntoIterator<Item = impl Into<AnyCommand>>, at_tick: Option<u64>) -> Batch {
-    Batch { commands: commands.into_iter().map(Into::into).collect(), at_tick }
+    Batch { commands: commands.into_iter().map(Into::into).collect(), at_tick, drag: None }
 }

@@ -61,6 +61,10 @@ async fn every_example_works_and_every_reply_agrees_with_the_document() {
         room.send(batch([wall.clone(), wall], None)).await.unwrap();
         room.add_bookmark(&NewBookmark { name: "mark".into(), ..NewBookmark::default() }).await.unwrap();
         room.send(batch([RoomCommand::Pause {}], Some(999))).await.unwrap();
+        if route.ends_with("/redo") {
+            server.as_host(&format!("POST /api/v1/rooms/{name}/undo"), "").await.ok();
+        }
+        server.as_host("PUT /api/v1/library/predator", "world = { width = 90, height = 90 }").await.ok();
         let mut id = 1;
         if route.contains("/experiments/{id}") {
             let vary = json!([{ "path": "species.prey.max_speed", "values": [2, 3] }]);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use flockd_client::Command;
 use flockd_protocol::api::{Destination, Stepped};
+use flockd_protocol::play::Scores;
 use flockd_scenario::columns::Column;
 use serde_json::{Value, json};
 
@@ -38,7 +39,7 @@ async fn a_round_of_designers_is_scored_saved_as_a_table_and_survives_a_kill() {
     server.signal("KILL");
     drop(server);
     let server = start(&folder, "designers --paused --seed 1");
-    assert_eq!(server.guest().scores(None).await.unwrap(), scores);
+    assert_eq!(server.guest().scores(None).await.unwrap(), Scores { now: None, ..scores });
     assert_eq!(server.guest().players().await.unwrap(), [who]);
 }
 

@@ -1,6 +1,6 @@
 //! How the scenario of an experiment differs from the one that it is named after, in words.
 
-use flockd_scenario::{Formulas, Scenario};
+use flockd_scenario::Scenario;
 use serde_json::Value;
 
 use super::labels::name_of;
@@ -8,15 +8,13 @@ use super::labels::name_of;
 /// Past this many, differences are only counted.
 const NAMED: usize = 12;
 /// The keys that do not bear on a run.
-const LOOKS: [&str; 7] = ["description", "sliders", "charts", "speed", "color", "size", "trail"];
+const LOOKS: [&str; 9] = ["title", "signs", "description", "sliders", "charts", "speed", "color", "size", "trail"];
 
 /// A sentence that begins with `opening` and lists what `changed` has that `original` has not, unless that is nothing.
 /// The `varied` paths are left out, since the experiment sets those itself.
 pub fn differences(opening: &str, original: &Scenario, changed: &Scenario, varied: &[&str]) -> Option<String> {
-    let at_start =
-        |scenario: &Scenario| Formulas::of(scenario).applied(scenario, 0).unwrap_or_else(|| scenario.clone());
     let [before, now] =
-        Scenario::without_common_lists([&at_start(original), &at_start(changed)]).map(|it| it.to_value());
+        Scenario::without_common_lists([&original.at_start(), &changed.at_start()]).map(|it| it.to_value());
     let follows = changed.formulas.keys().map(String::as_str);
     let skipped = Vec::from_iter(varied.iter().copied().chain(follows).map(|path| changed.usual_spelling(path)));
     let mut found = Vec::new();

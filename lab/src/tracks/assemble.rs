@@ -138,8 +138,8 @@ impl Tracks {
             && steps(&self.rows).all(|[from, to]| from.position[2] == to.position[2]);
         let are_people =
             [1.0, 100.0, 1000.0].iter().any(|meter| heights().all(|height| PEOPLE.contains(&(height / meter))));
-        let (prompt, flat) = ("Does z count in distances and speeds?", Choice::new("column", "z=", "No"));
-        if let Some(z) = z.map(|z| Choice { label: "Yes".into(), ..z }).filter(|_| self.has_depth) {
+        let (prompt, flat) = (msg::does_z_count(), Choice::new("column", "z=", msg::answer_no()));
+        if let Some(z) = z.map(|z| Choice::new("column", z.value, msg::answer_yes())).filter(|_| self.has_depth) {
             self.has_depth = !(is_kept_by_each && are_people);
             self.about_depth = Some(match self.has_depth {
                 true => Remark::asking(msg::three_dimensions(), prompt, [z, flat]),

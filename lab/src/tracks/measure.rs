@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use flockd_protocol::tracks::{TracksReport, TracksSample};
-use flockd_scenario::message::counted;
+use flockd_scenario::message::Message;
 use flockd_scenario::metrics::Metrics;
 use flockd_sim::CancelToken;
 use flockd_sim::measure::group::{Group, middle};
@@ -46,13 +46,18 @@ impl Tracks {
     }
 
     /// How much was read, and in which units, as in `up to 4 animals at 6 times, in m and seconds`.
-    pub fn summary(&self) -> String {
+    pub fn summary(&self) -> Message {
         let (times, most) = self.moments().fold((0, 0), |(times, most), rows| (times + 1, rows.len().max(most)));
-        let up_to = if times * most == self.rows.len() { "" } else { "up to " };
+        let animals = msg::animal_count(most);
+        let animals = if times * most == self.rows.len() { animals } else { msg::up_to(&animals) };
         let time_unit = self.time_unit().filter(|_| times > 1).map(|unit| format!("{unit}s"));
         let units = Vec::from_iter(self.length_unit.map(String::from).into_iter().chain(time_unit));
-        let units = if units.is_empty() { String::new() } else { format!(", in {}", units.join(" and ")) };
-        format!("{up_to}{} at {}{units}", counted(most, "animal"), counted(times, "time"))
+        let units = match &units[..] {
+            [length, time] => msg::in_units(length, time),
+            [unit] => msg::in_unit(unit),
+            _ => Message::default(),
+        };
+        msg::animals_at_times(&animals, times, &units)
     }
 
     /// The metrics at each time, oldest first.
@@ -67,11 +72,12 @@ impl Tracks {
         let samples =
             picked.take_while(|_| !cancel.is_canceled()).map(|rows| self.sample(rows, sight, cancel)).collect();
         let (time_unit, length_unit) = (self.time_unit().map(String::from), self.length_unit.map(String::from));
-        let summary = format!("it has {}.", self.summary());
+        let summary = msg::table_has(self.summary());
         let Self { time_column, frame_rate, notes, .. } = self;
         let questions = notes.iter().flat_map(|note| note.questions.clone()).collect();
-        let notes = [summary].into_iter().chain(notes.into_iter().map(|note| note.text.to_string())).collect();
-        let report = TracksReport { time_column, time_unit, frame_rate, length_unit, sight, samples, notes, questions };
+        let notes = Vec::from_iter([summary].into_iter().chain(notes.into_iter().map(|note| note.text)));
+        let about = TracksReport::noting(&notes, questions);
+        let report = TracksReport { time_column, time_unit, frame_rate, length_unit, sight, samples, ..about };
         (!cancel.is_canceled()).then_some(report)
     }
 

@@ -83,10 +83,10 @@ pub fn check_edges(rows: &[Row]) -> Result<(), Remark> {
         false => round_side(2.0 * side.max(stride), side.max(stride)),
     });
     let choices = [
-        Choice::new("wrap", format!("{width}x{height}"), format!("They wrap, in a world of {width} by {height}")),
-        Choice::new("wrap", "none", "They do not wrap"),
+        Choice::new("wrap", format!("{width}x{height}"), msg::edges_wrap(width, height)),
+        Choice::new("wrap", "none", msg::edges_do_not_wrap()),
     ];
-    Err(Remark::asking(text, "Do the edges wrap, and how large is the world?", choices))
+    Err(Remark::asking(text, msg::do_edges_wrap(), choices))
 }
 
 /// A span rounded up to as few digits as add at most `slack` to it.

@@ -26,7 +26,7 @@ impl From<Message> for Remark {
 }
 
 impl Remark {
-    pub(crate) fn asking(text: Message, prompt: &str, choices: impl IntoIterator<Item = Choice>) -> Self {
+    pub(crate) fn asking(text: Message, prompt: Message, choices: impl IntoIterator<Item = Choice>) -> Self {
         Self { text, questions: vec![Question::new(prompt, choices)] }
     }
 

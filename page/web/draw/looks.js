@@ -69,10 +69,10 @@ export const stylesIn = (scenario) =>
   ]);
 
 /**
- * @param {string | undefined} written a species' `color`, other than a trait
+ * @param {string} written a species' `color`, other than a trait
  * @param {boolean} feeds
  */
-function modeOf(written = "", feeds) {
+function modeOf(written, feeds) {
   if (written === "energy" || written === "hunger") return feeds ? "energy" : undefined;
   return /^(#|heading$|rainbow$|rule$)/.test(written) ? written : undefined;
 }
@@ -89,7 +89,7 @@ export function looksOf(legend, scenario, { theme, colorByRule, trails }) {
     // The scenario arrives just ahead of the frame that it applies to, so a species may be missing for a moment.
     const { predator = false, size = 10, trail = 0, color: written, breeding } = scenario.species[name] ?? {};
     const [colorTrait, sizeTrait] = [written, "size"].map((wanted) => traits.findIndex(({ name }) => name === wanted));
-    const chosen = colorTrait >= 0 ? "trait" : modeOf(written, feeds);
+    const chosen = colorTrait >= 0 ? "trait" : modeOf(written ?? "", feeds);
     const color = colorByRule ? "rule" : (chosen ?? seriesColor(theme, index));
     // Predators that breed are many, and would outshine their prey.
     const halo = predator && !breeding ? HALO : 0;

@@ -142,7 +142,7 @@ function legible(theme, color) {
  */
 export function lineColor(theme, all, name) {
   const { color } = all[name];
-  const onRamp = Object.values(all).filter(({ color = "", traits = {} }) => Object.keys(traits).includes(color));
+  const onRamp = Object.values(all).filter(({ color, traits = {} }) => Object.keys(traits).includes(color ?? ""));
   if (onRamp.length === 1 && onRamp[0] === all[name]) return THEMES[theme].ramp[1];
   if (!color?.startsWith("#")) return seriesColor(theme, Object.keys(all).sort().indexOf(name));
   const own = legible(theme, parseColor(color));

@@ -1,6 +1,7 @@
 // Charts on a 2D canvas: lines over time, one count against another, and histograms.
 
-import { clock, count, percent, rounded } from "../ui/words.js";
+import { t } from "../ui/text.js";
+import { clock, compact, count, percent, rounded } from "../ui/words.js";
 import { clamp } from "./camera.js";
 import { THEMES } from "./palette.js";
 
@@ -28,7 +29,7 @@ export function reading(unit, value) {
 }
 
 /** @type {(unit: TimePlot["unit"], value: number) => string} */
-const label = (unit, value) => (Math.abs(value) >= 10_000 ? `${count(value / 1000)}k` : reading(unit, value));
+const label = (unit, value) => (Math.abs(value) >= 10_000 ? compact(value) : reading(unit, value));
 
 /**
  * The least round and even number that is at least `value`, and at least `least`.
@@ -119,9 +120,9 @@ function heightOf({ unit, span, lines }) {
  */
 function drawRealTimes(pen, labels, { right, bottom, theme }) {
   pen.textAlign = "left";
-  pen.fillText("model", 0, bottom + 12);
+  pen.fillText(t("model"), 0, bottom + 12);
   pen.fillStyle = THEMES[theme].ink;
-  pen.fillText("real", 0, bottom + 12 + LABEL_ROW);
+  pen.fillText(t("real"), 0, bottom + 12 + LABEL_ROW);
   for (const [nth, text] of labels.entries()) {
     const share = labels.length > 1 ? nth / (labels.length - 1) : 0.5;
     pen.textAlign = share === 0 ? "left" : share === 1 ? "right" : "center";

@@ -1,5 +1,6 @@
 // Charts as a picture to download.
 
+import { t } from "../ui/text.js";
 import { THEMES } from "./palette.js";
 import { drawPlot, MARGIN } from "./plot.js";
 
@@ -37,7 +38,7 @@ export function poster(heading, plots, font) {
   pen.setTransform(ratio, 0, 0, ratio, margin * ratio, margin * ratio);
   write(heading, "600 17px", 0, 8);
   write(
-    "Time is in minutes and seconds of the world. Triangles mark changes. Among many, students’ changes are dots.",
+    `${t("Time is in minutes and seconds of the world.")} ${t("Triangles mark changes. Among many, students’ changes are dots.")}`,
     "12px",
     0,
     30,

@@ -1,5 +1,6 @@
 // Food, obstacles and walls, and the names of the hands that hold them.
 
+import { served, t } from "../ui/text.js";
 import { clamp } from "./camera.js";
 
 /** @import { Room } from "../net/room.js" */
@@ -34,7 +35,7 @@ export class Props {
     this.#drawSolids(sheet);
     for (const id of this.#drawn.keys()) if (!food.has(id)) this.#drawn.delete(id);
     let moving = false;
-    for (const [id, { x, y, size }] of food) {
+    for (const [index, [id, { x, y, size }]] of [...food].entries()) {
       const target = this.held?.id === id ? this.held : { x, y };
       const last = this.#drawn.get(id) ?? target;
       const gap = Math.hypot(target.x - last.x, target.y - last.y) * sheet.camera.scale;
@@ -43,14 +44,15 @@ export class Props {
       const place = { x: target.x + (last.x - target.x) * lag, y: target.y + (last.y - target.y) * lag };
       this.#drawn.set(id, place);
       moving ||= glides;
-      const share = clamp(size / (this.room.status.scenario.food[id]?.amount || 255), 0, 1);
+      const share = clamp(size / (this.room.status.scenario.food[index]?.amount || 255), 0, 1);
       drawFood(sheet, place, share, food.size <= FEW_FOODS);
     }
     for (const { food: id, by } of this.room.status.holds) {
       const place = this.#drawn.get(id);
-      const name = by.id === this.room.participant?.id ? "You" : by.name;
+      const name = by.id === this.room.participant?.id ? t("You") : by.name;
       if (place) drawTag(sheet, offset(sheet.camera.toScreen(place), 0, -36 * sheet.textScale), name, by.color);
     }
+    for (const sign of this.room.status.scenario.signs ?? []) drawSign(sheet, sign);
     return moving;
   }
 
@@ -69,6 +71,28 @@ export class Props {
     drawWalls(sheet, walls.values());
     pen.restore();
   }
+}
+
+/** Toward the right, and then clockwise. */
+const ARROWS = "→↘↓↙←↖↑↗";
+/** Pixels that a sign keeps from the edges of the screen, where notices lie. */
+const SIGN_MARGIN = { x: 50, y: 90 };
+
+/**
+ * A sign that is out of view stays at the edge, with an arrow toward its place.
+ * @type {(sheet: Sheet, sign: Point & { text: string }) => void}
+ */
+function drawSign(sheet, sign) {
+  const { camera, colors, textScale } = sheet;
+  const place = camera.toScreen(sign);
+  const { width, height } = camera.screen;
+  const edge = {
+    x: clamp(place.x, SIGN_MARGIN.x, width - SIGN_MARGIN.x),
+    y: clamp(place.y, SIGN_MARGIN.y, height - SIGN_MARGIN.y),
+  };
+  const arrow = ARROWS[(Math.round((8 * Math.atan2(place.y - height / 2, place.x - width / 2)) / TURN) + 8) % 8];
+  const [at, text] = camera.shows(sign) ? [place, served(sign.text)] : [edge, `${served(sign.text)} ${arrow}`];
+  drawTag({ ...sheet, textScale: 1.3 * textScale }, at, text, colors.spotlight);
 }
 
 /**

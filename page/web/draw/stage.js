@@ -33,6 +33,8 @@ export class Stage extends HTMLElement {
   textScale = 1;
   leastLength = LEAST_LENGTH.flock;
   ratio = 1;
+  /** While something else takes its place on the page, it draws nothing. */
+  isCovered = false;
   /** @type {GlPainter | FlatPainter} */
   painter;
   lifeMarks = new LifeMarks();
@@ -141,6 +143,7 @@ export class Stage extends HTMLElement {
   /** @param {number} now */
   #picture = (now) => {
     this.#request = requestAnimationFrame(this.#picture);
+    if (this.isCovered) return;
     // Moving to another screen changes the ratio and no size.
     if (this.ratio !== devicePixelRatio) this.#resize();
     const holdsStill = preferences.stills && this.room.rate > 0 && now - this.#painted.at < STILL_MS;

@@ -1,121 +1,107 @@
-// What the host's page has beyond a student's.
+// What the host's page of a room has beyond a student's.
 
-import { openDialog } from "../ui/dialog.js";
-import { h, onChange } from "../ui/dom.js";
+import { loadSchema } from "../room/scenario.js";
+import { showToClass } from "../room/showing.js";
 import { icon } from "../ui/icons.js";
+import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
-import { button, setChoices } from "../ui/widgets.js";
-import { rounded } from "../ui/words.js";
-import { serverControls } from "./server.js";
+import { h } from "../ui/view.js";
+import { button, loading } from "../ui/widgets.js";
+import { hostButtons } from "./bar.js";
+import { clockControls, pauseOrResume, step } from "./clock.js";
+import { placeTools } from "./place-tools.js";
 import { Undo } from "./undo.js";
 
-/** @import { Stage } from "../draw/stage.js" */
+/** @import { Room } from "../net/room.js" */
 /** @import { Scores } from "../play/scores.js" */
-/** @import { Tab } from "../room/panel.js" */
+/** @import { Tab, Tabs } from "../room/tabs.js" */
+/** @import { Tools } from "../room/tools.js" */
 
-const SPEEDS = [0.05, 0.25, 0.5, 1, 2, 4, 16];
+/** @type {<Module>(module: Promise<Module>) => Promise<Module>} */
+const withSchema = async (module) => (await Promise.all([module, loadSchema()]))[0];
 
-/** @param {Undo} undo */
-function undoButton(undo) {
-  const element = button("Undo", () => undo.undo(), { icon: "undo", class: "tool" });
-  const update = onChange(
-    () => undo.last?.what,
-    (what) => {
-      element.title = what ? `Undo ${what}` : "Nothing to undo";
-      element.setAttribute("aria-disabled", String(!what));
-    },
+/**
+ * Says what the class sees in place of the world, and leads back.
+ * @param {Room} room
+ * @param {"run" | "comparison" | "figure" | null} kind
+ */
+function banner(room, kind) {
+  if (!kind) return null;
+  const words = {
+    run: t("The class sees this run."),
+    comparison: t("The class sees the comparison."),
+    figure: t("The class sees the experiment."),
+  };
+  const figure = kind === "run" ? room.status.policy.shown_experiment : null;
+  const back = () => attempt(showToClass(room, figure == null ? {} : { shown_experiment: figure }));
+  const label = figure == null ? t("Back to the world") : t("Back to the figure");
+  return h(
+    "div",
+    { class: "banner" },
+    icon("screen"),
+    h("p", { role: "status" }, words[kind]),
+    button(label, back, { icon: "back" }),
   );
-  undo.on("change", update);
-  update();
-  addEventListener("keydown", (event) => {
-    const isUndo = (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key.toLowerCase() === "z";
-    // In a text field it undoes the typing.
-    if (!isUndo || document.activeElement?.matches("textarea, [type=text], [type=number], [type=search]")) return;
-    event.preventDefault();
-    undo.undo();
-  });
-  return element;
-}
-
-/** Whether flockd opened this page at its first start. The mark is taken off the address, so a reload has none. */
-function takeWelcome() {
-  const address = new URL(location.href);
-  if (!address.searchParams.has("welcome")) return false;
-  address.searchParams.delete("welcome");
-  history.replaceState(history.state, "", address);
-  return true;
 }
 
 /**
- * @param {Stage} stage
+ * @param {Tools} tools
+ * @param {Tabs} tabs
  * @param {Scores} scores
  */
-export function hostConsole(stage, scores) {
-  const { room } = stage;
-  const undo = new Undo(stage);
-  const pauseOrResume = () => attempt(room.command({ type: room.status.paused ? "resume" : "pause" }));
-  const step = async () => {
-    if (room.status.paused || (await pauseOrResume())) await attempt(room.command({ type: "step" }));
-  };
-  const play = button("", pauseOrResume, { class: "tool" });
-  const speed = h("select", { "aria-label": "Speed", title: "Speed" });
-  speed.addEventListener("change", async () => {
-    const applied = await attempt(room.command({ type: "set_speed", speed: Number(speed.value) }));
-    if (!applied) speed.value = String(room.status.speed);
-  });
+export function hostConsole(tools, tabs, scores) {
+  const { room } = tools;
+  const undo = new Undo(room);
+  const forPlacing = placeTools(tools);
+  tools.offerInstead = () => (tabs.current?.id === "build" ? forPlacing : null);
+  const history = () => import("./history.js");
 
-  let shown = "";
-  const update = () => {
-    const { paused, speed: pace } = room.status;
-    if (shown === `${paused} ${pace}`) return;
-    shown = `${paused} ${pace}`;
-    play.replaceChildren(icon(paused ? "play" : "pause"), h("span", {}, paused ? "Resume" : "Pause"));
-    const speeds = [...new Set([...SPEEDS, pace])].sort((a, b) => a - b);
-    setChoices(
-      speed,
-      speeds.map((value) => [String(value), `${rounded(value)}×`]),
-    ).value = String(pace);
-  };
-  room.on("status", update);
-  update();
-
-  const timeline = h("div", { class: "timeline-slot" });
   /** @type {Tab[]} */
-  const tabs = [
-    { label: "World", icon: "world", build: async () => (await import("./world.js")).worldSection(undo) },
-    { label: "Rules", icon: "rules", build: async () => (await import("./rules.js")).rulesSection(room) },
-    { label: "Life", icon: "life", build: async () => (await import("./life.js")).lifeSection(room) },
-    { label: "Game", icon: "flag", build: async () => (await import("./game.js")).gameSection(scores) },
-    { label: "Class", icon: "people", build: async () => (await import("./class.js")).classSection(room) },
+  const offered = [
     {
-      label: "History",
-      icon: "history",
-      build: async () => (await import("./history.js")).historySection(room, timeline),
+      id: "watch",
+      label: t("Watch"),
+      icon: "eye",
+      load: () => withSchema(import("./watch.js")).then((it) => () => it.watchSection(room)),
     },
-    { label: "Lab", icon: "lab", build: async () => (await import("../lab/section.js")).labSection(room).element },
+    {
+      id: "build",
+      label: t("Build"),
+      icon: "pencil",
+      load: () => withSchema(import("./build.js")).then((it) => () => it.buildSection(room)),
+    },
+    {
+      id: "teach",
+      label: t("Teach"),
+      icon: "people",
+      load: () => import("./teach.js").then((it) => () => it.teachSection(scores)),
+    },
+    {
+      id: "rewind",
+      label: t("Rewind"),
+      icon: "history",
+      load: () => history().then((it) => () => it.historySection(room)),
+    },
   ];
-  const invite = async () => openDialog("Invite the class", (await import("./invite.js")).invitation(room));
-  const gallery = async (isFirstVisit = false) =>
-    attempt((await import("./gallery.js")).openGallery(undo, isFirstVisit));
-  if (takeWelcome()) gallery(true);
-  const { quit, unsaved } = serverControls(room);
+  // A screen with room beside the world begins with a tab open, and a world with nothing in it with Build.
+  const openFirst = (/** @type {boolean} */ isEmpty) => tabs.open(isEmpty ? "build" : innerWidth > 1200 ? "watch" : "");
+  const chosen = (/** @type {boolean} */ isNew) => (isNew || tabs.current?.isWide) && openFirst(isNew);
+  const { scenario, policy } = room.status;
+  if (!(policy.shown_room ?? policy.compared_room)) openFirst(Object.keys(scenario.species).length === 0);
+  if (policy.shown_experiment != null && !policy.shown_room) tabs.open("lab");
   return {
-    tabs,
-    timeline,
-    unsaved,
-    clock: h(
-      "div",
-      { class: "clock", role: "group", "aria-label": "Clock" },
-      play,
-      button("Step", step, { icon: "step", class: "tool", "data-repeats": true }),
-      speed,
-    ),
-    undo: undoButton(undo),
-    buttons: [
-      button("Scenarios", () => gallery(), { icon: "picture", class: "tool spare", title: "Scenarios" }),
-      button("Invite", invite, { icon: "qr", class: "tool", "aria-label": "Invite the class" }),
-      quit,
-    ],
-    shortcuts: { " ": pauseOrResume, ".": step },
+    tabs: offered,
+    buttons: () => hostButtons({ secret: room.key ?? "", room: async () => room, policy: room.status.policy, chosen }),
+    clock: () => clockControls(room),
+    banner: (/** @type {Parameters<typeof banner>[1]} */ kind) => banner(room, kind),
+    undo,
+    timeline: () =>
+      tabs.current?.id === "rewind" &&
+      h(
+        "div",
+        { class: "timeline-slot" },
+        loading("timeline", history, (it) => it.timelineOf(room)),
+      ),
+    shortcuts: { " ": () => pauseOrResume(room), ".": () => step(room) },
   };
 }

@@ -1,77 +1,151 @@
-// The built-in scenarios as pictures to choose from. docs/remake.sh draws the pictures.
+// The host's own worlds and the built-in scenarios, as pictures to choose from. docs/remake.sh draws the built-in ones.
 
+import { asRefusal } from "../net/api.js";
+import { showToClass } from "../room/showing.js";
 import { openDialog } from "../ui/dialog.js";
-import { h } from "../ui/dom.js";
-import { button, note, row } from "../ui/widgets.js";
-import { filePicker, scenarioMenu, switchScenario } from "./world.js";
+import { FaultLine } from "../ui/fault-line.js";
+import { icon } from "../ui/icons.js";
+import { inWords, isMistake } from "../ui/refusals.js";
+import { LANGUAGE, served, t } from "../ui/text.js";
+import { attempt, notesOf, toast, toastRefusal } from "../ui/toast.js";
+import { component, h } from "../ui/view.js";
+import { fileButton, note, row } from "../ui/widgets.js";
+import { dated, titleOf } from "../ui/words.js";
+import { BEGIN_PAUSED, lessons } from "./lessons.js";
+import { addWorld, ownWorlds, worldActions, worldPicture } from "./own-worlds.js";
 
-/** @import { Undo } from "./undo.js" */
-
-/**
- * What each scenario teaches, in the order in which a newcomer should meet them.
- * @type {Map<string, string>}
- */
-const LESSONS = new Map([
-  ["worksheet", "Four if-then rules make a living flock. Start here with a class."],
-  ["classic", "Three rules are enough: keep apart, fly alike, stay together."],
-  ["meadow", "Hunger, rocks and a hunter: how a flock weighs what it wants."],
-  ["hawks", "Every student flies a hawk. Which starling is easiest to catch?"],
-  ["survive", "Every student flies a starling. Where are you safe from the hawks?"],
-  ["designers", "Students design a species and release it. Whose has the most children?"],
-  ["herding", "Students are sheepdogs, and bring the sheep into the pen together."],
-  ["ecosystem", "Grass, grazers and hunters are in balance. Can you upset it?"],
-  ["wolves", "Wolves eat sheep, and sheep eat grass. Watch them rise and fall."],
-  ["safety", "Flockers and loners under the same hawks. Who gets caught?"],
-  ["evolution", "Watch loners evolve into a flock, one catch at a time."],
-  ["arms_race", "Hunters and prey evolve speed and sight, and both have a price."],
-  ["murmuration", "Thousands of starlings turn as one, and no bird is in charge."],
-  ["starlings", "Each bird minds its seven nearest neighbors, however far they are."],
-  ["mill", "A school of fish swims in a circle that none of them planned."],
-  ["zones", "One slider turns a swarm into a ring, and a ring into a stream."],
-  ["doorway", "A crowd leaves a room. How much does a wider door help?"],
-  ["leaders", "A few who know the way can steer all the others."],
-  ["vicsek", "Add randomness, and see where order breaks down."],
-  ["crystal", "One number decides between a solid and a liquid."],
-  ["natural", "How far each bird can see shapes the whole flock."],
-  ["canvas", "Simple rules can paint. Every boid has a color of its own."],
-  ["million", "A million birds move like weather. It needs a fast computer."],
-  ["benchmark", "Plain flocking, to measure how fast a computer is."],
-]);
+/** @import { Room } from "../net/room.js" */
+/** @import { Command, LibraryEntry } from "../net/types.js" */
+/** @import { Children, Life, View } from "../ui/view.js" */
 
 /**
- * @param {Undo} undo
- * @param {boolean} isFirstVisit
+ * @typedef {object} Choosing
+ * @property {Room} room
+ * @property {(isNew: boolean) => unknown} chosen told once a world is loaded, and whether it is a new and empty one
+ * @property {boolean} isFirstVisit
  */
-export async function openGallery(undo, isFirstVisit) {
-  const entries = await scenarioMenu();
-  const order = [...LESSONS.keys()];
-  entries.sort((a, b) => order.indexOf(a.name) - order.indexOf(b.name));
-  const next = isFirstVisit ? "Next, press Invite to let the class join." : undefined;
-  const cards = entries.map(({ name, description }) => {
-    const onclick = () => {
-      close();
-      return switchScenario(undo, name, next);
-    };
-    const isCurrent = !isFirstVisit && name === undo.room.status.scenario_name;
-    return h(
-      "button",
-      { type: "button", "aria-current": isCurrent && "true", onclick },
-      h("img", { src: `scenarios/${name}.png`, alt: "", width: 400, height: 250 }),
-      h("strong", {}, name.replaceAll("_", " ")),
-      h("span", {}, LESSONS.get(name) ?? description),
-    );
-  });
-  const { picker, fault } = filePicker(undo, () => close());
-  const close = openDialog(
-    isFirstVisit ? "Welcome to flockd. Choose a scenario" : "Choose a scenario",
-    row(
-      note("Each bird, or boid, follows a few simple rules. You can switch at any time."),
-      button("Open a scenario or a recording", () => picker.click(), { icon: "upload" }),
-      picker,
-    ),
-    fault.element,
-    h("div", { class: "gallery" }, cards),
+
+/** The first bytes of a recording. */
+const RECORDING_MARK = "FLKR";
+
+/**
+ * Opens a scenario or a recording, whatever the file is called. A scenario joins the host's worlds, if they have room for it.
+ * @param {Room} room
+ * @param {File} file
+ */
+async function upload(room, file) {
+  if ((await file.slice(0, RECORDING_MARK.length).text()) === RECORDING_MARK)
+    return room.request("PUT", "recording", file);
+  const stem = file.name.replace(/(?!^)\.[^.]*$/, "");
+  const name = await addWorld(room, stem, file).catch((error) => asRefusal(error) && null);
+  return room.request(
+    "PUT",
+    `scenario?${new URLSearchParams({ name: name ?? [...stem].slice(0, 64).join("").trim() })}`,
+    file,
   );
-  picker.closest("dialog")?.classList.add("wide");
-  if (isFirstVisit) cards[0].focus();
+}
+
+const gallery = component(
+  (/** @type {Life} */ life, /** @type {Choosing & { close: () => void }} */ { room, chosen, isFirstVisit, close }) => {
+    const own = life.poll(5000, () => ownWorlds(room));
+    const fault = new FaultLine({ keepsText: true });
+    const advice = isFirstVisit
+      ? t("Next, press Invite to let the class join.")
+      : t("Undo brings back the world as it was.");
+
+    /** @type {(command: Command, title: string) => Promise<unknown>} */
+    const load = async (command, title) => {
+      close();
+      const isNew = title === "";
+      if ("scenario" in command && BEGIN_PAUSED.includes(String(command.scenario)))
+        await attempt(room.command({ type: "pause" }));
+      if (!(await attempt(room.command(command)))) return;
+      await attempt(showToClass(room, {}));
+      if (!isNew) toast(`${t("Switched to {title}.", { title })} ${advice}`);
+      chosen(isNew);
+    };
+    const open = async (/** @type {File[]} */ [file]) => {
+      fault.clear();
+      try {
+        toast([t("Opened {name}.", { name: file.name }), ...notesOf(await upload(room, file)), advice].join(" "));
+        close();
+        await attempt(showToClass(room, {}));
+        chosen(false);
+      } catch (error) {
+        if (!isMistake(error)) return toastRefusal(error);
+        // The server's own message quotes the file's lines and keys.
+        const quote = h("code", { lang: "en" }, asRefusal(error).message);
+        fault.show(t("{name} was not opened.", { name: file.name }), LANGUAGE !== "en" && ` ${inWords(error)}`, quote);
+      }
+    };
+
+    /** @type {(name: string, title: string, picture: View, about: Children, actions?: Children) => View} */
+    const card = (name, title, picture, about, actions) => {
+      const isCurrent = !isFirstVisit && name === (room.status.saved_as ?? room.status.scenario_name);
+      const onclick = () => load({ type: "load", scenario: name }, title);
+      return h(
+        "li",
+        { key: name, class: isCurrent && "current" },
+        h(
+          "button",
+          { type: "button", "aria-current": isCurrent || null, onclick },
+          picture,
+          h("strong", {}, title),
+          h("span", {}, about),
+        ),
+        actions && h("div", { class: "actions" }, actions),
+      );
+    };
+    /** @param {LibraryEntry} world */
+    const ownCard = (world) => {
+      const { name, title, description, saved } = world;
+      const about = [h("time", {}, dated(saved)), served(description)];
+      return card(
+        name,
+        served(title),
+        worldPicture({ key: saved, room, name }),
+        about,
+        worldActions(room, world, own.refresh),
+      );
+    };
+    const builtIn = [...lessons()].map(([name, lesson]) =>
+      card(
+        name,
+        titleOf({ scenario_name: name }),
+        h("img", { src: `scenarios/${name}.png`, alt: "", width: 400, height: 250 }),
+        lesson,
+      ),
+    );
+    const begin = () =>
+      load({ type: "load", scenario: { title: t("My world"), world: { width: 1000, height: 700 }, species: {} } }, "");
+    const blank = h(
+      "li",
+      { class: "blank" },
+      h(
+        "button",
+        { type: "button", onclick: begin },
+        icon("plus"),
+        h("strong", {}, t("New world")),
+        h("span", {}, t("Start with nothing, and add your own species.")),
+      ),
+    );
+
+    return () =>
+      h(
+        "div",
+        { class: "group" },
+        row(
+          note(t("Each bird, or boid, follows a few simple rules. You can switch at any time.")),
+          fileButton(t("Open a scenario or a recording"), open, { accept: ".toml,.json,.flock" }),
+        ),
+        fault.view(),
+        h("ul", { class: "gallery" }, blank, own.value?.map(ownCard), own.value && builtIn),
+      );
+  },
+);
+
+/** @param {Choosing} choosing */
+export function openGallery(choosing) {
+  const title = choosing.isFirstVisit ? t("Welcome to flockd. Choose a scenario") : t("Choose a scenario");
+  openDialog(title, (close) => gallery({ ...choosing, close }), "wide");
 }

@@ -1,88 +1,68 @@
-// The Game tab: rounds, the scores, and the scenario's `play` table.
+// A game as the host runs it: its rounds and its scores.
 
-import { exchange } from "../net/api.js";
 import { leaderboard } from "../play/leaderboard.js";
 import { ticksPerSecond } from "../play/round.js";
-import { Fields, layoutOf } from "../room/fields.js";
-import { fetchSchema, flockOf } from "../room/scenario.js";
-import { fill, h, onChange, setText } from "../ui/dom.js";
-import { saveFile } from "../ui/download.js";
+import { download } from "../ui/download.js";
+import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
-import { button, form, group, labeled, note, row, submitButton } from "../ui/widgets.js";
-import { counted } from "../ui/words.js";
+import { component } from "../ui/view.js";
+import { bound, button, form, group, labeled, note, row, submitButton } from "../ui/widgets.js";
 import { policySwitch } from "./policy.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { Scores } from "../play/scores.js" */
 
 /** @param {Room} room */
-function rounds(room) {
-  const seconds = h("input", { type: "number", min: 1, step: "any", placeholder: "no end" });
+function phaseOf({ status: { round, paused } }) {
+  if (!round) return t("A round starts the world afresh, with every score at 0.");
+  const { number } = round;
+  if (round.over) return t("Round {number} is over.", { number });
+  return paused ? t("Round {number} waits for Resume.", { number }) : t("Round {number} is under way.", { number });
+}
+
+const rounds = component((_, /** @type {{ room: Room, usual: number }} */ { room, usual }) => {
+  const state = { seconds: usual ? String(Math.round(usual * 10) / 10) : "" };
   const start = () => {
-    const ticks = seconds.value === "" ? undefined : Math.round(seconds.valueAsNumber * ticksPerSecond(room));
-    return attempt(room.send({ type: "start_round", ticks }));
+    const ticks = state.seconds === "" ? undefined : Math.round(Number(state.seconds) * ticksPerSecond(room));
+    return attempt(room.command({ type: "start_round", ticks }));
   };
-  const end = button("End the round", () => attempt(room.send({ type: "end_round" })), { icon: "close" });
-  const state = note();
-  const showLength = onChange(
-    () => (room.status.scenario.play?.round ?? 0) / ticksPerSecond(room),
-    (usual) => {
-      seconds.value = usual ? String(Math.round(usual * 10) / 10) : "";
-      seconds.required = usual > 0;
-    },
-  );
-  const update = () => {
-    const { round, players = 0, paused } = room.status;
-    showLength();
-    end.hidden = !round;
-    setText(end.children[1], round?.over ? "Clear the result" : "End the round");
-    const phase = round && (round.over ? "is over" : paused ? "waits for Resume" : "is under way");
-    const said = round ? `Round ${round.number} ${phase}.` : "A round starts the world afresh, with every score at 0.";
-    setText(state, `${counted(players, "player")}. ${said}`);
+  const end = () => attempt(room.command({ type: "end_round" }));
+  return () => {
+    const { round, players = 0 } = room.status;
+    const seconds = bound(state, "seconds", {
+      type: "number",
+      min: 1,
+      step: "any",
+      placeholder: t("no end"),
+      required: usual > 0,
+    });
+    return group(
+      t("Rounds"),
+      form(
+        start,
+        labeled(t("Seconds"), seconds),
+        submitButton("flag", t("Start")),
+        round && button(round.over ? t("Clear the result") : t("End the round"), end, { icon: "close" }),
+      ),
+      note(`${t("{count} players", { count: players })}. ${phaseOf(room)}`),
+    );
   };
-  room.on("status", update);
-  update();
-  return group("Rounds", form(start, labeled("Seconds", seconds), submitButton("flag", "Start"), end), state);
-}
+});
 
 /** @param {Scores} scores */
-function results(scores) {
+export function gameGroups(scores) {
   const { room } = scores;
-  // A link could not carry the key, without which a hidden leaderboard would be empty.
-  const save = async () => {
-    const reply = await attempt(exchange("GET", `${room.path}/scores.csv`, { secret: room.key }));
-    const name = `${room.name}-${room.status.round ? `round-${room.status.round.number}` : "scores"}.csv`;
-    if (reply) saveFile(new Blob([reply.bytes], { type: "text/csv" }), name);
-  };
-  return group(
-    "Scores",
-    policySwitch(room, "leaderboard", "Show the leaderboard"),
-    row(button("Save as CSV", save, { icon: "download" })),
-    leaderboard(scores, { designs: Infinity }),
-  );
-}
-
-/** @param {Scores} scores */
-export async function gameSection(scores) {
-  const { room } = scores;
-  const schema = await fetchSchema();
-  const running = h("div", { class: "section" }, rounds(room), results(scores));
-  const table = h("div");
-  let fields = new Fields(room, schema);
-  const rebuild = onChange(
-    () => [room.status.run, !room.status.scenario.play, room.status.scenario.play?.species, layoutOf(fields.scenario)],
-    () => {
-      fields = new Fields(room, schema);
-      const first = () => ({ species: [flockOf(fields.scenario)] });
-      fill(table, fields.field("play", { label: "Students play in this world", first }));
-    },
-  );
-  const update = () => {
-    running.hidden = !room.status.scenario.play;
-    rebuild();
-    fields.update();
-  };
-  room.on("status", update);
-  update();
-  return h("div", { class: "section" }, running, group("The game", table));
+  const { round, scenario } = room.status;
+  const usual = (scenario.play?.round ?? 0) / ticksPerSecond(room);
+  const save = () =>
+    download(`${room.path}/scores.csv`, room.key, `${room.name}-${round ? `round-${round.number}` : "scores"}.csv`);
+  return [
+    rounds({ key: usual, room, usual }),
+    group(
+      t("Scores"),
+      policySwitch(room, "leaderboard", t("Show the leaderboard")),
+      leaderboard(scores, { designs: Infinity }),
+      row(button(t("Save as CSV"), save, { icon: "download" })),
+    ),
+  ];
 }

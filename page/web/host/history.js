@@ -1,162 +1,179 @@
-// The History tab: bookmarks, the runs that were left, forks and the recording.
+// The Rewind tab: bookmarks, forks, the latest changes, the runs that were left, and the recording.
 
-import { apiUrl, pageUrl, request } from "../net/api.js";
-import { whileShown } from "../net/pacing.js";
+import { request, roomPath } from "../net/api.js";
 import { latestChanges } from "../room/changes.js";
-import { fill, h, onChange } from "../ui/dom.js";
+import { showToClass } from "../room/showing.js";
+import { confirm } from "../ui/dialog.js";
+import { download } from "../ui/download.js";
+import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
-import { button, form, group, iconButton, labeled, linkButton, note, row, submitButton } from "../ui/widgets.js";
-import { clock, sentence } from "../ui/words.js";
-import { pausedFor, Scrubber } from "./timeline.js";
+import { component, h } from "../ui/view.js";
+import {
+  bound,
+  button,
+  fold,
+  form,
+  group,
+  iconButton,
+  labeled,
+  nameForm,
+  note,
+  row,
+  section,
+  submitButton,
+} from "../ui/widgets.js";
+import { clock, dated, sentence, titleOf } from "../ui/words.js";
+import { pausedFor, Scrubber, timeline } from "./timeline.js";
 
 /** @import { Room } from "../net/room.js" */
-/** @import { Bookmark, RoomSummary, Run } from "../net/types.js" */
+/** @import { Bookmark, RoomEvent, RoomSummary, Run } from "../net/types.js" */
+/** @import { Children, Life, View } from "../ui/view.js" */
 
-/** @type {(text: string, tick: number, ...actions: HTMLElement[]) => HTMLElement} */
-const momentItem = (text, tick, ...actions) =>
-  h("li", {}, h("time", {}, clock(tick)), h("span", { class: "grow" }, text), actions);
+/** The tab and the strip under the world share it. @type {Scrubber | undefined} */
+let shared;
+
+/** @param {Room} room */
+function scrubberOf(room) {
+  shared ??= new Scrubber(room);
+  return shared;
+}
+
+/** @type {(key: number | undefined, text: Children, tick: number, ...actions: Children[]) => View} */
+const momentItem = (key, text, tick, ...actions) =>
+  h("li", { key }, h("time", {}, clock(tick)), h("span", { class: "grow" }, text), actions);
 
 /** @param {Scrubber} scrubber */
 function bookmarks(scrubber) {
   const { room } = scrubber;
-  const name = h("input", { type: "text", required: true, maxlength: 64 });
-  const list = h("ul", { class: "list" });
-  const add = async () => {
-    if (await attempt(room.request("POST", "bookmarks", { name: name.value }))) name.value = "";
-    scrubber.refresh();
-  };
+  const add = (/** @type {string} */ name) => room.request("POST", "bookmarks", { name }).then(scrubber.refresh);
   /** @param {Bookmark} bookmark */
   const item = ({ id, name, run, tick }) =>
     momentItem(
+      id,
       name,
       tick,
-      button("Go", () => scrubber.goTo({ bookmark: id }, { run, tick }), {
-        "aria-label": `Go to ${name}`,
-        "data-key": id,
+      button(t("Go"), () => scrubber.goTo({ bookmark: id }, { run, tick }), {
+        "aria-label": t("Go to {name}", { name }),
       }),
-      iconButton("erase", `Remove the bookmark ${name}`, () =>
+      iconButton("erase", t("Remove the bookmark {name}", { name }), () =>
         attempt(room.request("DELETE", `bookmarks/${id}`)).then(scrubber.refresh),
       ),
     );
-  scrubber.on(
-    "change",
-    onChange(
-      () => scrubber.present?.bookmarks ?? [],
-      (all) => fill(list, all.map(item)),
-    ),
+  return group(
+    t("Bookmarks"),
+    nameForm({ label: t("Name this moment"), action: t("Bookmark"), icon: "bookmark", add }),
+    h("ul", { class: "list" }, scrubber.present?.bookmarks.map(item)),
   );
-  return group("Bookmarks", form(add, labeled("Name this moment", name), submitButton("bookmark", "Bookmark")), list);
 }
 
 /** @param {Scrubber} scrubber */
 function changes(scrubber) {
-  const list = h("ul", { class: "list changes" });
-  const update = onChange(
-    () => ({ run: scrubber.present?.run ?? 0, events: latestChanges(scrubber.present?.events ?? []) }),
-    ({ run, events }) =>
-      fill(
-        list,
-        events.map((event) => {
-          const { record, tick } = event;
-          if (record == null) return momentItem(sentence(event), tick);
-          const attributes = { "aria-label": `Go to before: ${sentence(event)}`, "data-key": record };
-          const before = button("Before", () => scrubber.goTo({ before: record }, { run, tick }), attributes);
-          return momentItem(sentence(event), tick, before);
-        }),
-      ),
-  );
-  scrubber.on("change", update);
-  return group("Latest changes", list);
-}
-
-/** @param {Scrubber} scrubber */
-function leftRuns(scrubber) {
-  const list = h("ul", { class: "list" });
-  /** @type {Run[]} */
-  let runs = [];
-  /** @param {Run} run */
-  const item = ({ run, scenario_name, from, last_tick }) =>
-    momentItem(
-      `Run ${run}: ${scenario_name}${from ? `, from ${clock(from.tick)} of run ${from.run}` : ""}`,
-      last_tick,
-      button("Go", () => scrubber.goTo({ run, tick: last_tick }, { run, tick: last_tick }), {
-        "aria-label": `Go to the end of run ${run}`,
-        "data-key": run,
-      }),
+  const { run = 0, events = [] } = scrubber.present ?? {};
+  /** @param {RoomEvent} event */
+  const item = (event) => {
+    const [{ record, tick }, change] = [event, sentence(event)];
+    const props = { "aria-label": t("Go to before: {change}", { change }) };
+    return momentItem(
+      record ?? undefined,
+      change,
+      tick,
+      record != null && button(t("Before"), () => scrubber.goTo({ before: record }, { run, tick }), props),
     );
-  // A scrub leaves behind runs in which nothing happened. They hold nothing that their source does not.
-  const update = onChange(
-    () =>
-      runs
-        .filter(({ current, changes, from, last_tick }) => !current && (changes || last_tick > (from?.tick ?? 0)))
-        .sort((a, b) => b.run - a.run),
-    (left) => fill(list, left.map(item)),
+  };
+  const items = latestChanges(events).map(item);
+  return group(
+    t("Latest changes"),
+    items.length > 0 ? h("ul", { class: "list changes" }, items) : note(t("Nothing yet.")),
   );
-  const element = group("Other runs", note("Going back loses nothing: each run that you leave is listed here."), list);
-  whileShown(element, 2000, async () => {
-    runs = await scrubber.room.request("GET", "runs");
-    update();
-  });
-  return element;
 }
 
-/** @param {Room} room */
-function forks(room) {
-  const name = h("input", { type: "text", placeholder: "optional", autocapitalize: "off" });
-  const links = row();
-  const compareUrl = (/** @type {string} */ other) => pageUrl({ room: room.name, view: "compare", with: other });
+const leftRuns = component((/** @type {Life} */ life, /** @type {{ scrubber: Scrubber }} */ { scrubber }) => {
+  const runs = life.poll(2000, () => /** @type {Promise<Run[]>} */ (scrubber.room.request("GET", "runs")));
+  /** @param {Run} left */
+  const item = (left) => {
+    const { run, from, began, last_tick: tick } = left;
+    const origin = from && t("from {time} of run {run}", { time: clock(from.tick), run: from.run });
+    const facts = [began && dated(began), t("run {run}", { run }), origin].filter(Boolean).join(" · ");
+    const go = button(t("Go"), () => scrubber.goTo({ run, tick }, { run, tick }), {
+      "aria-label": t("Go to the end of run {run}", { run }),
+    });
+    return momentItem(run, [titleOf(left), h("small", { class: "below" }, facts)], tick, go);
+  };
+  return () => {
+    // A scrub leaves behind runs in which nothing happened. They hold nothing that their source does not.
+    const left = runs.value?.filter(
+      ({ current, changes, from, last_tick }) => !current && (changes || last_tick > (from?.tick ?? 0)),
+    );
+    return h(
+      "div",
+      { class: "group" },
+      note(t("Going back loses nothing: each run that you leave is listed here.")),
+      h("ul", { class: "list" }, left?.sort((a, b) => b.run - a.run).map(item)),
+    );
+  };
+});
+
+/** @type {(name: string, secret: string | undefined, removed: () => void) => void} */
+export const askToRemoveRoom = (name, secret, removed) =>
+  confirm(
+    {
+      question: t("Remove {name}?", { name }),
+      yes: t("Remove the room"),
+      act: () => attempt(request("DELETE", roomPath(name), { secret })).then(removed),
+    },
+    t("Its world, history and bookmarks go with it. This cannot be undone."),
+  );
+
+const forks = component((/** @type {Life} */ life, /** @type {{ room: Room }} */ { room }) => {
+  const state = { name: "" };
+  const list = life.poll(5000, () => /** @type {Promise<{ rooms: RoomSummary[] }>} */ (request("GET", "rooms")));
+  const compare = (/** @type {string} */ name) => attempt(showToClass(room, { compared_room: name }));
   const fork = async () => {
     // Both start paused at one tick, so that they are in step.
-    const body = { name: name.value.trim() || undefined, paused: true };
+    const body = { name: state.name.trim() || undefined, paused: true };
     const made = await attempt(pausedFor(room, () => room.request("POST", "fork", body)));
     if (!made) return;
-    location.assign(compareUrl(made.name));
-    // The form stays busy while the other page loads.
-    await new Promise((resolve) => addEventListener("pagehide", resolve, { once: true }));
+    state.name = "";
+    await compare(made.name);
   };
-  /** @type {RoomSummary[]} */
-  let rooms = [];
-  const update = onChange(
-    () => rooms.map(({ name }) => name).filter((other) => other !== room.name),
-    (others) =>
-      fill(
-        links,
-        others.map((other) => linkButton("chart", `Compare with ${other}`, compareUrl(other))),
+  /** @param {RoomSummary} other */
+  const item = ({ name, forked_from }) =>
+    h(
+      "li",
+      { key: name },
+      button(t("Compare with {name}", { name }), () => compare(name), { icon: "chart" }),
+      forked_from?.room === room.name &&
+        iconButton("erase", t("Remove {name}", { name }), () => askToRemoveRoom(name, room.key, list.refresh)),
+    );
+  return () =>
+    group(
+      t("What if?"),
+      note(
+        t(
+          "A fork is a copy of the world from this moment. Change one thing in it, and the class sees the two side by side.",
+        ),
       ),
-  );
-  const element = group(
-    "What if?",
-    note("A fork is a new room from this moment. Change one thing in it, and compare the two."),
-    form(fork, labeled("Name of the fork", name), submitButton("fork", "Fork")),
-    links,
-  );
-  whileShown(element, 5000, async () => {
-    ({ rooms } = await request("GET", "rooms"));
-    update();
-  });
-  return element;
-}
+      form(
+        fork,
+        labeled(t("Name of the fork"), bound(state, "name", { placeholder: t("optional"), autocapitalize: "off" })),
+        submitButton("fork", t("Fork")),
+      ),
+      h("ul", { class: "list" }, list.value?.rooms.filter(({ name }) => name !== room.name).map(item)),
+    );
+});
 
-/**
- * @param {Room} room
- * @param {HTMLElement} slot the place under the world for the timeline, which is shown along with this tab
- */
-export function historySection(room, slot) {
-  const scrubber = new Scrubber(room);
-  const recording = linkButton("download", "Download the recording", apiUrl(`${room.path}/recording`), {
-    download: "",
-  });
-  const element = h(
-    "div",
-    { class: "section" },
-    note("Drag the timeline to go back. The world pauses there, and every screen follows."),
+/** @param {Room} room */
+export const timelineOf = (room) => timeline({ scrubber: scrubberOf(room) });
+
+/** @param {Room} room */
+export function historySection(room) {
+  const scrubber = scrubberOf(room);
+  return section(
+    note(t("Drag the timeline to go back. The world pauses there, and every screen follows.")),
     bookmarks(scrubber),
-    forks(room),
+    forks({ room }),
     changes(scrubber),
-    leftRuns(scrubber),
-    row(recording),
+    fold(t("Other runs"), () => leftRuns({ scrubber })),
+    row(button(t("Download the recording"), () => download(`${room.path}/recording`, room.key), { icon: "download" })),
   );
-  slot.append(scrubber.element);
-  new ResizeObserver(() => slot.toggleAttribute("hidden", element.offsetWidth === 0)).observe(element);
-  return element;
 }

@@ -1,7 +1,8 @@
 // The changes and bookmarks above the timeline, laid out so that none covers another.
 
-import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
+import { t } from "../ui/text.js";
+import { h } from "../ui/view.js";
 import { clock, sentence } from "../ui/words.js";
 
 /** @import { Timeline } from "../net/types.js" */
@@ -35,10 +36,8 @@ export function timelineMarks({ first_tick: first, last_tick: last, events, book
   const xOf = (/** @type {number} */ tick) => (width * (tick - first)) / Math.max(last - first, 1);
 
   const changes = clusters(events.filter(isOnStrip), xOf, SPACING.event).map(({ x, items: [event, ...more] }) => {
-    const title = `${clock(event.tick)} ${sentence(event)}${more.length > 0 ? `, and ${more.length} more` : ""}`;
-    const element = h("span", { class: "event", title });
-    element.style.left = `${x}px`;
-    return element;
+    const title = `${clock(event.tick)} ${sentence(event)}${more.length > 0 ? `, ${t("and {count} more", { count: more.length })}` : ""}`;
+    return h("span", { class: "event", title, style: { left: `${x}px` } });
   });
 
   const onStrip = bookmarks.filter((bookmark) => isOnStrip(bookmark) && shared_bookmarks.includes(bookmark.id));
@@ -48,17 +47,15 @@ export function timelineMarks({ first_tick: first, last_tick: last, events, book
     const after = index + 1 < all.length ? (all[index + 1].x - x) / 2 : width - x;
     const name = items[0].name + (items.length > 1 ? ` +${items.length - 1}` : "");
     const title = items.map(({ tick, name }) => `${clock(tick)} ${name}`).join("\n");
-    const element = h(
+    const overhang = SPACING.bookmark / 2;
+    const [left, right] = after >= before ? [`${x - overhang}px`, "auto"] : ["auto", `${width - x - overhang}px`];
+    const style = { left, right, "max-width": `${Math.max(before, after) + overhang}px` };
+    return h(
       "span",
-      { class: after >= before ? "bookmark" : "bookmark late", title },
+      { class: after >= before ? "bookmark" : "bookmark late", title, style },
       icon("bookmark"),
       h("span", {}, name),
     );
-    const overhang = SPACING.bookmark / 2;
-    element.style.maxWidth = `${Math.max(before, after) + overhang}px`;
-    if (after >= before) element.style.left = `${x - overhang}px`;
-    else element.style.right = `${width - x - overhang}px`;
-    return element;
   });
   return [...changes, ...labels];
 }

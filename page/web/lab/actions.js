@@ -1,92 +1,102 @@
 // What can be done with an experiment: start, stop, show it, watch one of its runs, and take it home.
 
-import { apiUrl, pageUrl } from "../net/api.js";
-import { askToRemove } from "../ui/dialog.js";
-import { h } from "../ui/dom.js";
+import { apiUrl } from "../net/api.js";
+import { showRun, showToClass } from "../room/showing.js";
+import { confirm } from "../ui/dialog.js";
+import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
-import { button, fold, form, labeled, linkButton, note, row, setChoices, submitButton } from "../ui/widgets.js";
-import { ask, showToClass } from "./ask.js";
+import { h } from "../ui/view.js";
+import { button, fold, form, labeled, linkButton, note, row, select, submitButton } from "../ui/widgets.js";
+import { exact } from "../ui/words.js";
+import { ask } from "./feed.js";
+import { isWithheld } from "./result.js";
+import { labelInWords } from "./wording.js";
 
 /** @import { Room } from "../net/room.js" */
-/** @import { Result } from "./result.js" */
-/** @import { Experiment } from "./types.js" */
+/** @import { Experiment } from "../net/types.js" */
+/** @import { Children, View } from "../ui/view.js" */
+/** @import { Feed } from "./feed.js" */
 
-/**
- * @param {Room} room
- * @param {Result} result
- * @param {Experiment} experiment
- */
-function runPicker(room, result, { id, outcomes }) {
-  const select = h("select", { "data-key": "run" });
-  select.addEventListener("change", () => result.choose(Number(select.value)));
+/** @type {(room: Room, experiment: Experiment, chosen: number | null, picked: (run: number) => void) => View} */
+export function runPicker(room, { id, outcomes }, chosen, picked) {
   /** @type {[string, string][]} */
   const runs = outcomes.flatMap(({ label, points }) =>
     points.map(({ run, seed, value }) => {
-      const reading = value === null ? "no value" : Number(value.toPrecision(4));
-      return /** @type {[string, string]} */ ([String(run), `${label}, seed ${seed}: ${reading}`]);
+      const reading = value == null ? t("no value") : exact(Number(value.toPrecision(4)));
+      return /** @type {[string, string]} */ ([
+        String(run),
+        t("{label}, seed {seed}: {reading}", { label: labelInWords(label), seed, reading }),
+      ]);
     }),
   );
-  setChoices(select, runs).value = String(result.chosen ?? runs[0][0]);
-  const open = async () => {
-    const made = await attempt(ask(room, "POST", `/${id}/rooms`, { run: Number(select.value) }));
-    if (made) location.assign(pageUrl({ room: made.name }));
-  };
-  return form(open, labeled("Pick a dot, and watch its run", select), submitButton("eye", "Open as a room"));
+  const run = String(chosen ?? runs[0][0]);
+  const open = () =>
+    attempt(ask(room, "POST", `/${id}/rooms`, { run: Number(run) }).then(({ name }) => showRun(room, name)));
+  return form(
+    open,
+    labeled(
+      t("Pick a dot"),
+      select(runs, run, (run) => picked(Number(run))),
+    ),
+    submitButton("screen", t("Show this run")),
+  );
 }
 
 /** @param {Experiment} experiment */
-function takeHome({ id, files, command }) {
-  /** @type {(label: string, file: string) => HTMLElement} */
-  const link = (label, file) =>
-    linkButton("download", label, apiUrl(`experiments/${id}/${file}`), { download: true, "data-key": file });
+export function takeHome({ id, files, command }) {
+  const address = (/** @type {string} */ file) => apiUrl(`experiments/${id}/${file}`);
+  const link = (/** @type {string} */ label, /** @type {string} */ file) =>
+    linkButton("download", label, address(file), { download: true });
   return [
-    row(link("Figure", "figure.png"), link("SVG", "figure.svg"), link("Table", "table.csv")),
-    fold(
-      "Repeat it in a terminal",
-      "command",
-      files.length > 0 && note("Save this where you run the command:"),
-      files.length > 0 && row(files.map((name, index) => link(name, `source?file=${index}`))),
-      h("pre", { class: "command", tabindex: 0 }, command),
+    row(
+      link(t("Figure"), "figure.png"),
+      // Chrome blocks the download of an SVG from a page that came over plain HTTP. From a tab of its own it can be saved.
+      isSecureContext
+        ? link("SVG", "figure.svg")
+        : linkButton("picture", "SVG", address("figure.svg?inline=true"), { target: "_blank" }),
+      link(t("Table"), "table.csv"),
     ),
+    fold(t("Repeat it in a terminal"), () => [
+      files.length > 0 && [
+        note(t("Save this where you run the command:")),
+        row(files.map((name, index) => link(name, `source?file=${index}`))),
+      ],
+      h("pre", { class: "command", tabindex: 0 }, command),
+    ]),
   ];
 }
 
 /**
- * @param {Room} room
- * @param {Result} result
+ * The buttons that stay in view.
+ * @type {(room: Room, feed: Feed, experiment: Experiment) => Children}
  */
-export function actionsOn(room, result) {
-  const { experiment } = result;
-  if (!experiment) return [];
-  const { id, state, author, done } = experiment;
-  const isOwn = room.isHost || (author !== undefined && author.id === room.participant?.id);
+export function mainActions(room, feed, experiment) {
+  const { id, state, author } = experiment;
   const isShown = room.status.policy.shown_experiment === id;
+  // What the class is looking at is the host's alone to end.
+  const isOwn = room.isHost || (!isShown && author != null && author.id === room.participant?.id);
   const change = async (/** @type {string} */ action) =>
-    result.show((await attempt(ask(room, "POST", `/${id}/${action}`))) ?? experiment);
-  const remove = async () => {
-    if (isShown && room.isHost) await attempt(showToClass(room, null));
-    if (await attempt(ask(room, "DELETE", `/${id}`))) result.show(null);
+    feed.show((await attempt(ask(room, "POST", `/${id}/${action}`))) || experiment);
+  const act = async () => {
+    if (isShown) await attempt(showToClass(room, {}));
+    if (await attempt(ask(room, "DELETE", `/${id}`))) feed.show(null);
   };
-  const askFirst = () =>
-    askToRemove(
-      { question: "Remove this experiment?", yes: "Remove it", remove },
-      note("Its table and figure go too."),
-    );
-  const start = button("Close the vote and run", () => change("start"), { icon: "play", class: "button primary" });
-  const show = button("Show the class", () => attempt(showToClass(room, isShown ? null : id)), {
-    icon: "screen",
-    "aria-pressed": String(isShown),
-    "data-key": "show",
-  });
-  const end =
-    state === "running"
-      ? button("Stop", () => change("cancel"), { icon: "close", "data-key": "end" })
-      : button("Remove", askFirst, { icon: "erase", "data-key": "end" });
-  const hasResults = done > 0 && state !== "running";
+  const remove = () =>
+    confirm({ question: t("Remove this experiment?"), yes: t("Remove it"), act }, t("Its table and figure go too."));
+  const show = () => attempt(showToClass(room, { shown_experiment: id, hide_verdict: true }));
+  const reveal = () => attempt(room.setPolicy({ hide_verdict: false }));
+  const main = { class: "button main" };
   return [
-    room.isHost && state === "predicting" && row(start),
-    isOwn && row(room.isHost && show, end),
-    room.isHost && hasResults && runPicker(room, result, experiment),
-    ...(hasResults ? takeHome(experiment) : []),
+    room.isHost && [
+      !isShown && button(t("Show the class"), show, { icon: "screen", ...main }),
+      state === "predicting" && button(t("Close the vote and run"), () => change("start"), { icon: "play", ...main }),
+      state === "done" &&
+        isWithheld(room, experiment) &&
+        button(t("Reveal the verdict"), reveal, { icon: "eye", ...main }),
+    ],
+    isOwn &&
+      (state === "running"
+        ? button(t("Stop"), () => change("cancel"), { icon: "close" })
+        : button(t("Remove"), remove, { icon: "erase" })),
   ];
 }

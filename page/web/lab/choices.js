@@ -1,8 +1,10 @@
 // What an experiment on a scenario can change and measure, the likeliest first.
 
-import { glossed, METRICS } from "../net/metrics.js";
+import { METRICS } from "../net/metrics.js";
+import { glossed, metricLabel } from "../room/metric-names.js";
 import { appliesTo, flockOf, rulesOf, valueAt } from "../room/scenario.js";
-import { rounded, titled } from "../ui/words.js";
+import { served, t } from "../ui/text.js";
+import { named } from "../ui/words.js";
 
 /** @import { Scenario } from "../net/types.js" */
 
@@ -30,11 +32,13 @@ export function numbersOf(scenario) {
   const free = scenario.sliders.filter(({ path }) => !scenario.formulas?.[path]);
   const sliders = free.map(({ label, path, range: [low, high] }) => {
     const now = valueAt(scenario, path);
-    const middle = high - low >= 10 ? Math.round((low + high) / 2) : Number(rounded((low + high) / 2));
-    return number(label, path, [...new Set([low, now > low && now < high ? now : middle, high])]);
+    const middle = high - low >= 10 ? Math.round((low + high) / 2) : Number(((low + high) / 2).toPrecision(3));
+    return number(served(label), path, [...new Set([low, now > low && now < high ? now : middle, high])]);
   });
   const speeds = Object.entries(scenario.species).map(([name, { max_speed: speed }]) =>
-    number(`Speed of ${name}`, `species.${name}.max_speed`, [...new Set([speed / 2, speed, speed * 1.5])]),
+    number(t("Speed of {name}", { name: named(name) }), `species.${name}.max_speed`, [
+      ...new Set([speed / 2, speed, speed * 1.5]),
+    ]),
   );
   return sliders.length > 0 ? sliders : speeds;
 }
@@ -49,7 +53,8 @@ export const switchesOf = ({ species }) =>
     rulesOf(species[name]).map(({ name: rule, when }) => {
       const path = `species.${name}.rules.${rule}.when`;
       const values = [when && when !== "0" ? when : "1", "0"];
-      return { key: path, label: `“${rule}” of ${name}, on and off`, fields: { vary: [{ path, values }] } };
+      const label = t("“{rule}” of {name}, on and off", { rule: named(rule), name: named(name) });
+      return { key: path, label, fields: { vary: [{ path, values }] } };
     }),
   );
 
@@ -70,8 +75,8 @@ export function metricsOf(scenario, name) {
     const subjects =
       metric.needs === "rules" ? rules : metric.needs === "traits" ? Object.keys(species.traits ?? {}) : [""];
     for (const subject of subjects) {
-      const label = metric.label === "*" ? titled(subject) : metric.label.split("*").join(subject);
-      all.push([metric.name.split("*").join(subject), glossed(label, metric)]);
+      const key = metric.name.split("*").join(subject);
+      all.push([key, glossed(metricLabel(key), key)]);
     }
   }
   const population = species.death || species.breeding ? ["population"] : [];

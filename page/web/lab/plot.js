@@ -1,8 +1,12 @@
 // An experiment's figure on the screen: each run as a dot, and each mean with its 95% interval.
 
-import { h, svg } from "../ui/dom.js";
+import { t } from "../ui/text.js";
+import { afterDrawing, component, h } from "../ui/view.js";
+import { exact } from "../ui/words.js";
+import { changedIn, labelInWords, measuredIn } from "./wording.js";
 
-/** @import { Experiment, Point } from "./types.js" */
+/** @import { Experiment } from "../net/types.js" */
+/** @import { Life, View } from "../ui/view.js" */
 
 /** The type size in the figure's own units, and about the width of a letter. */
 const TYPE = 13;
@@ -25,9 +29,8 @@ function stepsOver(values) {
   return Array.from({ length: count + 1 }, (_, nth) => Number(((first + nth) * step).toPrecision(12)));
 }
 
-/** @type {(words: string, x: number, y: number, anchor?: string) => SVGElement} */
-const text = (words, x, y, anchor = "middle") =>
-  svg("text", { x, y, "text-anchor": anchor }, document.createTextNode(words));
+/** @type {(words: string, x: number, y: number, anchor?: string) => View} */
+const text = (words, x, y, anchor = "middle") => h("text", { x, y, "text-anchor": anchor }, words);
 
 /**
  * @param {Experiment} experiment
@@ -35,13 +38,13 @@ const text = (words, x, y, anchor = "middle") =>
  */
 function draw({ outcomes }, { width, height, chosen }) {
   const readings = outcomes.flatMap(({ low, high, points }) => [low, high, ...points.map(({ value }) => value)]);
-  const steps = stepsOver(readings.filter((value) => value !== null));
-  const left = 12 + LETTER * Math.max(...steps.map((step) => String(step).length));
+  const steps = stepsOver(readings.flatMap((value) => value ?? []));
+  const left = 12 + LETTER * Math.max(...steps.map((step) => exact(step).length));
   const [top, bottom, right] = [10, height - 26, width - 4];
   const [lowest, highest] = [steps[0], steps[steps.length - 1]];
   const yOf = (/** @type {number} */ value) => bottom - ((value - lowest) / (highest - lowest)) * (bottom - top);
 
-  const isScale = outcomes.length > 1 && outcomes.every(({ x }) => x !== null);
+  const isScale = outcomes.length > 1 && outcomes.every(({ x }) => x != null);
   const places = outcomes.map(({ x }, index) => (isScale ? Number(x) : index));
   const [first, last] = [Math.min(...places), Math.max(...places)];
   const margin = (right - left) / (2 * (isScale ? Math.max(outcomes.length, 5) : outcomes.length));
@@ -51,12 +54,13 @@ function draw({ outcomes }, { width, height, chosen }) {
     .sort((a, b) => a.at - b.at);
 
   const marks = steps.flatMap((step) => [
-    svg("path", { class: "grid", d: `M${left} ${yOf(step)}H${right}` }),
-    ...(readings.some((value) => value !== null) ? [text(String(step), left - 7, yOf(step) + 4, "end")] : []),
+    h("path", { class: "grid", d: `M${left} ${yOf(step)}H${right}` }),
+    ...(readings.some((value) => value != null) ? [text(exact(step), left - 7, yOf(step) + 4, "end")] : []),
   ]);
   const letters = Math.max(6, Math.floor((right - left) / outcomes.length / LETTER));
   let taken = -Infinity;
-  for (const { label, at } of columns) {
+  for (const { label: written, at } of columns) {
+    const label = labelInWords(written);
     const words = label.length > letters ? `${label.slice(0, letters - 1)}…` : label;
     if (at - (words.length * LETTER) / 2 < taken) continue;
     marks.push(text(words, at, bottom + 19));
@@ -65,7 +69,7 @@ function draw({ outcomes }, { width, height, chosen }) {
 
   const dots = columns.flatMap(({ at, points }) =>
     points
-      .filter(({ value }) => value !== null)
+      .filter(({ value }) => value != null)
       .map((point) => {
         // To both sides of the interval, so that equal values show and none hides it.
         const side = ((point.seed * 0.618) % 1) - 0.5;
@@ -75,67 +79,68 @@ function draw({ outcomes }, { width, height, chosen }) {
   );
   for (const { point, x, y } of dots) {
     const isChosen = point.run === chosen;
-    marks.push(svg("circle", { class: isChosen ? "run chosen" : "run", cx: x, cy: y, r: isChosen ? 6 : 3 }));
+    marks.push(h("circle", { class: isChosen ? "run chosen" : "run", cx: x, cy: y, r: isChosen ? 6 : 3 }));
   }
-  const means = columns.filter(({ mean }) => mean !== null);
+  const means = columns.filter(({ mean }) => mean != null);
   const line = means.map(({ at, mean }) => `${at},${yOf(Number(mean))}`).join(" ");
-  if (isScale) marks.push(svg("polyline", { class: "trend", points: line }));
+  if (isScale) marks.push(h("polyline", { class: "trend", points: line }));
   for (const { at, mean, low, high } of means) {
     const [from, to] = [low, high].map((end) => yOf(Number(end ?? mean)));
-    marks.push(svg("path", { class: "interval", d: `M${at} ${from}V${to}m-6 0h12M${at - 6} ${from}h12` }));
-    marks.push(svg("circle", { class: "mean", cx: at, cy: yOf(Number(mean)), r: 5 }));
+    marks.push(h("path", { class: "interval", d: `M${at} ${from}V${to}m-6 0h12M${at - 6} ${from}h12` }));
+    marks.push(h("circle", { class: "mean", cx: at, cy: yOf(Number(mean)), r: 5 }));
   }
   return { marks, dots };
 }
 
 /** @param {Experiment} experiment */
 function inWords({ outcomes }) {
-  const short = (/** @type {number | null} */ value) => Number(value?.toPrecision(4));
+  const short = (/** @type {number} */ value) => exact(Number(value.toPrecision(4)));
   const each = outcomes.map(({ label, mean, low, high }) => {
-    const interval = low === null ? "" : `, from ${short(low)} to ${short(high)}`;
-    return mean === null ? `${label}: no value` : `${label}: ${short(mean)}${interval}`;
+    const interval =
+      low == null || high == null ? "" : `, ${t("from {low} to {high}", { low: short(low), high: short(high) })}`;
+    return `${labelInWords(label)}: ${mean == null ? t("no value") : short(mean) + interval}`;
   });
-  return `Means and their 95% intervals. ${each.join(". ")}.`;
+  return `${t("Means and their 95% intervals.")} ${each.join(". ")}.`;
 }
 
-/** @param {((point: Point) => void) | null} picked */
-export function experimentPlot(picked) {
-  const picture = svg("svg", { role: "img" });
-  const area = h("div", { class: picked ? "plot-area picking" : "plot-area" }, picture);
-  const [measured, changed] = [h("figcaption"), h("p", { class: "across" })];
-  /** @type {{ experiment: Experiment, chosen: number | null } | null} */
-  let shown = null;
-  /** @type {ReturnType<typeof draw>["dots"]} */
-  let dots = [];
-  // A larger type size, as on a projector, enlarges the whole figure.
-  const zoom = () => (0.875 * Number.parseFloat(getComputedStyle(area).fontSize)) / TYPE;
-
-  const redraw = () => {
-    if (!shown || area.clientWidth === 0) return;
-    const [width, height] = [area.clientWidth / zoom(), area.clientHeight / zoom()];
-    const drawn = draw(shown.experiment, { width, height, chosen: shown.chosen });
-    dots = drawn.dots;
-    picture.setAttribute("viewBox", `0 0 ${width} ${height}`);
-    picture.replaceChildren(...drawn.marks);
-  };
-  new ResizeObserver(redraw).observe(area);
-  area.addEventListener("click", ({ clientX, clientY }) => {
-    const { left, top } = area.getBoundingClientRect();
-    const [x, y] = [(clientX - left) / zoom(), (clientY - top) / zoom()];
-    const distances = dots.map((dot) => Math.hypot(dot.x - x, dot.y - y));
-    const least = Math.min(...distances);
-    if (least < REACH) picked?.(dots[distances.indexOf(least)].point);
-  });
-
-  return {
-    element: h("figure", { class: "plot" }, measured, area, changed),
-    /** @type {(experiment: Experiment, chosen: number | null) => void} */
-    show(experiment, chosen) {
-      shown = { experiment, chosen };
-      measured.textContent = experiment.measured;
-      changed.textContent = experiment.changed;
-      picture.setAttribute("aria-label", inWords(experiment));
-      redraw();
-    },
-  };
-}
+export const experimentPlot = component(
+  (
+    /** @type {Life} */ life,
+    /** @type {{ experiment: Experiment, chosen?: number | null, picked?: (run: number) => void }} */ _,
+  ) => {
+    let size = { width: 0, height: 0, zoom: 1 };
+    const observer = new ResizeObserver(([{ target }]) => {
+      // A larger type size, as on a projector, enlarges the whole figure.
+      const zoom = (0.875 * Number.parseFloat(getComputedStyle(target).fontSize)) / TYPE;
+      size = { width: target.clientWidth / zoom, height: target.clientHeight / zoom, zoom };
+      life.redraw();
+    });
+    const ref = (/** @type {HTMLElement} */ area) => afterDrawing(() => observer.observe(area));
+    life.onEnd(() => observer.disconnect());
+    return ({ experiment, chosen = null, picked }) => {
+      const { marks = [], dots = [] } = size.width > 0 ? draw(experiment, { ...size, chosen }) : {};
+      const onclick = (
+        /** @type {MouseEvent & { currentTarget: HTMLElement }} */ { clientX, clientY, currentTarget },
+      ) => {
+        const { left, top } = currentTarget.getBoundingClientRect();
+        const distances = dots.map(({ x, y }) =>
+          Math.hypot(x - (clientX - left) / size.zoom, y - (clientY - top) / size.zoom),
+        );
+        const least = Math.min(...distances);
+        if (least < REACH) picked?.(dots[distances.indexOf(least)].point.run);
+      };
+      const picture = h(
+        "svg",
+        { role: "img", "aria-label": inWords(experiment), viewBox: `0 0 ${size.width} ${size.height}` },
+        marks,
+      );
+      return h(
+        "figure",
+        { class: "plot" },
+        h("figcaption", {}, measuredIn(experiment)),
+        h("div", { class: picked ? "plot-area picking" : "plot-area", ref, onclick }, picture),
+        h("p", { class: "across" }, changedIn(experiment)),
+      );
+    };
+  },
+);

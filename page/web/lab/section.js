@@ -1,104 +1,142 @@
-// The lab: the host's tab, and what a student opens. It shows the form and the list, or one experiment.
+// The Experiment tab: the form and the list, or one experiment.
 
-import { whileShown } from "../net/pacing.js";
-import { fill, h, onChange } from "../ui/dom.js";
+import { whenChanged } from "../net/emitter.js";
+import { barred } from "../room/rights.js";
+import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
-import { button, dot, group, note, toggle } from "../ui/widgets.js";
-import { percent } from "../ui/words.js";
-import { actionsOn } from "./actions.js";
-import { ask } from "./ask.js";
+import { afterDrawing, component, h } from "../ui/view.js";
+import { button, dot, group, note, section, toggle } from "../ui/widgets.js";
+import { dated, percent } from "../ui/words.js";
+import { mainActions, runPicker, takeHome } from "./actions.js";
+import { ask, Feed } from "./feed.js";
 import { experimentForm } from "./form.js";
-import { Result } from "./result.js";
+import { result } from "./result.js";
+import { titleIn, valuesIn } from "./wording.js";
 
 /** @import { Room } from "../net/room.js" */
-/** @import { ExperimentSummary } from "./types.js" */
+/** @import { Experiment, ExperimentSummary } from "../net/types.js" */
+/** @import { Life } from "../ui/view.js" */
 
-/**
- * The room's experiments. A student sees the host's and their own.
- * @param {Room} room
- * @param {(id: number) => void} open
- */
-function experimentList(room, open) {
-  const list = h("ul", { class: "experiments" });
-  const element = group("Experiments so far", list);
-  /** @type {ExperimentSummary[]} */
-  let all = [];
-  /** @param {ExperimentSummary} summary */
-  const item = ({ id, title, author, state, done, runs }) => {
-    const status = { predicting: "voting", running: percent(done / runs), done: "", canceled: "stopped" }[state];
-    const facts = [author?.name, status, id === room.status.policy.shown_experiment && "shown to the class"];
-    const about = h("small", {}, author && dot(author.color), facts.filter(Boolean).join(" · "));
-    return h("li", {}, h("button", { type: "button", "data-key": id, onclick: () => open(id) }, title, about));
-  };
-  const draw = onChange(
-    () => ({
-      listed: all.filter(({ author }) => room.isHost || !author || author.id === room.participant?.id),
-      shown: room.status.policy.shown_experiment,
-    }),
-    ({ listed }) => fill(list, listed.length > 0 ? listed.map(item) : h("li", { class: "note" }, "None yet.")),
-  );
-  whileShown(element, 2000, async () => {
-    all = (await ask(room, "GET", `?${new URLSearchParams({ room: room.name })}`)).experiments;
-    draw();
-  });
-  return element;
-}
+/** The room's experiments. A student sees the host's and their own. */
+const experimentList = component(
+  (/** @type {Life} */ life, /** @type {{ room: Room, open: (id: number) => void }} */ { room, open }) => {
+    const query = `?${new URLSearchParams({ room: room.name })}`;
+    const list = life.poll(
+      2000,
+      () => /** @type {Promise<{ experiments: ExperimentSummary[] }>} */ (ask(room, "GET", query)),
+    );
+    /** @param {ExperimentSummary} summary */
+    const item = (summary) => {
+      const { id, author, state, done, runs, created } = summary;
+      const status = {
+        predicting: t("voting"),
+        running: percent(done / runs),
+        done: "",
+        canceled: t("stopped after {done} of {runs} runs", { done, runs }),
+      };
+      const facts = [
+        author?.name,
+        created && dated(created),
+        status[state],
+        id === room.status.policy.shown_experiment && t("shown to the class"),
+      ];
+      const about = h("small", {}, author && dot(author.color), facts.filter(Boolean).join(" · "));
+      return h(
+        "li",
+        { key: id },
+        h(
+          "button",
+          { type: "button", onclick: () => open(id) },
+          h("strong", {}, titleIn(summary)),
+          h("span", {}, valuesIn(summary)),
+          about,
+        ),
+      );
+    };
+    return () => {
+      const listed = list.value?.experiments.filter(
+        ({ author }) => room.isHost || !author || author.id === room.participant?.id,
+      );
+      return group(
+        t("Experiments so far"),
+        listed?.length === 0 ? note(t("None yet.")) : h("ul", { class: "experiments" }, listed?.map(item)),
+      );
+    };
+  },
+);
 
-/** @param {Room} room */
-function studentsSwitch(room) {
-  const show = () => Object.assign(input, { checked: Boolean(room.status.policy.experiments) });
-  const { element, input } = toggle(
-    "Let students run experiments",
-    async (on) => (await attempt(room.command({ type: "set_policy", policy: { experiments: on } }))) ?? show(),
-    "Small ones, one at a time each. They take turns.",
-  );
-  room.on(
+export const labSection = component((/** @type {Life} */ life, /** @type {{ room: Room }} */ { room }) => {
+  const feed = new Feed(room, life.signal);
+  /** The run that is marked in the figure, and the experiment that it is of. */
+  let marked = { id: -1, run: 0 };
+  const followShown = () =>
+    room.isHost && room.status.policy.shown_experiment != null && feed.follow(room.status.policy.shown_experiment);
+  life.on(
+    room,
     "status",
-    onChange(() => room.status.policy.experiments, show),
+    whenChanged(() => [room.status.policy.shown_experiment], followShown),
   );
-  show();
-  return element;
-}
+  followShown();
+  // The button that was pressed is gone, and the other side begins at its top.
+  const turned = whenChanged(
+    () => [feed.id],
+    () => {
+      const hadFocus = life.element.contains(document.activeElement);
+      afterDrawing(() => [
+        life.element.parentElement?.scrollTo(0, 0),
+        hadFocus && life.element.focus({ preventScroll: true }),
+      ]);
+    },
+  );
 
-/** @param {Room} room */
-export function labSection(room) {
-  const actions = h("div", { class: "group" });
-  const result = new Result(room, {
-    changed: () => update(),
-    picked: room.isHost ? ({ run }) => result.choose(run) : undefined,
-  });
-  const form = experimentForm(room, (experiment) => result.show(experiment));
-  const front = h(
-    "div",
-    { class: "section" },
-    form,
-    room.isHost && studentsSwitch(room),
-    experimentList(room, (id) => result.follow(id)),
-  );
-  const back = button("All experiments", () => result.show(null), { icon: "lab" });
-  const detail = h("div", { class: "section", tabindex: -1 }, result.element, actions, back);
-  const barred = note();
-  form.after(barred);
-  const element = h("div", { class: "lab" }, front, detail);
-
-  const showActions = onChange(
-    () => [result.experiment?.id, result.experiment?.state, result.chosen, room.status.policy.shown_experiment],
-    () => fill(actions, actionsOn(room, result)),
-  );
-  const update = () => {
-    const isTurning = front.hidden !== result.isOpen && element.contains(document.activeElement);
-    front.hidden = result.isOpen;
-    detail.hidden = !result.isOpen;
-    // The button that was pressed is gone, and the other side begins at its top.
-    if (isTurning) (result.isOpen ? detail : front).focus({ preventScroll: true });
-    if (isTurning) element.closest("dialog, [role=tabpanel]")?.scrollTo(0, 0);
-    const mayRun = room.isHost || Boolean(room.status.policy.experiments && room.participant);
-    form.hidden = !mayRun || room.barred() !== null;
-    barred.textContent = (mayRun && room.barred()) || "";
-    showActions();
+  const front = () => {
+    const { experiments } = room.status.policy;
+    const allow = (/** @type {boolean} */ on) => attempt(room.setPolicy({ experiments: on }));
+    return h(
+      "div",
+      { class: "columns", hidden: feed.id !== null },
+      barred(room) ? note(barred(room)) : experimentForm({ room, made: (experiment) => feed.show(experiment) }),
+      section(
+        room.isHost &&
+          toggle(
+            t("Let students run experiments"),
+            Boolean(experiments),
+            allow,
+            t("Small ones, one at a time each. They take turns."),
+          ),
+        experimentList({ room, open: (id) => feed.follow(id) }),
+      ),
+    );
   };
-  front.tabIndex = -1;
-  room.on("status", update);
-  result.follow(room.status.policy.shown_experiment ?? null);
-  return { element, result };
-}
+  /** @param {Experiment} experiment */
+  const detail = (experiment) => {
+    const { id, done, state } = experiment;
+    const chosen = marked.id === id ? marked.run : null;
+    const picked = (/** @type {number} */ run) => {
+      marked = { id, run };
+    };
+    const hasResults = done > 0 && state !== "running";
+    return h(
+      "div",
+      { class: "detail" },
+      h(
+        "div",
+        { class: "row buttons" },
+        button(t("All experiments"), () => feed.show(null), { icon: "back" }),
+        mainActions(room, feed, experiment),
+      ),
+      result(room, feed, room.isHost ? { chosen, picked } : undefined),
+      hasResults &&
+        h(
+          "div",
+          { class: "columns" },
+          room.isHost && runPicker(room, experiment, chosen, picked),
+          h("div", { class: "group" }, takeHome(experiment)),
+        ),
+    );
+  };
+  return () => {
+    turned();
+    return h("div", { class: "section lab", tabindex: -1 }, front(), feed.experiment && detail(feed.experiment));
+  };
+});

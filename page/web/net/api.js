@@ -4,20 +4,21 @@
 
 /** The server said no, or could not be reached. */
 export class Refusal extends Error {
-  /** @param {Problem} problem */
+  /** @param {Pick<Problem, "code"> & Partial<Problem>} problem */
   constructor(problem) {
     super(problem.detail);
     this.code = problem.code;
+    this.reason = problem.reason;
     this.retryAfter = problem.retry_after ?? 0;
     this.faults = problem.errors ?? [];
   }
 
   static offline() {
-    return new Refusal({ code: "offline", detail: "The server cannot be reached just now." });
+    return new Refusal({ code: "offline" });
   }
 
   static gone() {
-    return new Refusal({ code: "gone", detail: "This room has been removed." });
+    return new Refusal({ code: "gone" });
   }
 }
 

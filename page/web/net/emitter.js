@@ -22,3 +22,17 @@ export class Emitter {
     for (const listener of this.#listeners.get(signal) ?? []) listener();
   }
 }
+
+/**
+ * Gives a function that calls `listener` whenever one of the values is another than at the call before.
+ * @param {() => unknown[]} values
+ * @param {() => void} listener
+ */
+export function whenChanged(values, listener) {
+  let last = values();
+  return () => {
+    const [before, now] = [last, values()];
+    last = now;
+    if (now.some((value, index) => value !== before[index])) listener();
+  };
+}

@@ -75,15 +75,21 @@ export class Throttle {
  * @param {HTMLElement} element
  * @param {number} milliseconds
  * @param {() => Promise<unknown>} task
+ * @param {AbortSignal} [signal] ends it
  * @returns {() => void} runs it now
  */
-export function whileShown(element, milliseconds, task) {
+export function whileShown(element, milliseconds, task, signal) {
   const throttle = new Throttle(task, () => {}, Math.min(milliseconds, 100));
   const run = () => {
     if (!document.hidden && element.getClientRects().length > 0) throttle.push(undefined);
   };
-  setInterval(() => throttle.busy || run(), milliseconds);
-  document.addEventListener("visibilitychange", run);
-  new IntersectionObserver(run).observe(element);
+  const timer = setInterval(() => throttle.busy || run(), milliseconds);
+  const observer = new IntersectionObserver(run);
+  observer.observe(element);
+  document.addEventListener("visibilitychange", run, { signal });
+  signal?.addEventListener("abort", () => {
+    clearInterval(timer);
+    observer.disconnect();
+  });
   return run;
 }

@@ -9,7 +9,7 @@ import { recall, remember } from "./storage.js";
 import { PollTransport, SocketTransport } from "./transport.js";
 
 /** @import { Credentials, Listener, Transport } from "./transport.js" */
-/** @import { Applied, Command, GuestAction, Participant, RoomEvent, RoomView, RosterEntry, Scenario, View } from "./types.js" */
+/** @import { Applied, Command, Participant, RoomEvent, RoomView, RosterEntry, Scenario, View } from "./types.js" */
 
 /** Milliseconds of silence after which the picture is called stale. A heartbeat may take four seconds to come. */
 const STALE_MS = { flowing: 1500, quiet: 5500 };
@@ -21,13 +21,6 @@ const LONGEST_RETRY_MS = 4000;
 const UPGRADE_MS = { first: 5000, longest: 120_000 };
 /** The area to ask for until the world's size is known. With none at all, a million boids would come whole. */
 const EVERYWHERE = [0, 0, 1e6, 1e6];
-
-/** @type {Record<GuestAction, string>} */
-const TURNED_OFF = {
-  move_food: "The host has turned off moving food.",
-  spawn: "The host has turned off predators.",
-  set: "The host has turned off the sliders.",
-};
 
 /** @extends {Emitter<"status" | "frame" | "link" | "activity" | "roster" | "applied">} */
 export class Room extends Emitter {
@@ -44,17 +37,11 @@ export class Room extends Emitter {
   roster = [];
   /** @type {Transport | null} */
   transport = null;
-  /**
-   * Told of each command as it is sent, with the scenario that it meets.
-   * @type {((command: Command, scenario: Scenario, reply: Promise<Applied>) => void) | null}
-   */
-  watchCommands = null;
   /** Settles once the last edit has been answered. @type {Promise<unknown>} */
   edited = Promise.resolve();
 
   /** @type {Credentials} */
   #credentials;
-  #joins;
   /** @type {View} */
   #view;
   /** Counted in turns of the watchdog, so that time in which the page itself stood still is not blamed on the link. */
@@ -77,7 +64,7 @@ export class Room extends Emitter {
     this.name = name;
     this.path = roomPath(name);
     this.#credentials = key ? { key } : {};
-    this.#joins = joins;
+    this.joins = joins;
     this.#view = { area: EVERYWHERE, ...view, hidden: document.hidden };
     /** Resolves once `status` is filled, or the room turns out not to exist. @type {Promise<void>} */
     this.ready = new Promise((resolve) => {
@@ -109,40 +96,21 @@ export class Room extends Emitter {
   }
 
   /**
-   * Why this viewer may not do `action`, or with none why they may not act at all. The server has the last word.
-   * @param {GuestAction} [action]
-   */
-  barred(action) {
-    const { policy, removed, round } = this.status;
-    if (this.isHost) return null;
-    if (this.participant && removed.includes(this.participant.id)) return "The host has removed you. You can watch.";
-    if (policy.closed && this.#joins && !this.participant) return "The room is closed to newcomers. You can watch.";
-    if (policy.frozen) return "The host has frozen the controls.";
-    if (action === "spawn" && policy.predator_quota === 0) return TURNED_OFF.spawn;
-    if (action && !policy[action]) return TURNED_OFF[action];
-    return action && round && !round.over ? "A round is under way. Wait until it is over." : null;
-  }
-
-  /**
    * @param {Command} command
-   * @param {Scenario} scenario the one that it meets
+   * @param {number} [drag] the same for all the steps of one drag
    */
-  command(command, scenario = this.status.scenario) {
-    const reply = this.send(command);
-    this.watchCommands?.(command, scenario, reply);
-    return reply;
-  }
-
-  /**
-   * Sends a command without telling `watchCommands`.
-   * @param {Command} command
-   */
-  async send(command) {
+  async command(command, drag) {
     if (!this.transport) throw this.link === "gone" ? Refusal.gone() : Refusal.offline();
-    const reply = await this.transport.command(command);
+    const reply = await this.transport.command(command, drag);
     this.emit("applied");
     return reply;
   }
+
+  /** @type {(path: string, value: unknown, drag?: number) => Promise<Applied>} */
+  set = (path, value, drag) => this.command({ type: "set", path, value }, drag);
+
+  /** @param {Record<string, unknown>} policy a merge patch */
+  setPolicy = (policy) => this.command({ type: "set_policy", policy });
 
   /**
    * Sends a command that is worked out from the scenario, such as a new order of rules. The stream may not show the
@@ -154,7 +122,7 @@ export class Room extends Emitter {
       /** @type {Scenario} */
       const scenario = await this.request("GET", "scenario");
       const command = commandFor(scenario);
-      return command && this.command(command, scenario);
+      return command && this.command(command);
     });
     this.edited = reply.catch(() => {});
     return reply;
@@ -234,7 +202,7 @@ export class Room extends Emitter {
     const { key } = this.#credentials;
     // If the server now has another key, starting over makes this page a guest's and says why.
     if (key && (await request("GET", "server", { secret: key, patience })).role !== "host") location.reload();
-    if (!this.#joins) return request("GET", this.path, { patience });
+    if (!this.joins) return request("GET", this.path, { patience });
     const seat = `token ${this.name}`;
     try {
       const { token, ...participant } = await request("POST", `${this.path}/join`, { secret: recall(seat), patience });
@@ -294,7 +262,7 @@ export class Room extends Emitter {
     this.status = status;
     this.emit("status");
     // Connecting again asks for the seat that was refused.
-    if (hasOpened && this.#joins && !this.participant) this.transport?.close();
+    if (hasOpened && this.joins && !this.participant) this.transport?.close();
   }
 
   #heard() {

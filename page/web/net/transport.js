@@ -74,11 +74,12 @@ export class SocketTransport {
 
   /**
    * @param {Command} command
+   * @param {number} [drag]
    * @returns {Promise<Applied>}
    */
-  command(command) {
+  command(command, drag) {
     const id = ++this.#lastId;
-    this.#send({ type: "command", id, command });
+    this.#send({ type: "command", id, command, drag });
     return new Promise((resolve, reject) => this.#pending.set(id, { resolve, reject }));
   }
 
@@ -157,11 +158,12 @@ export class PollTransport {
 
   /**
    * @param {Command} command
+   * @param {number} [drag]
    * @returns {Promise<Applied>}
    */
-  command(command) {
+  command(command, drag) {
     const { type, ...fields } = command;
-    const [route, body] = type === "step" ? ["step", fields] : ["commands", { commands: [command] }];
+    const [route, body] = type === "step" ? ["step", fields] : ["commands", { commands: [command], drag }];
     return request("POST", `${this.#path}/${route}`, { secret: this.#secret, body });
   }
 

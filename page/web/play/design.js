@@ -1,21 +1,24 @@
-// Choosing what to play: a species, and its traits with what they will cost.
+// Choosing what to play: a species, and its traits with what they do and what they will cost.
 
 import { clamp } from "../draw/camera.js";
+import { whenChanged } from "../net/emitter.js";
 import { Throttle } from "../net/pacing.js";
 import { recall, remember } from "../net/storage.js";
 import { spanOf } from "../room/scenario.js";
 import { openDialog } from "../ui/dialog.js";
-import { fill, h, setText } from "../ui/dom.js";
 import { FaultLine } from "../ui/fault-line.js";
 import { slider } from "../ui/slider.js";
-import { button, labeled, note, setChoices } from "../ui/widgets.js";
-import { counted, rounded, titled } from "../ui/words.js";
+import { served, t } from "../ui/text.js";
+import { component, h, redraw } from "../ui/view.js";
+import { button, labeled, note, select } from "../ui/widgets.js";
+import { named, rounded, titled } from "../ui/words.js";
 
 /** @import { Room } from "../net/room.js" */
-/** @import { PlayTable } from "../net/types.js" */
+/** @import { PlayTable, Trait } from "../net/types.js" */
+/** @import { Life } from "../ui/view.js" */
 /** @import { Player } from "./player.js" */
 
-/** @typedef {Record<string, number>} Design */
+/** @typedef {{ name: string, trait: Trait, span: number[], value: number, key: string }} Choice */
 
 /**
  * Whether there is anything to choose before playing.
@@ -24,102 +27,129 @@ import { counted, rounded, titled } from "../ui/words.js";
 export const hasChoices = ({ species, traits = [] }) => species.length > 1 || traits.length > 0;
 
 /**
- * The energy that a design costs, on a bar from the cheapest design to the dearest.
- * @param {Room} room
- * @param {string} species
- * @param {[name: string, span: number[]][]} spans
+ * The traits on offer, each where this browser last left it.
+ * @type {(room: Room, species: string) => Choice[]}
  */
-function costMeter(room, species, spans) {
-  const text = h("p", { role: "status" }, "Working out the cost…");
-  const bar = h("div", { class: "meter" });
-  const ends = h(
-    "div",
-    { class: "heading note", "aria-hidden": "true" },
-    h("span", {}, "cheap"),
-    h("span", {}, "hungry"),
-  );
-  /** @type {(design: Design) => Promise<number>} */
-  const costOf = async (design) => {
-    const query = new URLSearchParams({ traits: JSON.stringify(design) });
-    return (await room.request("GET", `species/${encodeURIComponent(species)}/cost?${query}`)).cost;
-  };
-  /** The costs of the designs with every trait at one end. @type {number[] | null} */
-  let extremes = null;
-  const asking = new Throttle(
-    async (/** @type {Design} */ design) => {
-      const atEnd = (/** @type {number} */ end) => Object.fromEntries(spans.map(([name, span]) => [name, span[end]]));
-      extremes ??= await Promise.all([0, 1].map((end) => costOf(atEnd(end))));
-      const cost = await costOf(design);
-      const least = Math.min(cost, ...extremes);
-      bar.style.setProperty("--share", String((cost - least) / (Math.max(cost, ...extremes) - least) || 0));
-      fill(text, "Each burns ", h("strong", {}, rounded(60 * cost)), " energy a second.");
-    },
-    () => setText(text, "The cost cannot be worked out just now."),
-    150,
-  );
-  return { element: h("div", { class: "cost" }, text, bar, ends), show: (/** @type {Design} */ it) => asking.push(it) };
+function choicesOf({ status: { scenario, scenario_name } }, species) {
+  const all = Object.entries(scenario.species[species]?.traits ?? {});
+  const offered = (scenario.play?.traits ?? []).flatMap((name) => all.filter(([own]) => own === name));
+  return offered.map(([name, trait]) => {
+    const [span, starts, key] = [spanOf(trait), [trait.start].flat(), `design ${scenario_name} ${species} ${name}`];
+    return {
+      name,
+      trait,
+      span,
+      key,
+      value: clamp(Number(recall(key) ?? (starts[0] + starts[starts.length - 1]) / 2), span[0], span[1]),
+    };
+  });
 }
 
-/**
- * The sliders of one species, which start where this browser last left them.
- * @param {Room} room
- * @param {string} species
- */
-function designForm(room, species) {
-  const { scenario, scenario_name } = room.status;
-  const { traits = {}, feeding } = scenario.species[species];
-  const offered = (scenario.play?.traits ?? []).flatMap((name) =>
-    Object.entries(traits).filter(([own]) => own === name),
-  );
-  const keyOf = (/** @type {string} */ name) => `design ${scenario_name} ${species} ${name}`;
-  /** @type {Design} */
-  const design = {};
-  const spans = offered.map(([name, trait]) => /** @type {[string, number[]]} */ ([name, spanOf(trait)]));
-  const meter = feeding && offered.length > 0 ? costMeter(room, species, spans) : null;
-  const sliders = offered.map(([name, trait]) => {
-    const [low, high] = spanOf(trait);
-    const starts = [trait.start].flat();
-    design[name] = clamp(Number(recall(keyOf(name)) ?? (starts[0] + starts[starts.length - 1]) / 2), low, high);
-    const write = async (/** @type {number | null} */ value) => {
-      design[name] = clamp(value ?? low, low, high);
-      remember(keyOf(name), String(design[name]));
-      meter?.show({ ...design });
+/** @type {(choices: Choice[], pick: (choice: Choice) => number) => Record<string, number>} */
+const designOf = (choices, pick) => Object.fromEntries(choices.map((choice) => [choice.name, pick(choice)]));
+
+/** The energy that a design costs, on a bar from the cheapest design to the dearest. It follows the scenario's changes too. */
+const costMeter = component(
+  (/** @type {Life} */ life, /** @type {{ room: Room, species: string }} */ { room, species }) => {
+    let shown = { text: t("Working out the cost…"), share: 0 };
+    /** The costs of the designs with every trait at one end, and the scenario in which they hold. */
+    let extremes = { of: {}, costs: [0] };
+    /** @type {(pick: (choice: Choice) => number) => Promise<number>} */
+    const costOf = async (pick) => {
+      const query = new URLSearchParams({ traits: JSON.stringify(designOf(choicesOf(room, species), pick)) });
+      return (await room.request("GET", `species/${encodeURIComponent(species)}/cost?${query}`)).cost;
     };
-    return slider({ label: titled(name), span: [low, high], read: () => design[name], write }).element;
-  });
-  meter?.show({ ...design });
-  return { design, elements: [...sliders, meter?.element] };
+    const show = (/** @type {string} */ text, share = 0) => {
+      shown = { text, share };
+      life.redraw();
+    };
+    const ask = async () => {
+      const { scenario } = room.status;
+      if (extremes.of !== scenario)
+        extremes = { of: scenario, costs: await Promise.all([0, 1].map((end) => costOf(({ span }) => span[end]))) };
+      const cost = await costOf(({ value }) => value);
+      const [least, most] = [Math.min(cost, ...extremes.costs), Math.max(cost, ...extremes.costs)];
+      show(
+        t("Each burns {energy} energy a second.", { energy: rounded(60 * cost) }),
+        (cost - least) / (most - least) || 0,
+      );
+    };
+    const asking = new Throttle(ask, () => show(t("The cost cannot be worked out just now.")), 150);
+    const askAnew = whenChanged(
+      () => [room.status.scenario, ...choicesOf(room, species).map(({ value }) => value)],
+      () => asking.push(undefined),
+    );
+    asking.push(undefined);
+    return () => {
+      askAnew();
+      return h(
+        "div",
+        { class: "cost" },
+        h("p", { role: "status" }, shown.text),
+        h("div", { class: "meter", style: { "--share": shown.share } }),
+        h("div", { class: "heading note", "aria-hidden": true }, h("span", {}, t("cheap")), h("span", {}, t("hungry"))),
+      );
+    };
+  },
+);
+
+/** @param {Choice} choice */
+function traitSlider({ name, trait, span, value, key }) {
+  const write = async (/** @type {number | null} */ to) => {
+    remember(key, String(clamp(to ?? span[0], span[0], span[1])));
+    redraw();
+  };
+  return h(
+    "div",
+    { key, class: "trait" },
+    slider({ label: titled(name), span, value, write }),
+    note(served(trait.description ?? "")),
+  );
 }
 
 /**
  * @param {Player} player
- * @param {PlayTable} table
+ * @param {PlayTable} first the game as it is now
  */
-export function openDesigner(player, table) {
+export function openDesigner(player, first) {
   const { room } = player;
-  const { boids = 1, traits = [] } = table;
-  const species = setChoices(h("select", { onchange: () => choose() }), table.species);
-  const sliders = h("div");
   const fault = new FaultLine();
-  /** @type {Design} */
-  let design = {};
-  const choose = () => {
-    const form = designForm(room, species.value);
-    design = form.design;
-    fill(sliders, form.elements);
+  const state = { species: "" };
+  const draw = (/** @type {() => void} */ close) => {
+    const table = player.table ?? first;
+    const species = table.species.includes(state.species) ? state.species : table.species[0];
+    const choices = choicesOf(room, species);
+    const release = async () => {
+      if (player.barred) fault.show(player.barred);
+      else if (await fault.attempt(player.enter({ species, traits: designOf(choices, ({ value }) => value) }))) close();
+    };
+    const choose = (/** @type {string} */ species) => Object.assign(state, { species });
+    return [
+      note(served(room.status.description)),
+      table.species.length > 1 &&
+        labeled(
+          t("Species"),
+          select(
+            table.species.map((name) => [name, named(name)]),
+            species,
+            choose,
+          ),
+        ),
+      h("div", {}, choices.map(traitSlider)),
+      player.isIn && note(t("The new boids take the place of those that you have.")),
+      h(
+        "div",
+        { class: "group buttons last" },
+        room.status.scenario.species[species]?.feeding &&
+          choices.length > 0 &&
+          costMeter({ key: species, room, species }),
+        fault.view(),
+        button(player.flies ? t("Play") : t("Release {count} boids", { count: table.boids ?? 1 }), release, {
+          icon: "play",
+          class: "button go",
+        }),
+      ),
+    ];
   };
-  const release = async () => {
-    if (player.barred) return fault.show(player.barred);
-    if (await fault.attempt(player.enter({ species: species.value, traits: design }))) close();
-  };
-  choose();
-  const close = openDialog(
-    traits.length > 0 ? "Design your species" : "What will you be?",
-    note(room.status.description),
-    table.species.length > 1 && labeled("Species", species),
-    sliders,
-    player.boids.length > 0 && note("The new boids take the place of those that you have."),
-    fault.element,
-    button(player.flies ? "Play" : `Release ${counted(boids, "boid")}`, release, { icon: "play", class: "button go" }),
-  );
+  openDialog(first.traits?.length ? t("Design your species") : t("What will you be?"), draw);
 }

@@ -4,6 +4,7 @@ import { line } from "../draw/anatomy.js";
 import { ownerColor } from "../draw/palette.js";
 import { circle, drawTag, offset } from "../draw/props.js";
 import { SIZE, WORDS } from "../draw/snapshot.js";
+import { t } from "../ui/text.js";
 
 /** @import { Point } from "../draw/camera.js" */
 /** @import { Sheet } from "../draw/types.js" */
@@ -11,7 +12,7 @@ import { SIZE, WORDS } from "../draw/snapshot.js";
 
 /** Milliseconds in which a wide ring closes in on a new boid. */
 const ARRIVAL_MS = 900;
-/** Milliseconds for which a catch is cheered. */
+/** Milliseconds for which a catch or a miss is called out. */
 const CHEER_MS = 1200;
 /** A larger lineage needs no rings to be found. */
 const MOST_RINGS = 500;
@@ -35,17 +36,19 @@ export function markOwnBoids(pilot) {
   const { playback, room } = stage;
   let arrivedAt = -Infinity;
   let wasMarked = false;
-  let caughtAt = -Infinity;
+  let call = { words: "", at: -Infinity };
   for (const signal of /** @type {const} */ (["took off", "loss"])) {
     player.on(signal, () => {
       arrivedAt = performance.now();
       stage.redrawMarks();
     });
   }
-  player.on("catch", () => {
-    caughtAt = performance.now();
+  const callOut = (/** @type {string} */ words) => {
+    call = { words, at: performance.now() };
     stage.redrawMarks();
-  });
+  };
+  player.on("catch", () => callOut(t("Got one!")));
+  player.on("miss", () => callOut(t("Missed!")));
   const ownIn = () => (room.participant && playback.current?.owned.get(room.participant.id)) || [];
   stage.signals.on("painted", () => (wasMarked || ownIn().length > 0) && stage.redrawMarks());
 
@@ -69,8 +72,18 @@ export function markOwnBoids(pilot) {
       circle(pen, centerOf(index), radiusOf(index));
       pen.stroke();
     }
-    const cheers = performance.now() - caughtAt < CHEER_MS;
-    const words = cheers ? "Got one!" : player.flies ? "You" : "Yours";
+    const { from, until } = player.rest;
+    const resting = player.flies ? Math.min((until - playback.shown) / (until - from), 1) : 0;
+    if (resting > 0) {
+      // The arc runs down as the rest does.
+      const { x, y } = centerOf(lead);
+      Object.assign(pen, { strokeStyle: colors.spotlight, lineWidth: 5 });
+      pen.beginPath();
+      pen.arc(x, y, radiusOf(lead) + 2, -Math.PI / 2, (2 * resting - 0.5) * Math.PI);
+      pen.stroke();
+    }
+    const cheers = performance.now() - call.at < CHEER_MS;
+    const words = cheers ? call.words : resting > 0 ? t("Resting…") : player.flies ? t("You") : t("Yours");
     const textScale = cheers ? 1.6 : 1;
     drawTag({ ...sheet, textScale }, offset(centerOf(lead), 0, -radiusOf(lead) - 15 * textScale), words, color);
 

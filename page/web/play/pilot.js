@@ -2,8 +2,9 @@
 
 import { clamp } from "../draw/camera.js";
 import { offset } from "../draw/props.js";
+import { whenChanged } from "../net/emitter.js";
 import { ARROWS } from "../room/keyboard.js";
-import { onChange } from "../ui/dom.js";
+import { t } from "../ui/text.js";
 import { toast } from "../ui/toast.js";
 import { Steering } from "./steering.js";
 
@@ -49,10 +50,12 @@ export class Pilot {
     tools.offerFirst = () => (player.flies ? [this.#tool] : []);
     player.on("change", () => {
       this.#hasZoomed &&= player.isIn;
-      tools.emit("change");
     });
+    // The camera has one boid to follow: their own with Fly, and any other with Ask why.
+    tools.on("chosen", () => tools.current.steers && this.#closeIn());
+    tools.follower.on("chosen", () => tools.current.steers && tools.choose("why"));
     player.on("took off", () => this.#takeOff());
-    const forget = onChange(
+    const forget = whenChanged(
       () => [room.link, room.status.run, room.status.round, player.barred],
       () => this.steering.forget(),
     );
@@ -74,15 +77,15 @@ export class Pilot {
   get #tool() {
     const { player } = this;
     const way = matchMedia("(pointer: coarse)").matches
-      ? "Hold a finger where your boid should fly."
-      : "Point where your boid should fly, or use the arrow keys.";
+      ? t("Hold a finger where your boid should fly.")
+      : t("Point where your boid should fly, or use the arrow keys.");
     return {
       id: "fly",
-      label: "Fly",
+      label: t("Fly"),
       icon: "fly",
       hint: player.isIn ? way : "",
       steers: player.isIn,
-      tap: () => player.isIn || toast(player.barred ?? "Press Play to get a boid of your own."),
+      tap: () => player.isIn || toast(player.barred ?? t("Press Play to get a boid of your own.")),
     };
   }
 
@@ -93,7 +96,12 @@ export class Pilot {
     if (this.#hasZoomed) return;
     this.#hasZoomed = true;
     tools.choose("fly");
+  }
+
+  #closeIn() {
+    const { stage, player, tools } = this;
     const { camera } = stage;
+    tools.follower.follow(null);
     const { species } = player.room.status.scenario;
     const sight = Math.max(0, ...(player.table?.species ?? []).map((name) => species[name]?.sight ?? 0));
     const { width, height } = camera.screen;

@@ -4,7 +4,11 @@ import { isFlown } from "../draw/looks.js";
 import { WORDS, X, Y } from "../draw/snapshot.js";
 import { Emitter } from "../net/emitter.js";
 import { distance } from "../room/gestures.js";
+import { barred } from "../room/rights.js";
 import { preferences } from "../ui/preferences.js";
+import { t } from "../ui/text.js";
+import { redraw } from "../ui/view.js";
+import { named } from "../ui/words.js";
 
 /** @import { Point } from "../draw/camera.js" */
 /** @import { Stage } from "../draw/stage.js" */
@@ -16,8 +20,10 @@ const PATIENCE = 180;
 const CLOSE = 30;
 /** In a larger world nobody looks for that. */
 const MOST_WATCHED = 5000;
+/** Milliseconds between a hunter's questions while prey is that close. */
+const HUNTING_MS = 250;
 
-/** @extends {Emitter<"change" | "took off" | "loss" | "catch">} */
+/** @extends {Emitter<"change" | "took off" | "loss" | "catch" | "miss">} */
 export class Player extends Emitter {
   /** The ids of their boids in the newest frame. @type {number[]} */
   boids = [];
@@ -25,6 +31,9 @@ export class Player extends Emitter {
   lead = null;
   /** What last became of their boids, as a sentence. */
   loss = "";
+  /** The ticks between which their hunter rests from its last attack. */
+  rest = { from: 0, until: 0 };
+  #askedAt = 0;
   #waitsUntil = -1;
   #isLeaving = false;
   #run = -1;
@@ -53,6 +62,7 @@ export class Player extends Emitter {
       this.#count();
     });
     this.room.on("status", () => this.emit("change"));
+    this.on("change", redraw);
     scores.on("change", () => this.#learnFate());
   }
 
@@ -62,7 +72,8 @@ export class Player extends Emitter {
 
   /** Whether they have a boid, or are about to get one. */
   get isIn() {
-    return this.boids.length > 0 || this.room.world.tick < this.#waitsUntil;
+    const isUnseen = preferences.controlsOnly && Boolean(this.scores.report?.now?.alive);
+    return isUnseen || this.boids.length > 0 || this.room.world.tick < this.#waitsUntil;
   }
 
   /** Whether there is anything for them to fly, now or once they press Play. */
@@ -75,14 +86,14 @@ export class Player extends Emitter {
   /** Why they may not play just now. */
   get barred() {
     const isOff = this.table && !this.room.status.policy.play;
-    return this.room.barred() ?? (isOff ? "The host has turned off playing." : null);
+    return barred(this.room) ?? (isOff ? t("The host has turned off playing.") : null);
   }
 
   /** @param {{ species?: string, traits?: Record<string, number> }} choice */
   async enter(choice) {
     // Nobody can play what they cannot see.
     if (preferences.controlsOnly) preferences.set("controlsOnly", false);
-    const reply = await this.room.send({ type: "play", ...choice });
+    const reply = await this.room.command({ type: "play", ...choice });
     this.#isLeaving = false;
     if (this.boids.length === 0) this.#waitsUntil = reply.tick + PATIENCE;
     this.scores.refresh();
@@ -93,7 +104,7 @@ export class Player extends Emitter {
   async leave() {
     this.#isLeaving = true;
     try {
-      await this.room.send({ type: "leave" });
+      await this.room.command({ type: "leave" });
     } catch (error) {
       this.#isLeaving = false;
       throw error;
@@ -111,15 +122,16 @@ export class Player extends Emitter {
     this.boids = indexes.map((index) => newest?.ids[index] ?? 0);
     this.#run = world.legend?.run ?? -1;
     if (had.run !== this.#run || this.boids.length > 0) this.#waitsUntil = -1;
-    if (had.run !== this.#run) this.#lostAt = null;
+    if (had.run !== this.#run) [this.#lostAt, this.rest] = [null, { from: 0, until: 0 }];
     if (this.lead === null || !this.boids.includes(this.lead)) this.lead = this.boids[0] ?? null;
 
     const isGone = had.lead !== null && this.lead === null && had.run === this.#run;
-    if (isGone && this.table && !this.#isLeaving && !preferences.controlsOnly && !this.room.barred()) {
+    if (isGone && this.table && !this.#isLeaving && !preferences.controlsOnly && !barred(this.room)) {
       this.#lostAt = world.tick;
       if (this.flies) this.#waitsUntil = world.tick + PATIENCE;
     }
-    if (this.#sawCatch() || (this.lead !== had.lead && (this.flies || isGone))) this.scores.refresh();
+    if (this.#sawCatch() || this.#mayHaveAttacked() || (this.lead !== had.lead && (this.flies || isGone)))
+      this.scores.refresh();
     if (this.lead !== had.lead && this.lead !== null && (this.flies || had.lead === null)) this.emit("took off");
     const waitsNoMore = this.#waitsUntil >= 0 && !this.isIn;
     if (waitsNoMore) this.#waitsUntil = -1;
@@ -141,17 +153,37 @@ export class Player extends Emitter {
     return [...before].some(([id, was]) => newest.find(id) < 0 || distance(placeOf(newest.find(id)), was) > 4 * CLOSE);
   }
 
+  /** Only the server knows of a miss, so a hunter that is close to another boid asks more often. */
+  #mayHaveAttacked() {
+    const { scenario } = this.room.status;
+    const hunts = Boolean(scenario.species[this.scores.own?.species ?? this.table?.species[0] ?? ""]?.catching);
+    const isDue =
+      hunts &&
+      this.#close.size > 1 &&
+      this.room.world.tick >= this.rest.until &&
+      performance.now() - this.#askedAt > HUNTING_MS;
+    if (isDue) this.#askedAt = performance.now();
+    return isDue;
+  }
+
   #learnFate() {
-    const { own, report } = this.scores;
-    const wasCaught = own && this.#totals && own.caught > this.#totals.caught;
-    if (this.flies && own && this.#totals && own.catches > this.#totals.catches) this.emit("catch");
-    const wasLost = report && this.#lostAt !== null && report.tick >= this.#lostAt;
-    this.#totals = own;
+    const { now, tick = 0 } = this.scores.report ?? {};
+    const before = this.#totals;
+    this.#totals = now ?? undefined;
+    const hasAttacked = now && now.rest > 0 && tick + now.rest > this.rest.until + 1;
+    if (hasAttacked) this.rest = { from: tick, until: tick + now.rest };
+    if (this.flies && now && before && now.catches > before.catches) this.emit("catch");
+    else if (this.flies && before && hasAttacked) this.emit("miss");
+
+    const wasLost = this.#lostAt !== null && tick >= this.#lostAt;
     if (wasLost) this.#lostAt = null;
-    if (this.flies && wasCaught) {
+    if (this.flies && now && before && now.caught > before.caught) {
       this.#lostAt = null;
-      this.#tell(`Caught by ${own.caught_by ?? "a hunter"}!`);
-    } else if (wasLost && own) this.#tell(this.flies ? "Your boid is gone." : "Your lineage has died out.");
+      const name = now.caught_by_player?.name ?? (now.caught_by && named(now.caught_by));
+      this.#tell(name ? t("Caught by {name}!", { name }) : t("Caught!"));
+    } else if (wasLost && now && this.flies) this.#tell(t("Your boid is gone."));
+    // A sample of the world may only have left the last of a family out.
+    else if (wasLost && now?.alive === 0) this.#tell(t("Your family has died out."));
     this.emit("change");
   }
 

@@ -1,16 +1,21 @@
 // A round as everyone sees it: the countdown, the clock, and who won.
 
-import { fill, h, onChange, setText } from "../ui/dom.js";
-import { iconButton } from "../ui/widgets.js";
-import { clock, count } from "../ui/words.js";
-import { isShared, ordinal, points } from "./scores.js";
+import { whenChanged } from "../net/emitter.js";
+import { t } from "../ui/text.js";
+import { component, h } from "../ui/view.js";
+import { iconButton, note } from "../ui/widgets.js";
+import { clock, listed } from "../ui/words.js";
+import { isShared, scoreInWords } from "./scores.js";
 
 /** @import { Room } from "../net/room.js" */
+/** @import { Life } from "../ui/view.js" */
 /** @import { Scores } from "./scores.js" */
 
 /** Seconds for which "Go!" stays, and from which the clock warns of the end. */
 const GO = 0.7;
 const HURRY = 10;
+/** Up to this many who tie are named. */
+const MOST_NAMED = 3;
 
 /**
  * The ticks in a second of this room.
@@ -24,85 +29,88 @@ export const ticksPerSecond = (room) => 60 * room.status.speed;
  */
 const secondsTo = (room, tick) => (tick - room.world.tick) / ticksPerSecond(room);
 
-/** @type {(room: Room, update: () => void) => void} */
-function followTicks(room, update) {
-  room.on("frame", update);
-  room.on("status", update);
-  update();
-}
-
-/** @param {Room} room */
-export function countdown(room) {
-  const element = h("div", { class: "countdown", role: "status" });
+export const countdown = component((/** @type {Life} */ life, /** @type {{ room: Room }} */ { room }) => {
   const words = () => {
     const { round } = room.status;
     const seconds = round && !round.over ? secondsTo(room, round.starts) : -Infinity;
-    return seconds > 0 ? String(Math.ceil(seconds)) : seconds > -GO && "Go!";
+    return seconds > 0 ? String(Math.ceil(seconds)) : seconds > -GO && t("Go!");
   };
-  followTicks(
+  life.on(
     room,
-    onChange(words, (text) => fill(element, text && h("strong", {}, text))),
+    "frame",
+    whenChanged(() => [words()], life.redraw),
   );
-  return element;
-}
+  return () => h("div", { class: "countdown", role: "status" }, words() && h("strong", { key: words() }, words()));
+});
 
-/**
- * The time left in a round, or the time so far in one that the host ends.
- * @param {Room} room
- */
-export function roundClock(room) {
-  const element = h("p", { class: "round-clock", role: "timer", "aria-label": "The round’s clock" });
-  followTicks(room, () => {
+/** The time left in a round, or the time so far in one that the host ends. */
+export const roundClock = component((/** @type {Life} */ life, /** @type {{ room: Room }} */ { room }) => {
+  life.on(room, "frame", () => room.status.round?.over === false && life.redraw());
+  return () => {
     const { round } = room.status;
-    element.hidden = !round || round.over;
-    if (!round || round.over) return;
+    if (!round || round.over) return null;
     const run = Math.max(-secondsTo(room, round.starts), 0);
     const left = round.ends == null ? null : Math.max((round.ends - round.starts) / ticksPerSecond(room) - run, 0);
-    setText(element, clock(60 * (left === null ? run : Math.ceil(left - 1e-6))));
-    element.classList.toggle("hurry", left !== null && left <= HURRY);
-  });
-  return element;
+    const props = {
+      class: left !== null && left <= HURRY ? "round-clock hurry" : "round-clock",
+      role: "timer",
+      "aria-label": t("The round’s clock"),
+    };
+    return h("p", props, clock(60 * (left === null ? run : Math.ceil(left - 1e-6))));
+  };
+});
+
+/**
+ * A place in words.
+ * @type {(scores: Scores, place: number) => string}
+ */
+export function placeInWords(scores, place) {
+  const args = { place, players: scores.report?.players ?? 0 };
+  return scores.sharing(place).length > 1
+    ? t("Tied for place {place} of {players}", args)
+    : t("Place {place} of {players}", args);
 }
 
 /**
- * What a round that is over came to, for this viewer.
- * @param {Scores} scores
+ * What a round that is over came to for this viewer: a verdict, and what may follow it.
+ * @type {(scores: Scores) => (string | false | undefined)[]}
  */
-function outcomeOf({ report, own, room }) {
-  const { round, run, scenario } = room.status;
-  if (!round?.over || !report?.round?.over) return null;
-  const title = `Round ${round.number} is over`;
-  const winners = report.hidden ? [] : report.scores.filter(({ place }) => place === 1);
+function outcomeOf(scores) {
+  const { own, room } = scores;
+  const { play } = room.status.scenario;
+  const winners = scores.sharing(1);
   const anyone = own ?? winners[0];
-  if (isShared(scenario.play)) return { run, title, verdict: anyone && `Together: ${points(anyone.score)}` };
-  const winner = winners.length > 1 ? "It’s a tie!" : winners.length === 1 && `${winners[0].name} wins!`;
-  if (!own) return { run, title, verdict: winner };
-  const score = `Your score: ${points(own.score)}`;
-  if (own.place === 0) return { run, title, verdict: score };
-  const verdict = own.place === 1 && winners.length === 1 ? "You win!" : `You came ${ordinal(own.place)}`;
-  return { run, title, verdict, more: `${score} · ${count(report.players)} played` };
+  if (!anyone) return [];
+  const score = scoreInWords(play, anyone.score);
+  if (isShared(play)) return [t("Together: {score}", { score })];
+  if (own?.place === 0) return [t("Your score: {score}", { score })];
+  if (own) {
+    const first = winners.length > 1 ? t("You tie for first!") : t("You win!");
+    return [own.place === 1 ? first : placeInWords(scores, own.place), t("Your score: {score}", { score })];
+  }
+  const names = listed(winners.map(({ name }) => name));
+  if (winners.length === 1) return [t("{name} wins!", { name: names }), score];
+  const tied = winners.length > MOST_NAMED ? t("{count} players", { count: winners.length }) : names;
+  return [t("It’s a tie!"), t("{names}, with {score} each", { names: tied, score })];
 }
 
-/**
- * @param {Scores} scores
- * @param {{ closes: boolean }} options whether it has a button to close it
- */
-export function outcomeCard(scores, { closes }) {
-  const element = h("div", { class: "outcome", role: "status" });
-  const update = onChange(
-    () => outcomeOf(scores),
-    (outcome) =>
-      fill(
-        element,
-        outcome && [
-          h("p", { class: "note" }, outcome.title),
-          outcome.verdict && h("strong", {}, outcome.verdict),
-          outcome.more && h("p", {}, outcome.more),
-          closes && iconButton("close", "Close the result", () => fill(element)),
-        ],
-      ),
-  );
-  scores.on("change", update);
-  scores.room.on("status", update);
-  return element;
-}
+export const outcomeCard = component((_, /** @type {{ scores: Scores, closes?: boolean }} */ { scores, closes }) => {
+  let closed = "";
+  return () => {
+    const { round, run } = scores.room.status;
+    const key = `${run} ${round?.number}`;
+    const close = () => {
+      closed = key;
+    };
+    const [verdict, more] = outcomeOf(scores);
+    const parts = round?.over &&
+      scores.report?.round?.over &&
+      closed !== key && [
+        note(t("Round {number} is over.", { number: round.number })),
+        verdict && h("strong", {}, verdict),
+        more && h("p", {}, more),
+        closes && iconButton("close", t("Close the result"), close),
+      ];
+    return h("div", { class: "outcome", role: "status" }, parts);
+  };
+});

@@ -1,5 +1,7 @@
 // Picking, from all that a class has changed, the few changes that a list has room for.
 
+import { t } from "../ui/text.js";
+
 /** @import { RoomEvent } from "../net/types.js" */
 
 const LISTED = 8;
@@ -38,7 +40,7 @@ export function mergedChanges([first, second]) {
   for (const event of merged) unmatched.set(keyOf(event), [...(unmatched.get(keyOf(event)) ?? []), event]);
   for (const event of second.changes) {
     const twin = unmatched.get(keyOf(event))?.shift();
-    if (twin) twin.where = "both rooms";
+    if (twin) twin.where = t("both rooms");
     else merged.push({ ...event, where: second.name });
   }
   return merged.sort((a, b) => a.tick - b.tick);

@@ -1,56 +1,55 @@
 // The tools along the bottom of the world, and a line on how to use the one in hand.
 
-import { fill, h, onChange, setText } from "../ui/dom.js";
+import { whenChanged } from "../net/emitter.js";
 import { icon } from "../ui/icons.js";
+import { t } from "../ui/text.js";
+import { component, h } from "../ui/view.js";
+import { barred } from "./rights.js";
 
+/** @import { Life } from "../ui/view.js" */
 /** @import { Tool, Tools } from "./tools.js" */
 
-/** @param {Tools} tools */
-export function toolPicker(tools) {
+export const toolPicker = component((/** @type {Life} */ life, /** @type {{ tools: Tools }} */ { tools }) => {
   const { room } = tools;
-  const element = h("div", { class: "tools", role: "radiogroup", "aria-label": "Tool" });
-  const hint = h("p", { class: "pill hint", role: "status" });
-
+  life.on(room, "frame", () => room.world.propsChanged && life.redraw());
   /** @param {Tool} tool */
-  const choice = ({ id, label, icon: name }) => {
-    const input = h("input", { type: "radio", name: "tool", "data-key": id, onchange: () => tools.choose(id) });
-    return { input, row: h("label", { class: "tool" }, input, icon(name), h("span", {}, label)) };
-  };
-  /** @type {ReturnType<typeof choice>[]} */
-  let choices = [];
-  const list = onChange(
-    () => tools.offered.map(({ id, label }) => [id, label]),
-    () => {
-      choices = tools.offered.map(choice);
-      fill(
-        element,
-        choices.map(({ row }) => row),
-      );
-    },
-  );
-  const update = () => {
-    list();
-    const { offered, current } = tools;
-    for (const [index, { id, action }] of offered.entries()) {
-      choices[index].input.checked = id === current.id;
-      choices[index].row.classList.toggle("barred", Boolean(action && room.barred(action)));
-    }
-    const reason = room.barred(current.action);
-    setText(hint, reason ?? current.hint);
-    hint.classList.toggle("trouble", reason !== null);
-  };
+  const choice = ({ id, label, icon: name, action }) =>
+    h(
+      "label",
+      { key: id, class: action && barred(room, action) ? "tool barred" : "tool" },
+      h("input", { type: "radio", name: "tool", checked: id === tools.current.id, onchange: () => tools.choose(id) }),
+      icon(name),
+      h("span", {}, label),
+    );
+  return () => h("div", { class: "tools", role: "radiogroup", "aria-label": t("Tool") }, tools.offered.map(choice));
+});
 
-  // Once someone has tried the tool, its hint gets out of the way.
-  tools.stage.addEventListener("pointerup", () => hint.classList.add("spent"));
-  tools.on("chosen", () => hint.classList.remove("spent"));
-  tools.on("change", update);
-  room.on("status", update);
-  room.on("frame", () => room.world.propsChanged && update());
+export const toolHint = component((/** @type {Life} */ life, /** @type {{ tools: Tools }} */ { tools }) => {
+  const { room, stage } = tools;
+  /** The tool that has been tried, whose hint gets out of the way. */
+  let tried = "";
+  const spend = () => {
+    tried = tools.current.id;
+    life.redraw();
+  };
+  stage.addEventListener("pointerup", spend, { signal: life.signal });
+  life.on(tools, "chosen", () => {
+    tried = "";
+  });
+  life.on(room, "frame", () => room.world.propsChanged && life.redraw());
   // A hint speaks of the food only while that is on screen.
-  tools.stage.signals.on(
+  life.on(
+    stage.signals,
     "painted",
-    onChange(() => tools.stage.camera.area.map((edge) => Math.round(edge / 10)), update),
+    whenChanged(() => stage.camera.area.map((edge) => Math.round(edge / 10)), life.redraw),
   );
-  update();
-  return { element, hint };
-}
+  return () => {
+    const { id, action, hint } = tools.current;
+    const reason = barred(room, action);
+    return h(
+      "p",
+      { class: reason ? "pill hint trouble" : "pill hint", role: "status" },
+      reason ?? (id !== tried && hint),
+    );
+  };
+});

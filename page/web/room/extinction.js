@@ -1,12 +1,16 @@
 // Says that a species has died out, and lets the host bring it back.
 
-import { fill, h, onChange } from "../ui/dom.js";
+import { whenChanged } from "../net/emitter.js";
+import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
-import { button } from "../ui/widgets.js";
-import { membersOf } from "./scenario.js";
+import { component, h } from "../ui/view.js";
+import { button, pill } from "../ui/widgets.js";
+import { named } from "../ui/words.js";
+import { preyIn } from "./scenario.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { Scenario, Species } from "../net/types.js" */
+/** @import { Life } from "../ui/view.js" */
 
 /** @param {Species} species */
 const founders = ({ count, boids = [] }) => count || boids.length;
@@ -14,9 +18,7 @@ const founders = ({ count, boids = [] }) => count || boids.length;
 /** @type {(scenario: Scenario, name: string) => boolean} */
 function canDieOut(scenario, name) {
   const species = scenario.species[name];
-  const isHunted = Object.values(scenario.species).some(
-    ({ catching }) => catching && !catching.respawn && membersOf(scenario, catching.target).includes(name),
-  );
+  const isHunted = preyIn(scenario, ({ respawn }) => !respawn).includes(name);
   return Boolean(species) && founders(species) > 0 && (Boolean(species.death) || isHunted);
 }
 
@@ -27,29 +29,23 @@ function extinctIn({ world, status }) {
   return names.filter((name) => canDieOut(status.scenario, name));
 }
 
-/** @param {Room} room */
-export function extinctionNotices(room) {
-  const element = h("div", { class: "notices", role: "status" });
-  /** @param {string} name */
-  const bringBack = (name) =>
-    attempt(
-      room.send({ type: "set", path: `species.${name}.count`, value: founders(room.status.scenario.species[name]) }),
-    );
-  /** @param {string} name */
-  const notice = (name) => {
+export const extinctionNotices = component((/** @type {Life} */ life, /** @type {{ room: Room }} */ { room }) => {
+  life.on(
+    room,
+    "frame",
+    whenChanged(() => [extinctIn(room).join()], life.redraw),
+  );
+  /** @param {string} species */
+  const notice = (species) => {
+    const { scenario } = room.status;
+    const [path, name] = [`species.${species}.count`, named(species)];
     // A count that follows a formula cannot be set, and refills its species by itself when it changes.
-    if (room.status.scenario.formulas?.[`species.${name}.count`])
-      return h("p", { class: "pill" }, `No ${name} are left.`);
+    if (scenario.formulas?.[path]) return pill(t("No {name} are left.", { name }));
+    const bringBack = () => attempt(room.set(path, founders(scenario.species[species])));
     return [
-      h("p", { class: "pill" }, `No ${name} are left: they have died out.`),
-      room.isHost && button(`Bring ${name} back`, () => bringBack(name), { icon: "plus", class: "button floating" }),
+      pill(t("No {name} are left: they have died out.", { name })),
+      room.isHost && button(t("Bring {name} back", { name }), bringBack, { icon: "plus", class: "button floating" }),
     ];
   };
-  const update = onChange(
-    () => extinctIn(room),
-    (names) => fill(element, names.flatMap(notice)),
-  );
-  room.on("frame", update);
-  update();
-  return element;
-}
+  return () => h("div", { class: "notices", role: "status" }, extinctIn(room).map(notice));
+});

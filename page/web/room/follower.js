@@ -5,6 +5,8 @@ import { drawTag, offset } from "../draw/props.js";
 import { asRefusal } from "../net/api.js";
 import { Emitter } from "../net/emitter.js";
 import { Throttle } from "../net/pacing.js";
+import { t } from "../ui/text.js";
+import { redraw } from "../ui/view.js";
 
 /** @import { Point } from "../draw/camera.js" */
 /** @import { Stage } from "../draw/stage.js" */
@@ -111,6 +113,7 @@ export class Follower extends Emitter {
 
   #changed() {
     this.emit("change");
+    redraw();
     this.stage.redrawMarks();
   }
 
@@ -141,6 +144,6 @@ export class Follower extends Emitter {
     if (!lit) return;
     drawRing(sheet, lit, sheet.colors.spotlight, 18);
     if (spotlight !== this.id)
-      drawTag(sheet, offset(camera.toScreen(lit), 0, -34), "Spotlight", sheet.colors.spotlight);
+      drawTag(sheet, offset(camera.toScreen(lit), 0, -34), t("Spotlight"), sheet.colors.spotlight);
   }
 }

@@ -1,46 +1,48 @@
 // The world and nothing else, with lasting trails.
 
 import { startExposure } from "../draw/exposure.js";
-import { iconButton } from "../ui/widgets.js";
+import { redraw } from "../ui/view.js";
 
-/** @import { Stage } from "../draw/stage.js" */
+/** @import { Tools } from "./tools.js" */
+
+/** @typedef {{ isIdle: boolean, isOver: boolean, end: () => void }} FullScreen */
 
 /** Milliseconds without a movement after which the way out and the pointer are hidden. */
 const IDLE_MS = 2500;
 
-/**
- * @param {Stage} stage
- * @param {HTMLElement} main the view, which gets the class `bare` meanwhile
- */
-export function enterFullScreen(stage, main) {
-  if (main.classList.contains("bare")) return;
+/** @type {(tools: Tools) => FullScreen} */
+export function enterFullScreen({ stage, current }) {
   const ended = new AbortController();
   const { signal } = ended;
-  const stopExposure = startExposure(stage);
-  const exit = iconButton("close", "Leave full screen", () => ended.abort(), { class: "icon-button floating exit" });
+  const state = { isIdle: false, isOver: false, end: () => ended.abort() };
+  // Trails would smear in a view that follows a player.
+  const stopExposure = current.steers ? null : startExposure(stage);
   let timer = 0;
+  const setIdle = (/** @type {boolean} */ isIdle) => {
+    if (isIdle !== state.isIdle) redraw();
+    state.isIdle = isIdle;
+  };
   const stir = () => {
-    main.classList.remove("idle");
+    setIdle(false);
     clearTimeout(timer);
-    timer = setTimeout(() => main.classList.add("idle"), IDLE_MS);
+    timer = setTimeout(() => setIdle(true), IDLE_MS);
   };
 
-  main.classList.add("bare");
-  main.append(exit);
-  stage.camera.frame("whole");
+  if (!current.steers) stage.camera.frame("whole");
   stage.focus();
   stir();
   // An iPhone has no full screen for pages. There the world still fills the window.
   document.documentElement.requestFullscreen?.().catch(() => {});
   for (const type of ["pointermove", "pointerdown"]) addEventListener(type, stir, { signal });
-  addEventListener("keydown", ({ key }) => key === "Escape" && ended.abort(), { signal });
-  document.addEventListener("fullscreenchange", () => document.fullscreenElement || ended.abort(), { signal });
+  addEventListener("keydown", ({ key }) => key === "Escape" && state.end(), { signal });
+  document.addEventListener("fullscreenchange", () => document.fullscreenElement || state.end(), { signal });
 
   signal.addEventListener("abort", () => {
     clearTimeout(timer);
-    stopExposure();
-    exit.remove();
-    main.classList.remove("bare", "idle");
+    stopExposure?.();
+    state.isOver = true;
+    redraw();
     if (document.fullscreenElement) document.exitFullscreen();
   });
+  return state;
 }

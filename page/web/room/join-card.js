@@ -1,7 +1,8 @@
 // How phones get into a room: its QR code and its short address.
 
 import { apiUrl } from "../net/api.js";
-import { h } from "../ui/dom.js";
+import { t } from "../ui/text.js";
+import { h } from "../ui/view.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { ServerInfo } from "../net/types.js" */
@@ -13,13 +14,17 @@ import { h } from "../ui/dom.js";
  */
 export function joinCard(room, addresses, index) {
   const { url } = addresses[index];
-  const source = apiUrl(`${room.path}/qr.svg?address=${index}`);
+  const address = url + room.status.code;
   // A browser assumes `http://`, and so people need not type it.
   const start = url.replace(/^http:\/\//, "");
   return h(
     "div",
     { class: "join-card" },
-    h("img", { src: source.href, alt: `QR code for ${url}${room.status.code}` }),
+    h("img", {
+      key: address,
+      src: apiUrl(`${room.path}/qr.svg?address=${index}`).href,
+      alt: t("QR code for {address}", { address }),
+    }),
     h("p", { class: "address" }, h("span", {}, start), h("strong", {}, room.status.code)),
   );
 }

@@ -17,14 +17,6 @@ const STRIDE = 20;
 /** Aiming by keys is coarse, so the crosshair reaches farther than a finger, in pixels. */
 const REACH = 60;
 
-export const KEY_HELP = [
-  ["Arrows", "move the crosshair, and the view at its edge, or fly your boid"],
-  ["Enter", "use the tool at the crosshair"],
-  ["Shift + arrows", "drag what is under the crosshair, or draw with the tool"],
-  ["+  −  0", "zoom in, zoom out, show the whole world"],
-  ["N", "follow the nearest boid, and then the next"],
-];
-
 /**
  * @param {Stage} stage
  * @param {Tools} tools

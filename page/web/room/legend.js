@@ -4,63 +4,59 @@ import { outlineOf } from "../draw/flat-painter.js";
 import { hasLife } from "../draw/life-marks.js";
 import { cssColor, HOLLOW } from "../draw/looks.js";
 import { THEMES } from "../draw/palette.js";
-import { fill, h, svg } from "../ui/dom.js";
-import { pathInWords, rounded } from "../ui/words.js";
+import { t } from "../ui/text.js";
+import { component, h } from "../ui/view.js";
+import { named, rounded } from "../ui/words.js";
 
 /** @import { Look } from "../draw/looks.js" */
 /** @import { Stage } from "../draw/stage.js" */
+/** @import { Life } from "../ui/view.js" */
 
 /**
  * What each of a species' looks means, with the level that shows it.
  * @param {Look} look
  * @returns {[string, number][]}
  */
-function meaningsOf({ name, color, rules, traits, colorTrait }) {
-  if (color === "rule") return rules.map((rule, index) => [rule, index + 1]);
+function meaningsOf({ name: species, color, rules, traits, colorTrait }) {
+  const name = named(species);
+  if (color === "rule") return rules.map((rule, index) => [named(rule), index + 1]);
   if (color === "trait") {
     const { name: trait, low, high } = traits[colorTrait];
     return [
-      [`${name}, ${pathInWords(trait)} ${rounded(low)}`, 0],
+      [`${name}, ${named(trait)} ${rounded(low)}`, 0],
       [rounded((low + high) / 2), 128],
       [rounded(high), 255],
     ];
   }
-  if (color !== "energy") return [[color === "heading" ? `${name}, colored by heading` : name, 140]];
+  if (color !== "energy") return [[color === "heading" ? t("{name}, colored by heading", { name }) : name, 140]];
   return [
-    [`${name}, fed`, 255],
-    ["hungry", 0],
+    [t("{name}, fed", { name }), 255],
+    [t("hungry"), 0],
   ];
 }
 
-/** @param {Stage} stage */
-export function legend(stage) {
-  const element = h("ul", { class: "legend", "aria-label": "Legend" });
-  /** @type {(look: Look, level: number) => SVGElement} */
-  const glyph = ({ colors, styles }, level) => {
-    const outline = svg("path", {
+export const legend = component((/** @type {Life} */ life, /** @type {{ stage: Stage }} */ { stage }) => {
+  life.on(stage.signals, "looks");
+  const glyph = (/** @type {Look} */ { colors, styles }, /** @type {number} */ level) => {
+    const outline = h("path", {
       d: outlineOf(styles[level]),
       fill: styles[level] & HOLLOW ? "none" : cssColor(colors[level]),
       stroke: cssColor(colors[level], THEMES[stage.theme].rimShade),
       "stroke-width": 0.09,
     });
-    return svg("svg", { viewBox: "-0.65 -0.65 1.3 1.3", "aria-hidden": "true" }, outline);
+    return h("svg", { viewBox: "-0.65 -0.65 1.3 1.3", "aria-hidden": true }, outline);
   };
   /** @param {Look} look */
   const item = (look) =>
     h(
       "li",
       {},
-      look.color === "rule" && h("strong", {}, look.name),
+      look.color === "rule" && h("strong", {}, named(look.name)),
       meaningsOf(look).map(([meaning, level]) => h("span", {}, glyph(look, level), meaning)),
     );
-  const update = () => {
-    fill(element, [...stage.looks].sort((a, b) => Number(a.predator) - Number(b.predator)).map(item));
-    element.classList.toggle(
-      "needed",
-      stage.looks.some(({ color }) => color === "rule") || hasLife(stage.room.status.scenario),
-    );
+  return () => {
+    const isNeeded = stage.looks.some(({ color }) => color === "rule") || hasLife(stage.room.status.scenario);
+    const looks = [...stage.looks].sort((a, b) => Number(a.predator) - Number(b.predator));
+    return h("ul", { class: isNeeded ? "legend needed" : "legend", "aria-label": t("Legend") }, looks.map(item));
   };
-  stage.signals.on("looks", update);
-  update();
-  return element;
-}
+});

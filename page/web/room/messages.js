@@ -1,6 +1,6 @@
 // A message about a refusal goes as soon as its reason may have gone.
 
-import { onChange } from "../ui/dom.js";
+import { whenChanged } from "../net/emitter.js";
 import { clearFaults } from "../ui/fault-line.js";
 import { withdrawRefusal } from "../ui/toast.js";
 
@@ -8,8 +8,8 @@ import { withdrawRefusal } from "../ui/toast.js";
 
 /** @param {Room} room */
 export function withdrawOutdatedMessages(room) {
-  const onNewRun = onChange(() => room.status.run, clearFaults);
-  const onNewTerms = onChange(() => {
+  const onNewRun = whenChanged(() => [room.status.run], clearFaults);
+  const onNewTerms = whenChanged(() => {
     const { run, policy, removed, paused, speed } = room.status;
     return [run, policy, removed, paused, speed, room.link];
   }, withdrawRefusal);

@@ -1,8 +1,10 @@
 // The world in a few sentences, for a screen reader.
 
-import { h, setText } from "../ui/dom.js";
-import { count, direction, percent } from "../ui/words.js";
+import { t } from "../ui/text.js";
+import { component, h } from "../ui/view.js";
+import { count, direction, listed, named, percent } from "../ui/words.js";
 
+/** @import { Life } from "../ui/view.js" */
 /** @import { Room } from "../net/room.js" */
 /** @import { Chain } from "../stream/chain.js" */
 /** @import { SpeciesNames } from "../stream/decoder.js" */
@@ -11,8 +13,11 @@ import { count, direction, percent } from "../ui/words.js";
 const RUNNING_MS = 15_000;
 /** Boids looked at in each chain. */
 const SAMPLE = 500;
-const PLACES = ["top left", "top", "top right", "left", "middle", "right", "bottom left", "bottom", "bottom right"];
-
+const places = () => [
+  ...[t("top left"), t("top"), t("top right")],
+  ...[t("left"), t("middle"), t("right")],
+  ...[t("bottom left"), t("bottom"), t("bottom right")],
+];
 /**
  * @param {SpeciesNames} species
  * @param {Chain[]} chains
@@ -33,11 +38,20 @@ function describeSpecies({ name, rules }, chains) {
   }
   if (seen === 0) return "";
   const order = Math.hypot(x, y) / seen;
-  const course = order < 0.4 ? "heading every way" : `${order < 0.8 ? "mostly " : ""}heading ${direction(x, y)}`;
+  const way = direction(x, y);
+  const course =
+    order < 0.4
+      ? t("heading every way")
+      : order < 0.8
+        ? t("mostly heading {way}", { way })
+        : t("heading {way}", { way });
   const most = Math.max(...followers);
   const rule = rules.length > 1 && rules[followers.indexOf(most) - 1];
-  const about = chains.some(({ thinning }) => thinning > 0) ? "About " : "";
-  return `${about}${count(population)} ${name}, ${course}${rule ? `; ${percent(most / seen)} follow ${rule}` : ""}.`;
+  const number = chains.some(({ thinning }) => thinning > 0)
+    ? t("About {number}", { number: population })
+    : count(population);
+  const following = rule ? `; ${t("{share} follow {rule}", { share: percent(most / seen), rule: named(rule) })}` : "";
+  return `${number} ${named(name)}, ${course}${following}.`;
 }
 
 /** @param {Room} room */
@@ -54,23 +68,23 @@ function describe({ world, status }) {
   const third = (/** @type {number} */ share) => Math.min(Math.floor(3 * share), 2);
   const food = [...world.food.values()]
     .slice(0, 3)
-    .map(({ x, y }) => PLACES[3 * third(y / legend.height) + third(x / legend.width)]);
+    .map(({ x, y }) => places()[3 * third(y / legend.height) + third(x / legend.width)]);
   const sentences = [
-    status.paused && "Paused.",
+    status.paused && `${t("Paused")}.`,
     ...species,
-    food.length > 0 && `Food at the ${food.join(" and the ")}.`,
+    food.length > 0 && t("Food at the {places}.", { places: listed(food) }),
   ];
   return sentences.filter(Boolean).join(" ");
 }
 
-/** @param {Room} room */
-export function narrator(room) {
-  const element = h("p", { class: "unseen", role: "status", "aria-label": "The flock" });
+export const narrator = component((/** @type {Life} */ life, /** @type {{ room: Room }} */ { room }) => {
+  let text = "";
   let spokenAt = -Infinity;
-  setInterval(() => {
+  life.every(500, () => {
     if (document.hidden || (!room.status.paused && performance.now() - spokenAt < RUNNING_MS)) return;
-    setText(element, describe(room));
-    if (element.textContent) spokenAt = performance.now();
-  }, 500);
-  return element;
-}
+    text = describe(room);
+    if (text) spokenAt = performance.now();
+    life.redraw();
+  });
+  return () => h("p", { class: "unseen", role: "status", "aria-label": t("The flock") }, text);
+});

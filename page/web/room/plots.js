@@ -3,10 +3,12 @@
 import { cssColor, packed } from "../draw/looks.js";
 import { lineColor, seriesColor, shade } from "../draw/palette.js";
 import { DASHES, reading } from "../draw/plot.js";
-import { glossed, METRICS } from "../net/metrics.js";
+import { METRICS } from "../net/metrics.js";
 import { TRAIT_BITS } from "../stream/chain.js";
-import { count, counted, pathInWords, titled } from "../ui/words.js";
+import { t } from "../ui/text.js";
+import { count, exact, listed, named, titled } from "../ui/words.js";
 import { isByHost } from "./changes.js";
+import { glossed, metricLabel } from "./metric-names.js";
 import { withRealLines } from "./real-lines.js";
 import { appliesTo, preyIn, rulesOf, spanOf } from "./scenario.js";
 
@@ -86,7 +88,7 @@ export class Plots {
   list(most, first = []) {
     /** @type {Plot[]} */
     const plots = [];
-    const ofTracks = [...METRICS.values()].filter(({ needs }) => needs === null).map(({ name }) => name);
+    const ofTracks = [...METRICS.values()].filter(({ needs }) => !needs).map(({ name }) => name);
     // The population of tracks says least about them.
     const compared = this.tracks
       ? ["polarization", ...ofTracks.filter((name) => name !== "population"), "population"]
@@ -105,12 +107,14 @@ export class Plots {
     if (kind === "traits") return this.#trait(trait);
     if (kind === "histogram") return this.#histogram(trait);
     if (name === "predators_against_prey") return this.#predatorsAgainstPrey();
-    if (name === "grass") return this.#overTime("Green grass", "share", ["grass"], (all) => [all[species]?.grass]);
+    if (name === "grass") return this.#overTime(t("Green grass"), "share", ["grass"], (all) => [all[species]?.grass]);
     if (name === "rules") {
       const rules = this.#namesIn((all) => rulesOf(all[species]).map(({ name }) => name));
       // A species with one rule follows it all the time.
       const names = rules.length > 1 ? rules : [];
-      return this.#overTime(`Rule shares of ${species}`, "share", names, (all, rule) => [all[species]?.rules[rule]]);
+      return this.#overTime(t("Rule shares of {species}", { species: named(species) }), "share", names, (all, rule) => [
+        all[species]?.rules[rule],
+      ]);
     }
     const metric = METRICS.get(name);
     if (!metric) return null;
@@ -119,8 +123,11 @@ export class Plots {
     const counts = (/** @type {string} */ one) =>
       !isTotal || this.scenarios.some((scenario) => one in scenario.species && appliesTo(metric, scenario, one));
     const names = isOfAll ? this.#namesIn(Object.keys).filter(counts) : [species];
-    const label = isOfAll ? metric.label : metric.label_of.split("{}").join(species);
-    const title = glossed(`${label}${isTotal ? " so far" : metric.unit === "ticks" ? ", in ticks" : ""}`, metric);
+    const label = metricLabel(name, isOfAll ? undefined : named(species));
+    const title = glossed(
+      isTotal ? t("{label} so far", { label }) : metric.unit === "ticks" ? t("{label}, in ticks", { label }) : label,
+      name,
+    );
     const key = /** @type {Exclude<keyof Metrics, "rules" | "traits">} */ (name);
     const plot = this.#overTime(title, AXIS_UNITS[metric.unit] ?? "number", names, (all, one) => [all[one]?.[key]]);
     return this.tracks ? withRealLines(plot, metric, this.tracks, species, this.theme) : plot;
@@ -145,7 +152,7 @@ export class Plots {
     const isShared = !isAlone && names.length === 1;
     const own = Object.keys(all).includes(name) ? lineColor(theme, all, name) : name === "grass" && GRASS_LINE;
     return {
-      name: isAlone ? name : `${name} in ${histories[side].name}`,
+      name: isAlone ? named(name) : t("{name} in {room}", { name: named(name), room: histories[side].name }),
       color: isShared ? seriesColor(theme, side) : own || seriesColor(theme, index),
       dash: DASHES[(index * histories.length + side) % DASHES.length],
     };
@@ -174,11 +181,11 @@ export class Plots {
             return [tick, value ?? null, spread ?? undefined];
           });
         const [, value = null, spread] = points[points.length - 1] ?? [];
-        const around = spread === undefined ? "" : ` ± ${Number(spread.toPrecision(2))}`;
+        const around = spread === undefined ? "" : ` ± ${exact(Number(spread.toPrecision(2)))}`;
         return {
           ...this.#series(names, index, side),
           points,
-          reading: value === null ? "none" : reading(unit, value) + around,
+          reading: value === null ? t("none") : reading(unit, value) + around,
         };
       }),
     );
@@ -202,7 +209,7 @@ export class Plots {
   /** @param {string} trait */
   #trait(trait) {
     const { names, span } = this.#bearersOf(trait);
-    const plot = this.#overTime(`Mean ${pathInWords(trait)}`, "number", names, (all, name) =>
+    const plot = this.#overTime(t("Mean {trait}", { trait: named(trait) }), "number", names, (all, name) =>
       [trait, `${trait}.sd`].map((key) => all[name]?.traits?.[key]),
     );
     return { ...plot, span };
@@ -236,13 +243,15 @@ export class Plots {
         const ramp = bars.map((_, bar) => cssColor(packed(shade(this.theme, "trait", (255 * (bar + 0.5)) / BARS))));
         return {
           ...this.#series(names, index, side),
-          reading: chains[0].isWhole ? counted(boids, "boid") : `a sample of ${count(boids)}`,
+          reading: chains[0].isWhole
+            ? t("{count} boids", { count: boids })
+            : t("a sample of {number}", { number: boids }),
           shares: bars.map((bar) => bar / Math.max(boids, 1)),
           colors: isColored ? ramp : undefined,
         };
       }),
     );
-    return { kind: "histogram", title: `${titled(trait)} now`, span, lines };
+    return { kind: "histogram", title: t("{trait} now", { trait: titled(trait) }), span, lines };
   }
 
   /** @returns {PhasePlot} */
@@ -250,7 +259,7 @@ export class Plots {
     const [scenario] = this.scenarios;
     const hunters = Object.keys(scenario.species).filter((name) => scenario.species[name].catching);
     const prey = preyIn(scenario).filter((name) => !hunters.includes(name));
-    const axes = /** @type {[string, string]} */ ([prey, hunters].map((names) => names.join(" and ")));
+    const axes = /** @type {[string, string]} */ ([prey, hunters].map((names) => listed(names.map(named))));
     /** @type {(sample: Sample, names: string[]) => number} */
     const total = ({ species }, names) => names.reduce((sum, name) => sum + (species[name]?.population ?? 0), 0);
     const lines = this.histories.flatMap(({ name, samples }, side) => {
@@ -259,13 +268,13 @@ export class Plots {
       const now = points[points.length - 1];
       if (!now || prey.length === 0) return [];
       return {
-        name: this.histories.length === 1 ? "now" : name,
+        name: this.histories.length === 1 ? t("now") : name,
         color: seriesColor(this.theme, 1 - side),
         dash: DASHES[0],
         reading: `${count(now[0])} ${axes[0]}, ${count(now[1])} ${axes[1]}`,
         points,
       };
     });
-    return { kind: "phase", title: "Predators against prey", axes, lines };
+    return { kind: "phase", title: t("Predators against prey"), axes, lines };
   }
 }

@@ -2,12 +2,12 @@
 
 import { seriesColor, THEMES } from "../draw/palette.js";
 import { DASHES, reading } from "../draw/plot.js";
+import { served, t } from "../ui/text.js";
 import { count, rounded } from "../ui/words.js";
 
 /** @import { Theme } from "../draw/palette.js" */
 /** @import { Line, TimePlot } from "../draw/plot-types.js" */
-/** @import { Metric } from "../net/metrics.js" */
-/** @import { Metrics, TracksSample } from "../net/types.js" */
+/** @import { Metric, Metrics, TracksSample } from "../net/types.js" */
 
 /**
  * @typedef {object} Tracks Real animals, to lay over the model.
@@ -15,7 +15,7 @@ import { count, rounded } from "../ui/words.js";
  * @property {number} scale world units to one of their lengths
  * @property {number} [frameRate] how many of their times make a second, if that is known
  * @property {string} [timeUnit] what their times count
- * @property {string} kind the word for them in a key
+ * @property {boolean} isSample
  */
 
 /**
@@ -41,9 +41,9 @@ const TIME_UNITS = { days: 86_400, h: 3600, min: 60, s: 1 };
  * @returns {TimePlot}
  */
 export function withRealLines(plot, metric, tracks, chosen, theme) {
-  const { samples, scale, frameRate, kind } = tracks;
+  const { samples, scale, frameRate, isSample } = tracks;
   const [lengths, times] = DIMENSIONS[metric.unit] ?? [0, 0];
-  if (metric.needs !== null || (times !== 0 && !frameRate)) return plot;
+  if (metric.needs || (times !== 0 && !frameRate)) return plot;
   const key = /** @type {Exclude<keyof Metrics, "rules" | "traits">} */ (metric.name);
   const factor = scale ** lengths * (TICKS_PER_SECOND / (frameRate ?? 1)) ** times;
   const [start, duration] = [samples[0].time, samples[samples.length - 1].time - samples[0].time];
@@ -51,7 +51,7 @@ export function withRealLines(plot, metric, tracks, chosen, theme) {
   const names = all.includes(chosen) ? [chosen] : all.slice(0, TRACKED_SPECIES);
   /** @type {Line[]} */
   const real = names.map((name, index) => ({
-    name: `${kind} ${name}`,
+    name: isSample ? t("sample {name}", { name }) : t("real {name}", { name }),
     color: index === 0 ? THEMES[theme].ink : seriesColor(theme, index),
     dash: DASHES[2],
     reading: "",
@@ -66,7 +66,7 @@ export function withRealLines(plot, metric, tracks, chosen, theme) {
   if (drawn.length === 0) return plot;
   const lines = [...plot.lines, ...drawn].map((line) => ({
     ...line,
-    name: `mean of ${line.name}`,
+    name: t("mean of {name}", { name: line.name }),
     points: line.isReal ? thinned(line.points) : line.points,
     reading: reading(plot.unit === "count" ? "number" : plot.unit, meanOf(line)),
   }));
@@ -106,11 +106,11 @@ function meanOf({ points, isReal }) {
  * @param {Tracks} tracks
  */
 function timeLabels(duration, { frameRate, timeUnit }) {
-  if (duration === 0) return ["one moment"];
+  if (duration === 0) return [t("one moment")];
   const inSeconds = Object.entries(TIME_UNITS).map(([unit, seconds]) => ({ unit, size: seconds * (frameRate ?? 1) }));
   const { unit, size } = frameRate
     ? (inSeconds.find(({ size }) => duration >= 3 * size) ?? inSeconds[inSeconds.length - 1])
     : { unit: timeUnit ? `${timeUnit}s` : "", size: 1 };
-  const label = (/** @type {number} */ value) => `${value >= 1000 ? count(value) : rounded(value)} ${unit}`;
+  const label = (/** @type {number} */ value) => `${value >= 1000 ? count(value) : rounded(value)} ${served(unit)}`;
   return ["0", label(duration / size / 2), label(duration / size)];
 }

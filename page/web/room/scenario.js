@@ -2,8 +2,7 @@
 
 import { request } from "../net/api.js";
 
-/** @import { Metric } from "../net/metrics.js" */
-/** @import { Rule, Scenario, Species, Trait } from "../net/types.js" */
+/** @import { Metric, Rule, Scenario, Species, Trait } from "../net/types.js" */
 
 /**
  * The part of JSON Schema that the server's uses.
@@ -20,11 +19,14 @@ import { request } from "../net/api.js";
 /** A trait with one of these names takes the place of that value of its species. */
 export const BODY_TRAITS = /** @type {const} */ (["max_speed", "max_force", "sight", "size"]);
 
-/** @returns {Promise<Schema>} */
-export const fetchSchema = () => request("GET", "scenario.schema.json");
+/** It is filled before a field is drawn. @type {Schema} */
+const SCHEMA = {};
 
-/** @param {Schema} root */
-export const behaviorKinds = (root) => root.$defs?.behavior.oneOf ?? [];
+export async function loadSchema() {
+  if (!SCHEMA.properties) Object.assign(SCHEMA, await request("GET", "scenario.schema.json"));
+}
+
+export const behaviorKinds = () => SCHEMA.$defs?.behavior.oneOf ?? [];
 
 /**
  * The schema without its `null` alternative.
@@ -46,7 +48,7 @@ function child(value, step) {
  * The keys along a path. That of a formula is itself a path.
  * @param {string} path
  */
-export const stepsOf = (path) =>
+const stepsOf = (path) =>
   path.startsWith("formulas.") ? ["formulas", path.slice("formulas.".length)] : path.split(".");
 
 /** @type {(scenario: Scenario, path: string) => any} */
@@ -71,12 +73,14 @@ export const spanOf = ({ start, range }) => range ?? (Array.isArray(start) ? sta
 export const membersOf = ({ groups }, name) => child(groups, name) ?? [name];
 
 /**
- * The species that some hunter catches.
- * @param {Scenario} scenario
+ * The species that some hunter catches, or one that `counts`.
+ * @type {(scenario: Scenario, counts?: (catching: NonNullable<Species["catching"]>) => boolean) => string[]}
  */
-export const preyIn = (scenario) => [
+export const preyIn = (scenario, counts = () => true) => [
   ...new Set(
-    Object.values(scenario.species).flatMap(({ catching }) => (catching ? membersOf(scenario, catching.target) : [])),
+    Object.values(scenario.species).flatMap(({ catching }) =>
+      catching && counts(catching) ? membersOf(scenario, catching.target) : [],
+    ),
   ),
 ];
 
@@ -91,18 +95,17 @@ export function targetsIn({ species, groups = {}, grass }, orPlaces) {
 }
 
 /**
- * @param {Schema} root
  * @param {Scenario} scenario decides which kind a behavior is
  * @param {string} path
  */
-export function schemaAt(root, scenario, path) {
-  let schema = root;
+export function schemaAt(scenario, path) {
+  let schema = SCHEMA;
   let value = /** @type {any} */ (scenario);
   for (const step of path.split(".")) {
     value = child(value, step);
     const entry = typeof schema.additionalProperties === "object" ? schema.additionalProperties : undefined;
     const next = entry?.$ref
-      ? behaviorKinds(root).find((variant) => variant.properties?.kind.const === value?.kind)
+      ? behaviorKinds().find((variant) => variant.properties?.kind.const === value?.kind)
       : (child(schema.properties, step) ?? entry ?? schema.items);
     schema = unwrapped(next ?? {});
   }
@@ -124,7 +127,7 @@ export const predatorsOf = ({ species }) => Object.keys(species).filter((name) =
  * The species' names, the most numerous first: that is the one that people mean by "the flock".
  * @param {Scenario} scenario
  */
-export const speciesByCount = ({ species }) => Object.keys(species).sort((a, b) => species[b].count - species[a].count);
+const speciesByCount = ({ species }) => Object.keys(species).sort((a, b) => species[b].count - species[a].count);
 
 /** @param {Scenario} scenario */
 export const flockOf = (scenario) => speciesByCount(scenario)[0] ?? "";
@@ -138,6 +141,7 @@ export const flockOf = (scenario) => speciesByCount(scenario)[0] ?? "";
 export function appliesTo({ needs }, scenario, name) {
   const species = scenario.species[name];
   switch (needs) {
+    case undefined:
     case null:
       return true;
     case "hunters":

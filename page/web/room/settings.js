@@ -1,57 +1,68 @@
-// The View tab: choices that change only this screen.
+// Choices that change only this screen.
 
 import { pageUrl } from "../net/api.js";
-import { h } from "../ui/dom.js";
+import { openDialog } from "../ui/dialog.js";
 import { preferences } from "../ui/preferences.js";
-import { button, group, linkButton, note, row, toggle } from "../ui/widgets.js";
-import { KEY_HELP } from "./keyboard.js";
+import { credit, LANGUAGE, LANGUAGES, switchLanguage, t } from "../ui/text.js";
+import { h } from "../ui/view.js";
+import { button, fold, labeled, linkButton, note, row, select, toggle } from "../ui/widgets.js";
+import { capitalized } from "../ui/words.js";
 
 /** @import { Stage } from "../draw/stage.js" */
 /** @import { Preference } from "../ui/preferences.js" */
 
-/** @type {[Preference, string, string?][]} */
-const SWITCHES = [
-  ["colorByRule", "Color by rule", "Each boid takes the color and shape of the rule that it follows."],
-  ["light", "Light theme"],
-  ["controlsOnly", "Controls only", "For weak Wi-Fi: leaves out the boids. Food, predators and sliders still work."],
-  ["stills", "Still pictures", "A new picture each second, in place of motion."],
+/** @param {boolean} isHost */
+function keyList(isHost) {
+  const keys = [
+    [t("Arrows"), t("move the crosshair, and the view at its edge, or fly your boid")],
+    [t("Enter"), t("use the tool at the crosshair")],
+    [t("Shift + arrows"), t("drag what is under the crosshair, or draw with the tool")],
+    ["+  −  0", t("zoom in, zoom out, show the whole world")],
+    ["N", t("follow the nearest boid, and then the next")],
+    ["F", t("full screen")],
+  ];
+  const hosts = [
+    [t("Space"), t("pause or resume")],
+    [".", t("step one tick")],
+    ["Ctrl + Z", t("undo your last change")],
+    ["Ctrl + Y", t("redo it")],
+  ];
+  const items = [...keys, ...(isHost ? hosts : [])].map(([key, effect]) => [h("dt", {}, key), h("dd", {}, effect)]);
+  return [note(t("Click the world first, or reach it with Tab.")), h("dl", { class: "keys" }, items)];
+}
+
+/** @type {(name: Preference, label: string, help?: string) => ReturnType<typeof toggle>} */
+const preference = (name, label, help) => toggle(label, preferences[name], (on) => preferences.set(name, on), help);
+
+/** @param {Stage} stage */
+const ofWorld = ({ camera, room }) => [
+  preference("colorByRule", t("Color by rule"), t("Each boid takes the color and shape of the rule that it follows.")),
+  preference(
+    "controlsOnly",
+    t("Controls only"),
+    t("For weak Wi-Fi: leaves out the boids. Food, predators and sliders still work."),
+  ),
+  preference("stills", t("Still pictures"), t("A new picture each second, in place of motion.")),
+  row(
+    button(t("Zoom in"), () => camera.zoom(1.5), { icon: "plus", "data-repeats": true }),
+    button(t("Zoom out"), () => camera.zoom(1 / 1.5), { icon: "minus", "data-repeats": true }),
+    linkButton("grid", t("All rooms"), pageUrl({ view: "rooms" })),
+  ),
+  fold(t("Keys"), () => keyList(room.isHost)),
 ];
 
-const HOST_KEYS = [
-  ["Space", "pause or resume"],
-  [".", "step one tick"],
-  ["Ctrl + Z", "undo your last change"],
-];
-
-/**
- * @param {Stage} stage
- * @param {() => void} goFullScreen
- */
-export function settingsSection({ camera, room }, goFullScreen) {
-  const switches = SWITCHES.map(([name, label, help]) => {
-    const { element, input } = toggle(label, (on) => preferences.set(name, on), help);
-    input.checked = preferences[name];
-    return element;
-  });
-  const keys = [...KEY_HELP, ["F", "full screen"], ...(room.isHost ? HOST_KEYS : [])];
-  return h(
-    "div",
-    { class: "section" },
-    group("On this screen only", switches),
-    row(
-      button("Zoom in", () => camera.zoom(1.5), { icon: "plus", "data-repeats": true }),
-      button("Zoom out", () => camera.zoom(1 / 1.5), { icon: "minus", "data-repeats": true }),
-      button("Full screen", goFullScreen, { icon: "expand" }),
-      linkButton("grid", "All rooms", pageUrl({ view: "rooms" })),
-    ),
-    group(
-      "Keys",
-      note("Click the world first, or reach it with Tab."),
-      h(
-        "dl",
-        { class: "keys" },
-        keys.flatMap(([key, effect]) => [h("dt", {}, key), h("dd", {}, effect)]),
-      ),
-    ),
-  );
+/** @param {Stage} [stage] */
+export function openSettings(stage) {
+  /** Each in its own words. @type {[string, string][]} */
+  const languages = LANGUAGES.map((tag) => [
+    tag,
+    capitalized(new Intl.DisplayNames(tag, { type: "language" }).of(tag) ?? tag),
+  ]);
+  openDialog(t("Settings"), () => [
+    note(t("These change only this screen.")),
+    labeled(t("Language"), select(languages, LANGUAGE, switchLanguage)),
+    note(credit()),
+    preference("light", t("Light theme")),
+    stage && ofWorld(stage),
+  ]);
 }

@@ -1,12 +1,15 @@
 // What a tap or a drag does in the world.
 
-import { circle, drawObstacle, drawWalls, placesOf } from "../draw/props.js";
+import { circle } from "../draw/props.js";
 import { Emitter } from "../net/emitter.js";
 import { sleep, Throttle } from "../net/pacing.js";
+import { dragOf } from "../ui/presses.js";
+import { t } from "../ui/text.js";
 import { attempt, toast, toastRefusal } from "../ui/toast.js";
+import { redraw } from "../ui/view.js";
+import { titled } from "../ui/words.js";
 import { distance } from "./gestures.js";
 import { predatorsOf } from "./scenario.js";
-import { endAt, pointsOf, shifted, wallAt, wallOf } from "./walls.js";
 
 /** @import { Point } from "../draw/camera.js" */
 /** @import { Stage } from "../draw/stage.js" */
@@ -27,22 +30,21 @@ import { endAt, pointsOf, shifted, wallAt, wallOf } from "./walls.js";
  * @property {boolean} [actsOnce] whether a double tap counts as one
  * @property {boolean} [steers] whether it takes every drag and the arrow keys for itself
  * @property {(at: Point, reach: number) => unknown} tap
+ * @property {(at: Point, reach: number) => Drag | null} [grab] without it, a drag moves the food
  */
 
-/** The radius of an obstacle that is tapped into place, as a share of the world's shorter side. */
-const OBSTACLE_SHARE = 0.05;
-/** Pixels within which a wall is picked up, and within which its end joins another. */
-const WALL_REACH = 15;
 const RIPPLE_MS = 450;
 /** Milliseconds that a dropped food stays under the finger, for the frame that confirms it to arrive. */
 const CONFIRM_MS = 150;
 
-/** @extends {Emitter<"change" | "chosen">} */
+/** @extends {Emitter<"chosen">} */
 export class Tools extends Emitter {
   /** The id of the tool in hand. If it is not on offer, the first is. */
   chosen = "";
   /** The tools of a game. @type {() => Tool[]} */
   offerFirst = () => [];
+  /** The host's tools while building, in place of those for playing. @type {() => Tool[] | null} */
+  offerInstead = () => null;
 
   /**
    * @param {Stage} stage
@@ -55,42 +57,51 @@ export class Tools extends Emitter {
     this.follower = follower;
   }
 
-  /** The tools that make sense in this world, for this viewer. */
+  /** The tools that make sense in this world, for this viewer. @returns {Tool[]} */
   get offered() {
+    const hint = t("Tap a boid to ask why it turns.");
+    /** @type {Tool} */
+    const why = {
+      id: "why",
+      label: t("Ask why"),
+      icon: "why",
+      hint: this.room.isHost ? `${hint} ${t("While paused, you can drag it.")}` : hint,
+      tap: (at, reach) => this.#ask(at, reach),
+      grab: (at, reach) => this.grabBoid(at, reach, true) ?? this.grabFood(at, reach),
+    };
+    return [...this.offerFirst(), ...(this.offerInstead() ?? this.#forPlaying), why];
+  }
+
+  get #forPlaying() {
     const { room } = this;
     const predators = predatorsOf(room.status.scenario);
-    const hasFood = room.world.food.size > 0;
     const seesFood = [...room.world.food.values()].some((food) => this.stage.camera.shows(food));
     /** @type {Tool[]} */
     const tools = predators.map((species) => ({
       id: `spawn ${species}`,
-      label: predators.length === 1 ? "Predator" : species,
+      label: predators.length === 1 ? t("Predator") : titled(species),
       icon: "predator",
-      hint: `Tap to drop a predator.${seesFood ? " Drag the food to move it." : ""}`,
+      hint: seesFood ? t("Tap to drop a predator. Drag the food to move it.") : t("Tap to drop a predator."),
       action: "spawn",
-      tap: (at) => this.#send({ type: "spawn", species, ...at }, at),
+      // A tap on the food is a drag that never started, not a wish for a predator there.
+      tap: (at, reach) =>
+        nearest(room.world.food, at, reach / 2) === null && this.send({ type: "spawn", species, ...at }, at),
     }));
-    if (hasFood) {
-      const hint = seesFood ? "Drag the food, or tap where it should go." : "Tap where the food should go.";
-      tools.push({
-        id: "food",
-        label: "Food",
-        icon: "food",
-        hint,
-        action: "move_food",
-        tap: (at) => this.#callFood(at),
-      });
-    }
-    const hint = `Tap a boid to ask why it turns.${room.isHost ? " While paused, you can drag it." : ""}`;
-    tools.push({ id: "why", label: "Ask why", icon: "why", hint, tap: (at, reach) => this.#ask(at, reach) });
-    return [...this.offerFirst(), ...tools, ...(room.isHost ? this.#hostTools : [])];
+    if (room.world.food.size === 0) return tools;
+    const hint = seesFood ? t("Drag the food, or tap where it should go.") : t("Tap where the food should go.");
+    const callFood = (/** @type {Point} */ at) => {
+      const drag = this.grabFood(at, Infinity);
+      drag?.move(at);
+      drag?.end();
+    };
+    return tools.concat({ id: "food", label: t("Food"), icon: "food", hint, action: "move_food", tap: callFood });
   }
 
   /** @param {string} id */
   choose(id) {
     this.chosen = id;
     this.emit("chosen");
-    this.emit("change");
+    redraw();
   }
 
   get current() {
@@ -100,26 +111,14 @@ export class Tools extends Emitter {
 
   /** @type {(at: Point, reach: number, isRepeat: boolean) => void} */
   tap(at, reach, isRepeat) {
-    if (isRepeat && this.current.actsOnce) return;
-    // A tap on the food is a drag that never started, not a wish for a predator there.
-    if (this.current.action === "spawn" && nearest(this.room.world.food, at, reach / 2) !== null) return;
-    this.current.tap(at, reach);
+    if (!isRepeat || !this.current.actsOnce) this.current.tap(at, reach);
   }
 
   /** @type {(at: Point, reach: number) => Drag | null} */
   grab(at, reach) {
-    const { room, current } = this;
-    if (current.steers) return { move: () => {}, end: () => {} };
-    const food = nearest(room.world.food, at, reach);
-    const mayMoveBoids = room.isHost && room.status.paused && current.id === "why";
-    const boid = mayMoveBoids ? this.stage.playback.nearest(at, reach) : null;
-    if (boid !== null) {
-      this.follower.follow(boid, { centers: false });
-      return this.#dragging((to) => ({ type: "move_boid", id: boid, ...to }));
-    }
-    if (current.id === "wall") return this.#dragWall(at);
-    if (food !== null) return this.#dragFood(food);
-    return current.id === "obstacle" ? this.#dragObstacle(at) : null;
+    const { steers, grab } = this.current;
+    if (steers) return { move: () => {}, end: () => {} };
+    return grab ? grab(at, reach) : this.grabFood(at, reach);
   }
 
   /** @type {(at: Point, reach: number) => string} */
@@ -127,75 +126,38 @@ export class Tools extends Emitter {
     return this.current.steers || nearest(this.room.world.food, at, reach) === null ? "crosshair" : "grab";
   }
 
-  /** @type {Tool[]} */
-  #hostTools = [
-    {
-      id: "obstacle",
-      label: "Obstacle",
-      icon: "obstacle",
-      hint: "Drag to draw an obstacle, or to move one.",
-      actsOnce: true,
-      tap: (at) => {
-        const { width, height } = this.stage.camera.world;
-        this.#send({ type: "add_obstacle", ...at, radius: OBSTACLE_SHARE * Math.min(width, height) }, at);
-      },
-    },
-    {
-      id: "wall",
-      label: "Wall",
-      icon: "wall",
-      hint: "Drag to draw a wall. Drag a wall’s middle to move it.",
-      tap: () => toast("To draw a wall, drag along its way. With the keyboard, hold Shift and press the arrows."),
-    },
-    {
-      id: "erase",
-      label: "Remove",
-      icon: "erase",
-      hint: "Tap a food, an obstacle, a wall or a boid to remove it.",
-      actsOnce: true,
-      tap: (at, reach) => {
-        const found = Object.entries({
-          remove_food: nearest(this.room.world.food, at, reach),
-          remove_wall: wallAt(this.room.world.walls, at, WALL_REACH / this.stage.camera.scale),
-          remove_obstacle: this.#obstacleAt(at),
-          remove_boid: this.stage.playback.nearest(at, reach),
-        }).find(([, id]) => id !== null);
-        if (found) this.#send({ type: found[0], id: found[1] }, at);
-      },
-    },
-  ];
-
   /** @type {(at: Point, reach: number) => void} */
   #ask(at, reach) {
     const id = this.stage.playback.nearest(at, 2 * reach);
-    if (id === null) toast("No boid is there. Tap closer to one.");
+    if (id === null) toast(t("No boid is there. Tap closer to one."));
     else this.follower.follow(id);
   }
 
-  /** @param {Point} at */
-  #callFood(at) {
-    const id = nearest(this.room.world.food, at, Infinity);
-    if (id === null) return;
-    const drag = this.#dragFood(id);
-    drag.move(at);
-    drag.end();
+  /**
+   * Only the host moves boids, and only in a paused world.
+   * @type {(at: Point, reach: number, follows?: boolean) => Drag | null}
+   */
+  grabBoid(at, reach, follows = false) {
+    const id = this.room.isHost && this.room.status.paused ? this.stage.playback.nearest(at, reach) : null;
+    if (id === null) return null;
+    if (follows) this.follower.follow(id, { centers: false });
+    return this.dragging((to) => ({ type: "move_boid", id, ...to }));
   }
 
-  /**
-   * @param {number} id
-   * @returns {Drag}
-   */
-  #dragFood(id) {
+  /** @type {(at: Point, reach: number) => Drag | null} */
+  grabFood(at, reach) {
     const { stage, room } = this;
+    const id = nearest(room.world.food, at, reach);
+    if (id === null) return null;
     const hold = (/** @type {Point | null} */ at) => {
       stage.props.held = at && { id, ...at };
       stage.redrawMarks();
     };
-    const drag = this.#dragging(
-      (to) => ({ type: "move_food", id, ...to }),
-      // Food that is eaten up moves on, and a hold lapses, unless the server is told that the finger is still there.
-      { refused: () => hold(null), repeats: true },
-    );
+    // Food that is eaten up moves on, and a hold lapses, unless the server is told that the finger is still there.
+    const drag = this.dragging((to) => ({ type: "move_food", id, ...to }), {
+      refused: () => hold(null),
+      repeats: true,
+    });
     return {
       move: (to) => drag.move(to) && hold(to),
       end: async () => {
@@ -209,89 +171,16 @@ export class Tools extends Emitter {
   }
 
   /**
-   * Moves the obstacle that is there, or draws a new one outward from there.
-   * @param {Point} from
-   * @returns {Drag}
-   */
-  #dragObstacle(from) {
-    const { stage } = this;
-    const id = this.#obstacleAt(from);
-    const obstacle = id !== null && this.room.world.obstacles.get(id);
-    if (obstacle) {
-      const held = this.#placeUnder(obstacle, from) ?? obstacle;
-      const centerFor = (/** @type {Point} */ to) => ({ x: held.x + to.x - from.x, y: held.y + to.y - from.y });
-      return this.#dragging((to) => ({ type: "move_obstacle", id, ...stage.camera.inside(centerFor(to)) }));
-    }
-    const center = stage.camera.inside(from);
-    let radius = 0;
-    return this.#drawing({
-      extend: (to) => {
-        radius = Math.round(distance(center, to) * 10) / 10;
-      },
-      preview: (sheet) => drawObstacle(sheet, center, radius),
-      command: () => ({ type: "add_obstacle", ...center, radius }),
-    });
-  }
-
-  /**
-   * Moves the wall that is there, or draws a new one from there. At a wall's end it draws on.
-   * @param {Point} from
-   * @returns {Drag}
-   */
-  #dragWall(from) {
-    const { camera } = this.stage;
-    const { walls } = this.room.world;
-    const reach = WALL_REACH / camera.scale;
-    const id = endAt(walls.values(), from, reach) ? null : wallAt(walls, from, reach);
-    const held = id !== null && walls.get(id);
-    if (held) {
-      const at = (/** @type {Point} */ to) => shifted(held, { x: to.x - from.x, y: to.y - from.y }, camera.world);
-      return this.#dragging((to) => ({ type: "move_wall", id, points: pointsOf(at(to)) }));
-    }
-    const stroke = [camera.inside(from)];
-    const wall = () => wallOf(stroke, walls, camera.world, reach);
-    return this.#drawing({
-      extend: (to) => stroke.push(to),
-      preview: (sheet) => drawWalls(sheet, [wall()]),
-      command: () => ({ type: "add_wall", points: pointsOf(wall()) }),
-    });
-  }
-
-  /**
-   * A drag that shows what it would add, and adds that when it ends.
-   * @param {{ extend: (to: Point) => unknown, preview: Mark, command: () => Command }} sketch
-   * @returns {Drag}
-   */
-  #drawing({ extend, preview, command }) {
-    const { stage } = this;
-    stage.marks.add(preview);
-    const cancel = () => {
-      stage.marks.delete(preview);
-      stage.redrawMarks();
-    };
-    return {
-      move: (to) => {
-        extend(to);
-        stage.redrawMarks();
-      },
-      end: async () => {
-        await attempt(this.room.command(command()));
-        cancel();
-      },
-      cancel,
-    };
-  }
-
-  /**
    * A drag that sends a command for each place, until one is refused. `move` and `end` tell whether it still holds.
    * @param {(to: Point) => Command} commandFor
    * @param {{ refused?: () => void, repeats?: boolean }} [options] `repeats` also sends while the finger rests
    */
-  #dragging(commandFor, { refused, repeats = false } = {}) {
+  dragging(commandFor, { refused, repeats = false } = {}) {
+    const drag = dragOf("world");
     let holds = true;
     let isDown = true;
     const throttle = new Throttle(
-      async (/** @type {Point} */ to) => holds && this.room.command(commandFor(to)),
+      async (/** @type {Point} */ to) => holds && this.room.command(commandFor(to), drag),
       (refusal) => {
         holds = false;
         toastRefusal(refusal);
@@ -310,22 +199,12 @@ export class Tools extends Emitter {
     };
   }
 
-  /** @param {Point} at */
-  #obstacleAt(at) {
-    return [...this.room.world.obstacles].reverse().find(([, obstacle]) => this.#placeUnder(obstacle, at))?.[0] ?? null;
-  }
-
-  /** @type {(obstacle: Prop, at: Point) => Point | undefined} */
-  #placeUnder(obstacle, at) {
-    return placesOf(obstacle, this.room.world.legend).find((place) => distance(place, at) <= obstacle.size);
-  }
-
   /**
    * Sends a command, with a ripple where it was aimed, so that the tap is felt before the answer comes.
    * @param {Command} command
    * @param {Point} at
    */
-  #send(command, at) {
+  send(command, at) {
     const { stage } = this;
     const startedAt = performance.now();
     /** @type {Mark} */
@@ -350,7 +229,7 @@ export class Tools extends Emitter {
  * @param {Point} at
  * @param {number} reach
  */
-function nearest(props, at, reach) {
+export function nearest(props, at, reach) {
   let best = /** @type {number | null} */ (null);
   let least = reach;
   for (const [id, prop] of props) if (distance(prop, at) < least) [best, least] = [id, distance(prop, at)];

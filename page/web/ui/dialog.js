@@ -1,30 +1,38 @@
 // Dialogs over the page.
 
-import { h, uniqueId } from "./dom.js";
+import { t } from "./text.js";
+import { h, mount, uniqueId } from "./view.js";
 import { button, iconButton, row } from "./widgets.js";
 
-/** @import { Child } from "./dom.js" */
+/** @import { IconName } from "./icons.js" */
+/** @import { Children } from "./view.js" */
 
 /**
  * Opens a modal dialog, which is gone once it closes.
  * @param {string} title
- * @param {(Child | Child[])[]} children
- * @returns {() => void} closes it
+ * @param {(close: () => void) => Children} draw
+ * @param {string} [kind] its class
  */
-export function openDialog(title, ...children) {
+export function openDialog(title, draw, kind = "") {
   const id = uniqueId();
-  const dialog = h("dialog", { "aria-labelledby": id });
+  const dialog = /** @type {HTMLDialogElement} */ (document.body.appendChild(document.createElement("dialog")));
   const close = () => {
     // Closing gives the focus back to where it was.
     dialog.close?.();
     dialog.remove();
+    unmount();
   };
-  dialog.addEventListener("close", close);
-  dialog.append(
-    h("div", { class: "heading" }, h("h2", { id }, title), iconButton("close", "Close", close)),
-    h("div", { class: "group" }, ...children),
+  const unmount = mount(dialog, () =>
+    h(
+      "div",
+      { class: "group" },
+      h("div", { class: "heading" }, h("h2", { id }, title), iconButton("close", t("Close"), close)),
+      draw(close),
+    ),
   );
-  document.body.append(dialog);
+  dialog.className = kind;
+  dialog.setAttribute("aria-labelledby", id);
+  dialog.addEventListener("close", close);
   // Safari has dialogs from 15.4. Before that this is a plain box over the page.
   if (dialog.showModal) dialog.showModal();
   else dialog.classList.add("plain");
@@ -32,21 +40,20 @@ export function openDialog(title, ...children) {
 }
 
 /**
- * Asks before something is removed.
- * @param {{ question: string, yes: string, remove: () => unknown }} removal
- * @param {Child[]} consequences
+ * Asks before something that cannot be undone.
+ * @param {{ question: string, yes: string, icon?: IconName, act: () => unknown }} action
+ * @param {string[]} consequences
  */
-export function askToRemove({ question, yes, remove }, ...consequences) {
-  const agree = () => {
+export function confirm({ question, yes, icon = "erase", act }, ...consequences) {
+  const agree = (/** @type {() => void} */ close) => {
     close();
-    remove();
+    return act();
   };
-  const close = openDialog(
-    question,
-    consequences,
+  openDialog(question, (close) => [
+    consequences.map((text) => h("p", {}, text)),
     row(
-      button(yes, agree, { icon: "erase" }),
-      button("Cancel", () => close()),
+      button(yes, () => agree(close), { icon, class: "button danger" }),
+      button(t("Cancel"), close),
     ),
-  );
+  ]);
 }

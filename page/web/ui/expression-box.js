@@ -1,10 +1,10 @@
-// A text box for an expression. A refused one stays in it for mending, with the part that is at fault marked.
+// A text box for an expression. A refused one stays in it to be fixed, with the part that is at fault marked.
 
 import { asRefusal } from "../net/api.js";
-import { h, onChange } from "./dom.js";
 import { FaultLine } from "./fault-line.js";
+import { component, h } from "./view.js";
 
-/** @import { Attributes } from "./dom.js" */
+/** @import { Life, Props } from "./view.js" */
 
 /**
  * @param {string} text
@@ -18,40 +18,41 @@ export function markedUp(text, error) {
   return within && h("code", {}, part(0, within[0]), h("mark", {}, part(...within) || " "), part(within[1]));
 }
 
-/**
- * @param {Attributes} attributes
- * @param {() => string} read
- * @param {(text: string) => Promise<unknown>} write
- */
-export function expressionBox(attributes, read, write) {
-  const element = h("textarea", { class: "expression", spellcheck: "false", autocapitalize: "off", ...attributes });
-  const fault = new FaultLine(element);
-  /** The last text that was shown or sent. Enter and then leaving the field are one change. */
-  let settled = "";
-  const show = () => {
-    element.value = settled = read();
-    fault.clear();
-  };
-  const apply = async () => {
-    const text = element.value.trim().replaceAll("\n", " ");
-    if (text === settled) return;
-    settled = text;
-    try {
-      await write(text);
-    } catch (error) {
-      settled = read();
-      fault.refused(error, markedUp(text, error));
-    }
-  };
-  element.addEventListener("change", apply);
-  element.addEventListener("keydown", (event) => {
-    if (event.key === "Enter") {
-      event.preventDefault();
-      apply();
-    } else if (event.key === "Escape" && element.value !== read()) {
-      event.stopPropagation();
-      show();
-    }
-  });
-  return { element, fault, update: onChange(read, show) };
-}
+export const expressionBox = component(
+  (
+    /** @type {Life} */ _,
+    /** @type {{ value: string, write: (text: string) => Promise<unknown>, field: Props }} */ first,
+  ) => {
+    const fault = new FaultLine({ keepsText: true });
+    let shown = first.value;
+    /** The last text that was shown or sent. Enter and then leaving the field are one change. */
+    let settled = shown;
+    return ({ value, write, field }) => {
+      if (value !== shown) {
+        shown = settled = value;
+        fault.clear();
+      }
+      const apply = async (/** @type {{ target: HTMLTextAreaElement }} */ { target }) => {
+        const text = target.value.trim().replaceAll("\n", " ");
+        if (text === settled) return;
+        settled = text;
+        await write(text).catch((error) => {
+          settled = shown;
+          fault.refused(error, markedUp(text, error));
+        });
+      };
+      const onkeydown = (/** @type {KeyboardEvent & { target: HTMLTextAreaElement }} */ event) => {
+        if (event.key === "Enter") {
+          event.preventDefault();
+          apply(event);
+        } else if (event.key === "Escape" && event.target.value !== value) {
+          event.stopPropagation();
+          event.target.value = settled = value;
+          fault.clear();
+        }
+      };
+      const props = { class: "expression", rows: 1, spellcheck: "false", autocapitalize: "off", ...fault.ofField };
+      return h("div", {}, h("textarea", { ...props, ...field, value, onchange: apply, onkeydown }), fault.view());
+    };
+  },
+);

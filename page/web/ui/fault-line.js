@@ -1,10 +1,11 @@
 // A line under a control that says what is wrong with its value, for as long as that is so.
 
-import { fill, h, uniqueId } from "./dom.js";
 import { inWords, isMistake } from "./refusals.js";
-import { toastRefusal } from "./toast.js";
+import { t } from "./text.js";
+import { toastRefusal, withNotes } from "./toast.js";
+import { h, redraw, uniqueId } from "./view.js";
 
-/** @import { Child } from "./dom.js" */
+/** @import { Children } from "./view.js" */
 
 /** Milliseconds for which a refusal is shown once its value has sprung back. */
 const SHOWN_MS = 8000;
@@ -14,55 +15,63 @@ const shown = new Set();
 
 /** Clears the faults of values that are no longer on show, once something else has been changed. */
 export function clearFaults() {
-  for (const line of shown) if (!line.staysWithText) line.clear();
+  for (const line of shown) if (!line.keepsText) line.clear();
 }
 
 // Whoever enters something new beside a fault has moved on from it.
 addEventListener(
   "input",
   ({ target }) => {
-    for (const line of shown) if (line.element.parentElement?.contains(/** @type {Node} */ (target))) line.clear();
+    const isBeside = (/** @type {FaultLine} */ { id }) =>
+      document.getElementById(id)?.parentElement?.contains(/** @type {Node} */ (target));
+    for (const line of shown) if (isBeside(line)) line.clear();
   },
   { capture: true },
 );
 
 export class FaultLine {
-  element = h("p", { class: "fault", role: "alert", id: uniqueId() });
+  id = uniqueId();
+  /** @type {Children[]} */
+  #words = [];
   #timer = 0;
 
-  /**
-   * @param {HTMLElement} [field] one that keeps its refused text for mending, and is marked as invalid meanwhile
-   */
-  constructor(field) {
-    this.field = field;
-    field?.setAttribute("aria-describedby", this.element.id);
+  /** @param {{ keepsText?: boolean }} [options] whether its field keeps a refused text to be fixed */
+  constructor({ keepsText = false } = {}) {
+    this.keepsText = keepsText;
   }
 
-  get staysWithText() {
-    return Boolean(this.field?.isConnected);
+  view() {
+    return h("p", { class: "fault", role: "alert", id: this.id }, this.#words);
   }
 
-  /** @param {Child[]} words */
+  /** The attributes of its field. */
+  get ofField() {
+    return { "aria-describedby": this.id, "aria-invalid": shown.has(this) || null };
+  }
+
+  /** @param {Children[]} words */
   show(...words) {
     clearTimeout(this.#timer);
     shown.add(this);
-    this.field?.setAttribute("aria-invalid", "true");
-    fill(this.element, words);
+    this.#words = words;
+    redraw();
+    return false;
   }
 
   /**
    * Shows a mistake here. A refusal that will pass, such as a wait, becomes a toast.
    * @param {unknown} error
-   * @param {Child} [quote] goes first
+   * @param {Children} [quote] goes first
    */
   refused(error, quote) {
     if (isMistake(error)) {
       this.show(quote, inWords(error));
-      if (!this.field) this.#timer = setTimeout(() => this.clear(), SHOWN_MS);
+      if (!this.keepsText) this.#timer = setTimeout(() => this.clear(), SHOWN_MS);
     } else {
       toastRefusal(error);
-      if (this.field) this.show("This has not been applied. Press Enter to try again.");
+      if (this.keepsText) this.show(t("This has not been applied. Press Enter to try again."));
     }
+    return false;
   }
 
   /**
@@ -70,20 +79,17 @@ export class FaultLine {
    * @param {Promise<unknown>} change
    * @returns {Promise<boolean>} whether it applied
    */
-  async attempt(change) {
+  attempt(change) {
     this.clear();
-    try {
-      await change;
-      return true;
-    } catch (error) {
-      this.refused(error);
-      return false;
-    }
+    return change.then(withNotes).then(
+      () => true,
+      (error) => this.refused(error),
+    );
   }
 
   clear() {
-    shown.delete(this);
-    this.field?.removeAttribute("aria-invalid");
-    fill(this.element);
+    if (!shown.delete(this)) return;
+    this.#words = [];
+    redraw();
   }
 }

@@ -1,6 +1,6 @@
 // Line icons on a 24 by 24 grid.
 
-import { svg } from "./dom.js";
+import { h } from "./view.js";
 
 /** @type {(x: number, y: number, radius: number) => string} */
 const ring = (x, y, radius) =>
@@ -14,7 +14,6 @@ const PATHS = {
   why: `${ring(12, 12, 9)}M9.3 9.5a2.7 2.7 0 1 1 4.2 2.3q-1.5.9-1.5 2M12 16.8v.1`,
   obstacle: `${ring(12, 12, 8.5)}${ring(10.5, 10.5, 4)}`,
   wall: "M3 6h18v12H3ZM3 12h18M9 6v6M15 12v6",
-  life: "M12 21v-9M12 14C7 14 4 11 4 6c5 0 8 3 8 8M12 12c0-5 3-8 8-8 0 5-3 8-8 8",
   erase: "M5 7h14M9 7V4h6v3M7 7l1 13h8l1-13",
   play: "M7 4.5v15L19.5 12Z",
   pause: "M8 5v14M16 5v14",
@@ -25,8 +24,6 @@ const PATHS = {
   tune: `M4 7h7M17 7h3M4 17h3M13 17h7${ring(14, 7, 2.5)}${ring(10, 17, 2.5)}`,
   chart: "M4 4v16h16M8 15l4-6 3 3 5-6",
   eye: `M2 12q10-14 20 0-10 14-20 0${ring(12, 12, 2.5)}`,
-  world: `${ring(12, 12, 9)}M3 12h18M12 3q-8 9 0 18 8-9 0-18`,
-  rules: "M4 6h1M4 12h1M4 18h1M9 6h11M9 12h11M9 18h7",
   people: `${ring(9, 8, 3.5)}M2.5 20a6.5 6 0 0 1 13 0M16 5a3.2 3.2 0 0 1 0 6.2M18 14.5q3.5 1.5 3.5 5.5`,
   history: `${ring(12, 12, 9)}M12 7v5l3.5 2`,
   qr: "M4 4h6v6H4ZM14 4h6v6h-6ZM4 14h6v6H4ZM14 14h2v2M20 14v.1M14 20h.1M18 18h2v2h-2Z",
@@ -49,6 +46,14 @@ const PATHS = {
   picture: `M3 5h18v14H3ZM3 16l5-5 5 5 3-3 5 5${ring(16, 9, 1)}`,
   lab: "M9 3h6M10 3v6l-5.2 9.5a1.7 1.7 0 0 0 1.5 2.5h11.4a1.7 1.7 0 0 0 1.5-2.5L14 9V3M7 15h10",
   power: "M12 3v9M7.5 6.2a8 8 0 1 0 9 0",
+  redo: "M15 5l5 5-5 5M20 10H9.5a5 5 0 0 0 0 10H13",
+  back: "M20 12H5M11 6l-6 6 6 6",
+  move: "M12 3v18M3 12h18M9 6l3-3 3 3M9 18l3 3 3-3M6 9l-3 3 3 3M18 9l3 3-3 3",
+  pencil: "M4 20l1-5L16 4l4 4L9 19ZM14 6l4 4",
+  copy: "M9 9h11v11H9ZM5 15H4V4h11v1",
+  leave: "M10 4H5v16h5M10 12h10M16 8l4 4-4 4",
+  lock: "M6 11h12v9H6ZM8.5 11V8a3.5 3.5 0 0 1 7 0v3",
+  settings: `${ring(12, 12, 2.5)}M10 3h4l.6 2.6 1.6 1 2.6-.8 2 3.4-2 1.9v1.8l2 1.9-2 3.4-2.6-.8-1.6 1L14 21h-4l-.6-2.6-1.6-1-2.6.8-2-3.4 2-1.9v-1.8l-2-1.9 2-3.4 2.6.8 1.6-1Z`,
   yes: "M5 12.5l4.5 4.5L19 7.5",
 };
 
@@ -56,4 +61,4 @@ const PATHS = {
 
 /** @param {IconName} name */
 export const icon = (name) =>
-  svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: PATHS[name] }));
+  h("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true }, h("path", { d: PATHS[name] }));

@@ -1,36 +1,47 @@
 // Putting a view on the page, or a few words in its place.
 
 import { pageUrl } from "../net/api.js";
-import { h } from "./dom.js";
+import { t } from "./text.js";
+import { h, mount, redraw } from "./view.js";
 import { linkButton } from "./widgets.js";
 
 /** @import { Room } from "../net/room.js" */
+/** @import { View } from "./view.js" */
+
+let unmount = () => document.querySelector("main")?.remove();
 
 /**
  * @param {string} title
- * @param {HTMLElement} main
+ * @param {() => View} draw gives the `main` element
  */
-export function showMain(title, main) {
+export function showMain(title, draw) {
   document.title = `${title} · flockd`;
-  document.querySelector("main")?.replaceWith(main);
+  unmount();
+  unmount = mount(document.body, draw);
+}
+
+/** @type {(title: string, text: string, options?: { leadsOn?: boolean }) => void} */
+export function showNotice(title, text, { leadsOn = true } = {}) {
+  const rooms = leadsOn && linkButton("grid", t("All rooms"), pageUrl({ view: "rooms" }));
+  showMain(title, () => h("main", { class: "notice-page" }, h("h1", {}, title), h("p", {}, text), rooms));
 }
 
 /**
- * @param {string} title
- * @param {string} text
+ * Redraws the page whenever a room changes.
+ * @param {Room} room
  */
-export function showNotice(title, text) {
-  const rooms = linkButton("grid", "All rooms", pageUrl({ view: "rooms" }));
-  showMain(title, h("main", { class: "notice-page" }, h("h1", {}, title), h("p", {}, text), rooms));
+export function follow(room) {
+  for (const signal of /** @type {const} */ (["status", "link", "activity", "roster"])) room.on(signal, redraw);
+  return room;
 }
 
 /**
- * Waits until a room can be shown. If it does not exist the page says so, and opens it should it appear.
+ * Waits until a room can be shown, and follows it. If it does not exist the page says so, and opens it should it appear.
  * @param {Room} room
  */
 export async function arrival(room) {
-  await room.ready;
+  await follow(room).ready;
   if (room.link !== "gone") return;
-  showNotice("No such room", `There is no room called “${room.name}” on this server.`);
+  showNotice(t("No such room"), t("There is no room called “{name}” on this server.", { name: room.name }));
   await new Promise((resolve) => room.on("status", () => resolve(null)));
 }

@@ -2,6 +2,7 @@
 
 import { Emitter } from "../net/emitter.js";
 import { recall, remember } from "../net/storage.js";
+import { redraw } from "./view.js";
 
 /** @typedef {"light" | "colorByRule" | "controlsOnly" | "stills"} Preference */
 
@@ -58,6 +59,7 @@ class Preferences extends Emitter {
 }
 
 export const preferences = new Preferences();
+preferences.on("change", redraw);
 
 reducedMotion.addEventListener("change", () => {
   preferences.calm = reducedMotion.matches;

@@ -26,21 +26,23 @@ let lastTarget = null;
 let lastRelease = { time: -Infinity, x: 0, y: 0 };
 let isMouse = false;
 let clickTimer = 0;
-/** @type {(() => void)[]} */
-const waiting = [];
+let lastDrag = { key: "", id: 0 };
 
 /**
- * Runs `task` once the present press is over, and its click has been handled.
- * @param {() => void} task
+ * A number that is the same for all changes of one thing during one press, so that a drag is undone as a whole.
+ * @param {string} subject
  */
-export const afterPress = (task) => void waiting.push(task);
+export function dragOf(subject) {
+  const key = `${press.number} ${subject}`;
+  if (key !== lastDrag.key) lastDrag = { key, id: Math.floor(Math.random() * 2 ** 32) };
+  return lastDrag.id;
+}
 
 /** @param {number} delay in milliseconds */
 function endPressIn(delay) {
   clearTimeout(clickTimer);
   clickTimer = setTimeout(() => {
     press.control = null;
-    for (const task of waiting.splice(0)) task();
   }, delay);
 }
 
@@ -78,7 +80,7 @@ listenFirst("pointerup", ({ timeStamp, x, y }) => {
 
 listenFirst("pointercancel", () => endPressIn(0));
 
-// A double click is one wish. Its second half would act again, or on whatever the first half put in that place.
+// A double click acts once. Its second half would act again, or on whatever the first half put in that place.
 // Switches and folds take both halves, as does a button that is marked `data-repeats`.
 listenFirst("click", (event) => {
   const isFromPointer = event.isTrusted && event.detail > 0;

@@ -1,17 +1,22 @@
 // The server's refusals in words for people. Its own are also written for scripts, with paths and routes in them.
 
 import { asRefusal } from "../net/api.js";
-import { pathInWords } from "./words.js";
+import { t, worded } from "./text.js";
+import { capitalized, pathInWords } from "./words.js";
 
-/** @type {Record<string, string>} */
-const BY_CODE = {
-  bad_credentials: "The server no longer knows this page. Reload it.",
-  busy: "The room is busy. Try again in a moment.",
-  host_only: "Only the host can do that.",
-  not_found: "That is no longer there.",
-  not_saved: "The server cannot save just now, so it takes no changes.",
-  stopped: "This room has stopped.",
-};
+/** @import { Coded } from "../net/types.js" */
+
+/** @returns {Record<string, string>} */
+const byKind = () => ({
+  bad_credentials: t("The server no longer knows this page. Reload it."),
+  busy: t("The room is busy. Try again in a moment."),
+  gone: t("This room has been removed."),
+  host_only: t("Only the host can do that."),
+  not_found: t("That is no longer there."),
+  not_saved: t("The server cannot save just now, so it takes no changes."),
+  offline: t("The server cannot be reached just now."),
+  stopped: t("This room has stopped."),
+});
 
 /** Refusals of what was entered. They hold until it is changed, where any other may pass by itself. */
 const MISTAKES = ["invalid", "guest_range", "conflict", "too_large"];
@@ -20,18 +25,20 @@ const MISTAKES = ["invalid", "guest_range", "conflict", "too_large"];
 export const isMistake = (error) => MISTAKES.includes(asRefusal(error).code);
 
 /**
- * A sentence of the server's, with quotation marks for its backticks and words for its paths.
- * @param {string} text
+ * A message of the server's as a sentence, with words for its paths.
+ * @param {Coded | null | undefined} reason
+ * @param {string} english for a code that the catalog lacks
  */
-export const plain = (text) =>
-  text
-    .replace(/\b(?:species|parameters|world)(?:\.[\p{L}\p{N}_-]+)+/gu, pathInWords)
-    .replace(/`([^`]*)`/g, "“$1”")
-    .replace(/^./, (first) => first.toUpperCase());
+export const plain = (reason, english) =>
+  capitalized(
+    (worded(reason) ?? english.replace(/^(?:[^\s:]+: )+/, "").replace(/`([^`]*)`/g, "“$1”")).replace(
+      /\b(?:species|parameters|world)(?:\.[\p{L}\p{N}_-]+)+/gu,
+      pathInWords,
+    ),
+  );
 
 /** @param {unknown} error */
 export function inWords(error) {
-  const { code, faults, message } = asRefusal(error);
-  // A message may begin with the field that it is about, which the page shows by where it puts the message.
-  return BY_CODE[code] ?? plain(faults[0]?.message ?? message.replace(/^(?:[^\s:]+: )+/, ""));
+  const { code, faults, reason, message } = asRefusal(error);
+  return byKind()[code] ?? (faults[0] ? plain(faults[0].reason, faults[0].message) : plain(reason, message));
 }

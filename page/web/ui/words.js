@@ -1,23 +1,21 @@
 // Numbers and names as people read them.
 
-/** @import { RoomEvent } from "../net/types.js" */
+import { LOCALE, served, t, worded } from "./text.js";
 
-const whole = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+/** @import { Coded, RoomEvent } from "../net/types.js" */
 
-/** @param {number} value */
-export const count = (value) => whole.format(value);
+/** @type {(options: Intl.NumberFormatOptions) => (value: number) => string} */
+const format = (options) => new Intl.NumberFormat(LOCALE, options).format;
 
-/** @type {(value: number, one: string, many?: string) => string} */
-export const counted = (value, one, many = `${one}s`) => `${count(value)} ${value === 1 ? one : many}`;
+export const count = format({ maximumFractionDigits: 0 });
+export const percent = format({ style: "percent", maximumFractionDigits: 0 });
+/** Three significant digits. */
+export const rounded = format({ maximumSignificantDigits: 3 });
+export const exact = format({ maximumSignificantDigits: 12 });
+export const compact = format({ notation: "compact" });
 
-/** @param {number} share */
-export const percent = (share) => `${Math.round(share * 100)}%`;
-
-/**
- * Three significant digits.
- * @param {number} value
- */
-export const rounded = (value) => String(Number(value.toPrecision(3)));
+/** @type {(items: string[], type?: "conjunction" | "disjunction") => string} */
+export const listed = (items, type = "conjunction") => new Intl.ListFormat(LOCALE, { type }).format(items);
 
 /**
  * World time, as minutes and seconds.
@@ -28,11 +26,28 @@ export function clock(tick) {
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }
 
+/** @param {number} seconds since 1970 */
+export const dated = (seconds) =>
+  new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle: "short" }).format(1000 * seconds);
+
+/** @param {string} text */
+export const capitalized = (text) => text.replace(/^./u, (first) => first.toUpperCase());
+
+/** @param {string} name */
+export const spaced = (name) => name.replaceAll("_", " ");
+
+/**
+ * A name in a scenario, such as that of a species or a rule: `red_fox` as `red fox`. Those of the built-in ones are
+ * translated.
+ * @param {string} name
+ */
+export const named = (name) => served(spaced(name));
+
 /**
  * `max_speed` as `Max speed`.
- * @param {string} key
+ * @param {string} name
  */
-export const titled = (key) => key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
+export const titled = (name) => capitalized(named(name));
 
 /**
  * `species.prey.max_speed` as `prey max speed`.
@@ -42,13 +57,38 @@ export const pathInWords = (path) =>
   path
     .split(".")
     .filter((step) => !["species", "parameters", "behaviors"].includes(step))
-    .join(" ")
-    .replaceAll("_", " ");
+    .map(named)
+    .join(" ");
+
+/**
+ * What a room or a run calls its scenario.
+ * @param {{ title?: string | null, scenario_name: string }} about
+ */
+export const titleOf = ({ title, scenario_name: name }) => title ?? served(capitalized(spaced(name)));
+
+/**
+ * What someone did, to follow their name.
+ * @param {Coded | null | undefined} action
+ */
+export const deed = (action) => worded(action, named);
 
 /** @param {RoomEvent} event */
-export const sentence = ({ who, what }) => `${who} ${what}`;
+export const doer = ({ by, who }) => (by === "participant" ? who : by === "host" ? t("The host") : t("A guest"));
 
-const COMPASS = ["right", "down and right", "down", "down and left", "left", "up and left", "up", "up and right"];
+/** @param {RoomEvent} event */
+export const sentence = (event) => `${doer(event)} ${deed(event.action) ?? event.what}`;
 
 /** @type {(x: number, y: number) => string} */
-export const direction = (x, y) => COMPASS[(Math.round((4 * Math.atan2(y, x)) / Math.PI) + 8) % 8];
+export function direction(x, y) {
+  const compass = [
+    t("right"),
+    t("down and right"),
+    t("down"),
+    t("down and left"),
+    t("left"),
+    t("up and left"),
+    t("up"),
+    t("up and right"),
+  ];
+  return compass[(Math.round((4 * Math.atan2(y, x)) / Math.PI) + 8) % 8];
+}

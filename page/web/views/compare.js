@@ -1,33 +1,25 @@
-// Two rooms side by side and in step, with their charts laid over each other.
+// Other rooms on show: two side by side and in step, with their charts laid over each other, or one run of an experiment.
 
-import { Stage } from "../draw/stage.js";
-import { pageUrl, request } from "../net/api.js";
 import { Room } from "../net/room.js";
-import { chartsSection } from "../room/charts.js";
-import { Follower } from "../room/follower.js";
-import { listenForGestures } from "../room/gestures.js";
-import { listenForKeys } from "../room/keyboard.js";
-import { withdrawOutdatedMessages } from "../room/messages.js";
+import { historiesOf, liveCharts } from "../room/charts.js";
+import { legend } from "../room/legend.js";
 import { narrator } from "../room/narrator.js";
 import { notices } from "../room/notices.js";
-import { Tools } from "../room/tools.js";
-import { h, setText } from "../ui/dom.js";
+import { loadSchema, valueAt } from "../room/scenario.js";
 import { arrival, showMain } from "../ui/notice-page.js";
 import { preferences } from "../ui/preferences.js";
-import { attempt } from "../ui/toast.js";
-import { button, note, row } from "../ui/widgets.js";
-import { count, counted } from "../ui/words.js";
+import { served, t } from "../ui/text.js";
+import { component, h } from "../ui/view.js";
+import { group, loading, pill } from "../ui/widgets.js";
+import { exact, listed } from "../ui/words.js";
+import { pictureOf } from "./picture.js";
+import { topBar } from "./top-bar.js";
 
-/** @import { Command, RoomSummary } from "../net/types.js" */
+/** @import { Stage } from "../draw/stage.js" */
+/** @import { Children, Life, View } from "../ui/view.js" */
 
 /** Two clocks never start in the same instant. The picture of the room ahead is held back by up to this many ticks. */
 const MOST_HELD_BACK = 60;
-/** At normal speed, a gap of up to this many ticks is put down to that. */
-const SLACK_TICKS = 90;
-/** Milliseconds between looks at the gap. */
-const GAP_MS = 200;
-/** The longest `step` that the server takes. */
-const LONGEST_STEP = 1_000_000;
 
 /**
  * Makes the stage that is ahead show the other's moment.
@@ -47,73 +39,130 @@ function linkClocks(stages) {
   }
 }
 
-/**
- * The most ticks between two rooms that come only of their clocks not starting in the same instant.
- * @param {Room[]} rooms
- */
-const slackOf = (rooms) => SLACK_TICKS * Math.max(1, ...rooms.map(({ status }) => status.speed));
+const gapNote = component((/** @type {Life} */ life, /** @type {{ rooms: Room[] }} */ { rooms }) => {
+  life.every(200);
+  return () => {
+    const ticks = rooms.map(({ world }) => world.tick);
+    const count = Math.abs(ticks[0] - ticks[1]);
+    const isApart = count > (rooms.every(({ rate }) => rate > 0) ? MOST_HELD_BACK : 0);
+    return h(
+      "p",
+      { class: "note gap" },
+      isApart ? t("{count} ticks apart", { count }) : t("In step at tick {tick}", { tick: Math.min(...ticks) }),
+    );
+  };
+});
 
-/** @param {Room[]} rooms */
-const gapOf = ([left, right]) => Math.abs(left.world.tick - right.world.tick);
-
-/**
- * The host's controls for both clocks at once. They even out the slack between the two. A wider gap is closed only
- * by the button that says so.
- * @param {Room[]} rooms
- */
-function sharedClock(rooms) {
-  const both = (/** @type {Command} */ command) => Promise.all(rooms.map((room) => room.command(command)));
-  /** @param {number} widest the widest gap to close, in ticks */
-  const pauseInStep = async (widest = slackOf(rooms)) => {
-    await both({ type: "pause" });
-    /** @type {RoomSummary[]} */
-    const summaries = await Promise.all(rooms.map((room) => request("GET", room.path)));
-    const lead = summaries[0].tick - summaries[1].tick;
-    if (lead === 0 || Math.abs(lead) > widest) return;
-    await rooms[lead > 0 ? 1 : 0].command({ type: "step", ticks: Math.min(Math.abs(lead), LONGEST_STEP) });
-  };
-  /** @param {Command} command */
-  const inStep = async (command) => {
-    await pauseInStep();
-    await both({ type: "set_speed", speed: rooms[0].status.speed });
-    await both(command);
-  };
-  // Each action is several requests, and two that overlapped would both close the same gap.
-  let queue = Promise.resolve();
-  /** @param {() => Promise<void>} action */
-  const inTurn = (action) => async () => {
-    const turn = queue.then(() => attempt(action()));
-    queue = turn;
-    element.setAttribute("aria-busy", "true");
-    await turn;
-    if (queue === turn) element.removeAttribute("aria-busy");
-  };
-  const play = inTurn(() => inStep({ type: "resume" }));
-  const stepOn = inTurn(() => inStep({ type: "step", ticks: 60 }));
-  const closeGap = inTurn(() => pauseInStep(Infinity));
-  const catchUp = button("", closeGap, { icon: "next", hidden: true });
-  setInterval(() => {
-    const [behind, ahead] = [...rooms].sort((a, b) => a.world.tick - b.world.tick);
-    catchUp.hidden = gapOf(rooms) <= slackOf(rooms);
-    setText(catchUp.children[1], `Run ${behind.name} up to ${ahead.name}`);
-  }, GAP_MS);
-  const element = row(
-    catchUp,
-    button("Play both", play, { icon: "play" }),
-    button("Pause both", inTurn(pauseInStep), { icon: "pause" }),
-    button("Step one second", stepOn, { icon: "step", "data-repeats": true }),
+/** @type {(stage: Stage, ...labels: Children[]) => View} */
+const framed = (stage, ...labels) =>
+  h(
+    "div",
+    { class: "half" },
+    stage,
+    h("div", { class: "overlay top" }, labels, notices({ room: stage.room })),
+    narrator({ room: stage.room }),
   );
-  return element;
-}
-
-/** @param {Room[]} rooms */
-function gapText(rooms) {
-  const allowed = rooms.every(({ rate }) => rate > 0) ? MOST_HELD_BACK : 0;
-  if (gapOf(rooms) > allowed) return `${counted(gapOf(rooms), "tick")} apart`;
-  return `In step at tick ${count(Math.min(...rooms.map(({ world }) => world.tick)))}`;
-}
 
 /**
+ * The sliders that stand otherwise in one room than in the other.
+ * @type {(room: Room, other: Room) => View[]}
+ */
+const differences = ({ status: { scenario } }, other) =>
+  scenario.sliders.map(({ label, path }) => {
+    const value = valueAt(scenario, path);
+    return (
+      typeof value === "number" &&
+      value !== valueAt(other.status.scenario, path) &&
+      pill(`${served(label)}: ${exact(value)}`, "difference")
+    );
+  });
+
+export const comparison = component(
+  (
+    /** @type {Life} */ life,
+    /** @type {{ rooms: Room[], isProjector?: boolean }} */ { rooms, isProjector = false },
+  ) => {
+    const stages = rooms.map((room) => pictureOf(life, room, isProjector));
+    const histories = historiesOf(rooms);
+    const [{ isHost }, second] = rooms;
+    linkClocks(stages);
+    const hostParts = () => Promise.all([import("../host/both-clocks.js"), import("../room/tuning.js"), loadSchema()]);
+    const charts = () => import("../room/charts-section.js");
+    return () =>
+      h(
+        "div",
+        { class: isHost ? "compare with-sliders" : "compare" },
+        h(
+          "div",
+          { class: "heading buttons" },
+          gapNote({ rooms }),
+          isHost && loading("clocks", hostParts, ([it]) => it.bothClocks({ rooms })),
+        ),
+        h(
+          "div",
+          { class: "halves" },
+          stages.map((stage, side) =>
+            framed(stage, h("h2", { class: "pill" }, stage.room.name), differences(rooms[side], rooms[1 - side])),
+          ),
+        ),
+        isHost &&
+          h(
+            "div",
+            { class: "beside" },
+            group(
+              t("Change {name}", { name: second.name }),
+              loading("sliders", hostParts, ([, it]) => it.sliders(second)),
+            ),
+          ),
+        h(
+          "div",
+          { class: "beneath" },
+          isProjector
+            ? liveCharts({ histories, most: 3 })
+            : loading("charts", charts, (it) => it.chartsSection({ rooms })),
+        ),
+      );
+  },
+);
+
+const run = component(
+  (/** @type {Life} */ life, /** @type {{ room: Room, isProjector: boolean }} */ { room, isProjector }) => {
+    const stage = pictureOf(life, room, isProjector);
+    const histories = historiesOf([room]);
+    const clock = () => import("../host/clock.js");
+    return () =>
+      h(
+        "div",
+        { class: "one-run" },
+        framed(
+          stage,
+          h(
+            "h2",
+            { class: "pill" },
+            t("One run of the experiment, with seed {seed}", { seed: String(room.status.seed) }),
+          ),
+        ),
+        h(
+          "div",
+          { class: "beside section" },
+          room.isHost &&
+            h(
+              "div",
+              { class: "dock" },
+              loading("clock", clock, (it) => it.clockControls(room)),
+            ),
+          liveCharts({ histories, most: 2 }),
+          legend({ stage }),
+        ),
+      );
+  },
+);
+
+/** @type {(room: Room, isProjector: boolean) => View} */
+export const shownRun = (room, isProjector) => run({ room, isProjector });
+
+/**
+ * A comparison as a page of its own, which changes nothing that the class sees.
  * @param {string[]} names
  * @param {string | null} key
  */
@@ -121,30 +170,17 @@ export async function showComparison(names, key) {
   preferences.loadPersonal(key !== null);
   preferences.controlsOnly = false;
   const rooms = names.map((name) => new Room(name, { key }));
-  await Promise.all(rooms.map(arrival));
-  const stages = rooms.map((room) => new Stage(room));
-  linkClocks(stages);
-
-  const sides = stages.map((stage) => {
-    const { room } = stage;
-    withdrawOutdatedMessages(room);
-    const tools = new Tools(stage, new Follower(stage));
-    stage.tabIndex = 0;
-    stage.setAttribute("role", "application");
-    stage.setAttribute("aria-label", `The world of ${room.name}`);
-    listenForGestures(stage, tools);
-    listenForKeys(stage, tools, {});
-    const title = h("h2", { class: "pill" }, h("a", { href: pageUrl({ room: room.name }) }, room.name));
-    return h("div", { class: "half" }, stage, h("div", { class: "overlay top" }, title, notices(room)), narrator(room));
-  });
-
-  const gap = h("p", { class: "note gap" });
-  setInterval(() => setText(gap, gapText(rooms)), GAP_MS);
-  const hint = note("Each world takes taps and drags as in its own room. For its controls, open the room by its name.");
-  const title = names.join(" and ");
-  const heading = h("div", { class: "heading" }, h("h1", {}, title), gap, key && sharedClock(rooms));
-  showMain(
-    title,
-    h("main", { class: "compare" }, heading, h("div", { class: "halves" }, sides), hint, chartsSection(rooms)),
+  const [bar] = await Promise.all([key ? import("../host/bar.js") : null, ...rooms.map(arrival)]);
+  const title = listed(names);
+  const buttons = () =>
+    key &&
+    bar?.hostButtons({ secret: key, room: async () => rooms[0], policy: rooms[0].status.policy, chosen: () => {} });
+  showMain(title, () =>
+    h(
+      "main",
+      { class: "room" },
+      topBar({ title }, buttons()),
+      h("div", { class: "shown comparison" }, comparison({ rooms })),
+    ),
   );
 }

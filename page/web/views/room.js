@@ -1,100 +1,88 @@
 // A room for someone who takes part: a student's view, which for the host grows into the console.
 
 import { Stage } from "../draw/stage.js";
-import { labButton } from "../lab/entrances.js";
-import { pageUrl } from "../net/api.js";
+import { whenChanged } from "../net/emitter.js";
 import { Room } from "../net/room.js";
 import { gameControls } from "../play/controls.js";
-import { toolPicker } from "../room/dock.js";
+import { toolHint, toolPicker } from "../room/dock.js";
 import { extinctionNotices } from "../room/extinction.js";
 import { Follower } from "../room/follower.js";
 import { listenForGestures } from "../room/gestures.js";
-import { inspectorSection } from "../room/inspector.js";
 import { listenForKeys } from "../room/keyboard.js";
 import { legend } from "../room/legend.js";
 import { withdrawOutdatedMessages } from "../room/messages.js";
 import { narrator } from "../room/narrator.js";
 import { notices } from "../room/notices.js";
-import { Panel } from "../room/panel.js";
-import { settingsSection } from "../room/settings.js";
+import { loadSchema } from "../room/scenario.js";
+import { Tabs } from "../room/tabs.js";
 import { Tools } from "../room/tools.js";
-import { tuningSection } from "../room/tuning.js";
-import { fill, h, onChange, setText } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { arrival, showMain } from "../ui/notice-page.js";
 import { preferences } from "../ui/preferences.js";
-import { button, dot, iconButton, row } from "../ui/widgets.js";
-import { counted } from "../ui/words.js";
+import { t } from "../ui/text.js";
+import { h, redraw } from "../ui/view.js";
+import { button, dot, iconButton, loading, row } from "../ui/widgets.js";
+import { titleOf } from "../ui/words.js";
+import { Shown } from "./shown.js";
+import { topBar } from "./top-bar.js";
+
+/** @import { FullScreen } from "../room/full-screen.js" */
+/** @import { Tab } from "../room/tabs.js" */
 
 /**
  * Which room this is, who is here, and who you are.
- * @param {Room} room
- * @param {HTMLElement} [unsaved] the host's mark for a server that saves nothing
+ * @param {Stage} stage
  */
-function nameplate(room, unsaved) {
-  const element = h("div", { class: "nameplate" });
-  const rooms = h("a", { href: pageUrl({ view: "rooms" }), "aria-label": "All rooms", title: "All rooms" });
-  rooms.append(h("img", { src: "icon.svg", alt: "" }));
-  const text = h("div");
-  // The server's count takes a moment to include this page.
-  const update = onChange(
-    () => ({ scenario: room.status.scenario_name, viewers: Math.max(room.status.viewers, 1), you: room.participant }),
-    ({ scenario, viewers, you }) =>
-      fill(
-        text,
-        h("h1", {}, room.name === "main" ? scenario : `${room.name} · ${scenario}`),
-        h(
-          "p",
-          {},
-          h("span", { class: "you" }, you && dot(you.color), you?.name ?? (room.isHost ? "Host" : "Guest")),
-          h("span", { class: "viewers" }, icon("eye"), counted(viewers, "viewer")),
-          unsaved,
-        ),
-      ),
+function placeOf(stage) {
+  const { name, status, participant: you, isHost } = stage.room;
+  const about = [
+    h("span", { class: "you" }, you && dot(you.color), you?.name ?? (isHost ? t("Host") : t("Guest"))),
+    // The server's count takes a moment to include this page.
+    h("span", { class: "viewers" }, icon("eye"), t("{count} viewers", { count: Math.max(status.viewers, 1) })),
+  ];
+  return { title: name === "main" ? titleOf(status) : `${name} · ${titleOf(status)}`, about, stage };
+}
+
+/**
+ * The ways back to a followed boid after a pan, and to the boid that the host is pointing at.
+ * @param {Follower} follower
+ */
+function waysToBoids(follower) {
+  const { spotlight } = follower.stage.room.status;
+  const floating = { class: "button floating" };
+  return row(
+    follower.isLeftBehind &&
+      button(t("Back to boid {id}", { id: follower.id ?? "" }), () => follower.recenter(), {
+        icon: "target",
+        ...floating,
+      }),
+    spotlight != null &&
+      spotlight !== follower.id &&
+      button(t("Follow the spotlight"), () => follower.follow(spotlight), { icon: "spotlight", ...floating }),
   );
-  room.on("status", update);
-  update();
-  element.append(rooms, text);
-  return element;
-}
-
-/** @param {Stage} stage */
-function zoomOutButton({ camera, signals }) {
-  const element = iconButton("fit", "Show the whole world", () => camera.frame("whole"), { hidden: true });
-  signals.on("painted", () => element.toggleAttribute("hidden", !camera.isZoomedIn));
-  return element;
 }
 
 /**
- * A way to the boid that the host is pointing at.
- * @param {Follower} follower
+ * @param {Room} room
+ * @param {Tab[]} [ofHost]
+ * @returns {Tab[]}
  */
-function spotlightButton(follower) {
-  const { room } = follower.stage;
-  const element = button("Follow the spotlight", () => follower.follow(room.status.spotlight ?? null), {
-    icon: "spotlight",
-    class: "button floating",
-  });
-  const update = () => {
-    element.hidden = room.status.spotlight == null || room.status.spotlight === follower.id;
-  };
-  room.on("status", update);
-  follower.on("change", update);
-  update();
-  return element;
-}
-
-/**
- * A way back to the followed boid, after a pan.
- * @param {Follower} follower
- */
-function backButton(follower) {
-  const element = button("", () => follower.recenter(), { icon: "target", class: "button floating", hidden: true });
-  follower.stage.signals.on("advanced", () => {
-    element.toggleAttribute("hidden", !follower.isLeftBehind);
-    if (follower.isLeftBehind) setText(element.children[1], `Back to boid ${follower.id}`);
-  });
-  return element;
+function tabsOf(room, ofHost) {
+  const lab = () => import("../lab/section.js").then((it) => () => it.labSection({ room }));
+  const tuning = () =>
+    Promise.all([import("../room/tuning.js"), loadSchema()]).then(
+      ([it]) =>
+        () =>
+          it.tuningSection(room),
+    );
+  const charts = () => import("../room/charts-section.js").then((it) => () => it.chartsSection({ rooms: [room] }));
+  /** @type {Tab[]} */
+  const tabs = ofHost ?? [
+    { id: "tune", label: t("Tune"), icon: "tune", load: tuning },
+    { id: "charts", label: t("Charts"), icon: "chart", load: charts },
+  ];
+  const mayExperiment = room.isHost || (room.status.policy.experiments && room.participant);
+  return mayExperiment ? [...tabs, { id: "lab", label: t("Experiment"), icon: "lab", isWide: true, load: lab }] : tabs;
 }
 
 /**
@@ -112,58 +100,112 @@ export async function showRoom(name, identity) {
 
   withdrawOutdatedMessages(room);
   const stage = new Stage(room, { framing: "roomy" });
+  const { camera } = stage;
   const follower = new Follower(stage);
   const tools = new Tools(stage, follower);
   const game = gameControls(tools);
-  const host = hostModule?.hostConsole(stage, game.scores);
-  const goFullScreen = async () => (await import("../room/full-screen.js")).enterFullScreen(stage, main);
-  const panel = new Panel([
-    { label: "Tune", icon: "tune", build: () => tuningSection(room) },
-    { label: "Why", icon: "why", build: () => inspectorSection(follower) },
-    { label: "Charts", icon: "chart", build: async () => (await import("../room/charts.js")).chartsSection([room]) },
-    ...(host?.tabs ?? []),
-    { label: "View", icon: "eye", build: () => settingsSection(stage, goFullScreen) },
-  ]);
-  follower.on("chosen", () => panel.open("Why"));
+  const shown = new Shown(stage);
+  /** @type {Tabs} */
+  const tabs = new Tabs(() => tabsOf(room, host?.tabs));
+  const host = hostModule?.hostConsole(tools, tabs, game.scores);
+
+  /** Whether a boid's explanation takes the place of the open tab's panel. */
+  let asksWhy = false;
+  follower.on("chosen", () => {
+    asksWhy = true;
+  });
+  const openTab = (/** @type {string} */ id) => {
+    asksWhy = false;
+    tabs.open(id);
+  };
+  // Whatever the host turns to gets the whole screen. Her lab has the figure, with her buttons.
+  shown.on("change", () => {
+    const { shown_room, compared_room, shown_experiment } = room.status.policy;
+    if (shown_room ?? compared_room) openTab("");
+    else if (shown_experiment != null) openTab(host ? "lab" : "");
+    else if (tabs.current?.isWide && host) openTab("");
+  });
+
+  /** @type {FullScreen | null} */
+  let fullScreen = null;
+  const goFullScreen = async () => {
+    const { enterFullScreen } = await import("../room/full-screen.js");
+    if (!fullScreen || fullScreen.isOver) fullScreen = enterFullScreen(tools);
+    redraw();
+  };
 
   stage.tabIndex = 0;
   stage.setAttribute("role", "application");
-  stage.setAttribute("aria-label", "The world. Arrow keys aim, Enter uses the tool, and N follows a boid.");
+  stage.setAttribute("aria-label", t("The world. Arrow keys aim, Enter uses the tool, and N follows a boid."));
   listenForGestures(stage, tools);
   listenForKeys(stage, tools, { f: goFullScreen, ...host?.shortcuts });
+  stage.signals.on(
+    "advanced",
+    whenChanged(() => [camera.isZoomedIn, follower.isLeftBehind], redraw),
+  );
 
-  const picker = toolPicker(tools);
-  const corner = h(
-    "div",
-    { class: "corner" },
-    host?.buttons,
-    zoomOutButton(stage),
-    iconButton("expand", "Full screen", goFullScreen),
-  );
-  const main = h(
-    "main",
-    { class: host ? "room hosted" : "room" },
-    stage,
-    h(
-      "div",
-      { class: "overlay top" },
-      notices(room),
-      game.top,
-      extinctionNotices(room),
-      row(backButton(follower), spotlightButton(follower), labButton(room)),
-    ),
-    h("div", { class: "overlay middle" }, game.middle),
-    h("div", { class: "overlay bottom" }, game.bottom, picker.hint, legend(stage)),
-    h(
-      "div",
-      { class: "bar" },
-      nameplate(room, host?.unsaved),
-      corner,
-      h("div", { class: "dock" }, host?.clock, picker.element, host?.undo, panel.opener),
-    ),
-    panel.element,
-    host?.timeline,
-    narrator(room),
-  );
-  showMain(name, main);
+  const whyPanel = () => {
+    const onkeydown = (/** @type {KeyboardEvent} */ { key }) =>
+      key === "Escape" && [follower.follow(null), stage.focus()];
+    const inspector = loading(
+      "why",
+      () => import("../room/inspector.js"),
+      (it) => it.inspector(follower),
+    );
+    return h("section", { class: "panel", "aria-label": t("Ask why"), tabindex: 0, onkeydown }, inspector);
+  };
+
+  showMain(name, () => {
+    const isAsking = asksWhy && (follower.id ?? follower.goneId) !== null;
+    const tab = isAsking ? undefined : tabs.current;
+    const bare = fullScreen?.isOver ? null : fullScreen;
+    const cover = shown.view({ isCovered: tab?.isWide });
+    const states = {
+      hosted: host,
+      "with-panel": isAsking || tab,
+      covered: stage.isCovered,
+      bare,
+      idle: bare?.isIdle,
+    };
+    return h(
+      "main",
+      { class: ["room", ...Object.entries(states).flatMap(([name, holds]) => (holds ? name : []))].join(" ") },
+      topBar(placeOf(stage), host?.buttons()),
+      host?.banner(shown.kind),
+      stage,
+      h(
+        "div",
+        { class: "overlay top" },
+        notices({ room }),
+        game.top(),
+        extinctionNotices({ room }),
+        waysToBoids(follower),
+      ),
+      h("div", { class: "overlay middle" }, game.middle()),
+      h("div", { class: "overlay bottom" }, host?.undo.offer(), game.bottom(), toolHint({ tools }), legend({ stage })),
+      h(
+        "div",
+        { class: "overlay corner" },
+        bare
+          ? iconButton("close", t("Leave full screen"), bare.end, { class: "icon-button floating exit" })
+          : iconButton("expand", t("Full screen"), goFullScreen, { class: "icon-button floating" }),
+        camera.isZoomedIn &&
+          !bare &&
+          iconButton("fit", t("Show the whole world"), () => camera.frame("whole"), { class: "icon-button floating" }),
+      ),
+      cover,
+      host?.timeline(),
+      h(
+        "div",
+        { class: "dock" },
+        host?.clock(),
+        toolPicker({ tools }),
+        host && h("div", { class: "undo" }, host.undo.buttons()),
+      ),
+      tabs.list(tab, openTab),
+      tabs.panels(tab),
+      isAsking && whyPanel(),
+      narrator({ room }),
+    );
+  });
 }

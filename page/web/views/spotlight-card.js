@@ -1,8 +1,12 @@
 // The spotlit boid on the projector. Lit in a paused world it is a question, and the next step shows the answer.
 
+import { whenChanged } from "../net/emitter.js";
 import { Follower } from "../room/follower.js";
-import { isSteered, ruleCards, ruleList } from "../room/inspector.js";
-import { fill, h, onChange } from "../ui/dom.js";
+import { ruleCards, ruleList } from "../room/inspector.js";
+import { isSteered, reasonOf } from "../room/reasons.js";
+import { t } from "../ui/text.js";
+import { afterDrawing, h } from "../ui/view.js";
+import { exact, named } from "../ui/words.js";
 
 /** @import { Stage } from "../draw/stage.js" */
 /** @import { Explanation, Scenario } from "../net/types.js" */
@@ -19,17 +23,16 @@ function parametersOf({ conditions }, { parameters = {} }) {
   const words = conditions.flatMap(({ when }) => when?.split(/[\s()<>=!&|+*/,]+/) ?? []);
   return Object.entries(parameters)
     .filter(([name]) => words.includes(name))
-    .map(([name, value]) => h("p", {}, `${name} = ${value}`));
+    .map(([name, value]) => h("p", {}, `${name} = ${exact(value)}`));
 }
 
 /**
+ * Returns what draws the card, while a boid is lit.
  * @param {Stage} stage
- * @param {(isShown: boolean) => void} toggled
  */
-export function spotlightCard(stage, toggled) {
+export function spotlightCard(stage) {
   const { room } = stage;
   const follower = new Follower(stage);
-  const element = h("div", { class: "spotlight-card" });
   let isAsking = false;
   /** What the boid sensed when the class last saw the question. @type {Explanation | null} */
   let question = null;
@@ -37,7 +40,8 @@ export function spotlightCard(stage, toggled) {
   // The size only shrinks while one boid is lit, so that changing readings do not make it jitter.
   let size = 1;
   const fit = (from = size) => {
-    for (size = from; ; size *= SHRINKING.step) {
+    const element = /** @type {HTMLElement | null} */ (document.querySelector(".spotlight-card"));
+    for (size = from; element; size *= SHRINKING.step) {
       element.style.fontSize = `${size}em`;
       if (element.scrollHeight <= element.clientHeight + 1 || size < SHRINKING.least) return;
     }
@@ -46,40 +50,49 @@ export function spotlightCard(stage, toggled) {
 
   /** @param {Explanation} boid */
   const stateOf = (boid) => {
-    if (isSteered(boid)) return { title: `A player flies boid ${boid.id}`, explained: boid };
-    if (question?.tick === boid.tick) return { title: `Which rule will boid ${boid.id} follow?`, explained: null };
-    if (!question || boid.tick !== question.tick + 1) {
-      return { title: `Boid ${boid.id} follows ${boid.rule ?? "no rule"}`, explained: boid };
-    }
+    const about = (/** @type {Explanation["rule"]} */ rule) => ({
+      id: boid.id,
+      rule: rule ? named(rule) : t("no rule"),
+    });
+    if (isSteered(boid)) return { title: t("A player flies boid {id}", about(null)), explained: boid };
+    if (question?.tick === boid.tick)
+      return { title: t("Which rule will boid {id} follow?", about(null)), explained: null };
+    if (!question || boid.tick !== question.tick + 1)
+      return { title: t("Boid {id} follows {rule}", about(boid.rule)), explained: boid };
     // The boid now senses other things, and the class voted on what it sensed before the step. A change in the last
     // instant may have outdated that too, and then there is only the answer to show.
-    const explained = question.rule === boid.last_rule ? question : null;
-    return { title: `Boid ${boid.id} followed ${boid.last_rule ?? "no rule"}`, explained };
+    return {
+      title: t("Boid {id} followed {rule}", about(boid.last_rule)),
+      explained: question.rule === boid.last_rule ? question : null,
+    };
   };
   follower.forcesOf = (boid) => stateOf(boid).explained;
-
   follower.on("change", () => {
     const { boid } = follower;
-    toggled(boid !== null);
-    if (!boid) return fill(element);
-    if (isAsking && boid.tick === (question ?? boid).tick) question = boid;
-    const { title, explained } = stateOf(boid);
-    const isQuestion = boid === question;
-    const cards = explained ? ruleCards(explained, true) : isQuestion && ruleCards(boid, false);
-    fill(element, h("h2", {}, title), cards && ruleList(cards), isQuestion && parametersOf(boid, room.status.scenario));
-    fit();
+    if (boid && isAsking && boid.tick === (question ?? boid).tick) question = boid;
+    afterDrawing(() => fit());
   });
 
-  const followSpotlight = onChange(
-    () => ({ id: room.status.spotlight ?? null, run: room.status.run }),
-    ({ id }) => {
-      isAsking = room.status.paused;
-      question = null;
-      size = 1;
-      follower.follow(id);
-    },
+  const followSpotlight = () => {
+    [isAsking, question, size] = [room.status.paused, null, 1];
+    follower.follow(room.status.spotlight ?? null);
+  };
+  room.on(
+    "status",
+    whenChanged(() => [room.status.spotlight ?? null, room.status.run], followSpotlight),
   );
-  room.on("status", followSpotlight);
   followSpotlight();
-  return element;
+
+  return () => {
+    const { boid } = follower;
+    if (!boid) return null;
+    const [{ title, explained }, { scenario }] = [stateOf(boid), room.status];
+    return h(
+      "div",
+      { class: "spotlight-card" },
+      h("h2", {}, title),
+      explained && [h("p", { class: "reason" }, reasonOf(explained, scenario)), ruleList(ruleCards(explained, true))],
+      !explained && boid === question && [ruleList(ruleCards(boid, false)), parametersOf(boid, scenario)],
+    );
+  };
 }

@@ -5,8 +5,8 @@ import { Stage } from "../draw/stage.js";
 import { Room } from "../net/room.js";
 import { narrator } from "../room/narrator.js";
 import { notices } from "../room/notices.js";
-import { h } from "../ui/dom.js";
 import { arrival, showMain } from "../ui/notice-page.js";
+import { h } from "../ui/view.js";
 import { listenForScreenKeys, loadScreenPreferences, stayAwake } from "./screen.js";
 
 /**
@@ -19,9 +19,15 @@ export async function showWall(name, query) {
   await arrival(room);
   const stage = new Stage(room);
   const heading = h("h1", { class: "unseen" }, name);
-  showMain(
-    name,
-    h("main", { class: "wall" }, heading, stage, h("div", { class: "overlay top" }, notices(room)), narrator(room)),
+  showMain(name, () =>
+    h(
+      "main",
+      { class: "wall" },
+      heading,
+      stage,
+      h("div", { class: "overlay top" }, notices({ room })),
+      narrator({ room }),
+    ),
   );
   startExposure(stage);
   stayAwake();

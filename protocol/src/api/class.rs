@@ -1,5 +1,6 @@
 //! The people in a room, and what they may do.
 
+use flockd_scenario::limits;
 use flockd_scenario::message::Coded;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -49,6 +50,17 @@ pub struct Policy {
     /// The id of the experiment that the projector and the phones show.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shown_experiment: Option<u32>,
+    /// They show that experiment without its verdict.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hide_verdict: bool,
+    /// A room that they show beside this one. It goes before `shown_experiment`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = limits::NAME_LENGTH))]
+    pub compared_room: Option<String>,
+    /// A room that they show in place of this one, such as one run of an experiment. It goes before both others.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = limits::NAME_LENGTH))]
+    pub shown_room: Option<String>,
 }
 
 impl Default for Policy {
@@ -67,6 +79,9 @@ impl Default for Policy {
             predator_seconds: 0,
             experiments: false,
             shown_experiment: None,
+            hide_verdict: false,
+            compared_room: None,
+            shown_room: None,
         }
     }
 }

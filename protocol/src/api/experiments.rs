@@ -17,7 +17,7 @@ pub struct NewExperiment {
     /// Start each run from the room's world as it stands now. Otherwise it starts at tick 0, with the room's values,
     /// obstacles, walls and food, and with the boids that have been added.
     pub from_moment: bool,
-    /// A built-in scenario to compare with.
+    /// A built-in scenario or a world in the library to compare with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub against: Option<String>,
     /// Another room to compare with, such as a fork.
@@ -137,6 +137,46 @@ pub struct ExperimentSummary {
     pub runs: u32,
     /// Those that are done.
     pub done: u32,
+    /// When it was made, in seconds since 1970. Left out if an earlier flockd made it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub created: Option<u64>,
+    /// What it changes and measures, for a front end that words that itself.
+    #[serde(default)]
+    pub design: ExperimentDesign,
+}
+
+/// What an experiment changes and measures.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ExperimentDesign {
+    /// Whether its author gave it its title.
+    pub has_title: bool,
+    /// The metric that is shown.
+    pub metric: String,
+    /// The species that it is shown for.
+    pub species: Vec<String>,
+    /// What is changed. The outcomes go through the last one's values first.
+    pub factors: Vec<Factor>,
+    /// Repeats of each combination.
+    pub seeds: u32,
+    /// Ticks in each run.
+    pub ticks: u32,
+    /// Warm-up ticks that are left out.
+    pub skip: u32,
+    /// Whether the metric is taken at the last tick.
+    pub last: bool,
+    /// The tick of its room at which each run starts.
+    pub from_tick: u64,
+}
+
+/// One thing that an experiment changes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Factor {
+    /// A path of the scenario. Null if it is the scenario itself.
+    pub path: Option<String>,
+    /// The label of its slider, if it has one.
+    pub slider: Option<String>,
+    /// Its values. A rule is `on` or `off`.
+    pub values: Vec<String>,
 }
 
 /// Experiments.
@@ -183,6 +223,9 @@ pub struct Experiment {
 pub struct Outcome {
     /// Its values, in words.
     pub label: String,
+    /// The same as the verdict quotes it, with the name of what has each value.
+    #[serde(default)]
+    pub setting: String,
     /// Its value, if the experiment changes one number and nothing else.
     pub x: Option<f64>,
     /// The mean of the runs that have a value.

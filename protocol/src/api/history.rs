@@ -88,6 +88,12 @@ pub struct Run {
     pub from: Option<Moment>,
     /// The built-in name or file name of its scenario, or `custom`.
     pub scenario_name: String,
+    /// Its scenario's title, if that has one or is in the library.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// When it began, in seconds since 1970. Left out if an earlier flockd began it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub began: Option<u64>,
     /// Its seed.
     pub seed: u64,
     /// The earliest tick from which every tick can be reached. Before it, only bookmarks can.

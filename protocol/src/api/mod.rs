@@ -3,21 +3,24 @@
 mod class;
 mod experiments;
 mod history;
+mod worlds;
 
 pub use class::{
     Address, Cooldowns, Event, EventAuthor, Hold, Joined, NoPhones, Participant, Players, Policy, Role, RosterEntry,
     ServerInfo, Sharing,
 };
 pub use experiments::{
-    Experiment, ExperimentState, ExperimentSummary, Experiments, Forecast, NewExperiment, Outcome, Point, Predictions,
-    RunAsRoom, Varied, Verdict, Vote,
+    Experiment, ExperimentDesign, ExperimentState, ExperimentSummary, Experiments, Factor, Forecast, NewExperiment,
+    Outcome, Point, Predictions, RunAsRoom, Varied, Verdict, Vote,
 };
+use flockd_scenario::message::{Coded, Message};
 use flockd_scenario::metrics::Sample;
 use flockd_scenario::{is_zero, limits};
 pub use history::{Bookmark, Destination, ForkedFrom, Moment, NewBookmark, NewFork, Run, Timeline};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+pub use worlds::{EditApplied, Library, LibraryEntry, Undone};
 
 use crate::AnyCommand;
 use crate::play::Round;
@@ -36,6 +39,18 @@ pub struct RoomStatus {
     pub seed: u64,
     /// The built-in name or file name of the scenario, or `custom`.
     pub scenario_name: String,
+    /// The scenario's title, if it has one or is in the library.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// The name under which the library keeps the scenario as the host changes it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub saved_as: Option<String>,
+    /// The change that an undo would take back, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undo: Option<Coded>,
+    /// The change that a redo would put back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub redo: Option<Coded>,
     /// The scenario's description.
     pub description: String,
     /// Whether it is paused.
@@ -60,6 +75,9 @@ pub struct RoomStatus {
     pub removed: Vec<u32>,
     /// Something that everyone should know, such as a fault in the watched file or a full disk.
     pub notice: Option<String>,
+    /// The same as a code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub notice_reason: Option<Coded>,
     /// Where it came from, if it is a fork.
     #[serde(default)]
     pub forked_from: Option<ForkedFrom>,
@@ -95,7 +113,7 @@ pub struct Rooms {
 pub struct NewRoom {
     /// Letters, digits, `_` and `-`.
     pub name: String,
-    /// A built-in name or a whole scenario. `meadow` if left out.
+    /// A built-in name, a name in the library, or a whole scenario. `meadow` if left out.
     #[serde(default)]
     pub scenario: Value,
     /// Random if left out.
@@ -126,11 +144,14 @@ pub struct Batch {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(range(max = limits::WHOLE))]
     pub at_tick: Option<u64>,
+    /// Any number. The host's changes in a row with the same one, such as the steps of a drag, are undone as one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drag: Option<u32>,
 }
 
 impl<C: Into<AnyCommand>> From<C> for Batch {
     fn from(command: C) -> Self {
-        Self { commands: vec![command.into()], at_tick: None }
+        Self { commands: vec![command.into()], ..Self::default() }
     }
 }
 
@@ -158,9 +179,23 @@ pub struct Applied {
     /// What the sender should know, such as that a value shows only after a reset.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// The same as codes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub note_reasons: Vec<Coded>,
     /// For a batch with a future `at_tick`, which has not applied yet: what to cancel it by.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scheduled: Option<u32>,
+}
+
+impl Applied {
+    /// Adds to its notes.
+    pub fn with_notes(mut self, notes: impl IntoIterator<Item = Message>) -> Self {
+        for note in notes {
+            self.notes.push(note.to_string());
+            self.note_reasons.push(note.coded());
+        }
+        self
+    }
 }
 
 /// Ticks to run, with what a controller does before them and wants to see after them.

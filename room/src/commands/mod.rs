@@ -4,6 +4,7 @@
 //! 2. `Guests::authorize` checks its author's rights, by its row in [`terms`].
 //! 3. `State::apply` changes the world or the settings.
 //! 4. `History::log` writes a world command to the journal, and `Journal::reply_when_saved` answers once that is stored.
+//! 5. If it is the host's and has changed the scenario, `building` makes a step of undo, and saves it to the library.
 
 pub mod cost;
 pub mod rights;
@@ -16,18 +17,30 @@ use cost::{SLOW, STALLING, dry_run, warning};
 use flockd_protocol::api::{self, Applied, Batch, Scheduled};
 use flockd_protocol::{AnyCommand, Command, Problem, RoomCommand};
 use flockd_scenario::limits::HORIZON;
+use flockd_scenario::message::Message;
 use flockd_sim::Outcome;
 use schedule::Step;
 use state::State;
 use steering::Steer;
 use terms::{Scope, terms};
 
-use crate::history::events::event_of;
+use crate::history::events::{event_of, summary_of};
 use crate::history::transfer::{Past, RunStart};
 use crate::people::Actor;
 use crate::people::guests::Author;
 use crate::storage::journal::ReplyTo;
 use crate::{Restored, Room, Time, messages as msg};
+
+/// What a change is for, where its commands do not say.
+#[derive(Default)]
+pub struct Intent {
+    /// The drag that it is one step of.
+    pub drag: Option<u32>,
+    /// Its caption.
+    pub action: Option<Message>,
+    /// Whether it is an undo or a redo, and so no new step.
+    pub is_undo: bool,
+}
 
 impl Room {
     /// Applies a batch whole or not at all, or schedules it.
@@ -48,7 +61,9 @@ impl Room {
             (None, Author::Participant(participant), [command @ AnyCommand::World(Command::Steer { .. })]) => {
                 return self.steering.add(Steer { participant, command: command.clone(), reply }, now);
             }
-            (None, _, commands) => self.apply(author, commands, now),
+            (None, _, commands) => {
+                self.apply_with(author, commands, &Intent { drag: batch.drag, ..Intent::default() }, now)
+            }
         };
         match outcome {
             Ok(applied) if only_sets_clock => self.journal.reply_saved_or_not(reply, applied.into()),
@@ -57,6 +72,16 @@ impl Room {
     }
 
     pub(crate) fn apply(&mut self, author: Author, commands: &[AnyCommand], now: Time) -> Result<Applied, Problem> {
+        self.apply_with(author, commands, &Intent::default(), now)
+    }
+
+    pub(crate) fn apply_with(
+        &mut self,
+        author: Author,
+        commands: &[AnyCommand],
+        intent: &Intent,
+        now: Time,
+    ) -> Result<Applied, Problem> {
         if commands.len() > 1 {
             dry_run(&mut self.state.clone(), author, commands, &self.guests, &self.reservation, now)?;
         }
@@ -64,11 +89,29 @@ impl Room {
         let may_warn = author == Author::Host && commands.iter().any(|command| terms(command).may_slow_ticks);
         let price = may_warn.then(|| self.state.world.peak_price(HORIZON));
         let (mut ids, mut notes) = (Vec::new(), Vec::new());
+        let before = (author == Author::Host).then(|| self.before_change());
+        let mut saved = self.state.world.scenario().clone();
+        let mut first_record = None;
         for command in commands {
             let command = self.guests.authorize(author, command, &self.state, now)?;
-            let outcome = self.apply_one(author, &command, now)?;
+            let begins_run = matches!(command, AnyCommand::Room(RoomCommand::Reset { .. } | RoomCommand::Load { .. }));
+            if begins_run {
+                notes.extend(self.save_edit(&saved, false));
+            }
+            let (outcome, record) = self.apply_one(author, &command, intent, now)?;
+            if begins_run {
+                saved = self.state.world.scenario().clone();
+            }
+            first_record = first_record.or(record);
             ids.extend(outcome.ids);
             notes.extend(outcome.notes);
+        }
+        if let Some(before) = before {
+            notes.extend(self.save_edit(&saved, intent.is_undo));
+            if !intent.is_undo && self.has_changed_since(&before) {
+                let action = intent.action.clone().unwrap_or_else(|| summary_of(commands, &self.state.world));
+                self.add_undo_step(before, action, intent.drag, first_record);
+            }
         }
         notes.extend(price.and_then(|before| warning(before, &self.state.world)));
         self.guests.remember(author, commands, self.state.world.scenario(), now);
@@ -80,10 +123,24 @@ impl Room {
         }
         self.check_spotlight();
         self.checkpoint_if_due();
-        Ok(Applied { ids, notes: notes.iter().map(ToString::to_string).collect(), ..self.applied() })
+        Ok(Applied { ids, ..self.applied() }.with_notes(notes))
     }
 
-    fn apply_one(&mut self, author: Author, command: &AnyCommand, now: Time) -> Result<Outcome, Problem> {
+    /// Returns what it did, and the number of its record.
+    fn apply_one(
+        &mut self,
+        author: Author,
+        asked: &AnyCommand,
+        intent: &Intent,
+        now: Time,
+    ) -> Result<(Outcome, Option<u64>), Problem> {
+        let placing = match (author, asked) {
+            (Author::Host, &AnyCommand::World(Command::MoveFood { id, x, y })) => {
+                Some(Command::PlaceFood { id, x, y }.into())
+            }
+            _ => None,
+        };
+        let command = placing.as_ref().unwrap_or(asked);
         let before = (self.history.work > SLOW && terms(command).may_slow_ticks).then(|| self.world());
         let is_reset = matches!(command, AnyCommand::Room(RoomCommand::Reset { .. }));
         let players = if is_reset { self.state.world.entries() } else { Vec::new() };
@@ -103,12 +160,15 @@ impl Room {
                 None
             }
         };
-        if let Some(event) = event_of(command, author, self.guests.participant(author), &self.state.world, record) {
+        if let Some(mut event) = event_of(asked, author, self.guests.participant(author), &self.state.world, record) {
+            if let Some(action) = &intent.action {
+                (event.what, event.action) = (action.to_string(), Some(action.coded()));
+            }
             let dragged = rights::dragged(command, self.state.world.scenario());
             self.history.events.note(self.history.run(), author, dragged, event, &mut self.journal, now);
         }
         self.follow_up(author, command, &outcome.ids);
-        Ok(outcome)
+        Ok((outcome, record))
     }
 
     /// Logs a world command that has applied, and returns its record's number.
@@ -132,12 +192,15 @@ impl Room {
                 self.jobs.tick = None;
                 self.steps.cancel(self.tick() + 1, msg::room_was_paused(), &mut self.journal);
             }
-            RoomCommand::Reset { .. } => {
+            RoomCommand::Reset { restore, .. } => {
+                let continues = Some(self.history.run()).filter(|_| !restore);
                 self.begin_run(None, Past::default(), now);
+                self.label_run(continues);
                 self.apply_own(players);
             }
             RoomCommand::Load { .. } => {
                 self.begin_run(None, Past::default(), now);
+                self.label_run(None);
                 self.keep_if_custom();
             }
             RoomCommand::Resume {}
@@ -205,8 +268,10 @@ impl Room {
         }
         self.state.world = world;
         self.state.origin = origin;
+        self.state.settings.is_trial &= from.is_some();
         let notes = self.begin_run(from, past, now);
+        self.label_run(from.map(|position| position.run));
         self.notice.clone_from(&note);
-        Ok(Applied { notes: note.iter().chain(&notes).map(ToString::to_string).collect(), ..self.applied() })
+        Ok(self.applied().with_notes(note.into_iter().chain(notes)))
     }
 }

@@ -5,13 +5,13 @@ use flockd_protocol::{AnyCommand, Command, Problem, TICKS_PER_SECOND};
 use flockd_scenario::input::excerpt;
 use flockd_scenario::limits::HORIZON;
 use flockd_scenario::message::Message;
-use flockd_scenario::{Formulas, Scenario};
+use flockd_scenario::{Formulas, Scenario, merge_patch};
 use flockd_sim::{Price, World};
 use serde_json::Value;
 
 use super::state::State;
 use super::terms;
-use super::terms::{Access, Action, Cost, Terms};
+use super::terms::{Access, Action, Terms};
 use crate::messages as msg;
 use crate::people::host_only;
 
@@ -50,15 +50,9 @@ impl Action {
 
 /// Each path that a `set` or a `patch` writes, with its value.
 pub fn edits(command: &Command) -> Vec<(String, &Value)> {
-    fn leaves(path: String, value: &Value) -> Vec<(String, &Value)> {
-        match value.as_object().filter(|table| !table.is_empty()) {
-            Some(table) => table.iter().flat_map(|(key, value)| leaves(format!("{path}.{key}"), value)).collect(),
-            None => vec![(path, value)],
-        }
-    }
     match command {
         Command::Set { path, value } => vec![(path.clone(), value)],
-        Command::Patch { patch } => patch.iter().flat_map(|(key, value)| leaves(key.clone(), value)).collect(),
+        Command::Patch { patch } => merge_patch::leaves(patch),
         _ => Vec::new(),
     }
 }
@@ -66,7 +60,7 @@ pub fn edits(command: &Command) -> Vec<(String, &Value)> {
 /// What a command drags, if it can be one step of a drag: an id, or paths in their usual spelling.
 pub fn dragged(command: &AnyCommand, scenario: &Scenario) -> Option<String> {
     match (command, terms(command)) {
-        (AnyCommand::World(command), Terms { cost: Cost::Edit, .. }) => {
+        (AnyCommand::World(command), Terms { access: Access::Guest(Action::Set), .. }) => {
             Some(Vec::from_iter(edits(command).iter().map(|(path, _)| scenario.usual_spelling(path))).join(" "))
         }
         (_, terms) => terms.drags.map(|id| id.to_string()),

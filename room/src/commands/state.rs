@@ -13,12 +13,9 @@ use serde_json::Value;
 
 use super::terms;
 use super::terms::Cost;
-use crate::messages as msg;
 use crate::quota::Reservation;
 use crate::storage::stored;
-
-/// The name of a scenario that was sent whole.
-pub const CUSTOM: &str = "custom";
+use crate::{Environment, Library, messages as msg};
 
 /// What every room of a server starts from.
 #[derive(Clone)]
@@ -45,12 +42,24 @@ pub struct Settings {
     pub command_line: Option<String>,
     /// A room's name and a tick.
     pub forked_from: Option<(String, u64)>,
+    /// Whether it is for trying something out, until it loads a scenario.
+    pub is_trial: bool,
 }
 
 impl From<stored::Settings> for Settings {
     fn from(stored: stored::Settings) -> Self {
-        let stored::Settings { code, paused, speed, policy, spotlight, removed, batches, opening, forked_from } =
-            stored;
+        let stored::Settings {
+            code,
+            paused,
+            speed,
+            policy,
+            spotlight,
+            removed,
+            batches,
+            opening,
+            forked_from,
+            is_trial,
+        } = stored;
         Self {
             code,
             paused,
@@ -61,6 +70,7 @@ impl From<stored::Settings> for Settings {
             batches,
             command_line: opening,
             forked_from,
+            is_trial,
         }
     }
 }
@@ -77,6 +87,7 @@ impl Settings {
             batches: 0,
             command_line: None,
             forked_from: None,
+            is_trial: false,
         }
     }
 
@@ -87,8 +98,18 @@ impl Settings {
     }
 
     pub fn stored(&self) -> stored::Settings {
-        let Self { code, paused, speed, policy_patch, spotlight, removed, batches, command_line, forked_from } =
-            self.clone();
+        let Self {
+            code,
+            paused,
+            speed,
+            policy_patch,
+            spotlight,
+            removed,
+            batches,
+            command_line,
+            forked_from,
+            is_trial,
+        } = self.clone();
         stored::Settings {
             code,
             paused,
@@ -99,6 +120,7 @@ impl Settings {
             batches,
             opening: command_line,
             forked_from,
+            is_trial,
         }
     }
 }
@@ -110,21 +132,8 @@ pub struct State {
     pub origin: Origin,
     pub settings: Settings,
     pub policy: Policy,
+    pub library: Arc<Library>,
     default_policy: Policy,
-}
-
-/// The scenario that a request names or holds.
-pub fn origin_of(scenario: &Value) -> Result<Origin, Problem> {
-    let (name, scenario) = match scenario {
-        Value::String(name) => (name.as_str(), Scenario::built_in(name)?),
-        other => (CUSTOM, Scenario::from_value(other.clone())?),
-    };
-    Ok(Origin { name: name.into(), scenario: scenario.into() })
-}
-
-/// The boids, food and obstacles that a scenario lists one by one.
-pub fn listed(scenario: &Scenario) -> usize {
-    scenario.food.len() + scenario.obstacles.len() + scenario.species.values().map(|it| it.boids.len()).sum::<usize>()
 }
 
 fn patched(policy: &Policy, policy_patch: &Value) -> Value {
@@ -135,9 +144,15 @@ fn patched(policy: &Policy, policy_patch: &Value) -> Value {
 
 impl State {
     /// The host's choices were checked when they were made, so here they need only be readable.
-    pub fn new(world: World, origin: Origin, settings: Settings, defaults: &Defaults) -> serde_json::Result<Self> {
-        let policy = serde_json::from_value(patched(&defaults.policy, &settings.policy_patch))?;
-        Ok(Self { world, origin, settings, policy, default_policy: defaults.policy.clone() })
+    pub fn new(
+        world: World,
+        origin: Origin,
+        settings: Settings,
+        environment: &Environment,
+    ) -> serde_json::Result<Self> {
+        let (default_policy, library) = (environment.defaults.policy.clone(), environment.library.clone());
+        let policy = serde_json::from_value(patched(&default_policy, &settings.policy_patch))?;
+        Ok(Self { world, origin, settings, policy, library, default_policy })
     }
 
     /// Changes the policy wherever the host has not chosen.
@@ -161,12 +176,13 @@ impl State {
         };
         let boids = self.world.population();
         // In nanoseconds on an ordinary laptop.
-        let editing = || 100_000 + 200 * listed(self.world.scenario());
+        let editing = || 100_000 + 200 * self.world.scenario().listed();
         let making = |boids: usize| 150 * boids;
         let took = match terms(command).cost {
             Cost::Small => 1_000 + making(boids.abs_diff(boids_before)),
             Cost::Lookup => boids / 2,
             Cost::Scan => 4 * boids,
+            Cost::Place => 2_000 + 20 * self.world.scenario().listed(),
             Cost::Edit => editing() + making(boids.abs_diff(boids_before)),
             Cost::Rebuild => editing() + making(boids),
         };
@@ -180,7 +196,8 @@ impl State {
             RoomCommand::Resume {} => settings.paused = false,
             &RoomCommand::SetSpeed { speed } => settings.speed = speed,
             &RoomCommand::Reset { seed, restore } => {
-                let scenario = if restore { &self.origin.scenario } else { self.world.scenario() };
+                let scenario =
+                    &if restore { self.origin.scenario.clone() } else { self.world.placed_scenario().into() };
                 let world = new_world(scenario, seed.unwrap_or(self.world.seed()), reservation)?;
                 if restore {
                     settings.take_speed(scenario, self.world.scenario());
@@ -188,11 +205,12 @@ impl State {
                 self.world = world;
             }
             RoomCommand::Load { scenario, seed } => {
-                let origin = origin_of(scenario)?;
+                let origin = self.library.origin_of(scenario)?;
                 let world = new_world(&origin.scenario, seed.unwrap_or(self.world.seed()), reservation)?;
                 settings.take_speed(&origin.scenario, self.world.scenario());
                 self.world = world;
                 self.origin = origin;
+                settings.is_trial = false;
             }
             RoomCommand::SetPolicy { policy } => {
                 let mut policy_patch = settings.policy_patch.clone();

@@ -45,6 +45,8 @@ pub enum Cost {
     Lookup,
     /// It goes over every boid.
     Scan,
+    /// It writes the scenario's list of food, obstacles or walls anew.
+    Place,
     /// It checks and compiles the scenario.
     Edit,
     /// It does that, and makes every boid anew.
@@ -75,12 +77,13 @@ pub fn terms(command: &AnyCommand) -> Terms {
     match command {
         AnyCommand::World(command) => match *command {
             Command::MoveFood { id, .. } => Terms { drags: Some(id), ..of(Guest(Action::MoveFood), Small) },
-            Command::AddFood { .. } | Command::RemoveFood { .. } => of(Host, Small),
-            Command::AddObstacle { .. } | Command::AddWall { .. } => Terms { may_slow_ticks: true, ..of(Host, Small) },
+            Command::PlaceFood { id, .. } => Terms { drags: Some(id), ..of(Host, Place) },
+            Command::AddFood { .. } | Command::RemoveFood { .. } => of(Host, Place),
+            Command::AddObstacle { .. } | Command::AddWall { .. } => Terms { may_slow_ticks: true, ..of(Host, Place) },
             Command::MoveObstacle { id, .. } | Command::MoveWall { id, .. } => {
-                Terms { may_slow_ticks: true, drags: Some(id), ..of(Host, Small) }
+                Terms { may_slow_ticks: true, drags: Some(id), ..of(Host, Place) }
             }
-            Command::RemoveObstacle { .. } | Command::RemoveWall { .. } => of(Host, Small),
+            Command::RemoveObstacle { .. } | Command::RemoveWall { .. } => of(Host, Place),
             Command::Spawn { .. } => Terms { may_slow_ticks: true, ..of(Guest(Action::Spawn), Small) },
             Command::MoveBoid { id, .. } => Terms { names_boid: true, drags: Some(id), ..of(Host, Lookup) },
             Command::RemoveBoid { .. } => Terms { names_boid: true, ..of(Host, Scan) },
@@ -90,6 +93,7 @@ pub fn terms(command: &AnyCommand) -> Terms {
             Command::Play { .. } | Command::Leave { .. } => of(Player, Scan),
             Command::RenumberPlayers { .. } | Command::ClearPredators {} => of(Host, Scan),
             Command::StartRound { .. } => of(Host, Rebuild),
+            Command::Replace { .. } => Terms { may_slow_ticks: true, ..of(Host, Edit) },
             Command::EndRound {} => of(Host, Small),
             Command::Set { .. } | Command::Patch { .. } => {
                 Terms { may_slow_ticks: true, ..of(Guest(Action::Set), Edit) }

@@ -201,7 +201,7 @@ impl Events {
 /// What a command did, to follow a name.
 fn describe(command: &Command, world: &World) -> Option<Message> {
     Some(match command {
-        Command::MoveFood { .. } => msg::moved_food(),
+        Command::MoveFood { .. } | Command::PlaceFood { .. } => msg::moved_food(),
         Command::AddFood { .. } => msg::added_food(),
         Command::RemoveFood { .. } => msg::removed_food(),
         Command::AddObstacle { .. } => msg::added_obstacle(),
@@ -227,6 +227,7 @@ fn describe(command: &Command, world: &World) -> Option<Message> {
             [(path, value)] => describe_edit(path, value, world.scenario()),
             _ => msg::changed_scenario(),
         },
+        Command::Replace { .. } => msg::changed_scenario(),
         Command::Steer { .. }
         | Command::SteerMany { .. }
         | Command::AddForces { .. }
@@ -251,11 +252,32 @@ fn describe_room_command(command: &RoomCommand) -> Option<Message> {
     }
 }
 
-fn describe_edit(path: &str, value: &Value, scenario: &Scenario) -> Message {
+/// What these commands did as a whole, for a step of undo. It names no value, since a drag goes on to others.
+pub fn summary_of(commands: &[AnyCommand], world: &World) -> Message {
+    let of_run = commands.iter().find_map(|command| match command {
+        AnyCommand::Room(command) => describe_room_command(command),
+        AnyCommand::World(_) => None,
+    });
+    let of_only = || match commands {
+        [AnyCommand::World(command)] => match &edits(command)[..] {
+            [(path, _)] => Some(msg::changed_value(name_of(path, world.scenario()))),
+            _ => describe(command, world),
+        },
+        _ => None,
+    };
+    of_run.or_else(of_only).unwrap_or_else(msg::changed_scenario)
+}
+
+/// What people call the value at a path: its slider's label, or else the telling steps of the path.
+pub fn name_of(path: &str, scenario: &Scenario) -> String {
     let usual = scenario.usual_spelling(path);
     let slider = scenario.sliders.iter().find(|slider| slider.path == path || slider.path == usual);
     let steps = usual.split('.').filter(|step| !["species", "behaviors", "parameters"].contains(step));
-    let name = slider.map_or_else(|| Vec::from_iter(steps).join(" ").replace('_', " "), |slider| slider.label.clone());
+    slider.map_or_else(|| Vec::from_iter(steps).join(" ").replace('_', " "), |slider| slider.label.clone())
+}
+
+fn describe_edit(path: &str, value: &Value, scenario: &Scenario) -> Message {
+    let name = name_of(path, scenario);
     match (value.as_f64(), value.as_str()) {
         (Some(number), _) => msg::set_value(name, (number * 1e4).round() / 1e4),
         (_, Some(text)) => msg::set_value(name, excerpt(text)),

@@ -111,6 +111,17 @@ impl History {
         }
     }
 
+    pub fn label(&self, run: u32) -> stored::RunLabel {
+        self.catalog.label(run).cloned().unwrap_or_default()
+    }
+
+    /// Labels the present run.
+    pub fn set_label(&mut self, label: stored::RunLabel, journal: &mut Journal) {
+        if self.catalog.set_label(label) {
+            self.catalog.take_writes().into_iter().for_each(|write| journal.write(write));
+        }
+    }
+
     /// The highest player's id at a position that is sure to be the id of this room's participant.
     pub fn known_players_at(&self, position: LogPosition) -> u32 {
         self.catalog.known_players_at(position)
@@ -221,7 +232,7 @@ impl History {
                 tick: bookmark.position.tick,
                 record: first.saturating_add(bookmark.position.record),
             };
-            if let Err(problem) = self.catalog.add_bookmark(bookmark.name.clone(), position) {
+            if let Err(problem) = self.catalog.import_bookmark(bookmark.name.clone(), position, !past.is_imported) {
                 notes = vec![msg::bookmarks_left_out(&bookmark.name, problem.detail)];
             }
         }
@@ -255,6 +266,11 @@ impl History {
                 return Err(Fault::new(if bookmark.is_some() { "bookmark" } else { "before" }, message).into());
             }
         };
+        self.catalog.locate(position)
+    }
+
+    /// The segment that ends at a position.
+    pub fn locate_position(&self, position: LogPosition) -> Result<Segment, Problem> {
         self.catalog.locate(position)
     }
 

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use flockd_protocol::Problem;
 use flockd_protocol::api::{Event, NewFork};
-use flockd_scenario::limits;
 use flockd_scenario::metrics::{METRICS, Metrics, Sample};
+use flockd_scenario::{limits, merge_patch};
 use flockd_sim::recording::{Origin, Outline, Record, Recording, Replay};
 use flockd_sim::{CancelToken, World, knows_engine};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::catalog::{BOOKMARKS, Bookmark, LogPosition, Segment};
 use super::charts::{SAMPLES, sample_of, stored_sample};
@@ -184,18 +184,23 @@ pub struct ForkJob {
 impl ForkJob {
     pub fn run(self, log: &dyn Log, cancel: &CancelToken) -> Result<RoomArgs, Problem> {
         let start = self.slice.fork(self.seed, log, cancel)?;
-        Ok(RoomArgs { parent: Some(self.parent), ..RoomArgs::new(start, self.paused) })
+        Ok(RoomArgs { parent: Some(self.parent), is_trial: true, ..RoomArgs::new(start, self.paused) })
     }
 }
 
 impl Room {
     pub(crate) fn fork_job(&self, new: &NewFork) -> Result<ForkJob, Problem> {
         let settings = &self.state.settings;
+        // What this room's class is shown is not for the fork's.
+        let mut policy = settings.policy_patch.clone();
+        let unshown =
+            json!({ "shown_experiment": null, "hide_verdict": null, "compared_room": null, "shown_room": null });
+        merge_patch::apply(&mut policy, &unshown);
         Ok(ForkJob {
             slice: self.slice(&new.from)?,
             seed: new.seed,
             paused: new.paused.unwrap_or(settings.paused),
-            parent: (self.name.clone(), settings.policy_patch.clone()),
+            parent: (self.name.clone(), policy),
         })
     }
 }

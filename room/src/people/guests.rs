@@ -12,7 +12,7 @@ use rand::rngs::StdRng;
 use super::roster::Roster;
 use super::{Actor, host_only};
 use crate::commands::rights::{authorize_guest, dragged};
-use crate::commands::state::{State, listed};
+use crate::commands::state::State;
 use crate::commands::terms::{Access, Cost, terms};
 use crate::limits::{Rate, TokenBucket};
 use crate::storage::journal::Journal;
@@ -111,9 +111,9 @@ impl Guests {
         // A batch of several is first tried on a copy of the world.
         let per_scan = state.world.population() / 2_000;
         let extra = |command| match terms(command).cost {
-            Cost::Edit => 15 + listed(state.world.scenario()) / 10,
+            Cost::Edit => 15 + state.world.scenario().listed() / 10,
             Cost::Scan | Cost::Rebuild => 15 + per_scan,
-            Cost::Small | Cost::Lookup => 0,
+            Cost::Small | Cost::Lookup | Cost::Place => 0,
         };
         let work =
             commands.len() + commands.iter().map(extra).sum::<usize>() + if commands.len() > 1 { per_scan } else { 0 };

@@ -28,12 +28,12 @@ impl PendingAnswer {
     /// The answer, given how the commit went.
     pub fn settle(mut self, saved: Result<(), StorageError>) -> Answer {
         let Err(error) = saved else { return (self.id, Ok(self.response)) };
-        let notes = match &mut self.response {
-            Response::Applied(applied) if !self.needs_saving => &mut applied.notes,
-            Response::Step(step) if !self.needs_saving => &mut step.applied.notes,
+        let applied = match &mut self.response {
+            Response::Applied(applied) if !self.needs_saving => &mut **applied,
+            Response::Step(step) if !self.needs_saving => &mut step.applied,
             _ => return (self.id, Err(error.into())),
         };
-        notes.push(msg::applied_but_unsaved(error.to_string()).to_string());
+        *applied = std::mem::take(applied).with_notes([msg::applied_but_unsaved(error.to_string())]);
         (self.id, Ok(self.response))
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stored::{Slot, parse};
 use super::{Stored, Write, stored};
-use crate::commands::state::CUSTOM;
+use crate::library::CUSTOM;
 use crate::storage::StorageError;
 
 #[derive(Deserialize)]
@@ -194,6 +194,7 @@ impl Catalog {
             let commands = own.clone().map(|it| (it.records.end - it.records.start) as i64 - 2).sum::<i64>() + 1;
             let is_start = |first: &&Segment| run.from.as_ref().is_none_or(|from| from.tick == first.first_tick);
             stored::Run {
+                label: stored::RunLabel::default(),
                 id: run.id,
                 from: run.from.as_ref().map(position),
                 scenario_name: run.scenario_name.clone(),

@@ -59,7 +59,7 @@ macro_rules! slots {
 }
 slots!(Settings "settings", Clock "clock", Bookmarks "bookmarks", Run "run", Roster "roster",
     Member "member", Batch "batch", Event "event",
-    Sample "sample", Receipt "receipt");
+    Sample "sample", Receipt "receipt", UndoStep "undo");
 
 #[derive(Serialize, Deserialize)]
 pub struct Settings {
@@ -76,6 +76,8 @@ pub struct Settings {
     /// A room's name and a tick.
     #[serde(default)]
     pub forked_from: Option<(String, u64)>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_trial: bool,
 }
 
 /// The tick that the present run has reached.
@@ -112,6 +114,34 @@ pub struct Run {
     pub imported: Option<Imported>,
     #[serde(default)]
     pub segments: Vec<Segment>,
+    #[serde(default)]
+    pub label: RunLabel,
+}
+
+/// What tells a run from the others, for people.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct RunLabel {
+    /// The name of its scenario in the library.
+    pub saved_as: Option<String>,
+    pub title: Option<String>,
+    /// In seconds since 1970.
+    pub began: Option<u64>,
+}
+
+/// A change of the host's that can be taken back, or put back. It has `scenarios`, or a `position`, or is lost.
+#[derive(Serialize, Deserialize)]
+pub struct UndoStep {
+    /// It rises with each.
+    pub id: u64,
+    pub is_redo: bool,
+    pub what: String,
+    pub action: Coded,
+    /// The one to restore, and the one that the change left.
+    pub scenarios: Option<[Value; 2]>,
+    /// The change's first record, and the boids of each species just before that.
+    pub boids: Option<(u64, BTreeMap<String, usize>)>,
+    /// The end of the run that the change left.
+    pub position: Option<LogPosition>,
 }
 
 /// The first part of a run, in which a player's id need not be that of the room's participant.

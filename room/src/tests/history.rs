@@ -89,10 +89,10 @@ fn a_recording_keeps_its_events_bookmarks_and_checkpoints_and_leaves_the_run_bef
     rig.open_recording(&file);
     assert_eq!((rig.runs()[0].first_tick, rig.runs()[0].last_tick), (runs[0].first_tick, runs[0].last_tick));
     let timeline = rig.timeline(None);
-    assert_eq!((&timeline.bookmarks[1].name, &timeline.shared_bookmarks[..]), (&bookmark.name, &[2][..]));
+    assert_eq!((&timeline.bookmarks[0].name, &timeline.shared_bookmarks[..]), (&bookmark.name, &[1][..]));
     let replayed = rig.room.history.locate(&Destination::tick(40_000, None)).unwrap();
     assert!(replayed.last_tick - replayed.first_tick < 20_000, "{replayed:?}");
-    for destination in [rig.before(0), Destination::bookmark(2), Destination::bookmark(1)] {
+    for destination in [rig.before(0), Destination::bookmark(1)] {
         rig.rewind(&destination);
         assert_eq!(rig.hash(), at_bookmark);
     }
@@ -234,7 +234,7 @@ fn the_end_of_a_run_that_the_host_changed_outlasts_a_history_with_no_room() {
     rig.host(RoomCommand::Load { scenario: "worksheet".into(), seed: None });
     rig.step(10);
     rig.host(RoomCommand::Load { scenario: "classic".into(), seed: None });
-    let mut cramped = environment(rig.now);
+    let mut cramped = environment(library(), rig.now);
     cramped.defaults.history_bytes = 1;
     rig.room = rig.disk.open(cramped);
     rig.save();

@@ -1,5 +1,6 @@
 //! A room on a store in memory, with no thread and on a time that the tests set.
 
+mod building;
 mod charts;
 mod guards;
 mod guests;
@@ -95,8 +96,17 @@ struct Rig {
     bytes_written: usize,
 }
 
-fn environment(now: Time) -> Environment {
+fn library() -> Arc<Library> {
+    Library::new(|| 1_800_000_000, || {})
+}
+
+fn start(scenario: impl Into<Value>) -> RunStart {
+    RunStart::new(library().origin_of(&scenario.into()).unwrap(), 1)
+}
+
+fn environment(library: Arc<Library>, now: Time) -> Environment {
     Environment {
+        library,
         name: "main".into(),
         defaults: Defaults { policy: Policy::default(), history_bytes: 1 << 30 },
         reservation: BoidQuota::new(2_000_000).reservation(),
@@ -111,7 +121,7 @@ fn policy(patch: Value) -> RoomCommand {
 }
 
 fn batch(commands: impl IntoIterator<Item = impl Into<AnyCommand>>, at_tick: Option<u64>) -> Batch {
-    Batch { commands: commands.into_iter().map(Into::into).collect(), at_tick }
+    Batch { commands: commands.into_iter().map(Into::into).collect(), at_tick, drag: None }
 }
 
 fn food(id: u32) -> Command {
@@ -125,13 +135,17 @@ fn hawk() -> Command {
 impl Rig {
     /// A paused room of a built-in or a whole scenario, on seed 1.
     fn new(scenario: impl Into<Value>) -> Self {
-        Self::create("CODE", RoomArgs::new(RunStart::new(origin_of(&scenario.into()).unwrap(), 1), true))
+        Self::create("CODE", RoomArgs::new(start(scenario), true))
     }
 
     fn create(code: &str, args: RoomArgs) -> Self {
+        Self::with_library(library(), code, args)
+    }
+
+    fn with_library(library: Arc<Library>, code: &str, args: RoomArgs) -> Self {
         let now = Time::default();
         let mut rig = Self {
-            room: Room::create(environment(now), code.into(), args).unwrap(),
+            room: Room::create(environment(library, now), code.into(), args).unwrap(),
             disk: Disk::default(),
             now,
             last_call: 0,
@@ -262,7 +276,7 @@ impl Rig {
     fn fork(&mut self, from: &Destination, seed: Option<u64>) -> Self {
         let job: ForkJob =
             self.as_host(Read::Fork(NewFork { from: from.clone(), seed, paused: Some(true), name: None }));
-        Self::create("CODE", job.run(&self.disk, &CancelToken::NEVER).unwrap())
+        Self::with_library(self.room.state.library.clone(), "CODE", job.run(&self.disk, &CancelToken::NEVER).unwrap())
     }
 
     fn recording(&mut self) -> Vec<u8> {
@@ -277,7 +291,8 @@ impl Rig {
     fn crash(&mut self) -> Room {
         // The time seeds the new room's random numbers.
         self.now += Duration::from_nanos(1);
-        let old = std::mem::replace(&mut self.room, self.disk.open(environment(self.now)));
+        let new = self.disk.open(environment(self.room.state.library.clone(), self.now));
+        let old = std::mem::replace(&mut self.room, new);
         self.jobs.clear();
         self.save();
         old

@@ -59,7 +59,7 @@ impl Lesson {
     fn command(&mut self) {
         let x = self.random.random_range(1.0..9.0);
         let commands = [
-            Command::MoveFood { id: 0, x, y: x },
+            Command::PlaceFood { id: 0, x, y: x },
             Command::spawn("birds", x, x),
             Command::set("species.birds.max_speed", x),
         ];

@@ -22,7 +22,7 @@ fn the_players_of_another_room_s_recording_are_not_today_s_class() {
     last_week.step(30);
     let file = last_week.recording();
 
-    let mut rig = Rig::create("TODAY", RoomArgs::new(RunStart::new(origin_of(&"hawks".into()).unwrap(), 1), true));
+    let mut rig = Rig::create("TODAY", RoomArgs::new(start("hawks"), true));
     let early = [(); 2].map(|()| rig.join());
     rig.open_recording(&file);
     let late = rig.join();

@@ -77,6 +77,9 @@ impl Checker<'_> {
         for (index, obstacle) in scenario.obstacles.iter().enumerate() {
             self.place(|| format!("obstacles.{index}"), [obstacle.x, obstacle.y].map(Some));
         }
+        for (index, sign) in scenario.signs.iter().enumerate() {
+            self.place(|| format!("signs.{index}"), [sign.x, sign.y].map(Some));
+        }
         for (name, species) in &scenario.species {
             let path = format!("species.{}", excerpt(name));
             self.faults.extend(name_fault(name, false).map(|message| Fault::key(&path, message)));

@@ -68,7 +68,7 @@ pub fn reach(
     conditions: &[Option<Condition>],
 ) -> Vec<Reachability> {
     let species = &scenario.species[name];
-    let tests: Vec<Test> = conditions.iter().flatten().flat_map(Node::tests).map(Test::of).collect();
+    let tests: Vec<Test> = conditions.iter().flatten().flat_map(Node::tests).map(|(test, _)| Test::of(test)).collect();
     let [_, max_speed] = sliders.span(&format!("species.{name}.max_speed"), species.max_speed);
     // Placed boids may start faster than the limit.
     let is_limit = species.boids.is_empty() && !species.traits.contains_key("max_speed");

@@ -4,12 +4,19 @@ pub(crate) mod draft;
 pub(crate) mod formulas;
 mod numbers;
 pub(crate) mod path;
+mod relations;
+mod removal;
+mod renaming;
 mod scaled;
+mod steps;
+mod versions;
 
-use draft::{Draft, touches_boids};
+use draft::{DetachedBoids, Draft, touches_boids};
 pub use formulas::Formulas;
 use path::{find, with_whole_paths};
+pub use relations::Relation;
 use serde_json::{Value, json};
+pub use steps::{Edit, Edited};
 
 use crate::input::{Document, Fault, Faults, Format, Schema, american, excerpt, join};
 use crate::message::Message;
@@ -86,6 +93,11 @@ impl Scenario {
         }
         merge_patch::apply(&mut draft.value, &patch);
         self.edited(draft, checks, &[])
+    }
+
+    /// The whole scenario `new`, as a change of this one that is held to these `checks`.
+    pub fn replace_with(&self, checks: Checks, new: Value) -> Result<Self, Faults> {
+        self.settled(Draft { value: new, detached: DetachedBoids::default() }, checks)
     }
 
     /// A draft with the placed boids of the species that a change `touches`, and those that a slider moves.

@@ -80,13 +80,13 @@ macro_rules! tables {
 tables! {
     Scenario {
         parameters, grass, food, obstacles, walls, species, play, speed;
-        description, world, formulas, groups, sliders, charts
+        title, description, world, formulas, signs, groups, sliders, charts
     }
     Grass { cell, regrow, start }
     PlacedFood { x, y, amount }
     PlacedObstacle { x, y, radius }
     PlacedWall { points }
-    Play { boids, score, round; species, steer, traits }
+    Play { boids, score, round; species, steer, traits, counts }
     Species {
         count, size, trail, min_speed, max_speed, max_force, max_turn, noise, sight, view_angle, anticipation,
         lookahead, clearance, start_radius, start_area, start_speed, boids, traits, feeding, catching, death, breeding,
@@ -94,7 +94,7 @@ tables! {
         predator, color, rules
     }
 
-    Trait { start, range, mutation }
+    Trait { start, range, mutation; description }
     Feeding { start, full, reach, gain, bite, decay, graze, cost }
     Catching { reach, gain, success, rest; target, respawn }
     Death { when, chance }

@@ -50,7 +50,8 @@ impl Scenario {
     pub fn guest_range(&self, path: &str) -> Result<Option<[f64; 2]>, Faults> {
         let PathTarget { schema, path, .. } = find(&mut outline(self, &[path]), path, false)?;
         if schema.0["x-guest"] != true && !path.starts_with("parameters.") {
-            return Ok(None);
+            let opened = self.sliders.iter().filter(|it| it.guests && self.usual_spelling(&it.path) == path);
+            return Ok(opened.map(|it| it.range).reduce(widest));
         }
         let usual = serde_json::from_value::<[f64; 2]>(schema.0["x-usual"].clone()).ok();
         Ok(Sliders::of(self).ranges(&path).chain(usual).reduce(widest))

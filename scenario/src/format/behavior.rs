@@ -270,6 +270,21 @@ impl Behavior {
         self.flocking().and_then(|flocking| flocking.falloff).unwrap_or(usual)
     }
 
+    pub(crate) fn flocking_mut(&mut self) -> Option<&mut Flocking> {
+        match self {
+            Self::Separation(flocking) | Self::Alignment(flocking) | Self::Cohesion(flocking) => Some(flocking),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn target_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Seek(aim) | Self::Flee(aim) | Self::Pursue(aim) | Self::Evade(aim) => Some(&mut aim.target),
+            Self::Arrive { target, .. } => Some(target),
+            _ => None,
+        }
+    }
+
     pub(crate) fn target(&self) -> Option<&str> {
         match self {
             Self::Seek(aim) | Self::Flee(aim) | Self::Pursue(aim) | Self::Evade(aim) => Some(&aim.target),

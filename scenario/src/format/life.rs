@@ -27,6 +27,10 @@ pub struct Trait {
     #[serde(default)]
     #[schemars(range(min = 0, max = MAGNITUDE), extend("x-usual" = [0, 1], "x-guest" = true))]
     pub mutation: f64,
+    /// What it does, for a player who chooses it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = limits::DESCRIPTION_LENGTH))]
+    pub description: Option<String>,
 }
 
 /// The first value of a trait.

@@ -44,6 +44,10 @@ pub(crate) const GOAL: &str = "goal";
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Scenario {
+    /// What people call it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = limits::NAME_LENGTH))]
+    pub title: Option<String>,
     /// One line for menus.
     #[serde(default)]
     #[schemars(length(max = limits::DESCRIPTION_LENGTH))]
@@ -73,6 +77,10 @@ pub struct Scenario {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = limits::WALL_SEGMENTS))]
     pub walls: Arc<Vec<PlacedWall>>,
+    /// Words that the page writes on the ground. No boid senses them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = limits::SLIDERS))]
+    pub signs: Vec<Sign>,
     /// Names for several species together, which can stand wherever one picks out other boids.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(schema_with = "groups")]
@@ -192,6 +200,21 @@ pub struct PlacedWall {
     pub points: Vec<[f64; 2]>,
 }
 
+/// The name of a place in the world.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Sign {
+    /// What it says.
+    #[schemars(length(min = 1, max = limits::NAME_LENGTH))]
+    pub text: String,
+    /// From the left edge.
+    #[schemars(range(min = 0, max = limits::SIDE), extend("x-unit" = "units"))]
+    pub x: f64,
+    /// From the top edge.
+    #[schemars(range(min = 0, max = limits::SIDE), extend("x-unit" = "units"))]
+    pub y: f64,
+}
+
 /// The schema of the points of a wall.
 pub fn wall_points(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
     let coordinate = serde_json::json!({ "type": "number", "minimum": 0, "maximum": limits::SIDE });
@@ -211,6 +234,9 @@ pub struct Slider {
     pub path: String,
     /// Its lowest and highest value.
     pub range: [f64; 2],
+    /// Lets guests move it, within its range, even if its number is otherwise the host's alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub guests: bool,
 }
 
 impl Scenario {
@@ -232,6 +258,20 @@ impl Scenario {
     /// The most boids that it starts with or breeds to.
     pub fn most_boids(&self) -> u64 {
         self.species.values().map(|species| u64::from(species.most())).sum()
+    }
+
+    /// The boids, food, obstacles and points of walls that it lists one by one.
+    pub fn listed(&self) -> usize {
+        let points: usize = self.walls.iter().map(|wall| wall.points.len()).sum();
+        let boids: usize = self.species.values().map(|species| species.boids.len()).sum();
+        self.food.len() + self.obstacles.len() + points + boids
+    }
+
+    /// Its `title`, or else the `name` that it goes by, as a title: `Arms race 2` for `arms_race-2`.
+    pub fn title_or(&self, name: &str) -> String {
+        let mut letters = name.chars().map(|letter| if matches!(letter, '_' | '-') { ' ' } else { letter });
+        let titled = || letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        self.title.clone().unwrap_or_else(titled)
     }
 
     /// Copies of two scenarios in which each long list that is the same in both is empty, to be compared quickly.

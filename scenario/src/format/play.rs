@@ -26,6 +26,10 @@ pub struct Play {
     /// parameters, and of metrics such as `sheep.rules.penned`.
     #[serde(default = "lifetime")]
     pub score: Expression,
+    /// What the score counts, in the words that follow the number, such as `% of the sheep in the pen`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = limits::NAME_LENGTH))]
+    pub counts: Option<String>,
     /// The length of a round. Until the host ends it, if left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1, max = limits::STEP), extend("x-unit" = "ticks", "x-usual" = [600, 18_000]))]

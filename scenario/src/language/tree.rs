@@ -93,6 +93,18 @@ impl Comparison {
         })
     }
 
+    /// How it is written.
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Less => "<",
+            Self::LessOrEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterOrEqual => ">=",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+        }
+    }
+
     /// The same comparison, for its two sides swapped.
     pub fn mirrored(self) -> Self {
         match self {
@@ -147,16 +159,16 @@ impl<L> Node<L> {
         self.nodes().into_iter().filter_map(Self::leaf)
     }
 
-    /// What its `not`, `and` and `or` join, from left to right.
-    pub fn tests(&self) -> Vec<&Self> {
+    /// What its `not`, `and` and `or` join, from left to right, each with whether it stands under a `not`.
+    pub fn tests(&self) -> Vec<(&Self, bool)> {
         match &self.kind {
-            NodeKind::Not(inner) => inner.tests(),
+            NodeKind::Not(inner) => inner.tests().into_iter().map(|(test, is_negated)| (test, !is_negated)).collect(),
             NodeKind::All(parts) | NodeKind::Any(parts) => parts.iter().flat_map(Self::tests).collect(),
             NodeKind::Number(_)
             | NodeKind::Leaf(_)
             | NodeKind::Call(..)
             | NodeKind::Chain(..)
-            | NodeKind::Compare(..) => vec![self],
+            | NodeKind::Compare(..) => vec![(self, false)],
         }
     }
 

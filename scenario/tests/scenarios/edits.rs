@@ -131,6 +131,15 @@ fn every_spelling_of_a_path_is_the_same_path() {
 }
 
 #[test]
+fn a_slider_opens_a_number_of_the_hosts_to_guests_only_if_it_says_so() {
+    let slider = "[[sliders]]\nlabel = 'a'\npath = 'species.prey.count'\nrange = [5, 50]";
+    assert_eq!(read(prey(slider)).guest_range("species.prey.count").unwrap(), None);
+    let opened = read(prey(&format!("{slider}\nguests = true")));
+    assert_eq!(opened.guest_range("species.prey.count").unwrap(), Some([5.0, 50.0]));
+    assert_eq!(opened.guest_range("world.width").unwrap(), None);
+}
+
+#[test]
 fn placed_boids_come_through_the_changes_that_leave_them_alone_and_follow_the_others() {
     let slider = "[[sliders]]\nlabel = 'a'\npath = 'species.hawk.boids.0.x'\nrange = [0, 9]";
     let hawk = "[species.hawk]\nmax_speed = 1\nboids = [{ x = 5, y = 6 }]";

@@ -1,5 +1,6 @@
 //! Scenarios as people write them: what is read, what is refused, and what the refusal says.
 
+mod building;
 mod conditions;
 mod edits;
 mod life;

@@ -19,10 +19,10 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use super::broadcast::Broadcasts;
 use super::calls::Calls;
 use super::directory::Directory;
-use super::experiment_store::JetStreamExperiments;
 use super::leases::{Lease, Leases};
 use super::log::Logs;
 use super::nats::{Nats, TIMEOUT, connected};
+use super::record_store::JetStreamRecords;
 use super::relay::Relays;
 use super::requests::{Headers, Owners, Request, listed, mapped};
 use super::streams::{Description, Streams};
@@ -31,7 +31,7 @@ use crate::experiments::Lab;
 use crate::feed::Feed;
 use crate::messages as msg;
 use crate::rooms::{Peers, name_taken};
-use crate::store::{Store, StoreError};
+use crate::store::{Collection, RecordStore, Store, StoreError};
 use crate::threads::lock;
 
 /// The lease of a room that this node is making.
@@ -96,8 +96,12 @@ impl Cluster {
 
     /// The experiments that all nodes share.
     pub fn lab(&self) -> Lab {
-        let experiment_store = JetStreamExperiments { nats: self.owners.nats.clone(), streams: self.streams.clone() };
-        Lab::new(Box::new(experiment_store), Box::new(WorkQueue::new(self.owners.nats.clone(), self.streams.clone())))
+        let queue = WorkQueue::new(self.owners.nats.clone(), self.streams.clone());
+        Lab::new(self.records(Collection::Experiments), Box::new(queue))
+    }
+
+    pub fn records(&self, collection: Collection) -> Box<dyn RecordStore> {
+        JetStreamRecords::new(self.owners.nats.clone(), self.streams.clone(), collection)
     }
 }
 

@@ -3,16 +3,16 @@
 use flockd_lab::experiment::{Source, Start, Vary, differences};
 use flockd_protocol::Problem;
 use flockd_protocol::api::{NewExperiment, Participant};
-use flockd_room::ExperimentSource;
+use flockd_room::{ExperimentSource, Library};
+use flockd_scenario::Scenario;
 use flockd_scenario::input::{Fault, excerpt};
 use flockd_scenario::message::Message;
-use flockd_scenario::{Formulas, Scenario};
 use flockd_sim::ENGINE;
 use flockd_sim::recording::{Recording, Replay};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::messages as msg;
+use crate::{clock, messages as msg};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Design {
@@ -33,6 +33,9 @@ pub struct Design {
     /// The arithmetic and the metrics of the flockd that began it, which all its runs keep to.
     pub engine: u32,
     pub columns: Option<Vec<String>>,
+    /// In seconds since 1970.
+    #[serde(default)]
+    pub created: Option<u64>,
 }
 
 /// What runs begin from: a scenario as JSON, or a recording of one moment.
@@ -53,8 +56,11 @@ impl File {
         Self { name, length: bytes.len(), note: None, bytes }
     }
 
-    pub fn built_in(name: &str) -> Result<Self, Problem> {
-        Ok(Self::new(name.into(), Scenario::built_in(name)?.to_value().to_string().into()))
+    /// A built-in scenario, or a world of the library, which `flockd sweep` needs as a file.
+    pub fn named(name: &str, library: &Library) -> Result<Self, Problem> {
+        let bytes = library.origin_of(&name.into())?.scenario.to_value().to_string().into();
+        let front = if name.starts_with('-') { "world" } else { "" };
+        Ok(Self::new(library.get(name).map_or(name.into(), |_| format!("{front}{name}.toml")), bytes))
     }
 
     /// What a room has given for a `new` experiment. A scenario that is still the built-in that the room loaded goes by
@@ -68,8 +74,7 @@ impl File {
         // Two that are compared need names of their own.
         let may_take_name = moment.is_none() && new.against_room.is_none() && new.against.as_ref() != Some(&loaded);
         let built_in = Scenario::built_in(&loaded).ok().filter(|_| may_take_name);
-        if let Some(scenario) = built_in.filter(|it| Formulas::of(it).applied(it, 0).as_ref().unwrap_or(it) == &edited)
-        {
+        if let Some(scenario) = built_in.filter(|it| it.at_start() == edited) {
             return Self::new(loaded, scenario.to_value().to_string().into());
         }
         let varied = Vec::from_iter(new.vary.iter().map(|varied| varied.path.as_str()));
@@ -126,6 +131,7 @@ impl Design {
             predict: new.predict,
             engine: ENGINE,
             columns: None,
+            created: Some(clock::unix_time()),
         })
     }
 

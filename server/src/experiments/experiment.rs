@@ -13,7 +13,7 @@ use flockd_sim::CancelToken;
 use super::limits::Limits;
 use super::queue::Ticket;
 use super::setup::Setup;
-use crate::store::ExperimentRecord;
+use crate::store::KeyedRecord;
 
 /// What happens to an experiment after its design. The keys and bodies of these records are stored.
 pub enum Entry {
@@ -28,7 +28,7 @@ pub enum Entry {
 }
 
 impl Entry {
-    pub(super) fn record(&self, experiment: u32) -> ExperimentRecord {
+    pub(super) fn record(&self, experiment: u32) -> KeyedRecord {
         let (key, body) = match self {
             Self::Vote(voter, choice) => (format!("vote-{voter}"), serde_json::json!(choice)),
             Self::Start => ("start".into(), serde_json::Value::Null),
@@ -36,10 +36,10 @@ impl Entry {
             Self::Cancel(why) => ("cancel".into(), serde_json::json!(why)),
             Self::Detach => ("detach".into(), serde_json::Value::Null),
         };
-        ExperimentRecord { experiment, key, body: body.to_string().into() }
+        KeyedRecord { id: experiment, key, body: body.to_string().into() }
     }
 
-    fn read(ExperimentRecord { key, body, .. }: &ExperimentRecord) -> Option<Self> {
+    fn read(KeyedRecord { key, body, .. }: &KeyedRecord) -> Option<Self> {
         Some(match key.split_once('-').unwrap_or((key, "")) {
             ("vote", voter) => Self::Vote(voter.parse().ok()?, serde_json::from_slice(body).ok()?),
             ("start", _) => Self::Start,
@@ -90,7 +90,7 @@ impl Progress {
     }
 
     /// Takes in a record. One that is unreadable, or comes too late, changes nothing.
-    pub(super) fn take(&mut self, record: &ExperimentRecord) {
+    pub(super) fn take(&mut self, record: &KeyedRecord) {
         use ExperimentState::{Canceled, Done, Predicting, Running};
         match (Entry::read(record), self.state) {
             (Some(Entry::Vote(voter, choice)), Predicting) => _ = self.votes.insert(voter, choice),
@@ -168,7 +168,7 @@ impl Progress {
     }
 
     pub fn view(&self) -> Experiment {
-        let Setup { plan, measured, settings, blank, .. } = &*self.setup;
+        let Setup { plan, measured, blank, .. } = &*self.setup;
         let mut view = Experiment { summary: self.summary(), notice: self.notice.clone(), ..blank.clone() };
         for (&run, Run { value, ending, .. }) in &self.runs {
             let seed = plan.seed_of(run.into()) as u32;
@@ -176,16 +176,20 @@ impl Progress {
             view.outcomes[plan.combination_of(run.into())].points.push(point);
         }
         let mut groups = Vec::new();
-        for (outcome, setting) in view.outcomes.iter_mut().zip(settings) {
+        for outcome in &mut view.outcomes {
             let values: Vec<f64> = outcome.points.iter().filter_map(|point| point.value).collect();
             let estimate = Estimate::of(&values);
             outcome.mean = estimate.map(|it| rounded(it.mean, 6));
             let interval = estimate.filter(|_| values.len() > 1).map(|it| it.interval().map(|end| rounded(end, 6)));
             [outcome.low, outcome.high] = interval.map_or([None; 2], |ends| ends.map(Some));
             groups.push(Group {
-                setting: setting.clone(),
+                setting: outcome.setting.clone(),
                 values: outcome.points.iter().map(|point| point.value).collect(),
             });
+        }
+        if self.state == ExperimentState::Canceled {
+            view.method =
+                format!("Stopped after {} of {} runs. The plan was {}", self.done(), self.setup.runs(), view.method);
         }
         // No verdict comes earlier, since stopping when it looks good would make chance look like an effect.
         if self.state == ExperimentState::Done {

@@ -15,7 +15,7 @@ use super::limits::{OF_HOST, OF_ONE_PARTICIPANT, OF_PARTICIPANTS};
 use super::queue::Queue;
 use super::setup::Setup;
 use crate::messages as msg;
-use crate::store::{ExperimentRecord, ExperimentStore, StoreError};
+use crate::store::{KeyedRecord, RecordStore, StoreError};
 use crate::threads::{blocking, lock};
 
 /// The key of an experiment's first record.
@@ -24,7 +24,7 @@ const DESIGN: &str = "design";
 const REMOVED: &str = "removed";
 
 pub struct Lab {
-    experiment_store: Box<dyn ExperimentStore>,
+    store: Box<dyn RecordStore>,
     pub(super) queue: Box<dyn Queue>,
     known: Mutex<Known>,
     /// When the last reading of the store began. It is held during one.
@@ -46,8 +46,8 @@ fn not_saved(error: StoreError) -> Problem {
 }
 
 impl Lab {
-    pub fn new(experiment_store: Box<dyn ExperimentStore>, queue: Box<dyn Queue>) -> Self {
-        Self { experiment_store, queue, known: Mutex::default(), reading: None.into(), making: ().into() }
+    pub fn new(store: Box<dyn RecordStore>, queue: Box<dyn Queue>) -> Self {
+        Self { store, queue, known: Mutex::default(), reading: None.into(), making: ().into() }
     }
 
     /// Takes in every record that has been written by now. Those who ask at the same time share one reading.
@@ -59,17 +59,17 @@ impl Lab {
         }
         let began = Instant::now();
         let after = lock(&self.known).records;
-        for (number, record) in self.experiment_store.since(after).await.map_err(not_saved)? {
+        for (number, record) in self.store.since(after).await.map_err(not_saved)? {
             let made = if record.key == DESIGN { open(record.clone()).await } else { None };
             let Known { records, highest_id, experiments } = &mut *lock(&self.known);
             *records = number;
-            *highest_id = record.experiment.max(*highest_id);
+            *highest_id = record.id.max(*highest_id);
             experiments.extend(made.map(|progress| (progress.id, progress.into())));
             if record.key == REMOVED {
-                if let Some(progress) = experiments.remove(&record.experiment) {
+                if let Some(progress) = experiments.remove(&record.id) {
                     progress.cancel.cancel();
                 }
-            } else if let Some(progress) = experiments.get_mut(&record.experiment) {
+            } else if let Some(progress) = experiments.get_mut(&record.id) {
                 Arc::make_mut(progress).take(&record);
             }
         }
@@ -93,13 +93,14 @@ impl Lab {
         lock(&self.known).experiments.get(&id).cloned().ok_or_else(unknown)
     }
 
-    pub async fn create(&self, setup: &Setup) -> Result<Arc<Progress>, Problem> {
+    /// The experiment that is `shown` to its class never makes way for it.
+    pub async fn create(&self, setup: &Setup, shown: Option<u32>) -> Result<Arc<Progress>, Problem> {
         let _making = self.making.lock().await;
-        let displaced = displaced_by(&setup.design, &self.all().await?)?;
+        let displaced = displaced_by(&setup.design, &self.all().await?, shown)?;
         let body = setup.design.write();
         let mut id = lock(&self.known).highest_id + 1;
         // Another node may have just taken that id.
-        while !self.write(ExperimentRecord { experiment: id, key: DESIGN.into(), body: body.clone() }, false).await? {
+        while !self.write(KeyedRecord { id, key: DESIGN.into(), body: body.clone() }, false).await? {
             id += 1;
         }
         if let Some(old) = displaced {
@@ -142,13 +143,13 @@ impl Lab {
 
     pub async fn remove(&self, id: u32) -> Result<(), Problem> {
         // Erasing comes first, since a full store has no room for another record until then.
-        self.experiment_store.erase(id).await.map_err(not_saved)?;
-        self.write(ExperimentRecord { experiment: id, key: REMOVED.into(), body: Vec::new() }, true).await?;
+        self.store.erase(id).await.map_err(not_saved)?;
+        self.write(KeyedRecord { id, key: REMOVED.into(), body: Vec::new() }, true).await?;
         self.catch_up().await
     }
 
-    async fn write(&self, record: ExperimentRecord, replace: bool) -> Result<bool, Problem> {
-        self.experiment_store.write(record, replace).await.map_err(not_saved)
+    async fn write(&self, record: KeyedRecord, replace: bool) -> Result<bool, Problem> {
+        self.store.write(record, replace).await.map_err(not_saved)
     }
 
     /// Writes an entry, and returns the experiment with it.
@@ -175,7 +176,7 @@ impl Lab {
 }
 
 /// The experiment that a first record describes. One that is damaged is passed over, and left as it is.
-async fn open(ExperimentRecord { experiment, body, .. }: ExperimentRecord) -> Option<Progress> {
+async fn open(KeyedRecord { id: experiment, body, .. }: KeyedRecord) -> Option<Progress> {
     let setup =
         blocking(move || Setup::of(Design::read(&body).ok_or_else(|| Message::verbatim("it is damaged"))?)).await;
     let setup = setup.inspect_err(|why| tracing::error!(experiment, "cannot open the experiment: {why}"));
@@ -183,7 +184,7 @@ async fn open(ExperimentRecord { experiment, body, .. }: ExperimentRecord) -> Op
 }
 
 /// Refuses a new experiment for which there is no place among `all`, or gives the one that must make way for it.
-fn displaced_by(new: &Design, all: &[Arc<Progress>]) -> Result<Option<u32>, Problem> {
+fn displaced_by(new: &Design, all: &[Arc<Progress>], shown: Option<u32>) -> Result<Option<u32>, Problem> {
     let peers = all.iter().filter(|it| it.setup.design.author.is_some() == new.author.is_some());
     let Some(author) = new.author() else {
         let refusal = || Problem::conflict(msg::too_many_experiments(OF_HOST));
@@ -194,9 +195,9 @@ fn displaced_by(new: &Design, all: &[Arc<Progress>]) -> Result<Option<u32>, Prob
     if own.iter().any(|it| !it.has_ended()) {
         Err(Problem::conflict(msg::one_experiment_at_a_time()))
     } else if own.len() >= OF_ONE_PARTICIPANT {
-        Ok(Some(own[0].id))
+        Ok(own.iter().map(|it| it.id).find(|&id| Some(id) != shown))
     } else if peers.clone().count() >= OF_PARTICIPANTS {
-        let oldest = peers.clone().find(|it| it.has_ended()).map(|it| Some(it.id));
+        let oldest = peers.clone().find(|it| it.has_ended() && Some(it.id) != shown).map(|it| Some(it.id));
         oldest.ok_or_else(|| full(msg::too_many_waiting_experiments(OF_PARTICIPANTS)))
     } else {
         Ok(None)

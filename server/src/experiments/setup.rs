@@ -6,7 +6,7 @@ use flockd_lab::experiment::{
     Figure, Label, Plan, Sampling, Start, Summary, Vary, metric_index, metric_label, species_index,
 };
 use flockd_protocol::Problem;
-use flockd_protocol::api::{Experiment, ExperimentSummary, Outcome, Predictions};
+use flockd_protocol::api::{Experiment, ExperimentDesign, ExperimentSummary, Factor, Outcome, Predictions};
 use flockd_scenario::message::{Message, counted};
 use flockd_sim::CancelToken;
 
@@ -29,8 +29,6 @@ pub struct Setup {
     /// The metric's index in a row.
     pub(super) cell: usize,
     pub(super) measured: Label,
-    /// What is set in each combination, in words.
-    pub(super) settings: Vec<String>,
     /// The experiment as it looks before any run or vote.
     pub(super) blank: Experiment,
 }
@@ -85,7 +83,7 @@ impl Setup {
         let column = metric_index(&design.metric, plan.columns.names())?;
         let measured = metric_label(&design.metric).of(&species.join(" or "));
         let blank = blank(&design, &plan, &measured, column, &species);
-        Ok(Self { cell: plan.cell_of(column), settings: plan.settings(), design, plan, species, measured, blank })
+        Ok(Self { cell: plan.cell_of(column), design, plan, species, measured, blank })
     }
 
     pub fn runs(&self) -> u32 {
@@ -137,9 +135,17 @@ fn varied(design: &Design) -> Vec<Vary> {
 }
 
 fn blank(design: &Design, plan: &Plan, measured: &Label, column: usize, species: &[String]) -> Experiment {
-    let (factors, labels) = (plan.factors(), plan.labels());
+    let (factors, labels, settings) = (plan.factors(), plan.labels(), plan.settings());
+    let scenario = plan.sources[0].start.scenario();
+    let paths = plan.paths().iter().map(|vary| Some(scenario.usual_spelling(&vary.path)));
+    let paths = std::iter::repeat_n(None, factors.len() - plan.paths().len()).chain(paths);
+    let described = factors.iter().zip(paths).map(|(factor, path)| {
+        let slider = scenario.sliders.iter().find(|slider| Some(scenario.usual_spelling(&slider.path)) == path);
+        Factor { path, slider: slider.map(|slider| slider.label.clone()), values: factor.values.clone() }
+    });
     let outcome = |(at, label): (usize, &String)| Outcome {
         label: label.clone(),
+        setting: settings[at].clone(),
         x: factors[0].numbers.as_ref().filter(|_| factors.len() == 1).map(|numbers| numbers[at]),
         ..Outcome::default()
     };
@@ -149,6 +155,18 @@ fn blank(design: &Design, plan: &Plan, measured: &Label, column: usize, species:
             title: design.title.clone().unwrap_or_else(|| plan.title(std::slice::from_ref(measured))),
             author: design.author(),
             runs: plan.runs() as u32,
+            created: design.created,
+            design: ExperimentDesign {
+                has_title: design.title.is_some(),
+                metric: design.metric.clone(),
+                species: species.into(),
+                factors: described.collect(),
+                seeds: design.seeds,
+                ticks: design.ticks,
+                skip: design.skip,
+                last: design.last,
+                from_tick: plan.sources[0].start.tick(),
+            },
             ..ExperimentSummary::default()
         },
         changed: Vec::from_iter(factors.iter().map(|factor| factor.label.to_string())).join(", "),

@@ -18,6 +18,8 @@ use super::message::text;
 /// A viewer who has missed more patches than this, or more bytes of them, gets the whole document.
 const PATCHES: usize = 16;
 const PATCH_BYTES: usize = 2_048;
+/// A longer list of food, obstacles or walls is sent empty. The frames have them, and a drag changes the whole list.
+const LISTED: usize = 500;
 
 /// The viewers' end.
 #[derive(Clone)]
@@ -103,13 +105,15 @@ pub struct Publisher {
     pub audience: Arc<Audience>,
 
     published: u64,
+    /// The last scenario that had a long list, and the same without those.
+    shortened: Option<[Arc<Scenario>; 2]>,
 }
 
 impl Publisher {
     pub fn new() -> Self {
         let latest = watch::Sender::default();
         let news = watch::Sender::default();
-        Self { latest, news, audience: Arc::default(), published: 0 }
+        Self { latest, news, audience: Arc::default(), published: 0, shortened: None }
     }
 
     pub fn feed(&self) -> Feed {
@@ -132,13 +136,31 @@ impl Publisher {
             let after = last.map_or(Duration::ZERO, |last| last.made.elapsed());
             Arc::new(Published { snapshot, number: self.published, made: Instant::now(), after, json: OnceLock::new() })
         });
-        let document = revised(before.document.as_deref(), status, scenario);
+        let document = revised(before.document.as_deref(), status, &self.shortened(scenario));
         if published.is_some() || document.is_some() {
             self.latest.send_replace(Publication {
                 document: document.or(before.document),
                 published: published.or(before.published),
             });
         }
+    }
+
+    fn shortened(&mut self, scenario: &Arc<Scenario>) -> Arc<Scenario> {
+        fn shorten<T>(list: &Arc<Vec<T>>) -> Arc<Vec<T>> {
+            if list.len() > LISTED { Arc::default() } else { list.clone() }
+        }
+        self.shortened.take_if(|[whole, _]| !Arc::ptr_eq(whole, scenario));
+        let Scenario { food, obstacles, walls, .. } = &**scenario;
+        if food.len().max(obstacles.len()).max(walls.len()) <= LISTED {
+            return scenario.clone();
+        }
+        let short = || Scenario {
+            food: shorten(food),
+            obstacles: shorten(obstacles),
+            walls: shorten(walls),
+            ..Scenario::clone(scenario)
+        };
+        self.shortened.get_or_insert_with(|| [scenario.clone(), short().into()])[1].clone()
     }
 
     pub fn announce(&mut self, events: Vec<Event>, participants: Vec<RosterEntry>) {

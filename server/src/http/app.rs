@@ -13,6 +13,7 @@ use tokio_util::task::TaskTracker;
 use super::assets::Assets;
 use crate::access::{Gate, Key, WebAddress};
 use crate::experiments::Lab;
+use crate::library::StoredLibrary;
 use crate::limits::connection_capacity;
 use crate::rooms::Rooms;
 use crate::sharing::{Sharing, default_policy};
@@ -100,6 +101,10 @@ impl Shared {
                 making: Semaphore::new(4).into(),
             },
         }
+    }
+
+    pub fn library(&self) -> &Arc<StoredLibrary> {
+        &self.rooms.services.library
     }
 
     pub fn stats(&self) -> &Arc<Stats> {

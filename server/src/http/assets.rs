@@ -16,6 +16,7 @@ use headers::{HeaderMapExt, IfNoneMatch};
 use mime_guess::mime;
 
 pub const INDEX: &str = "index.html";
+const LANGUAGES: &str = "languages/";
 
 pub struct Assets {
     version: String,
@@ -50,11 +51,23 @@ impl Assets {
             Some(folder) => std::fs::read(folder.join(name)).ok()?,
             None => self.packed.get(name)?.0.bytes.to_vec(),
         };
-        Some(if name == INDEX {
-            String::from_utf8_lossy(&bytes).replace("{{page}}", &self.version).into()
-        } else {
-            bytes
+        let text = || String::from_utf8_lossy(&bytes);
+        Some(match name {
+            INDEX => text().replace("{{page}}", &self.version).replace("{{languages}}", &self.languages()).into(),
+            _ if name.ends_with(".js") && self.folder.is_none() => without_comments(&text()).into(),
+            _ => bytes,
         })
+    }
+
+    /// The tags of the languages that the page has a catalog for.
+    fn languages(&self) -> String {
+        let names = match self.folder.as_ref().and_then(|folder| folder.join(LANGUAGES).read_dir().ok()) {
+            Some(files) => files.flatten().map(|file| file.file_name().to_string_lossy().into()).collect(),
+            None => {
+                Vec::from_iter(self.packed.keys().filter_map(|name| Some(name.strip_prefix(LANGUAGES)?.to_owned())))
+            }
+        };
+        Vec::from_iter(names.iter().filter_map(|name| name.strip_suffix(".json"))).join(" ")
     }
 
     /// The file of that name, if the page has one.
@@ -84,6 +97,24 @@ impl Assets {
     }
 }
 
+/// A script without the comments that have their lines to themselves, which are a third of what a phone would load.
+/// Every line keeps its number.
+fn without_comments(script: &str) -> String {
+    let mut is_in_block = false;
+    let mut kept = String::new();
+    for line in script.lines() {
+        let code = line.trim();
+        let opens = code.starts_with("/*") && code.find("*/").is_none_or(|end| end + 2 == code.len());
+        if is_in_block || opens {
+            is_in_block = !code.ends_with("*/");
+        } else if !code.starts_with("//") {
+            kept += line;
+        }
+        kept.push('\n');
+    }
+    kept
+}
+
 fn has_already(request: &HeaderMap, tag: &str) -> bool {
     let condition = request.typed_get::<IfNoneMatch>();
     condition.zip(tag.parse().ok()).is_some_and(|(condition, tag)| !condition.precondition_passes(&tag))
@@ -99,4 +130,13 @@ fn takes_gzip(request: &HeaderMap) -> bool {
 fn pack(bytes: &[u8]) -> Bytes {
     let mut packer = GzEncoder::new(Vec::new(), Compression::best());
     packer.write_all(bytes).and_then(|()| packer.finish()).expect("writing to memory does not fail").into()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_comments_that_stand_alone_are_dropped() {
+        let script = "// a\n/**\n * b\n */\nf(2\n  * 3); // c\n  /** d */\n/** @type {T} */ (e).g(\"//\");\n";
+        assert_eq!(super::without_comments(script), "\n\n\n\nf(2\n  * 3); // c\n\n/** @type {T} */ (e).g(\"//\");\n");
+    }
 }

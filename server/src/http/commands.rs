@@ -6,6 +6,7 @@ use flockd_protocol::{AnyCommand, Command, RoomCommand};
 use flockd_room::people::Actor;
 use flockd_room::{Cause, Change, Read, RunStart, StepResult};
 use flockd_scenario::input::{Fault, Faults};
+use flockd_scenario::message::Message;
 use flockd_scenario::{Scenario, input, limits};
 use flockd_sim::recording::Origin;
 use schemars::JsonSchema;
@@ -61,7 +62,7 @@ pub fn routes(api: &mut Api) {
         .example(json!({ "max_speed": 5 }));
     api.add("PATCH /rooms/{room}/scenario", "patch_scenario", "Change the scenario by a merge patch", patch_scenario)
         .example(json!({ "species": { "prey": { "sight": 80 } } }));
-    api.add("PUT /rooms/{room}/scenario", "load", "Start a new run from a scenario file or a built-in name", load)
+    api.add("PUT /rooms/{room}/scenario", "load", "Start a new run from a scenario file or a name", load)
         .takes("application/json", json!({ "anyOf": [Operation::scenario(), { "type": "string" }] }))
         .takes("application/toml", json!({ "type": "string" }))
         .example(json!("worksheet"));
@@ -195,9 +196,8 @@ async fn load(
         Ok((RunStart::new(Origin { name, scenario: scenario.into() }, seed), warnings))
     };
     let (start, warnings) = app.work(acquire(&app.permits.making).await, read).await?;
-    let mut applied: Applied = room.ask(&Actor::Host, Change::StartRun(start.into(), Cause::File(query.name))).await?;
-    applied.notes.extend(warnings.list().iter().map(Fault::to_string));
-    Ok(applied.into())
+    let applied: Applied = room.ask(&Actor::Host, Change::StartRun(start.into(), Cause::File(query.name))).await?;
+    Ok(applied.with_notes(warnings.list().iter().map(Message::verbatim)).into())
 }
 
 async fn send(InRoom(room): InRoom, Who(actor): Who, Body(batch): Body<Batch>) -> Result<Accepted> {

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use flockd_protocol::api::{
-    Batch, Experiment, ExperimentState, ExperimentSummary, Experiments, Forecast, NewExperiment, Participant,
+    Applied, Batch, Experiment, ExperimentState, ExperimentSummary, Experiments, Forecast, NewExperiment, Participant,
     RoomStatus, RoomSummary, RunAsRoom, Vote,
 };
 use flockd_protocol::{Problem, RoomCommand};
 use flockd_render::Drawing;
 use flockd_room::people::{Actor, host_only};
-use flockd_room::{Query, Read, Restored, RoomArgs, RunStart};
+use flockd_room::{Change, Query, Read, Restored, RoomArgs, RunStart};
 use flockd_sim::ENGINE;
 use flockd_sim::recording::{Origin, Recording};
 use schemars::JsonSchema;
@@ -114,7 +114,14 @@ async fn design(app: &App, actor: &Actor, new: NewExperiment) -> Result<(Design,
         let (room, new) = (room.clone(), new.clone());
         files.push(blocking(move || experiments::File::of_room(&room, source, &new)).await);
     }
-    files.extend(new.against.as_deref().map(experiments::File::built_in).transpose()?);
+    if let Some(name) = &new.against {
+        app.library().refresh().await;
+        // The library is the host's, and anyone may download what an experiment starts from.
+        if author.is_some() {
+            flockd_scenario::built_in(name).map_err(Problem::from)?;
+        }
+        files.push(experiments::File::named(name, &app.library().worlds)?);
+    }
     Ok((Design::new(new, author, files)?, permit))
 }
 
@@ -125,7 +132,14 @@ async fn create(
 ) -> Result<Created<Experiment>> {
     let (design, permit) = design(&app, &actor, new).await?;
     let setup = app.work(permit, |_| Setup::new(design)).await?;
-    Ok(view(app.detached(|app| async move { app.lab.create(&setup).await }).await?).await)
+    let shown = shown_in(&app, &setup.design.room).await;
+    Ok(view(app.detached(|app| async move { app.lab.create(&setup, shown).await }).await?).await)
+}
+
+/// The experiment that a room's class is shown.
+async fn shown_in(app: &App, room: &str) -> Option<u32> {
+    let summary: RoomSummary = app.rooms.find(room).await.ok()?.ask(&Actor::Host, Read::Summary).await.ok()?;
+    summary.status.policy.shown_experiment
 }
 
 async fn forecast(State(app): State<App>, Who(actor): Who, Body(new): Body<NewExperiment>) -> Result<Json<Forecast>> {
@@ -163,6 +177,16 @@ async fn own(app: &App, actor: &Actor, id: u32) -> Result<Arc<Progress>> {
 
 async fn remove(State(app): State<App>, Who(actor): Who, Id(id): Id) -> Result<Json<ExperimentSummary>> {
     let progress = own(&app, &actor, id).await?;
+    let room = &progress.setup.design.room;
+    if shown_in(&app, room).await == Some(id) {
+        if actor != Actor::Host {
+            return Err(Problem::conflict(msg::experiment_on_show()).into());
+        }
+        let policy = ["shown_experiment", "hide_verdict"].map(|key| (key.into(), json!(null))).into_iter().collect();
+        let take_off = Change::Commands(RoomCommand::SetPolicy { policy }.into());
+        // On a full disk this fails, and removing is the way out.
+        _ = app.rooms.find(room).await?.ask::<Applied>(&actor, take_off).await;
+    }
     app.detached(|app| async move { app.lab.remove(id).await }).await?;
     Ok(progress.summary().into())
 }
@@ -216,9 +240,13 @@ async fn open_run(
     let (start, end) = app.work(acquire(&app.permits.making).await, begin).await?;
     let open = move |app: App| async move {
         // It stands still until its pause is scheduled, which it could otherwise run past.
-        let made = app.create_room(&name, RoomArgs { retry_key, ..RoomArgs::new(start, true) }).await?;
+        let made = app.create_room(&name, RoomArgs { retry_key, is_trial: true, ..RoomArgs::new(start, true) }).await?;
         let room = app.rooms.get(&made.status.name)?;
-        room.apply(&Actor::Host, Batch { commands: vec![RoomCommand::Pause {}.into()], at_tick: Some(end) }).await?;
+        room.apply(
+            &Actor::Host,
+            Batch { commands: vec![RoomCommand::Pause {}.into()], at_tick: Some(end), drag: None },
+        )
+        .await?;
         if !paused {
             room.apply(&Actor::Host, RoomCommand::Resume {}).await?;
         }
@@ -250,8 +278,16 @@ async fn figure(app: &App, id: u32, media_type: &'static str, ending: &str, writ
     download(app, id, draw).await
 }
 
-async fn figure_svg(State(app): State<App>, Id(id): Id) -> Result<File> {
-    figure(&app, id, SVG, "svg", |drawing, bytes| drawing.write_svg(bytes)).await
+#[derive(Deserialize, JsonSchema)]
+struct FigureQuery {
+    /// Lets a browser show it, in place of saving it.
+    #[serde(default)]
+    inline: bool,
+}
+
+async fn figure_svg(State(app): State<App>, Id(id): Id, Params(query): Params<FigureQuery>) -> Result<File> {
+    let file = figure(&app, id, SVG, "svg", |drawing, bytes| drawing.write_svg(bytes)).await?;
+    Ok(File { name: file.name.filter(|_| !query.inline), ..file })
 }
 
 async fn figure_png(State(app): State<App>, Id(id): Id) -> Result<File> {

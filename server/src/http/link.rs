@@ -1,9 +1,9 @@
 //! What a stream needs of its room, whether it comes by socket or by polling, and wherever the room runs.
 
 use axum::extract::ws::Message;
-use flockd_protocol::api::{Applied, Participant, Role};
+use flockd_protocol::Problem;
+use flockd_protocol::api::{Applied, Batch, Participant, Role};
 use flockd_protocol::message::{ServerMessage, VERSION};
-use flockd_protocol::{AnyCommand, Problem};
 use flockd_room::limits::full;
 use flockd_room::people::Actor;
 use flockd_room::{Change, Read};
@@ -43,7 +43,7 @@ impl Link {
         }))
     }
 
-    pub async fn change(self, actor: Actor, command: AnyCommand) -> Result<Applied, Problem> {
-        self.0.ask(&actor, Change::Commands(command.into())).await
+    pub async fn change(self, actor: Actor, batch: Batch) -> Result<Applied, Problem> {
+        self.0.ask(&actor, Change::Commands(batch)).await
     }
 }

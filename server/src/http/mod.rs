@@ -23,6 +23,7 @@ mod router;
 mod server;
 mod socket;
 mod tracks;
+mod worlds;
 
 pub use app::{App, Settings, Shared};
 pub use forward::for_peers;

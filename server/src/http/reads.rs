@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::State;
-use flockd_protocol::api::MetricsReport;
+use flockd_protocol::api::{MetricsReport, RoomSummary};
 use flockd_protocol::explanation::Explanation;
 use flockd_protocol::state;
 use flockd_room::{Query, Read};
@@ -64,7 +64,7 @@ struct ScenarioQuery {
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Syntax {
+pub enum Syntax {
     #[default]
     Json,
     Toml,
@@ -76,15 +76,28 @@ async fn scenario(
     Who(actor): Who,
     Params(query): Params<ScenarioQuery>,
 ) -> Result<File> {
-    let name = Some(format!("{}.toml", room.name));
     let scenario: Arc<Scenario> = room.ask(&actor, Read::Scenario { live: query.live }).await?;
+    let RoomSummary { status, .. } = room.ask(&actor, Read::Summary).await?;
+    let file_stem = || status.scenario_name.split('.').next().unwrap_or_default().into();
+    scenario_file(&app, scenario, status.title.clone().unwrap_or_else(file_stem), query.format).await
+}
+
+/// A scenario as JSON, or as a TOML file that is named after its `title`.
+pub async fn scenario_file(app: &App, scenario: Arc<Scenario>, title: String, format: Syntax) -> Result<File> {
     let write = move |_: &_| {
-        Ok(match query.format {
+        Ok(match format {
             Syntax::Json => {
                 let text = serde_json::to_string(&scenario).expect("a scenario has only text keys") + "\n";
                 File { media_type: "application/json", name: None, bytes: text.into() }
             }
-            Syntax::Toml => File { media_type: "application/toml", name, bytes: scenario.to_toml().into() },
+            Syntax::Toml => {
+                let stem = title.replace(|letter: char| !letter.is_alphanumeric() && !" _-".contains(letter), "_");
+                File {
+                    media_type: "application/toml",
+                    name: Some(format!("{stem}.toml")),
+                    bytes: scenario.to_toml().into(),
+                }
+            }
         })
     };
     Ok(app.work(acquire(&app.permits.small).await, write).await?)

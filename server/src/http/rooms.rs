@@ -9,7 +9,7 @@ use fast_qr::convert::svg::SvgBuilder;
 use flockd_protocol::Problem;
 use flockd_protocol::api::{Applied, Joined, NewRoom, RoomSummary, Rooms, RosterEntry, ScenarioEntry};
 use flockd_room::people::Actor;
-use flockd_room::{Change, Read, RoomArgs, RunStart, origin_of};
+use flockd_room::{Change, Read, RoomArgs, RunStart};
 use flockd_scenario::metrics::{METRICS, MetricInfo};
 use flockd_scenario::{Scenario, built_in_names};
 use schemars::JsonSchema;
@@ -61,7 +61,9 @@ async fn create(
     }
     app.rooms.check_name(&new.name).await?;
     let scenario = if new.scenario.is_null() { "meadow".into() } else { new.scenario };
-    let begin = move |_: &_| Ok(RunStart::new(origin_of(&scenario)?, new.seed.unwrap_or_else(random_seed)));
+    app.library().refresh().await;
+    let worlds = app.library().worlds.clone();
+    let begin = move |_: &_| Ok(RunStart::new(worlds.origin_of(&scenario)?, new.seed.unwrap_or_else(random_seed)));
     let start = app.work(acquire(&app.permits.making).await, begin).await?;
     let args = RoomArgs { retry_key: key, ..RoomArgs::new(start, new.paused) };
     Ok(app.detached(|app| async move { app.create_room(&new.name, args).await }).await?.into())

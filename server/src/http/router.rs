@@ -20,6 +20,7 @@ use super::openapi::Api;
 use super::reply::{Refusal, Result};
 use super::{
     commands, experiments, forward, gate, history, idempotency, page, play, poll, reads, rooms, server, socket, tracks,
+    worlds,
 };
 use crate::messages as msg;
 
@@ -32,6 +33,7 @@ pub fn router(app: App) -> Router {
     reads::routes(&mut api);
     tracks::routes(&mut api);
     commands::routes(&mut api);
+    worlds::routes(&mut api);
     play::routes(&mut api);
     history::routes(&mut api);
     experiments::routes(&mut api);

@@ -9,9 +9,9 @@ use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use flockd_protocol::api::Applied;
+use flockd_protocol::Problem;
+use flockd_protocol::api::{Applied, Batch};
 use flockd_protocol::message::{ClientMessage, ServerMessage, View};
-use flockd_protocol::{AnyCommand, Problem};
 use flockd_room::limits::{Rate, TokenBucket};
 use flockd_room::people::Actor;
 use flockd_scenario::input;
@@ -131,7 +131,7 @@ struct Session {
     actor: Actor,
     out: Vec<Message>,
     /// One command is under way at a time, so they apply in the order sent, `step` included.
-    waiting: VecDeque<(Value, Actor, AnyCommand)>,
+    waiting: VecDeque<(Value, Actor, Batch)>,
     running: Option<BoxFuture<'static, (Value, std::result::Result<Applied, Problem>)>>,
     message_budget: TokenBucket,
 }
@@ -268,7 +268,11 @@ impl Session {
             Err(faults) => return self.refuse(faults.into()),
         };
         if fields["type"] == "command" {
-            return self.handle_command(fields["id"].take(), fields["command"].take());
+            return self.handle_command(
+                fields["id"].take(),
+                fields["command"].take(),
+                fields["drag"].as_u64().map(|drag| drag as u32),
+            );
         }
         match input::conform(fields) {
             Ok(ClientMessage::Auth { key: Some(key), .. }) if self.app.settings.key.matches(&key) => {
@@ -282,9 +286,15 @@ impl Session {
         }
     }
 
-    fn handle_command(&mut self, id: Value, command: Value) {
+    fn handle_command(&mut self, id: Value, command: Value, drag: Option<u32>) {
         match input::conform(command) {
-            Ok(command) if self.waiting.len() < WAITING => self.waiting.push_back((id, self.actor.clone(), command)),
+            Ok(command) if self.waiting.len() < WAITING => {
+                self.waiting.push_back((
+                    id,
+                    self.actor.clone(),
+                    Batch { commands: vec![command], at_tick: None, drag },
+                ));
+            }
             Ok(_) => {
                 let detail = msg::too_many_waiting_commands(WAITING);
                 self.answer(id, Err(Problem::new(429, "rate", detail).retry_after(1.0)));
@@ -306,9 +316,9 @@ impl Session {
 
     fn start_next_command(&mut self) {
         if self.running.is_none()
-            && let Some((id, actor, command)) = self.waiting.pop_front()
+            && let Some((id, actor, batch)) = self.waiting.pop_front()
         {
-            self.running = Some(self.link.clone().change(actor, command).map(|outcome| (id, outcome)).boxed());
+            self.running = Some(self.link.clone().change(actor, batch).map(|outcome| (id, outcome)).boxed());
         }
     }
 

@@ -76,11 +76,9 @@ async fn measure(
             let files = Vec::from_iter(files.iter().map(|(name, bytes)| flockd_lab::tracks::File { name, bytes }));
             let report = match Tracks::read(&files, &options) {
                 Ok(tracks) => tracks.report(sight, cancel),
-                Err(doubt) if ask && !doubt.questions.is_empty() => Some(TracksReport {
-                    notes: vec![doubt.text.to_string()],
-                    questions: doubt.questions,
-                    ..TracksReport::default()
-                }),
+                Err(doubt) if ask && !doubt.questions.is_empty() => {
+                    Some(TracksReport::noting(&[doubt.text], doubt.questions))
+                }
                 Err(why) => return Err(Problem::invalid(why.as_refusal(Syntax::Api))),
             };
             Ok(report.ok_or_else(|| Problem::new(503, "stopped", msg::measuring_canceled()))?.into())

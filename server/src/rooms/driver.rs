@@ -19,6 +19,7 @@ use tokio::sync::watch;
 use super::mailbox::{Caller, Mailbox};
 use super::writer::{Report, RoomLog, Writer};
 use crate::feed::{Feed, Publisher};
+use crate::library::StoredLibrary;
 use crate::stats::Stats;
 use crate::store::Store;
 use crate::threads::LowPriority;
@@ -30,6 +31,7 @@ const TURN: Duration = Duration::from_millis(8);
 /// What the rooms of one server have in common.
 pub struct Services {
     pub store: Arc<dyn Store>,
+    pub library: Arc<StoredLibrary>,
     /// They change when sharing starts or stops.
     pub defaults: watch::Sender<Defaults>,
     pub quota: Arc<BoidQuota>,
@@ -41,6 +43,7 @@ impl Services {
         Environment {
             name: name.into(),
             defaults: self.defaults.borrow().clone(),
+            library: self.library.worlds.clone(),
             reservation: self.quota.reservation(),
             audience: publisher.audience.clone(),
             rng: StdRng::from_rng(&mut rand::rng()),
@@ -74,7 +77,7 @@ pub struct Driver {
     pub room: Room,
     pub inbox: Sender<Mail>,
     messages: Receiver<Mail>,
-    services: Arc<Services>,
+    pub services: Arc<Services>,
     defaults: watch::Receiver<Defaults>,
     publisher: Publisher,
     writer: Writer,

@@ -16,6 +16,7 @@ use tokio_util::sync::CancellationToken;
 use super::driver::{Driver, Mail};
 use super::writer::RoomLog;
 use crate::feed::{Feed, Publisher};
+use crate::library::StoredLibrary;
 use crate::messages as msg;
 use crate::threads::blocking;
 
@@ -45,6 +46,7 @@ struct Thread {
     inbox: Sender<Mail>,
     permits: Semaphore,
     log: RoomLog,
+    library: Arc<StoredLibrary>,
 }
 
 impl Drop for Thread {
@@ -68,7 +70,8 @@ impl RoomHandle {
     }
 
     pub(super) fn spawn(driver: Driver) -> Self {
-        let thread = Thread { inbox: driver.inbox.clone(), permits: Semaphore::new(QUEUE), log: driver.log() };
+        let library = driver.services.library.clone();
+        let thread = Thread { inbox: driver.inbox.clone(), permits: Semaphore::new(QUEUE), log: driver.log(), library };
         let handle = Self::new(&driver.name, driver.room.code(), driver.feed(), Some(thread));
         let name = handle.name.clone();
         let fault = handle.fault.clone();
@@ -129,6 +132,9 @@ impl RoomHandle {
         let thread = self.thread()?;
         let busy = |_| Problem::new(503, "busy", msg::room_busy()).retry_after(1.0);
         let _permit = thread.permits.try_acquire().map_err(busy)?;
+        if *actor == Actor::Host && request.reads_library() {
+            thread.library.refresh().await;
+        }
         let (caller, answer) = oneshot::channel();
         _ = thread.inbox.send(Mail::Call { actor: actor.clone(), retry_key: self.retry_key.clone(), request, caller });
         answer.await.unwrap_or_else(|_| Err(self.stopped()))
@@ -167,23 +173,26 @@ mod tests {
     use flockd_protocol::api::RoomSummary;
     use flockd_protocol::state::State;
     use flockd_protocol::{Command, RoomCommand};
-    use flockd_room::{BoidQuota, Defaults, Query, Read, RoomArgs, RunStart, origin_of};
+    use flockd_room::{BoidQuota, Defaults, Query, Read, RoomArgs, RunStart};
 
     use super::super::driver::Services;
     use super::*;
     use crate::stats::Stats;
-    use crate::store::Sqlite;
+    use crate::store::{Collection, Sqlite, SqliteRecords};
 
     #[tokio::test]
     async fn a_room_that_panics_stops_alone_and_can_be_opened_again() {
+        let database = Arc::new(Sqlite::in_memory().unwrap());
         let services = Arc::new(Services {
-            store: Arc::new(Sqlite::in_memory().unwrap()),
+            library: StoredLibrary::new(SqliteRecords::new(database.clone(), Collection::Library), false),
+            store: database,
             defaults: tokio::sync::watch::Sender::new(Defaults { policy: Default::default(), history_bytes: 1 << 30 }),
             quota: BoidQuota::new(10_000),
             stats: Arc::new(Stats::new()),
         });
         let [doomed, other] = ["doomed", "other"].map(|name| {
-            let args = RoomArgs::new(RunStart::new(origin_of(&"meadow".into()).unwrap(), 1), true);
+            let args =
+                RoomArgs::new(RunStart::new(services.library.worlds.origin_of(&"meadow".into()).unwrap(), 1), true);
             RoomHandle::spawn(Driver::create(name, "CODE".into(), args, services.clone()).unwrap())
         });
         doomed.apply(&Actor::Host, Command::spawn("predator", 1.0, 1.0)).await.unwrap();

@@ -2,15 +2,16 @@
 
 mod database;
 mod error;
-mod experiment_store;
 mod folder;
 mod interface;
+mod record_store;
 mod reserve;
 mod sqlite;
-mod sqlite_experiments;
+mod sqlite_records;
 
 pub use error::StoreError;
-pub(crate) use experiment_store::{ExperimentRecord, ExperimentStore};
 pub use folder::{DataFolder, write_private};
 pub(crate) use interface::Store;
+pub(crate) use record_store::{Collection, KeyedRecord, RecordStore};
 pub(crate) use sqlite::Sqlite;
+pub(crate) use sqlite_records::SqliteRecords;

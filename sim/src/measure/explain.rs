@@ -65,8 +65,8 @@ fn explain<S: Simd>(simd: S, world: &World, scene: &Scene, species: usize, slot:
     for (rule, written) in compiled.rules.iter().zip(written.rules().iter()) {
         let holds = rule.when.as_ref().is_none_or(|when| steer::holds(block, cache, when, block.live).any_true());
         let tests = rule.when.iter().flat_map(Expression::tests);
-        let sensors =
-            tests.map(|test| reading(block, cache, test, written.when.as_deref().unwrap_or_default())).collect();
+        let text = written.when.as_deref().unwrap_or_default();
+        let sensors = tests.map(|(test, negated)| Reading { negated, ..reading(block, cache, test, text) }).collect();
         conditions.push(RuleCheck { rule: rule.name.clone(), when: written.when.clone(), holds, sensors });
     }
     let rule = compiled.rules.get(chosen[0] as usize);
@@ -141,6 +141,7 @@ fn reading<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, test: &Express
     let mut value_of = |part| steer::operand(block, cache, part, block.live, f32::INFINITY)[0];
     let name = |part: &Expression| as_in_the_manual(part, &text[part.span.clone()]);
     let number = |value: f32| value.to_string().parse::<f64>().ok().into();
+    let mut reading = Reading { holds, ..Reading::default() };
     let (sensor, value, text) = match &test.kind {
         NodeKind::Compare(comparison, sides) => {
             let (comparison, [sensor, bound]) = match &**sides {
@@ -159,6 +160,8 @@ fn reading<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, test: &Express
                 (Comparison::GreaterOrEqual, holds) => negated("at least", holds),
             };
             let [value, limit] = [sensor, bound].map(&mut value_of);
+            reading.comparison = Some(comparison.sign().into());
+            reading.bound = limit.to_string().parse().ok().filter(|limit: &f64| limit.is_finite());
             let bound = constant(bound)
                 .map_or_else(|| format!("{} = {}", name(bound), rounded(limit, value)), |it| it.to_string());
             (name(sensor), number(value), format!(" = {}, {relation} {bound}", rounded(value, limit)))
@@ -171,7 +174,7 @@ fn reading<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, test: &Express
             (name(test), number(value), format!(" = {}", rounded(value, 0.0)))
         }
     };
-    Reading { text: format!("{sensor}{text}"), sensor, value, holds }
+    Reading { text: format!("{sensor}{text}"), sensor, value, ..reading }
 }
 
 fn negated(relation: &str, holds: bool) -> String {

@@ -29,6 +29,8 @@ pub struct Arithmetic {
     pub skips_gaps: bool,
     /// `neighbors` and `flocks` go by each boid's own `sight`.
     pub measures_own_sight: bool,
+    /// A command that adds, moves or removes food, an obstacle or a wall changes the scenario too.
+    pub lists_places: bool,
 }
 
 impl Arithmetic {
@@ -45,6 +47,7 @@ impl Arithmetic {
             confines_formulas: since(3),
             skips_gaps: since(3),
             measures_own_sight: since(3),
+            lists_places: since(3),
         }
     }
 }

@@ -30,7 +30,7 @@ impl World {
     pub(crate) fn apply_with(&mut self, checks: Checks, command: &Command) -> Result<Outcome, Problem> {
         let mut outcome = Outcome::default();
         match *command {
-            Command::MoveFood { id, x, y } => {
+            Command::MoveFood { id, x, y } | Command::PlaceFood { id, x, y } => {
                 let at = self.food_at(id)?;
                 let target = self.checked_point(x, y)?;
                 [self.food[at].x, self.food[at].y] = target;
@@ -110,7 +110,12 @@ impl World {
                 let new = self.scenario.patch_with(checks, &patch)?;
                 outcome.notes = self.edit(checks, new, |name| patch["species"][name].get("count").is_some())?;
             }
+            Command::Replace { ref scenario } => {
+                let new = self.scenario.replace_with(checks, scenario.clone().into())?;
+                outcome.notes = self.edit(checks, new, |_| false)?;
+            }
         }
+        self.list_places(command);
         if let Some(scratch) = &mut self.scratch {
             scratch.food_indexed &= command.is_steering();
         }

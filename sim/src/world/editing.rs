@@ -44,7 +44,7 @@ impl World {
     }
 
     /// The living boids of the species that has this name, if there is one.
-    pub(crate) fn alive(&self, name: &str) -> usize {
+    pub fn alive(&self, name: &str) -> usize {
         self.scenario.species.keys().position(|known| known == name).map_or(0, |at| self.flocks[at].len())
     }
 

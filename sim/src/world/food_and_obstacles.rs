@@ -122,6 +122,16 @@ impl World {
         if let Some(scratch) = &mut self.scratch {
             scratch.food_indexed = false;
         }
+        // A food whose place is no longer written, as after an undo, goes to a random point again.
+        for nth in 0..self.food.len() {
+            let Food { id, listed, .. } = self.food[nth];
+            let entries = listed.and_then(|at| old_food.get(at as usize).zip(new.food.get(at as usize)));
+            if let Some((_, new)) = entries.filter(|(old, new)| old.x.is_some() && new.x.is_none())
+                && self.arithmetic.lists_places
+            {
+                [self.food[nth].x, self.food[nth].y] = self.position_for_food(id, [new.x, new.y]);
+            }
+        }
         self.food.retain_mut(|food| {
             if let Some(at) = food.listed.map(|at| at as usize) {
                 let (Some(old), Some(new)) = (old_food.get(at), new.food.get(at)) else { return false };

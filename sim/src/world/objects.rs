@@ -11,7 +11,7 @@ pub struct Food {
     pub full: f32,
     /// Where a command last put it, if one has.
     pub put_at: Option<[f32; 2]>,
-    /// Its index in the scenario's list, unless a command added it.
+    /// Its index in the scenario's list, unless a command added it under an earlier engine.
     pub listed: Option<u32>,
 }
 
@@ -22,7 +22,7 @@ pub struct Obstacle {
     pub x: f32,
     pub y: f32,
     pub radius: f32,
-    /// Its index in the scenario's list, unless a command added it.
+    /// Its index in the scenario's list, unless a command added it under an earlier engine.
     pub listed: Option<u32>,
 }
 
@@ -32,6 +32,6 @@ pub struct Wall {
     pub id: u32,
     /// Two or more. Unlike a boid, they may lie on the world's far edges.
     pub points: Vec<[f32; 2]>,
-    /// Its index in the scenario's list, unless a command added it.
+    /// Its index in the scenario's list, unless a command added it under an earlier engine.
     pub listed: Option<u32>,
 }

@@ -183,7 +183,7 @@ impl World {
         (0..count).map(give).collect()
     }
 
-    fn slots_of(&self, player: u32, species: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn slots_of(&self, player: u32, species: usize) -> impl Iterator<Item = usize> {
         let owners = self.owners(species).unwrap_or_default().iter().enumerate();
         owners.filter(move |(_, owner)| **owner == player as f32).map(|(slot, _)| slot)
     }

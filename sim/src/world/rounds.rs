@@ -2,8 +2,10 @@
 
 use std::sync::atomic::AtomicU32;
 
-use flockd_protocol::play::{Score, Scores};
+use flockd_protocol::api::Participant;
+use flockd_protocol::play::{Score, Scores, Standing};
 use flockd_protocol::{Problem, play};
+use flockd_scenario::columns::Column;
 use flockd_scenario::language::{Term, Total};
 use flockd_scenario::{Play, limits};
 
@@ -188,7 +190,28 @@ impl World {
                 caught_by_player: hunter.flatten(),
             });
         }
-        Scores { tick: self.tick, round: self.round(), players: scores.len() as u32, hidden: false, scores }
+        Scores { tick: self.tick, round: self.round(), players: scores.len() as u32, hidden: false, scores, now: None }
+    }
+
+    /// How a player stands at this tick, if they are in the game.
+    pub fn standing(&self, id: u32) -> Option<Standing> {
+        let Player { totals, caught_by, .. } = &self.game.players[self.game.place_of(id)?];
+        let mut rests = Vec::new();
+        for species in 0..self.flocks.len() {
+            let column = self.column(species, &Column::Rest);
+            rests.extend(self.slots_of(id, species).map(|slot| column.map_or(0, |rests| rests[slot] as u32)));
+        }
+        let (caught_by, hunter) = caught_by.clone().unzip();
+        let hunter =
+            hunter.flatten().map(|id| Participant { id, name: format!("Player {id}"), color: play::color(id).into() });
+        Some(Standing {
+            alive: rests.len() as u32,
+            catches: totals.catches,
+            caught: totals.caught,
+            caught_by,
+            caught_by_player: hunter,
+            rest: rests.into_iter().min().unwrap_or(0),
+        })
     }
 
     /// Each player's score as it is now, in the order of their ids.

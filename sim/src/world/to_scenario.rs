@@ -1,10 +1,12 @@
-//! A running world, written as a scenario.
+//! A running world, written as a scenario. Food, obstacles and walls that commands place are part of that.
 
 use std::sync::Arc;
 
-use flockd_scenario::{Expression, Formulas, PlacedFood, PlacedObstacle, PlacedWall, Scenario};
+use flockd_protocol::Command;
+use flockd_scenario::{Expression, PlacedFood, PlacedObstacle, PlacedWall, Scenario};
 
-use super::state::World;
+use super::objects::Food;
+use super::state::{World, formulas_of};
 use super::walls::points_of;
 
 impl World {
@@ -31,7 +33,7 @@ impl World {
                 }
             }
         }
-        Formulas::of(&scenario).applied(&scenario, 0).unwrap_or(scenario)
+        scenario.at_start()
     }
 
     pub(crate) fn visitors_of(&self, species: usize) -> usize {
@@ -40,37 +42,102 @@ impl World {
 
     /// The scenario with the food, obstacles and walls as they now stand, each food with the amount that it refills to.
     pub fn live_scenario(&self) -> Scenario {
-        let mut scenario = Scenario::clone(&self.scenario);
-        let food = self.food.iter().map(|food| PlacedFood {
-            x: Some(written(food.x)),
-            y: Some(written(food.y)),
-            amount: written(food.full),
-        });
-        scenario.food = Arc::new(food.collect());
-        // One that has not moved stays as it is written, with any digits that 32 bits do not hold.
+        let mut scenario = self.placed_scenario();
+        scenario.food = Arc::new(self.food.iter().map(standing).collect());
+        scenario
+    }
+
+    /// The scenario with all that commands have placed. It differs from [`World::scenario`] only in a world that an
+    /// earlier engine has run.
+    pub fn placed_scenario(&self) -> Scenario {
+        let (food, obstacles, walls) = (self.placed_food(None), self.placed_obstacles(), self.placed_walls());
+        self.with_live_paths(Scenario { food, obstacles, walls, ..Scenario::clone(&self.scenario) }, "")
+    }
+
+    /// Writes into the scenario what a command that has applied did to the food, the obstacles or the walls.
+    pub(crate) fn list_places(&mut self, command: &Command) {
+        use Command::*;
+        let (list, moved_food) = match *command {
+            _ if !self.arithmetic.lists_places => return,
+            PlaceFood { id, .. } => ("food", Some(id)),
+            AddFood { .. } | RemoveFood { .. } => ("food", None),
+            AddObstacle { .. } | MoveObstacle { .. } | RemoveObstacle { .. } => ("obstacles", None),
+            AddWall { .. } | MoveWall { .. } | RemoveWall { .. } => ("walls", None),
+            _ => return,
+        };
+        let mut scenario = self.with_live_paths(Scenario::clone(&self.scenario), list);
+        match list {
+            "food" => {
+                scenario.food = self.placed_food(moved_food);
+                self.food.iter_mut().zip(0..).for_each(|(food, at)| food.listed = Some(at));
+            }
+            "obstacles" => {
+                scenario.obstacles = self.placed_obstacles();
+                self.obstacles.iter_mut().zip(0..).for_each(|(obstacle, at)| obstacle.listed = Some(at));
+            }
+            _ => {
+                scenario.walls = self.placed_walls();
+                self.walls_mut().iter_mut().zip(0..).for_each(|(wall, at)| wall.listed = Some(at));
+            }
+        }
+        if !scenario.formulas.is_empty() {
+            self.formulas = formulas_of(&scenario, self.arithmetic);
+        }
+        self.scenario = scenario.into();
+    }
+
+    /// Whether a formula sets a number of this entry of a list. The entry then stays as it is written.
+    fn has_formula(&self, list: &str, listed: Option<u32>) -> bool {
+        let formulas = &self.scenario.formulas;
+        listed.is_some_and(|at| {
+            !formulas.is_empty() && formulas.keys().any(|path| path.starts_with(&format!("{list}.{at}.")))
+        })
+    }
+
+    /// Food stays as it is listed wherever it has gone since, apart from one that has just been `moved`.
+    fn placed_food(&self, moved: Option<u32>) -> Arc<Vec<PlacedFood>> {
+        let placed = |food: &Food| match food.listed.and_then(|at| self.scenario.food.get(at as usize)) {
+            Some(listed) if moved != Some(food.id) || self.has_formula("food", food.listed) => listed.clone(),
+            Some(listed) => PlacedFood { amount: listed.amount, ..standing(food) },
+            None => standing(food),
+        };
+        Arc::new(self.food.iter().map(placed).collect())
+    }
+
+    /// One that has not moved stays as it is written, with any digits that 32 bits do not hold.
+    fn placed_obstacles(&self) -> Arc<Vec<PlacedObstacle>> {
         let obstacles = self.obstacles.iter().map(|it| {
-            let is_same = |listed: &&PlacedObstacle| {
+            let stays = |listed: &&PlacedObstacle| {
                 [listed.x, listed.y, listed.radius].map(|x| x as f32) == [it.x, it.y, it.radius]
+                    || self.has_formula("obstacles", it.listed)
             };
-            let listed = it.listed.and_then(|at| self.scenario.obstacles.get(at as usize)).filter(is_same);
+            let listed = it.listed.and_then(|at| self.scenario.obstacles.get(at as usize)).filter(stays);
             listed.cloned().unwrap_or_else(|| PlacedObstacle {
                 x: written(it.x),
                 y: written(it.y),
                 radius: written(it.radius),
             })
         });
-        scenario.obstacles = Arc::new(obstacles.collect());
+        Arc::new(obstacles.collect())
+    }
+
+    fn placed_walls(&self) -> Arc<Vec<PlacedWall>> {
         let walls = self.walls.iter().map(|wall| {
-            let is_same = |listed: &&PlacedWall| points_of(listed) == wall.points;
-            let listed = wall.listed.and_then(|at| self.scenario.walls.get(at as usize)).filter(is_same);
+            let stays =
+                |listed: &&PlacedWall| points_of(listed) == wall.points || self.has_formula("walls", wall.listed);
+            let listed = wall.listed.and_then(|at| self.scenario.walls.get(at as usize)).filter(stays);
             listed
                 .cloned()
                 .unwrap_or_else(|| PlacedWall { points: wall.points.iter().map(|point| point.map(written)).collect() })
         });
-        scenario.walls = Arc::new(walls.collect());
-        scenario.sliders.retain_mut(|slider| self.live_path(&slider.path).map(|path| slider.path = path).is_some());
-        let formulas = self.scenario.formulas.iter();
-        scenario.formulas = formulas.filter_map(|(path, it)| Some((self.live_path(path)?, it.clone()))).collect();
+        Arc::new(walls.collect())
+    }
+
+    /// The scenario with the paths of its sliders and formulas that begin with `start` fitted to the world's lists.
+    fn with_live_paths(&self, mut scenario: Scenario, start: &str) -> Scenario {
+        let live = |path: &str| if path.starts_with(start) { self.live_path(path) } else { Some(path.into()) };
+        scenario.sliders.retain_mut(|slider| live(&slider.path).map(|path| slider.path = path).is_some());
+        scenario.formulas = scenario.formulas.into_iter().filter_map(|(path, it)| Some((live(&path)?, it))).collect();
         scenario
     }
 
@@ -84,12 +151,17 @@ impl World {
             "obstacles" => self.obstacles.iter().position(|obstacle| obstacle.listed == listed),
             "walls" => self.walls.iter().position(|wall| {
                 let point = key.split('.').nth(1).and_then(|nth| nth.parse().ok());
-                wall.listed == listed && point.is_some_and(|nth: usize| nth < wall.points.len())
+                let has_point = point.is_some_and(|nth: usize| nth < wall.points.len());
+                wall.listed == listed && (has_point || self.has_formula("walls", listed))
             }),
             _ => return Some(path.into()),
         }?;
         Some(format!("{list}.{place}.{key}"))
     }
+}
+
+fn standing(food: &Food) -> PlacedFood {
+    PlacedFood { x: Some(written(food.x)), y: Some(written(food.y)), amount: written(food.full) }
 }
 
 /// The shortest decimal that reads back as the same 32 bits.

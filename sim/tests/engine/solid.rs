@@ -295,9 +295,9 @@ fn walls_are_added_moved_and_removed_live_and_follow_the_list() {
     let again = World::new(world.live_scenario(), 1);
     assert_eq!(again.state().walls, World::load(&world.save()).unwrap().state().walls);
     world.apply(&Command::set("walls.0.points.0.0", 410)).unwrap();
-    assert_eq!(ids(&world), [(0, [410.0, 100.0]), (1, [1.0, 0.0])]);
-    world.apply(&Command::set("walls", json!([]))).unwrap();
-    assert_eq!(ids(&world), [(1, [1.0, 0.0])]);
+    assert_eq!(ids(&world), [(0, [410.0, 0.0]), (1, [1.0, 0.0])]);
+    world.apply(&Command::set("walls", json!([{ "points": line(3.0) }]))).unwrap();
+    assert_eq!(ids(&world), [(0, [3.0, 0.0])]);
 
     let hash = world.hash();
     let refused = [
@@ -305,7 +305,7 @@ fn walls_are_added_moved_and_removed_live_and_follow_the_list() {
         (Command::AddWall { points: line(801.0) }, "points.0.0: 801 is not allowed"),
         (Command::AddWall { points: vec![[0.0; 2]; 10_001] }, "10001 segments"),
         (Command::set("walls", json!([{ "points": vec![[0; 2]; 10_001] }])), "10001 segments"),
-        (Command::MoveWall { id: 0, points: line(1.0) }, "there is no wall 0. Choose from: 1."),
+        (Command::MoveWall { id: 1, points: line(1.0) }, "there is no wall 1. Choose from: 0."),
     ];
     for (command, words) in refused {
         let problem = world.apply(&command).unwrap_err();

@@ -193,8 +193,8 @@ export const press = (page, name) => page.getByRole("button", { name, exact: tru
 export const pickTool = (page, name) => page.getByRole("radio", { name }).check();
 
 export async function openTab(page, name) {
-  if (await page.locator(".panel").isHidden()) await press(page, "Controls");
-  await page.getByRole("tab", { name }).click();
+  const handle = page.getByRole("tab", { name });
+  if ((await handle.getAttribute("aria-selected")) !== "true") await handle.click();
   const tab = page.getByRole("tabpanel", { name });
   await tab.locator(".section").first().waitFor();
   return tab;

@@ -43,7 +43,7 @@ export async function startServer(t, scenario, options = {}) {
     const response = await fetch(`http://127.0.0.1:${bound}/api/v1/${path}`, {
       method,
       headers,
-      body: JSON.stringify(body),
+      body: typeof body === "string" ? body : JSON.stringify(body),
     });
     const text = await response.text();
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use flockd_protocol::tracks::Choice;
 use flockd_scenario::input::excerpt;
+use flockd_scenario::message::Message;
 use time::{Date, Month};
 
 use super::numbers::roughly;
@@ -174,8 +175,8 @@ impl Clock {
 
     pub fn settle(&self, options: &Options) -> Result<Calendar, Remark> {
         let given = Options::TIMES.iter().position(|form| Some(*form) == options.times.as_deref());
-        let choices = |first: usize, labels: [&str; 2]| {
-            [0, 1].map(|nth| Choice::new("times", Options::TIMES[first + nth], labels[nth]))
+        let choices = |first: usize, labels: [Message; 2]| {
+            [0, 1].map(|nth| Choice::new("times", Options::TIMES[first + nth], labels[nth].clone()))
         };
         if let (Some(cell), true) = (&self.undated, self.has_dates()) {
             return Err(msg::time_lacks_date(excerpt(cell)).into());
@@ -186,9 +187,9 @@ impl Clock {
                 return Err(msg::time_lacks_hours(excerpt(cell)).into());
             }
             (Some(cell), given) if given != Some(3) && !self.has_seconds && !self.is_stopwatch => {
-                let choices = choices(2, ["Hours and minutes", "Minutes and seconds"]);
+                let choices = choices(2, [msg::hours_and_minutes(), msg::minutes_and_seconds()]);
                 let text = msg::time_ambiguous(excerpt(cell));
-                return Err(Remark::asking(text, "Which are its times?", choices));
+                return Err(Remark::asking(text, msg::which_times(), choices));
             }
             _ => !self.has_seconds,
         };
@@ -202,8 +203,8 @@ impl Clock {
             ([None, None], _) => match example(&|[one, other]| one != other) {
                 None => 0,
                 Some(date) => {
-                    let choices = choices(0, ["The day: 3/4 is in April", "The month: 3/4 is in March"]);
-                    return Err(Remark::asking(msg::date_ambiguous(&date), "Which comes first?", choices));
+                    let choices = choices(0, [msg::day_first(), msg::month_first()]);
+                    return Err(Remark::asking(msg::date_ambiguous(&date), msg::which_comes_first(), choices));
                 }
             },
             ([Some(date), _], Some(0)) | ([_, Some(date)], _) => {

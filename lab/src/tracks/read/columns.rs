@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use flockd_protocol::tracks::{Choice, Question};
 use flockd_scenario::input::{excerpt, suggest};
+use flockd_scenario::message::Message;
 
 use super::clock::{is_clock, serial};
 use super::heading::{Heading, Role, words};
@@ -38,9 +39,6 @@ pub const COORDINATES: [[Role; 2]; 3] =
     [[Role::X, Role::Y], [Role::Easting, Role::Northing], [Role::Longitude, Role::Latitude]];
 /// The most columns that a question offers.
 const OFFERED: usize = 60;
-
-pub const WHICH_TIME: &str = "Which column has the time or the frame?";
-pub const WHICH_ID: &str = "Which column tells the animals apart?";
 
 /// The roles that people have given to columns, each with a column's name or number.
 pub struct Chosen<'a>(Vec<(Role, &'a str)>);
@@ -194,19 +192,19 @@ impl<'a> Columns<'a> {
         let name = &self.table.names[column];
         let is_typable = is_quotable(name) && name.len() <= 40 && self.called(name) == Some(column);
         let value = if is_typable { name.clone() } else { (column + 1).to_string() };
-        let title = if name.is_empty() { format!("Column {}", column + 1) } else { excerpt(name) };
+        let title = if name.is_empty() { msg::numbered_column(column + 1) } else { Message::verbatim(excerpt(name)) };
         let examples = Vec::from_iter(self.table.sampled(column).take(3).map(excerpt)).join("; ");
-        Choice::new("column", format!("{role}={value}"), format!("{title}: {examples} …"))
+        Choice::new("column", format!("{role}={value}"), msg::column_with_examples(&title, examples))
     }
 
     /// The answers that give a role to one of some columns, or last to none.
     pub fn choices(&self, role: &str, columns: impl IntoIterator<Item = usize>) -> Vec<Choice> {
         let each = columns.into_iter().take(OFFERED).map(|column| self.choice(role, column));
-        each.chain([Choice::new("column", format!("{role}="), "None of them")]).collect()
+        each.chain([Choice::new("column", format!("{role}="), msg::none_of_them())]).collect()
     }
 
     /// The question which column has a role, with the `likeliest` first. Only a position cannot be done without.
-    pub fn question(&self, role: &str, prompt: &str, likeliest: Option<usize>) -> Question {
+    pub fn question(&self, role: &str, prompt: Message, likeliest: Option<usize>) -> Question {
         let others = (0..self.headings.len()).filter(|&column| Some(column) != likeliest);
         let mut choices = self.choices(role, likeliest.into_iter().chain(others));
         match role {

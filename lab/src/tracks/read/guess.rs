@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use flockd_scenario::input::excerpt;
 
 use super::clock::is_clock;
-use super::columns::{Columns, WHICH_ID, WHICH_TIME};
+use super::columns::Columns;
 use super::heading::Role;
 use super::numbers::roughly;
 use crate::messages as msg;
@@ -42,10 +42,10 @@ pub fn ask_for_columns(columns: &Columns) -> Remark {
     let id = named_id.or(rest.first().copied());
 
     let questions = [
-        ("time", WHICH_TIME, time, named_time.is_none() && !columns.chosen.settles(Role::Time)),
-        ("id", WHICH_ID, id, named_id.is_none() && !columns.chosen.settles(Role::Id)),
-        ("x", "Which column has x, the position from left to right?", x, true),
-        ("y", "Which column has y, the position up and down?", y, true),
+        ("time", msg::which_time(), time, named_time.is_none() && !columns.chosen.settles(Role::Time)),
+        ("id", msg::which_id(), id, named_id.is_none() && !columns.chosen.settles(Role::Id)),
+        ("x", msg::which_x(), x, true),
+        ("y", msg::which_y(), y, true),
     ];
     let open = questions.into_iter().filter(|(.., is_open)| *is_open);
     let text = if table.names.iter().all(String::is_empty) {

@@ -3,7 +3,7 @@
 use flockd_protocol::tracks::Choice;
 use flockd_scenario::message::Message;
 
-use super::columns::{Columns, WHICH_ID};
+use super::columns::Columns;
 use super::layout::Layout;
 use super::numbers::is_numeral;
 use super::sheet::Sheet;
@@ -67,7 +67,7 @@ pub fn choose(
     let trials = Vec::from_iter(filled.iter().map(|&nth| Trial::new(nth, &sheet.rows, |at| sheet.ids[nth][at])));
     let column = |trial: &Trial| layout.ids[trial.nth];
     let ask = |text: Message, trials: &[&Trial]| {
-        Remark::asking(text, WHICH_ID, columns.choices("id", trials.iter().map(|trial| column(trial))))
+        Remark::asking(text, msg::which_id(), columns.choices("id", trials.iter().map(|trial| column(trial))))
     };
     let doubt = |trials: &[&Trial]| {
         let names = listed(trials.iter().map(|trial| &columns.table.names[column(trial)]));
@@ -126,9 +126,5 @@ pub fn check_one_animal(rows: &[Row]) -> Result<(), Remark> {
         return Ok(());
     }
     let text = msg::rows_jump_about();
-    Err(Remark::asking(
-        text,
-        "Are they of one animal?",
-        [Choice::new("column", "id=", "Yes, all rows are of one animal")],
-    ))
+    Err(Remark::asking(text, msg::is_one_animal(), [Choice::new("column", "id=", msg::rows_of_one_animal())]))
 }

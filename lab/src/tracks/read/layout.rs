@@ -6,7 +6,7 @@ use flockd_protocol::tracks::Choice;
 use flockd_scenario::input::excerpt;
 
 use super::clock::is_clock;
-use super::columns::{Columns, WHICH_TIME};
+use super::columns::Columns;
 use super::guess::ask_for_columns;
 use super::heading::Role;
 use super::numbers::{is_gap, roughly};
@@ -126,7 +126,7 @@ impl Layout {
             let others = spare.iter().copied().filter(|&other| other != time);
             let text = msg::time_chosen(table.title(time));
             let choices = columns.choices("time", [time].into_iter().chain(others.filter(is_time)));
-            notes.push(Remark::asking(text, WHICH_TIME, choices));
+            notes.push(Remark::asking(text, msg::which_time(), choices));
             (self.times, self.date) = (vec![time], date.filter(|_| holds_clock(time)));
         } else if self.times.is_empty() {
             // The numbers that pandas and R give to rows have no heading.
@@ -136,7 +136,7 @@ impl Layout {
             let rising =
                 Vec::from_iter(spare.iter().copied().filter(|&column| !is_index(column) && is_rising(columns, column)));
             if !rising.is_empty() {
-                return Err(Remark::asking(msg::no_time_column(), WHICH_TIME, columns.choices("time", rising)));
+                return Err(Remark::asking(msg::no_time_column(), msg::which_time(), columns.choices("time", rising)));
             }
         }
         Ok(())
@@ -167,9 +167,9 @@ pub fn check_one_time(columns: &Columns, layout: &Layout) -> Result<(), Remark> 
     if 2.5 * step >= far || long <= 1.2 * short {
         return Ok(());
     }
-    let choices = [("time=row", "One animal, frame after frame"), ("time=", "Many animals, at one time")];
+    let choices = [("time=row", msg::one_animal_over_time()), ("time=", msg::many_animals_at_once())];
     let text = msg::rows_ambiguous();
-    Err(Remark::asking(text, "What are its rows?", choices.map(|(value, label)| Choice::new("column", value, label))))
+    Err(Remark::asking(text, msg::what_are_rows(), choices.map(|(value, label)| Choice::new("column", value, label))))
 }
 
 /// Of the columns with a role that are not empty, one with a known unit, and then the one with the most usual name.

@@ -88,10 +88,10 @@ impl Numbers {
             }
             _ => return Ok(()),
         };
-        let choices = [("point", "A point: 1.5 is one and a half"), ("comma", "A comma: 1,5 is one and a half")];
+        let choices = [("point", msg::marks_with_point()), ("comma", msg::marks_with_comma())];
         Err(Remark::asking(
             doubt,
-            "Which mark comes before the decimals?",
+            msg::which_decimal_mark(),
             choices.map(|(mark, label)| Choice::new("decimal", mark, label)),
         ))
     }

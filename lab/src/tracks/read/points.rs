@@ -74,7 +74,7 @@ pub fn points(
                 .first_mut()
                 .filter(|_| has_id && !parts.iter().flat_map(|part| words(part)).any(|word| has_word(BODY, &word)))
             {
-                question.choices.push(Choice::new("column", "id=", "None: each of those is an animal"));
+                question.choices.push(Choice::new("column", "id=", msg::each_is_an_animal()));
             }
             why
         })?;
@@ -126,8 +126,8 @@ pub fn choose_part<'a>(parts: &[&'a str], wanted: Option<&str>, notes: &mut Vec<
     let named = || parts.iter().copied().filter(|part| !part.is_empty());
     let ask = |text: Message, first: Option<&'a str>| {
         let all = first.into_iter().chain(named().filter(|part| Some(*part) != first)).take(OFFERED);
-        let choices = all.map(|part| Choice::new("part", words(part).join("_"), excerpt(part)));
-        Remark::asking(text, "Which body part stands for the animal?", choices)
+        let choices = all.map(|part| Choice::new("part", words(part).join("_"), Message::verbatim(excerpt(part))));
+        Remark::asking(text, msg::which_body_part(), choices)
     };
     let centers = Vec::from_iter(named().filter(|part| words(part).iter().any(|word| has_word(CENTERS, word))));
     match (wanted, parts, &centers[..]) {

@@ -131,13 +131,9 @@ impl Sheet {
 
 /// The answers to whether to leave out the positions that a tracker doubts.
 pub fn about_unlikely(text: Message, is_refusal: bool) -> Remark {
-    let leave_out = Choice::new("column", "", "Leave them out");
-    let choices = [leave_out, Choice::new("column", "valid=", "Take them all the same")];
-    Remark::asking(
-        text,
-        "What about the positions that the tracker doubts?",
-        choices.into_iter().skip(is_refusal.into()),
-    )
+    let leave_out = Choice::new("column", "", msg::leave_them_out());
+    let choices = [leave_out, Choice::new("column", "valid=", msg::take_them_anyway())];
+    Remark::asking(text, msg::what_about_doubted(), choices.into_iter().skip(is_refusal.into()))
 }
 
 impl<'a> Source<'a> {

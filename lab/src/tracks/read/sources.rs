@@ -6,7 +6,7 @@ use flockd_protocol::tracks::Choice;
 use flockd_scenario::input::excerpt;
 use flockd_scenario::message::Message;
 
-use super::columns::{Columns, WHICH_TIME};
+use super::columns::Columns;
 use super::heading::Role;
 use super::identity;
 use super::layout::Layout;
@@ -124,28 +124,24 @@ impl Sources<'_> {
             let text = msg::same_id_without_time(&lines);
             let mut choices = columns.choices("time", differing);
             *choices.last_mut().expect("the last is for no column") =
-                Choice::new("column", "id=", "None: all rows are of one time");
-            return Remark::asking(text, WHICH_TIME, choices);
+                Choice::new("column", "id=", msg::rows_of_one_time());
+            return Remark::asking(text, msg::which_time(), choices);
         }
         let is_label = |&column: &usize| roughly(one.cell(column)).is_none_or(|number| number.fract() == 0.0);
-        let labeled = |role: &str, column: usize, what: &str| Choice {
-            label: format!("{} {what}", excerpt(&columns.table.names[column])),
-            ..columns.choice(role, column)
+        let labeled = |role: &str, column: usize, label: fn(String) -> Message| {
+            Choice::new("column", columns.choice(role, column).value, label(excerpt(&columns.table.names[column])))
         };
         let each = differing.into_iter().filter(is_label).flat_map(|column| {
-            [
-                labeled("species", column, "is a trial, a tank or a species"),
-                labeled("id", column, "tells the animals apart"),
-            ]
+            [labeled("species", column, msg::column_is_group), labeled("id", column, msg::column_is_id)]
         });
         let no_id = match is_one_file {
-            true => Choice::new("column", "id=", "Nothing: the ids are not to be used"),
-            false => Choice::new("column", "id=", "Each file has animals of its own"),
+            true => Choice::new("column", "id=", msg::ids_not_used()),
+            false => Choice::new("column", "id=", msg::files_have_own_animals()),
         };
         let text = msg::two_positions_at_once(&lines);
         match layout.points[0].animal {
             Some(_) => msg::remove_one(&text).into(),
-            None => Remark::asking(msg::remove_if_mistake(text), "What tells these rows apart?", each.chain([no_id])),
+            None => Remark::asking(msg::remove_if_mistake(text), msg::what_tells_rows_apart(), each.chain([no_id])),
         }
     }
 }

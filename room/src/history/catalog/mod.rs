@@ -52,6 +52,7 @@ struct Run {
     /// Whether it holds the host's own work, so that retention never takes its last moment.
     kept: bool,
     imported: Option<Imported>,
+    label: stored::RunLabel,
 }
 
 #[derive(Clone, Debug)]
@@ -159,6 +160,15 @@ impl Catalog {
         self.runs.last_mut().is_some_and(|run| !std::mem::replace(&mut run.kept, true))
     }
 
+    pub fn label(&self, run: u32) -> Option<&stored::RunLabel> {
+        self.entry(run).ok().map(|run| &run.label)
+    }
+
+    /// Labels the present run. Returns whether that is new.
+    pub fn set_label(&mut self, label: stored::RunLabel) -> bool {
+        self.runs.last_mut().is_some_and(|run| std::mem::replace(&mut run.label, label) != run.label)
+    }
+
     /// Notes that the present run, as far as it goes now, comes from another room.
     pub fn mark_imported(&mut self) {
         if let (Some(run), Some(segment)) = (self.runs.last_mut(), self.segments.last()) {
@@ -212,6 +222,7 @@ impl Catalog {
             start: None,
             kept: false,
             imported: None,
+            label: stored::RunLabel::default(),
         });
         forgotten
     }
@@ -301,6 +312,8 @@ impl Catalog {
             run,
             from: entry.from.map(LogPosition::moment),
             scenario_name: entry.scenario_name.clone(),
+            title: entry.label.title.clone(),
+            began: entry.label.began,
             seed: entry.seed,
             first_tick: self.first_tick(run),
             last_tick: entry.last_tick,
@@ -331,6 +344,20 @@ impl Catalog {
         let bookmark = Bookmark { id: self.next_bookmark, name, position };
         self.bookmarks.push(bookmark.clone());
         Ok(bookmark)
+    }
+
+    /// Adds a bookmark that a recording has brought into the present run. One that this room has already, by its name,
+    /// tick, seed and scenario, is not doubled. It moves here if the recording `is_own`.
+    pub fn import_bookmark(&mut self, name: String, position: LogPosition, is_own: bool) -> Result<(), Problem> {
+        let kind = |at: LogPosition| self.entry(at.run).ok().map(|run| (at.tick, run.seed, &run.scenario_name));
+        let is_same =
+            |it: &Bookmark| it.name == name && it.position.run != position.run && kind(it.position) == kind(position);
+        match self.bookmarks.iter().position(is_same) {
+            Some(at) if is_own => self.bookmarks[at].position = self.locate(position)?.end(),
+            Some(_) => {}
+            None => _ = self.add_bookmark(name, position)?,
+        }
+        Ok(())
     }
 
     pub fn remove_bookmark(&mut self, id: u32) -> Result<(), Problem> {
@@ -379,9 +406,22 @@ impl Catalog {
                 kept,
                 imported,
                 segments,
+                label,
             } = run;
             let from = from.map(LogPosition::from);
-            catalog.runs.push(Run { id, from, scenario_name, seed, last_tick, empty, changes, start, kept, imported });
+            catalog.runs.push(Run {
+                id,
+                from,
+                scenario_name,
+                seed,
+                last_tick,
+                empty,
+                changes,
+                start,
+                kept,
+                imported,
+                label,
+            });
             catalog.segments.extend(segments.into_iter().map(|segment| {
                 let stored::Segment { run, records, ticks, checkpoint_bytes, log_bytes, boids, engine, seed } = segment;
                 let [first_tick, last_tick] = ticks;
@@ -412,6 +452,19 @@ impl Catalog {
         });
         let &Run { id, from, seed, last_tick, empty, changes, start, kept, imported, .. } = run;
         let (from, scenario_name, segments) = (from.map(Into::into), run.scenario_name.clone(), segments.collect());
-        stored::Run { id, from, scenario_name, seed, last_tick, empty, changes, start, kept, imported, segments }
+        stored::Run {
+            id,
+            from,
+            scenario_name,
+            seed,
+            last_tick,
+            empty,
+            changes,
+            start,
+            kept,
+            imported,
+            segments,
+            label: run.label.clone(),
+        }
     }
 }

@@ -1,0 +1,30 @@
+// The bar along the top of every view that someone holds.
+
+import { pageUrl } from "../net/api.js";
+import { t } from "../ui/text.js";
+import { h } from "../ui/view.js";
+import { iconButton } from "../ui/widgets.js";
+
+/** @import { Stage } from "../draw/stage.js" */
+/** @import { Children, View } from "../ui/view.js" */
+
+/**
+ * @param {{ title: string, about?: Children, stage?: Stage }} place
+ * @param {Children[]} buttons
+ * @returns {View}
+ */
+export function topBar({ title, about, stage }, ...buttons) {
+  const home = h(
+    "a",
+    { href: pageUrl({ view: "rooms" }), "aria-label": t("All rooms"), title: t("All rooms") },
+    h("img", { src: "icon.svg", alt: "" }),
+  );
+  const settings = async () => (await import("../room/settings.js")).openSettings(stage);
+  return h(
+    "div",
+    { class: "top-bar" },
+    h("div", { class: "nameplate" }, home, h("div", {}, h("h1", {}, title), about && h("p", {}, about))),
+    buttons,
+    iconButton("settings", t("Settings"), settings),
+  );
+}

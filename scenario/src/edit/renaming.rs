@@ -1,0 +1,67 @@
+//! Giving a species another name, wherever a scenario names it.
+
+use serde_json::Value;
+
+use super::Checks;
+use super::path::find;
+use crate::Scenario;
+use crate::input::Faults;
+use crate::language::parse;
+
+impl Scenario {
+    pub(super) fn with_species_renamed(&self, old: &str, new: &str) -> Result<Self, Faults> {
+        let rename = |name: &mut String| {
+            if name == old {
+                *name = new.into();
+            }
+        };
+        let moved = |path: &str| match path.strip_prefix(&format!("species.{old}.")) {
+            Some(rest) => format!("species.{new}.{rest}"),
+            None => path.into(),
+        };
+        let mut draft = self.clone();
+        if let Some(species) = draft.species.remove(old) {
+            draft.species.insert(new.into(), species);
+        }
+        draft.groups.values_mut().flatten().for_each(rename);
+        draft.play.iter_mut().flat_map(|play| &mut play.species).for_each(rename);
+        draft.sliders.iter_mut().for_each(|slider| slider.path = moved(&slider.path));
+        draft.formulas = self.formulas.iter().map(|(path, formula)| (moved(path), formula.clone())).collect();
+        for species in draft.species.values_mut() {
+            species.catching.iter_mut().for_each(|catching| rename(&mut catching.target));
+            for behavior in species.behaviors.values_mut() {
+                if let Some(target) = behavior.target_mut() {
+                    rename(target);
+                }
+                if let Some(with) = behavior.flocking_mut().and_then(|flocking| flocking.with.as_mut()) {
+                    with.iter_mut().for_each(rename);
+                }
+            }
+        }
+
+        let of_species = draft.species.iter().flat_map(|(name, species)| {
+            species.expressions().into_iter().map(move |(key, _)| format!("species.{name}.{key}"))
+        });
+        let mut value = draft.to_value();
+        for path in of_species.chain(draft.play.as_ref().map(|_| "play.score".into())) {
+            if let Value::String(text) = find(&mut value, &path, false)?.value {
+                *text = with_subject_renamed(text, old, new);
+            }
+        }
+        self.replace_with(Checks::Stored, value)
+    }
+}
+
+/// An expression with `new` wherever it senses `old`, or reads a metric of it.
+pub(super) fn with_subject_renamed(expression: &str, old: &str, new: &str) -> String {
+    let mut text = expression.to_owned();
+    let Ok(tree) = parse(expression) else { return text };
+    let starts = tree.leaves().filter_map(|leaf| match &leaf.subject {
+        Some(subject) => (subject.text == old).then_some(subject.span.start),
+        None => leaf.name.text.split_once('.').filter(|(species, _)| *species == old).map(|_| leaf.name.span.start),
+    });
+    for start in Vec::from_iter(starts).into_iter().rev() {
+        text.replace_range(start..start + old.len(), new);
+    }
+    text
+}
