@@ -13,6 +13,7 @@ import {
   PROJECTOR,
   press,
   sees,
+  setPreference,
   sharedBrowser,
   slider,
   untilSeen,
@@ -34,26 +35,34 @@ async function busyServer(t) {
 }
 
 const TABS = {
-  Tune: "Max speed",
-  Why: "The first rule that holds",
+  Tune: "Escape distance",
   Charts: "Rule shares",
-  World: "Switch scenario",
-  Rules: "1. escape",
-  Class: "Roster",
-  History: "Latest changes",
-  View: "Color by rule",
+  Watch: "Rule shares",
+  Build: "Flocks with",
+  Teach: "Roster",
+  Rewind: "Latest changes",
+  Experiment: "runs will take",
 };
+
+/** Opens the folds, and those within them. One species is enough, and axe takes seconds over a hundred sliders. */
+async function openFolds(tab) {
+  for (let depth = 0; depth < 2; depth++) {
+    await tab
+      .locator("details:not(.species-card + * *)")
+      .evaluateAll((folds) => folds.map((fold) => fold.toggleAttribute("open", true)));
+    await drawn(tab.page());
+  }
+}
 
 async function checkTabs(page, who, names) {
   await assertNoViolation(page, who);
   await press(page, "Follow the spotlight");
+  await sees(page, "follows this");
+  await assertNoViolation(page, `${who}, asking why`);
   for (const name of names) {
     const tab = await openTab(page, name);
     await sees(tab, TABS[name]);
-    // One of each kind of fold is enough, and axe takes seconds over a hundred sliders.
-    await tab.evaluate((tab) =>
-      [...tab.querySelectorAll("details")].slice(0, 4).map((fold) => fold.toggleAttribute("open", true)),
-    );
+    await openFolds(tab);
     await assertNoViolation(page, `${who}, ${name}`);
   }
 }
@@ -65,10 +74,10 @@ test("axe finds no violation in the forms and charts of a living world", async (
   await server.room("POST", "step");
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
   await sees(host, "No finches are left");
-  for (const [name, text] of Object.entries({ Life: "Sociability", Rules: "Formulas", Charts: "Sociability now" })) {
+  for (const [name, text] of Object.entries({ Build: "Advanced", Watch: "Sociability now" })) {
     const tab = await openTab(host, name);
     await sees(tab, text);
-    await tab.locator("details").evaluateAll((folds) => folds.map((fold) => fold.toggleAttribute("open", true)));
+    await openFolds(tab);
     await assertNoViolation(host, name);
   }
 });
@@ -76,21 +85,30 @@ test("axe finds no violation in the forms and charts of a living world", async (
 test("axe finds no violation in the student's view or the host's console", async (t) => {
   const server = await busyServer(t);
   const phone = await (await device(t, PHONE)).visit(`${server.url}?room=main`);
-  await checkTabs(phone, "student", ["Tune", "Why", "Charts", "View"]);
+  await checkTabs(phone, "student", ["Tune", "Charts"]);
+  await phone.getByRole("tab", { name: "Charts" }).click();
+  await press(phone, "Settings");
   await phone.getByRole("switch", { name: "Light theme" }).check();
   await phone.getByRole("switch", { name: "Color by rule" }).check();
+  await assertNoViolation(phone, "settings");
+  await press(phone, "Close");
   await server.room("PATCH", "policy", { frozen: true });
   await sees(await openTab(phone, "Tune"), "frozen");
   await assertNoViolation(phone, "student, light and frozen");
 
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl.replace("#", "?room=main#"));
-  await checkTabs(host, "host", Object.keys(TABS));
-  await host.getByRole("switch", { name: "Light theme" }).check();
-  await openTab(host, "Rules");
+  await checkTabs(host, "host", Object.keys(TABS).slice(2));
+  await setPreference(host, "Light theme", true);
+  await openTab(host, "Build");
   await assertNoViolation(host, "host, light");
   await press(host, "Invite the class");
   await host.getByRole("dialog").getByRole("img").waitFor();
   await assertNoViolation(host, "invitation");
+  await press(host, "Close");
+  await server.api("PUT", "library/mine", await server.room("GET", "scenario"));
+  await press(host, "Scenarios");
+  await host.getByRole("button", { name: /^Delete/ }).waitFor();
+  await assertNoViolation(host, "gallery");
 });
 
 test("axe finds no violation in the other views", async (t) => {
@@ -140,13 +158,13 @@ test("the keyboard alone spawns, drags food, follows a boid, moves a slider and 
   await keys("n");
   await sees(page, "Boid 101");
 
-  await tabTo(page.getByRole("tab", { name: "Why" }));
-  await keys("ArrowLeft");
-  await tabTo(slider(page, "Max speed, prey"));
+  await tabTo(page.getByRole("tab", { name: "Watch" }));
+  await keys("ArrowDown", "ArrowUp");
+  await tabTo(slider(page, "Prey speed"));
   await keys("ArrowRight");
-  await until("the speed", async () => (await server.room("GET", "scenario")).species.prey.max_speed === 3.1);
+  await until("the speed", async () => (await server.room("GET", "scenario")).species.prey.max_speed === 3.01);
   await keys("Escape");
-  assert.equal(await page.evaluate(() => document.activeElement.textContent), "Controls");
+  assert.equal(await page.evaluate(() => document.activeElement.textContent), "Watch");
 });
 
 test("a screen reader is told what the flock does", async (t) => {
@@ -176,8 +194,7 @@ test("reduced motion gives still pictures without trails, until the viewer says 
   await until("three pictures", () => page.evaluate(() => window.pictures.length >= 3));
   const [first, second, third] = await page.evaluate(() => window.pictures);
   assert.ok(second - first > 900 && third - second > 900, `pictures at ${[first, second, third]} ms`);
-  await openTab(page, "View");
-  await page.getByRole("switch", { name: "Still pictures" }).uncheck();
+  await setPreference(page, "Still pictures", false);
   await page.locator(".notices").getByText("Still pictures").waitFor({ state: "detached" });
 });
 
@@ -186,7 +203,7 @@ test("on a narrow or zoomed screen nothing overflows, and tap targets are large"
   // 320 pixels is also a laptop at 400% zoom.
   const page = await (await device(t, { ...PHONE, viewport: { width: 320, height: 600 } })).visit(server.url);
   assert.doesNotMatch(await page.locator("meta[name=viewport]").getAttribute("content"), /user-scalable|maximum-scale/);
-  for (const name of [null, "Tune", "Why", "Charts", "View"]) {
+  for (const name of [null, "Tune", "Charts"]) {
     if (name) await openTab(page, name);
     const faults = await page
       .locator("a, button, select, summary, .tool, .toggle label, [type=range], [type=number]")

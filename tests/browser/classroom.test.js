@@ -13,6 +13,7 @@ import {
   press,
   seenBy,
   sees,
+  setPreference,
   sharedBrowser,
   slider,
   tapWorld,
@@ -20,6 +21,7 @@ import {
   wasTold,
   worldShown,
 } from "./rig/browser.js";
+import { cardOf } from "./rig/host.js";
 import { until } from "./rig/programs.js";
 import { startServer, straightFlight } from "./rig/server.js";
 
@@ -62,7 +64,7 @@ test("a removed student who reloads stays removed, and readmission needs nothing
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
   const phone = await (await device(t, PHONE)).visit(server.url);
   const name = await phone.locator(".you").textContent();
-  await sees(await openTab(host, "Class"), "unless the room is closed");
+  await sees(await openTab(host, "Teach"), "unless the room is closed");
   await press(host, `Remove ${name}`);
   await sees(phone, "The host has removed you.");
 
@@ -83,7 +85,7 @@ test("a button that is pressed while its list changes still takes the click", as
   const server = await startServer(t, "worksheet");
   const { name, id } = await server.room("POST", "join");
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
-  await openTab(host, "Class");
+  await openTab(host, "Teach");
   await host.getByRole("button", { name: `Remove ${name}` }).hover();
   await host.mouse.down();
   await server.room("POST", "join");
@@ -97,7 +99,7 @@ test("a button that is pressed while its list changes still takes the click", as
 test("a newcomer to a closed room can watch, and gets a seat when it opens", async (t) => {
   const server = await startServer(t, "worksheet");
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
-  await openTab(host, "Class");
+  await openTab(host, "Teach");
   await host.getByRole("switch", { name: "Close the room" }).check();
   await until("the room to close", async () => (await server.room("GET", "")).policy.closed);
   const phone = await (await device(t, PHONE)).visit(server.url);
@@ -112,12 +114,12 @@ test("a refusal tells the student why and for how long, and looking always works
   const server = await startServer(t, "worksheet");
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
   const phone = await (await device(t, PHONE)).visit(server.url);
-  await (await openTab(host, "Class")).getByText("What students may do").click();
+  await (await openTab(host, "Teach")).getByText("What students may do").click();
   await host.getByLabel("Wait between predators, exactly").fill("600");
   await host.keyboard.press("Enter");
   await host.getByRole("switch", { name: "Move sliders" }).uncheck();
   await sees(await openTab(phone, "Tune"), "The host has turned off the sliders.");
-  assert.ok(await slider(phone, "Max speed, prey").isDisabled());
+  assert.ok(await slider(phone, "Prey speed").isDisabled());
 
   await tapWorld(phone, { x: 50, y: 400 });
   await untilSeen(phone, "the predator", ({ counts }) => counts.predator === 2);
@@ -128,27 +130,26 @@ test("a refusal tells the student why and for how long, and looking always works
   await sees(phone, "The host has frozen the controls.");
   await pickTool(phone, "Ask why");
   await tapWorld(phone, { x: 50, y: 400 });
-  await sees(phone, "The first rule that holds");
+  await sees(phone, "follows this");
 });
 
 test("controls-only mode carries no boids, and food can still be moved", async (t) => {
   const server = await startServer(t, "worksheet", { paused: false });
   const phone = await (await device(t, PHONE)).visit(server.url);
-  await openTab(phone, "View");
-  await phone.getByRole("switch", { name: "Controls only" }).check();
+  await setPreference(phone, "Controls only", true);
   await untilSeen(phone, "no boids", ({ counts }) => !counts.prey);
   await server.room("POST", "pause");
   await pickTool(phone, "Food");
   await tapWorld(phone, { x: 300, y: 500 });
   await until("the food to move", async () => isNear((await server.state()).food[0], { x: 300, y: 500 }, 5));
-  await phone.getByRole("switch", { name: "Controls only" }).uncheck();
+  await setPreference(phone, "Controls only", false);
   await untilSeen(phone, "the boids again", ({ counts }) => counts.prey === 100);
 });
 
 test("the host sees what a student sees, without taking a seat", async (t) => {
   const server = await startServer(t, "worksheet");
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
-  await openTab(host, "Class");
+  await openTab(host, "Teach");
   await press(host, "Student’s view");
   const preview = host.frameLocator("iframe");
   await preview.getByRole("radio", { name: "Predator" }).waitFor();
@@ -161,7 +162,7 @@ test("the host makes a room for a group, sees all at a glance, and removes one",
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
   await host.getByRole("link", { name: "All rooms" }).click();
   await host.getByLabel("Name").fill("Grupo ñ 1");
-  await host.getByLabel("Scenario").selectOption("canvas");
+  await host.getByLabel("Scenario", { exact: true }).selectOption("canvas");
   await press(host, "Create");
   await until("two live pictures", async () => (await host.locator(".card flock-stage").count()) === 2);
 
@@ -170,7 +171,7 @@ test("the host makes a room for a group, sees all at a glance, and removes one",
   await phone.getByRole("link", { name: "Grupo ñ 1", exact: true }).click();
   await worldShown(phone);
   assert.equal(await onStage(phone, ({ room }) => room.status.scenario_name), "canvas");
-  await sees(host, "canvas · 1 person");
+  await sees(host, "Canvas · 1 person");
 
   await press(host, "Remove Grupo ñ 1");
   await press(host, "Remove the room");
@@ -185,8 +186,8 @@ test("names, labels and descriptions are shown as text", async (t) => {
   const server = await startServer(t, straightFlight([{ x: 1, y: 1 }], {}, { description: markup, sliders }));
   const laptop = await device(t, LAPTOP);
   const host = await laptop.visit(server.hostUrl);
-  assert.equal(await (await openTab(host, "Tune")).getByText(markup).count(), 2);
-  await openTab(host, "Rules");
+  assert.equal(await (await openTab(host, "Watch")).getByText(markup).count(), 2);
+  await cardOf(host, "birds", "Rules");
   await host.getByLabel("When to all").fill(markup);
   await host.keyboard.press("Enter");
   await sees(host.locator(".fault"), markup);

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { LAPTOP, PHONE, press, sees, sharedBrowser, wasTold, worldShown } from "./rig/browser.js";
+import { upload } from "./rig/host.js";
 import { temporaryFolder, until } from "./rig/programs.js";
 import { KEY, startServer } from "./rig/server.js";
 
@@ -16,12 +17,12 @@ test("a first visit offers every scenario with a picture and a lesson, and a rel
   const host = await (await device(t, LAPTOP)).visit(`${server.url}?welcome#key=${KEY}`);
   const gallery = host.getByRole("dialog", { name: /Welcome/ });
   for (const { name, description } of await server.api("GET", "scenarios")) {
-    const card = gallery.getByRole("button", { name: new RegExp(`^${name.replaceAll("_", " ")} `) });
+    const card = gallery.getByRole("button", { name: new RegExp(`^${name.replaceAll("_", " ")} `, "i") });
     assert.ok(await card.locator("img").evaluate((image) => image.decode().then(() => image.naturalWidth > 0)), name);
     assert.notEqual(await card.locator("span").textContent(), description, `${name} has no lesson`);
   }
-  await gallery.getByRole("button", { name: /^worksheet/ }).click();
-  await wasTold(host, /Switched to worksheet.*Invite/);
+  await gallery.getByRole("button", { name: /^Worksheet/ }).click();
+  await wasTold(host, /Switched to Worksheet.*Invite/);
   assert.equal((await server.room("GET")).scenario_name, "worksheet");
   assert.doesNotMatch(host.url(), /welcome/);
   await host.reload();
@@ -33,10 +34,8 @@ test("a first visit offers every scenario with a picture and a lesson, and a rel
 test("the gallery opens a file, and stays to say what is wrong with a bad one", async (t) => {
   const server = await startServer(t, "meadow");
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
-  await press(host, "Scenarios");
   const gallery = host.getByRole("dialog");
-  const choose = (text) =>
-    gallery.locator("[type=file]").setInputFiles({ name: "mine.toml", mimeType: "", buffer: Buffer.from(text) });
+  const choose = (text) => upload(host, "mine.toml", text);
   const world = "[world]\nwidth = 400\nheight = 300\n[species.birds]\nmax_speed = 2\n";
   await choose(`${world}cuont = 3`);
   await sees(gallery, /mine.toml was not opened/);
@@ -91,7 +90,7 @@ test("quitting asks first, and then stops the server", async (t) => {
   const server = await startServer(t, "worksheet", { publicUrl: null });
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
   await press(host, "Quit flockd");
-  await sees(host, "your rooms will be lost");
+  await sees(host, "your worlds will be lost");
   await press(host, "Cancel");
   await server.api("GET", "server");
   await press(host, "Quit flockd");

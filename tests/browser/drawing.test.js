@@ -15,6 +15,7 @@ import {
   press,
   seenBy,
   sees,
+  setPreference,
   sharedBrowser,
   swipe,
   untilSeen,
@@ -151,8 +152,7 @@ test("every color mode shows, and dark and white boids stand out on both grounds
   assert.ok(black.every((part) => part > 90));
   await sees(page.getByRole("list", { name: "Legend" }), "slow");
 
-  await openTab(page, "View");
-  await page.getByRole("switch", { name: "Light theme" }).check();
+  await setPreference(page, "Light theme", true);
   const around = await closeUp(page, await onScreen(page, { x: 130, y: 400 }), 14);
   assert.ok(around.find((red) => red > 240).length > 400 && around.find((red) => red < 170).length > 20);
 });

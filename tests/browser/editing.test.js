@@ -5,6 +5,7 @@ import test from "node:test";
 import {
   download,
   dragInWorld,
+  enter,
   isNear,
   onScreen,
   openTab,
@@ -15,9 +16,10 @@ import {
   sharedBrowser,
   slider,
   tapWorld,
+  unfold,
   untilSeen,
 } from "./rig/browser.js";
-import { hosting } from "./rig/host.js";
+import { cardOf, hosting, pickBuildTool, upload } from "./rig/host.js";
 import { closeUp } from "./rig/pixels.js";
 import { until } from "./rig/programs.js";
 import { startServer, straightFlight } from "./rig/server.js";
@@ -26,7 +28,7 @@ const device = sharedBrowser();
 
 test("rules are edited in place, and a mistake is marked where it is", async (t) => {
   const { server, host, untilScenario } = await hosting(t, device, "worksheet");
-  const tab = await openTab(host, "Rules");
+  const tab = await cardOf(host, "prey", "Rules");
   const condition = tab.getByLabel("When to escape");
   await condition.fill("distance(predater) < 100");
   await condition.press("Enter");
@@ -45,7 +47,6 @@ test("rules are edited in place, and a mistake is marked where it is", async (t)
   await tab.getByRole("group", { name: "Behaviors of escape" }).getByLabel("cohesion").uncheck();
   await untilScenario("the behavior", ({ species }) => !species.prey.rules[0].do.includes("cohesion"));
 
-  await tab.getByText("Add a rule").click();
   await tab.getByLabel("Rule name").fill("feel lonely");
   await press(host, "Add rule");
   await sees(tab, "4. feel lonely");
@@ -58,25 +59,18 @@ test("rules are edited in place, and a mistake is marked where it is", async (t)
 
 test("the host adds a species, gives it a behavior, and tunes it", async (t) => {
   const { host, untilScenario } = await hosting(t, device, "worksheet");
-  const tab = await openTab(host, "Rules");
-  await tab.getByText("Add or remove a species").click();
-  await tab.getByLabel("Species name").fill("gulls");
-  await press(host, "Add species");
-  await untilSeen(host, "the gulls", ({ counts }) => counts.gulls === 30);
-  await sees(tab, "1. all");
-
-  await tab.getByText("Add or remove a behavior").click();
-  await tab.getByLabel("Kind").selectOption("flee");
-  await tab.getByLabel("Target").selectOption("predator");
+  await enter((await openTab(host, "Build")).getByLabel("Name of a new species"), "gulls");
+  await untilSeen(host, "the gulls", ({ counts }) => counts.gulls === 6);
+  const gulls = await cardOf(host, "gulls", "Behaviors");
+  await gulls.getByLabel("Kind").selectOption("flee");
+  await gulls.getByLabel("Target").selectOption("predator");
   await press(host, "Add behavior");
   await untilScenario("the behavior", ({ species }) => species.gulls.behaviors.flee?.target === "predator");
 
-  const gulls = (await openTab(host, "Tune")).locator("[data-key='species.gulls']");
-  await gulls.locator("summary").first().click();
-  await slider(host, "Count, gulls").fill("12");
-  await untilSeen(host, "fewer gulls", ({ counts }) => counts.gulls === 12);
-  await gulls.getByText("Body and senses").click();
-  await gulls.getByRole("switch", { name: "Feeding" }).check();
+  await slider(host, "How many, gulls").fill("12");
+  await untilSeen(host, "more gulls", ({ counts }) => counts.gulls === 12);
+  await unfold(gulls, "Life and death", "Body and senses");
+  await gulls.getByRole("switch", { name: "Energy" }).check();
   await slider(host, "Reach, gulls feeding").fill("33");
   await gulls.getByLabel("Color", { exact: true }).selectOption("rainbow");
   await untilScenario(
@@ -87,7 +81,7 @@ test("the host adds a species, gives it a behavior, and tunes it", async (t) => 
 
 test("obstacles are drawn, moved and removed, and a paused boid is dragged", async (t) => {
   const { server, host } = await hosting(t, device, straightFlight([{ x: 600, y: 200 }]));
-  await pickTool(host, "Obstacle");
+  await pickBuildTool(host, "Obstacle");
   await dragInWorld(host, { x: 300, y: 300 }, { x: 380, y: 300 });
   await untilSeen(
     host,
@@ -96,7 +90,7 @@ test("obstacles are drawn, moved and removed, and a paused boid is dragged", asy
   );
   await dragInWorld(host, { x: 310, y: 300 }, { x: 310, y: 450 });
   await untilSeen(host, "the obstacle moved", ({ obstacles }) => isNear(obstacles[0], { x: 300, y: 450 }));
-  await pickTool(host, "Remove");
+  await pickBuildTool(host, "Remove");
   await tapWorld(host, { x: 300, y: 450 });
   await untilSeen(host, "no obstacle", ({ obstacles }) => obstacles.length === 0);
 
@@ -107,25 +101,23 @@ test("obstacles are drawn, moved and removed, and a paused boid is dragged", asy
 
 test("a scenario goes out as a file and comes back, and a bad file is explained by line", async (t) => {
   const { host } = await hosting(t, device, "worksheet");
-  const tab = await openTab(host, "World");
-  const text = (await download(host, tab.getByRole("link", { name: "Download" }))).bytes.toString();
-  const upload = (text) =>
-    tab.locator("[type=file]").setInputFiles({ name: "ours.toml", mimeType: "text/plain", buffer: Buffer.from(text) });
-  await upload(text.replace("max_speed", "max_sped"));
-  await sees(tab.locator(".fault"), /max_sped[\s\S]*max_speed/);
-  await upload(text.replace("count = 100", "count = 7"));
+  const tab = await openTab(host, "Build");
+  const text = (await download(host, tab.getByRole("button", { name: "Download this world" }))).bytes.toString();
+  await upload(host, "ours.toml", text.replace("max_speed", "max_sped"));
+  await sees(host.getByRole("dialog").locator(".fault"), /max_sped[\s\S]*max_speed/);
+  await upload(host, "ours.toml", text.replace("count = 100", "count = 7"));
   await untilSeen(host, "the uploaded scenario", ({ counts }) => counts.prey === 7);
 });
 
 test("a seed is exact or refused", async (t) => {
   const { server, host } = await hosting(t, device, "worksheet");
-  const tab = await openTab(host, "World");
+  const tab = await unfold(await openTab(host, "Watch"), "Other ways to start");
   await tab.getByLabel("Seed").fill("9007199254740993");
-  await press(host, "Reset");
+  await press(host, "Use this seed");
   await sees(tab, "A seed is a whole number");
   assert.equal((await server.room("GET", "")).seed, 1);
   await tab.getByLabel("Seed").fill("9007199254740991");
-  await press(host, "Reset");
+  await press(host, "Use this seed");
   await until("the seed", async () => (await server.room("GET", "")).seed === Number.MAX_SAFE_INTEGER);
 });
 
@@ -135,7 +127,7 @@ test("the inspector draws a boid's forces, and says when the boid is caught", as
   const server = await startServer(t, scenario);
   const phone = await (await device(t, PHONE)).visit(server.url);
   await tapWorld(phone, { x: 405, y: 395 });
-  await sees(phone.locator(".forces"), "1, down");
+  await sees(phone.locator(".forces").first(), "1, down");
   const { x, y } = await onScreen(phone, { x: 400, y: 400 });
   const isArrow = (red, green, blue) => red > 230 && green > 150 && blue < 110;
   assert.ok((await closeUp(phone, { x, y: y + 50 }, 10)).find(isArrow).length >= 20);

@@ -20,7 +20,7 @@ function person(browser) {
   const find = (name) =>
     until(name, () =>
       run((name) => {
-        const control = [...document.querySelectorAll("button, label.tool, input")].find(
+        const control = [...document.querySelectorAll("button, label.tool, input, summary")].find(
           (element) => (element.getAttribute("aria-label") ?? element.textContent) === name && element.offsetWidth > 0,
         );
         control?.scrollIntoView({ block: "nearest" });
@@ -91,7 +91,7 @@ for (const [name, start] of Object.entries({ Firefox: startFirefox, WebKit: star
     await until("the predator", async () => (await server.state()).boids.length === 102);
     await press("Ask why");
     await drag(await onScreen({ x: 100, y: 500 }));
-    await sees("The first rule that holds");
+    await sees("follows this");
     await press("Tune");
     const thumb = await find("Prey speed");
     await drag(thumb, { ...thumb, x: thumb.x + 80 });
@@ -106,7 +106,8 @@ for (const [name, start] of Object.entries({ Firefox: startFirefox, WebKit: star
     await assertNoError();
 
     await open(server.hostUrl);
-    await press("Controls");
+    await press("Build");
+    await press("More about prey");
     await press("Rules");
     await press("Move escape down");
     await sees("2. escape");

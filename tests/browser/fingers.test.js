@@ -15,7 +15,6 @@ import {
   onStage,
   openTab,
   PHONE,
-  pickTool,
   press,
   seenBy,
   sees,
@@ -26,6 +25,7 @@ import {
   touchAndMove,
   untilSeen,
 } from "./rig/browser.js";
+import { cardOf, pickBuildTool } from "./rig/host.js";
 import { startRelay } from "./rig/network.js";
 import { until } from "./rig/programs.js";
 import { KEY, startServer, straightFlight } from "./rig/server.js";
@@ -51,12 +51,21 @@ test("a tap on a boid presses nothing in the panel that opens under the finger",
     await answered(phone);
     assert.deepEqual(await phone.evaluate(() => window.ghosts), []);
     await phone.getByRole("heading", { name: `Boid ${id}`, exact: true }).waitFor();
-    await press(phone, "Controls");
+    await press(phone, "Let go");
+    await phone.evaluate(() => window.ghosts.splice(0));
   }
 });
 
 test("a swipe that starts on a slider scrolls, and only a sideways drag or a tap moves it", async (t) => {
   const server = await startServer(t, "worksheet");
+  // Enough sliders to scroll.
+  const more = ["sight", "noise", "max_turn", "view_angle"].map((key) => ({
+    label: key,
+    path: `species.prey.${key}`,
+    range: [0, 90],
+  }));
+  await server.room("PATCH", "scenario", { sliders: [...(await server.room("GET", "scenario")).sliders, ...more] });
+  const before = await eventsOf(server);
   const phone = await (await device(t, SMALL_PHONE)).visit(server.url);
   const tab = await openTab(phone, "Tune");
   const speed = slider(phone, "Prey speed");
@@ -82,7 +91,7 @@ test("a swipe that starts on a slider scrolls, and only a sideways drag or a tap
     await until("the panel to scroll", async () => (await scrollTop()) > before + 40);
   }
   await answered(phone);
-  assert.deepEqual(await eventsOf(server), []);
+  assert.deepEqual(await eventsOf(server), before);
 
   await swipe(phone, [await trackAt(0.45), await trackAt(1)]);
   await until("the drag", async () => (await preyOf(server)).max_speed > 5.5);
@@ -160,9 +169,11 @@ test("a slider that rests under the finger is still one drag under a cooldown", 
 test("a double click or a double tap acts once, but Step takes both", async (t) => {
   const server = await startServer(t, "worksheet");
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
-  const tab = await openTab(host, "Rules");
+  const tab = await cardOf(host, "prey", "Rules");
   // The second click comes once the next rule has moved into the place of the first.
-  const { x, y } = await middle(tab.getByRole("button", { name: "Remove the rule escape" }));
+  const remove = tab.getByRole("button", { name: "Remove the rule escape" });
+  await remove.scrollIntoViewIfNeeded();
+  const { x, y } = await middle(remove);
   await host.mouse.click(x, y);
   await sees(tab, "1. dodge");
   await host.mouse.down({ clickCount: 2 });
@@ -173,13 +184,13 @@ test("a double click or a double tap acts once, but Step takes both", async (t) 
   await answered(host);
   assert.equal(await ruleNames(server), "feed,roam");
 
-  await pickTool(host, "Obstacle");
+  await pickBuildTool(host, "Obstacle");
   await doubleTap(host, await onScreen(host, { x: 400, y: 400 }));
   await host.getByRole("button", { name: "Step" }).dblclick();
   await untilSeen(host, "two steps", ({ tick }) => tick === 2);
   assert.equal((await seenBy(host)).obstacles.length, 1);
 
-  await openTab(host, "History");
+  await openTab(host, "Rewind");
   await host.getByLabel("Name this moment").fill("Here");
   await host.getByRole("button", { name: "Bookmark" }).dblclick();
   await host.getByRole("button", { name: "Go to Here" }).first().waitFor();
@@ -193,7 +204,7 @@ test("on a slow link, a typed condition survives a quick click on the rule's arr
   const server = await startServer(t, "worksheet");
   const relay = await startRelay(t, server.port);
   const host = await (await device(t, LAPTOP)).visit(`${relay.url}#key=${KEY}`);
-  const tab = await openTab(host, "Rules");
+  const tab = await cardOf(host, "prey", "Rules");
   await tab.getByLabel("When to escape").fill("speed > 2");
   relay.delayMs = 400;
   await press(host, "Move escape down");
@@ -204,11 +215,11 @@ test("on a slow link, a typed condition survives a quick click on the rule's arr
 test("a pinch that starts as a drag draws no obstacle, and one across an edge is taken from either side", async (t) => {
   const server = await startServer(t, straightFlight([], {}, { obstacles: [{ x: 10, y: 600, radius: 90 }] }));
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
-  await pickTool(host, "Remove");
+  await pickBuildTool(host, "Remove");
   await tapWorld(host, { x: 760, y: 600 });
   await untilSeen(host, "no obstacle", ({ obstacles }) => obstacles.length === 0);
 
-  await pickTool(host, "Obstacle");
+  await pickBuildTool(host, "Obstacle");
   const hand = await fingers(host);
   await hand.down({ x: 500, y: 300 });
   await hand.move({ x: 460, y: 300 });

@@ -11,6 +11,7 @@ import {
   sees,
   sharedBrowser,
   slider,
+  unfold,
   untilSeen,
   wasTold,
 } from "./rig/browser.js";
@@ -26,7 +27,7 @@ async function hostWithAPast(t) {
   await server.room("POST", "species/predator/boids", { x: 400, y: 400 });
   await server.room("POST", "step", { ticks: 300 });
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
-  const tab = await openTab(host, "History");
+  const tab = await openTab(host, "Rewind");
   await until("the timeline", async () => (await slider(host, "Moment").getAttribute("max")) === "600");
   return { server, host, tab, end: await server.state() };
 }
@@ -70,6 +71,7 @@ test("a bookmark and the list of runs lead back to a future that was left", asyn
       async () => (await slider(host, "Moment").getAttribute("max")) === "350",
     );
   };
+  await unfold(tab, "Other runs");
   for (const way of ["Go to Two predators", `Go to the end of run ${(await server.room("GET", "")).run}`]) {
     await leave();
     await press(host, way);
@@ -78,7 +80,7 @@ test("a bookmark and the list of runs lead back to a future that was left", asyn
   }
   await press(host, "Remove the bookmark Two predators");
   await host.locator(".marks .bookmark").waitFor({ state: "detached" });
-  assert.ok((await download(host, tab.getByRole("link", { name: "Download the recording" }))).bytes.length > 100);
+  assert.ok((await download(host, tab.getByRole("button", { name: "Download the recording" }))).bytes.length > 100);
 });
 
 test("a fork is compared with its parent, in step, with their charts overlaid", async (t) => {
@@ -108,7 +110,7 @@ test("a fork is compared with its parent, in step, with their charts overlaid", 
   await sees(host.locator(".chart-key"), "predator in main 2");
   await sees(host.locator(".chart-key"), "predator in calm 5");
   assert.deepEqual(
-    (await host.locator(".events li").allTextContents()).map((text) => text.replace(/^.*, in /, "")),
+    (await host.locator(".events li").allTextContents()).map((text) => /\((.*)\)$/.exec(text)[1]),
     ["calm", "both rooms"],
   );
 
@@ -118,7 +120,7 @@ test("a fork is compared with its parent, in step, with their charts overlaid", 
   for (const name of ["calm", "main"]) await server.api("POST", `rooms/${name}/resume`);
   await until("one moment in both", () =>
     host
-      .locator("flock-stage")
+      .locator(".half flock-stage")
       .evaluateAll(
         ([left, right]) =>
           right.room.world.tick > left.room.world.tick + 5 && left.playback.shown === right.playback.shown,
@@ -134,7 +136,7 @@ test("bookmarks and Before tell apart the changes of one tick, and the lists fol
   await spawn(3);
   const { run } = await server.room("GET", "");
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
-  const tab = await openTab(host, "History");
+  const tab = await openTab(host, "Rewind");
   const untilListed = (...counts) =>
     until(`the changes ${counts}`, async () => {
       const texts = await tab.locator(".changes .grow").allTextContents();
@@ -150,6 +152,7 @@ test("bookmarks and Before tell apart the changes of one tick, and the lists fol
   await press(host, "Go to Calm");
   await untilSeen(host, "none of them", ({ counts }) => counts.predator === 1);
   await untilListed();
+  await unfold(tab, "Other runs");
   await press(host, `Go to the end of run ${run}`);
   await untilSeen(host, "all five", ({ counts }) => counts.predator === 6);
 });
@@ -159,7 +162,7 @@ test("bookmarks that are close do not print over each other", async (t) => {
   for (const tick of [0, 300, 302, 330, 380, 590, 600]) {
     await server.room("POST", "bookmarks", { name: `A long name for tick ${tick}`, tick });
   }
-  await sees(host.locator(".marks"), "tick 300 +1");
+  await sees(host.locator(".marks"), /tick 300 \+\d/);
   await host.getByRole("button", { name: "Go to A long name for tick 600" }).waitFor();
   const boxes = await host
     .locator(".marks .bookmark")
@@ -171,7 +174,7 @@ test("bookmarks that are close do not print over each other", async (t) => {
 test("a fork that is refused leaves the class running", async (t) => {
   const server = await startServer(t, "worksheet", { paused: false });
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
-  await (await openTab(host, "History")).getByLabel("Name of the fork").fill("main");
+  await (await openTab(host, "Rewind")).getByLabel("Name of the fork").fill("main");
   await press(host, "Fork");
   await wasTold(host, /“main” already/);
   assert.equal((await server.room("GET", "")).paused, false);

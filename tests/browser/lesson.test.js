@@ -21,6 +21,7 @@ import {
   untilSeen,
   wasTold,
 } from "./rig/browser.js";
+import { cardOf } from "./rig/host.js";
 import { until } from "./rig/programs.js";
 import { HOST, KEY, startServer } from "./rig/server.js";
 
@@ -63,7 +64,7 @@ test("a host, a projector and two phones play the whole lesson", async (t) => {
   await tapWorld(host, boid);
   await host.getByRole("heading", { name: `Boid ${boid.id}`, exact: true }).waitFor();
   const why = await server.room("GET", `boids/${boid.id}`);
-  await sees(host, why.conditions[0].sensors[0].text);
+  await sees(host, why.conditions[0].sensors[0].text.split(",")[0]);
   assert.equal(await host.locator(".chosen strong").textContent(), why.rule);
   await press(host, "Spotlight");
   await sees(projector, `Which rule will boid ${boid.id} follow?`);
@@ -101,7 +102,7 @@ test("a host, a projector and two phones play the whole lesson", async (t) => {
   await wasTold(projector, new RegExp(`${benName} .*predator`));
   await tapWorld(ben, { x: 400, y: 700 });
   await wasTold(ben, /\b5 predators/);
-  await openTab(host, "Class");
+  await openTab(host, "Teach");
   await press(host, "Clear 5 student predators");
   await untilSeen(ada, "the predators gone", ({ counts }) => counts.predator === 1);
 
@@ -113,7 +114,7 @@ test("a host, a projector and two phones play the whole lesson", async (t) => {
   assert.ok(isNear((await server.state()).food[0], { x: 600, y: 500 }));
 
   // The class puts `roam` above `feed`, and watches feeding stop.
-  await openTab(host, "Rules");
+  await cardOf(host, "prey", "Rules");
   await press(host, "Move roam up");
   await sees(host, "3. roam");
   await server.room("POST", "step", { ticks: 600 });
@@ -123,7 +124,7 @@ test("a host, a projector and two phones play the whole lesson", async (t) => {
   await sees(charts.locator(".events"), "The host");
 
   // Each takes the numbers home.
-  const table = await download(ben, charts.getByRole("link", { name: "CSV" }));
+  const table = await download(ben, charts.getByRole("button", { name: "CSV" }));
   const [header, ...rows] = table.bytes
     .toString()
     .trim()

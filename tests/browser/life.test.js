@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import {
+  enter,
   onScreen,
   onStage,
   openTab,
@@ -13,9 +14,10 @@ import {
   sharedBrowser,
   slider,
   tapWorld,
+  unfold,
   untilSeen,
 } from "./rig/browser.js";
-import { hosting } from "./rig/host.js";
+import { cardOf, hosting } from "./rig/host.js";
 import { closeUp } from "./rig/pixels.js";
 import { until } from "./rig/programs.js";
 import { startServer, straightFlight } from "./rig/server.js";
@@ -43,11 +45,6 @@ const PAIR = straightFlight(
   { grass: { cell: 100, regrow: 1000 }, charts: ["histogram.bold", "traits.size"] },
 );
 
-async function enter(field, text) {
-  await field.fill(text);
-  await field.press("Enter");
-}
-
 test("grass, traits and a death are drawn, also over polling, and a boid tells of its life", async (t) => {
   const server = await startServer(t, PAIR);
   const withoutSockets = (page) => page.routeWebSocket(/stream/, (socket) => socket.close());
@@ -65,13 +62,13 @@ test("grass, traits and a death are drawn, also over polling, and a boid tells o
   assert.equal((await around(185, 315, 3)).find(isGrass).length, 36);
 
   await tapWorld(phone, { x: 550, y: 350 });
-  const why = phone.getByRole("tabpanel", { name: "Why" });
+  const why = phone.getByRole("region", { name: "Ask why" });
   for (const text of [/^Age1 tick$/, /^Size40$/, /^Energy56$/, /^Energy cost a tick4size \/ 10$/, /^Can it die\?no/]) {
     await why.getByRole("listitem").filter({ hasText: text }).waitFor();
   }
   await sees(why, "times its scale, 0.5");
   await why.getByText("Which neighbors count").click();
-  await sees(why, /^cohesion: boid 0$/);
+  await sees(why, /^cohesion: 0$/);
 
   await onStage(phone, (stage) => {
     window.lifeMarks = new Set();
@@ -111,8 +108,8 @@ test("the scenario's charts come first, on the projector too", async (t) => {
 
 test("the host gives a plain flock life, and a mistake is shown at its field", async (t) => {
   const { host, untilScenario } = await hosting(t, device, straightFlight([], { count: 20 }));
-  const tab = await openTab(host, "Life");
-  await tab.getByText("Add a trait").click();
+  await unfold(await cardOf(host, "birds", "Traits"), "Life and death");
+  const tab = await unfold(await openTab(host, "Build"), "The world and its grass");
   await enter(tab.getByLabel("Trait name"), "bold");
   await enter(tab.getByLabel("Highest, bold"), "0.5");
   await sees(tab.locator(".fault"), /outside its “range”/);
@@ -138,15 +135,17 @@ test("the host gives a plain flock life, and a mistake is shown at its field", a
     ({ species: { birds } }) => birds.death.when === "energy < bold" && birds.breeding.chance === 0.25,
   );
   await press(host, "Remove the trait bold");
-  await sees(tab.locator(".rule-card .fault"), /bold/);
+  await untilScenario(
+    "the trait to go",
+    ({ species: { birds } }) => !birds.traits && !birds.death?.when?.includes("bold"),
+  );
 });
 
 test("a formula takes a slider's place, and the forms stay calm while it runs", async (t) => {
   const sliders = [{ label: "Jitter", path: "species.birds.noise", range: [0, 9] }];
   const scenario = straightFlight([], { count: 5, behaviors: { cohesion: {} } }, { sliders });
   const { server, host, untilScenario } = await hosting(t, device, scenario);
-  const rules = await openTab(host, "Rules");
-  await rules.getByText("Groups", { exact: true }).click();
+  const rules = await unfold(await openTab(host, "Build"), "Advanced", "Groups");
   await enter(rules.getByLabel("Group name"), "all");
   await rules.getByText("Formulas", { exact: true }).click();
   await rules.getByLabel("Value", { exact: true }).fill("species.birds.noise");
@@ -155,12 +154,12 @@ test("a formula takes a slider's place, and the forms stay calm while it runs", 
   await enter(rules.getByLabel("Formula", { exact: true }), "tick / 100");
   await rules.getByLabel("Formula for birds noise", { exact: true }).waitFor();
 
-  const tune = await openTab(host, "Tune");
-  await sees(tune, "follows the formula tick / 100");
-  assert.equal(await slider(host, "Noise, birds").or(slider(host, "Jitter")).count(), 0);
-  await tune.getByText("Cohesion", { exact: true }).click();
+  await sees(await openTab(host, "Watch"), "follows the formula tick / 100");
+  assert.equal(await slider(host, "Jitter").count(), 0);
+  const tune = await unfold(await cardOf(host, "birds", "Behaviors"), "More about cohesion", "Body and senses");
+  assert.equal(await slider(host, "Noise, birds").count(), 0);
   await enter(tune.getByLabel("Nearest, birds cohesion, exactly"), "7");
-  await tune.getByRole("group", { name: "With" }).getByLabel("all").check();
+  await tune.getByRole("group", { name: "With", exact: true }).getByLabel("all").check();
   await untilScenario("the group", ({ species }) => species.birds.behaviors.cohesion.with?.includes("all"));
   await server.room("POST", "resume");
   const scale = await tune.getByLabel("Scale, birds cohesion").elementHandle();
@@ -174,7 +173,6 @@ test("a formula takes a slider's place, and the forms stay calm while it runs", 
   assert.ok(await scale.evaluate((box) => box === document.activeElement));
   assert.equal((await server.room("GET", "scenario")).species.birds.behaviors.cohesion.nearest, 7);
 
-  await openTab(host, "Rules");
   await press(host, "Remove the formula for birds noise");
   await untilScenario("no formula", ({ formulas }) => !formulas);
   await press(host, "Undo");

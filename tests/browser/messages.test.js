@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import {
+  enter,
   LAPTOP,
   openTab,
   PHONE,
@@ -14,16 +15,12 @@ import {
   wasTold,
   worldShown,
 } from "./rig/browser.js";
+import { cardOf } from "./rig/host.js";
 import { startRelay } from "./rig/network.js";
 import { until } from "./rig/programs.js";
 import { KEY, startServer, straightFlight } from "./rig/server.js";
 
 const device = sharedBrowser();
-
-const enter = async (box, text) => {
-  await box.fill(text);
-  await box.press("Enter");
-};
 
 test("a mistyped code leads to the front page, whose box takes the right one however it is typed", async (t) => {
   const server = await startServer(t, "worksheet");
@@ -41,7 +38,7 @@ test("the front page leads to the wall, and shows no rooms while the server is a
   const server = await startServer(t, "worksheet");
   const relay = await startRelay(t, server.port);
   const page = await (await device(t, LAPTOP)).visit(`${relay.url}?view=rooms`);
-  const wall = page.getByRole("link", { name: "Wall for main" });
+  const wall = page.getByRole("link", { name: "Wall display for main" });
   assert.equal(await wall.getAttribute("href"), "?room=main&view=wall");
   relay.cut();
   await sees(page, "The server cannot be reached");
@@ -97,7 +94,7 @@ test("a fault goes when its text is mended or its value replaced, and a refused 
   const faults = host.locator(".fault:not(:empty), [aria-invalid=true]");
   const untilNoFault = () => until("the fault to go", async () => (await faults.count()) === 0);
 
-  const condition = (await openTab(host, "Rules")).getByLabel("When to escape");
+  const condition = (await cardOf(host, "prey", "Rules")).getByLabel("When to escape");
   const written = await condition.inputValue();
   await enter(condition, "sped > 1");
   await sees(faults, "sped");
@@ -109,19 +106,19 @@ test("a fault goes when its text is mended or its value replaced, and a refused 
   await condition.fill(written);
   await untilNoFault();
 
-  await openTab(host, "Tune");
-  await enter(host.getByLabel("Max speed, prey, exactly"), "-4");
+  await openTab(host, "Watch");
+  await enter(host.getByLabel("Prey speed, exactly"), "-4");
   await wasTold(host, /^-4 /);
   await server.room("PATCH", "species/prey", { max_speed: 5 });
-  await until("the new value", async () => (await host.getByLabel("Max speed, prey, exactly").inputValue()) === "5");
+  await until("the new value", async () => (await host.getByLabel("Prey speed, exactly").inputValue()) === "5");
   assert.equal(await faults.count(), 0);
 
   relay.cut();
   await sees(host, "Reconnecting");
-  await host.getByLabel("Speed", { exact: true }).selectOption("4");
+  await host.getByRole("combobox", { name: "Speed", exact: true }).selectOption("4");
   await until(
     "the speed to spring back",
-    async () => (await host.getByLabel("Speed", { exact: true }).inputValue()) === "1",
+    async () => (await host.getByRole("combobox", { name: "Speed", exact: true }).inputValue()) === "1",
   );
 });
 
@@ -146,7 +143,7 @@ test("the host searches the roster, and clears those who are away", async (t) =>
   for (let count = 0; count < 5; count++) joined.push(await server.room("POST", "join"));
   const phone = await (await device(t, PHONE)).visit(server.url);
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
-  await sees(await openTab(host, "Class"), "1 here, of 6");
+  await sees(await openTab(host, "Teach"), "1 here, of 6");
   const names = async () => (await host.locator(".roster .grow").allTextContents()).map((text) => text.trim());
   await host.getByLabel("Find a name").fill(joined[3].name.toUpperCase());
   assert.deepEqual(await names(), [`${joined[3].name} away`]);

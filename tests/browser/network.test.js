@@ -57,13 +57,13 @@ for (const [name, proxy, transport] of [
     await untilSeen(host, "the food", ({ food }) => isNear(food[0], { x: 500, y: 600 }, 5));
     await tapWorld(phone, { x: 100, y: 400 });
     await untilSeen(host, "the predator", ({ counts }) => counts.predator === 2);
-    await sees(await openTab(host, "Class"), "1 here, of 1");
+    await sees(await openTab(host, "Teach"), "1 here, of 1");
     await press(host, "Step");
     await untilSeen(phone, "the step", ({ tick }) => tick === 1);
     await press(host, "Resume");
     await untilSeen(phone, "the world running", ({ tick }) => tick > 60);
     await press(host, "Pause");
-    const table = await download(phone, (await openTab(phone, "Charts")).getByRole("link", { name: "CSV" }));
+    const table = await download(phone, (await openTab(phone, "Charts")).getByRole("button", { name: "CSV" }));
     assert.match(table.bytes.toString(), /^tick,species/);
     assert.deepEqual(strays, []);
   });
@@ -187,7 +187,7 @@ test("a slider dragged with 300 ms of delay and a second editor never jumps back
     ),
   );
   await openTab(page, "Tune");
-  const speed = slider(page, "Max speed, prey");
+  const speed = slider(page, "Prey speed");
   const { x, y, width, height } = await speed.boundingBox();
   await speed.evaluate((input) => {
     window.shown = [];
@@ -195,11 +195,11 @@ test("a slider dragged with 300 ms of delay and a second editor never jumps back
   });
 
   relay.delayMs = 300;
-  await page.mouse.move(x + 0.2 * width, y + height / 2);
+  await page.mouse.move(x + 0.5 * width, y + height / 2);
   await page.mouse.down();
   for (let step = 1; step <= 12; step++) {
-    await page.mouse.move(x + (0.2 + 0.05 * step) * width, y + height / 2);
-    if (step % 4 === 2) await server.room("PATCH", "species/prey", { max_speed: 1 });
+    await page.mouse.move(x + (0.5 + 0.03 * step) * width, y + height / 2);
+    if (step % 4 === 2) await server.room("PATCH", "species/prey", { max_speed: 0.5 });
     await sleep(60);
   }
   await page.mouse.up();
@@ -208,7 +208,7 @@ test("a slider dragged with 300 ms of delay and a second editor never jumps back
     onStage(page, ({ room }, last) => room.status.scenario.species.prey.max_speed === last, last),
   );
   const shown = await page.evaluate(() => window.shown);
-  assert.ok(last > 15);
+  assert.ok(last > 4);
   assert.deepEqual(
     shown,
     shown.toSorted((a, b) => a - b),

@@ -7,6 +7,7 @@ import { assertNoViolation } from "./rig/axe.js";
 import {
   download,
   drawn,
+  enter,
   fingers,
   isNear,
   LAPTOP,
@@ -23,6 +24,7 @@ import {
   slider,
   swipe,
   tapWorld,
+  unfold,
   untilSeen,
   wasTold,
   worldShown,
@@ -132,7 +134,7 @@ test("a finger flies a boid, and its goal shows before the server has answered",
 
   await pickTool(phone, "Ask why");
   await tapWorld(phone, (await ownedIn(server))[0]);
-  await sees(phone, "A player flies it");
+  await sees(phone, "A player flies me");
   await assertNoViolation(phone, "playing");
 });
 
@@ -160,6 +162,10 @@ test("the mouse and the arrow keys fly it too, and the host can stop that", asyn
 
   await laptop.getByTitle("Scores").click();
   await press(laptop, "Leave the game");
+  await press(laptop, "Cancel");
+  assert.equal((await ownedIn(server)).length, 1);
+  await press(laptop, "Leave the game");
+  await press(laptop, "Leave");
   await laptop.getByRole("button", { name: "Play" }).waitFor();
   assert.deepEqual(await ownedIn(server), []);
   await server.room("PATCH", "policy", { play: false });
@@ -172,7 +178,7 @@ test("a player who is caught is told by what, and comes back", async (t) => {
   const server = await startServer(t, scenario);
   const phone = await (await device(t, PHONE)).visit(server.url);
   await press(phone, "Play");
-  await sees(phone, "1st of 1");
+  await sees(phone, "Place 1 of 1");
   const [first] = await ownedIn(server);
   const { ids } = await server.room("POST", "species/owls/boids", { x: first.x, y: first.y });
   await server.room("POST", "step", { ticks: 2 });
@@ -191,7 +197,7 @@ test("a hunter is cheered for a catch, and a finger leads it over the world's ed
   const server = await startServer(t, scenario);
   const phone = await (await device(t, PHONE)).visit(server.url);
   await press(phone, "Play");
-  await sees(phone, "1st of 1");
+  await sees(phone, "Place 1 of 1");
   await until("the view to pass the edge", () =>
     onStage(phone, ({ camera }) => camera.toWorld({ x: 390, y: 0 }).x > 2150),
   );
@@ -209,7 +215,10 @@ test("a hunter is cheered for a catch, and a finger leads it over the world's ed
   );
   await server.room("POST", "resume");
   await phone.waitForFunction(() => window.words.has("Got one!"));
-  await sees(phone.getByTitle("Scores"), /^1$/);
+  await phone
+    .getByTitle("Scores")
+    .filter({ hasText: /^1catchPlace/ })
+    .waitFor();
 });
 
 test("a student flies the predator that they drop once the host allows it", async (t) => {
@@ -218,7 +227,7 @@ test("a student flies the predator that they drop once the host allows it", asyn
   const server = await startServer(t, scenario);
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
   const phone = await (await device(t, PHONE)).visit(server.url);
-  const tab = await openTab(host, "Class");
+  const tab = await openTab(host, "Teach");
   await tab.getByText("What students may do").click();
   await tab.getByRole("switch", { name: "Fly the predators" }).check();
   await until("the policy", () => onStage(phone, ({ room }) => room.status.policy.fly_predators));
@@ -247,7 +256,10 @@ test("a student designs a lineage, sees its cost, and tries again once it has di
   await swipe(phone, [track, { x: 385, y: track.y }]);
   await sees(phone, "burns 60 energy");
   await phone.getByRole("button", { name: "Release 3 boids" }).tap();
-  await sees(phone, /^3alive · 1st of 1$/);
+  await phone
+    .getByTitle("Scores")
+    .filter({ hasText: /^3alivePlace 1 of 1$/ })
+    .waitFor();
   const owned = await ownedIn(server);
   assert.deepEqual(
     owned.map(({ traits }) => traits.bold),
@@ -257,7 +269,7 @@ test("a student designs a lineage, sees its cost, and tries again once it has di
   assert.equal(await phone.getByRole("radio", { name: "Fly" }).count(), 0);
 
   await server.room("POST", "step", { ticks: 10 });
-  await wasTold(phone, /Your lineage has died out/);
+  await wasTold(phone, /Your family has died out/);
   await press(phone, "Try again");
   assert.equal(await phone.getByLabel("Bold, exactly").inputValue(), "10");
 });
@@ -267,10 +279,11 @@ test("the host makes a game and runs a round, which the projector and a phone fo
   const server = await startServer(t, plain);
   const screen = await device(t, LAPTOP);
   const host = await screen.visit(server.hostUrl);
-  const tab = await openTab(host, "Game");
-  await tab.getByRole("switch", { name: "Students play" }).check();
-  await tab.getByLabel("Score, play").fill("lifetime / 60");
-  await tab.getByLabel("Score, play").press("Enter");
+  await unfold(await openTab(host, "Build"), "A game");
+  await host.getByRole("switch", { name: "Students play" }).check();
+  await enter(host.getByLabel("Score, play"), "lifetime / 60");
+  await enter(host.getByLabel("Counts"), "seconds alive");
+  const tab = await openTab(host, "Teach");
   await until("the score", async () => (await server.room("GET", "scenario")).play.score === "lifetime / 60");
   const [phone] = await Promise.all([
     screen.waitForEvent("page"),
@@ -301,18 +314,18 @@ test("the host makes a game and runs a round, which the projector and a phone fo
   }
   await server.room("POST", "commands", { commands: [{ type: "play", player: 50 }] });
   await server.room("POST", "step", { ticks: 60 });
-  await sees(phone, "1st of 2");
+  await sees(phone, "Place 1 of 2");
   const rows = projector.locator(".leaderboard li");
   await rows.filter({ hasText: /^2Player 501$/ }).waitFor();
   assert.equal(await rows.first().textContent(), `1${name}11`);
   await assertNoViolation(projector, "the projector");
-  await assertNoViolation(host, "the Game tab");
+  await assertNoViolation(host, "the Teach tab");
 
   await tab.getByRole("switch", { name: "Show the leaderboard" }).uncheck();
   await rows.first().waitFor({ state: "hidden" });
-  await phone.getByText("1st of 2").waitFor({ state: "detached" });
+  await phone.getByText("Place 1 of 2").waitFor({ state: "detached" });
   await press(host, "End the round");
-  await sees(phone, "Your score: 11");
+  await sees(phone, "Your score: 11 seconds alive");
   await sees(projector, "Round 1 is over");
   assert.equal(await projector.getByText(/wins/).count(), 0);
   const file = await download(host, tab.getByRole("button", { name: "Save as CSV" }));

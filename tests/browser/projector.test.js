@@ -69,16 +69,17 @@ test("nothing that points at a boid outlives it or its run", async (t) => {
   const phone = await (await device(t, PHONE)).visit(server.url);
   for (const [id, end, message] of [
     [7, () => server.room("DELETE", "boids/7"), "Boid 7 is gone"],
-    [8, () => server.room("POST", "reset"), "Ask a boid why"],
+    [8, () => server.room("POST", "reset"), null],
   ]) {
     await server.room("PUT", "spotlight", { id });
     await press(phone, "Follow the spotlight");
-    await sees(phone, "The first rule that holds");
+    await sees(phone, "follows this");
     await sees(projector, `boid ${id}`);
     await end();
     await projector.getByRole("img", { name: /QR code/ }).waitFor();
-    await sees(phone, message);
-    assert.equal(await phone.getByRole("button", { name: "Let go" }).count(), 0);
+    await phone.getByText("follows this").waitFor({ state: "detached" });
+    if (message) await sees(phone, message);
+    else assert.equal(await phone.getByRole("button", { name: "Let go" }).count(), 0);
   }
 });
 

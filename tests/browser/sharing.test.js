@@ -20,6 +20,7 @@ import {
   wasTold,
   worldShown,
 } from "./rig/browser.js";
+import { cardOf, chooseScenario } from "./rig/host.js";
 import { closeUp, isFood } from "./rig/pixels.js";
 import { temporaryFolder, until } from "./rig/programs.js";
 import { KEY, startServer, straightFlight } from "./rig/server.js";
@@ -53,9 +54,9 @@ test("what one page does the other sees, and a REST call shows in both", async (
   assert.ok(isNear((await server.state()).boids.at(-1), { x: 300, y: 600 }));
 
   for (const page of [one, two]) await openTab(page, "Tune");
-  await slider(one, "Max speed, prey").fill("7.5");
-  await until("the slider to follow", async () => (await slider(two, "Max speed, prey").inputValue()) === "7.5");
-  assert.equal((await server.room("GET", "scenario")).species.prey.max_speed, 7.5);
+  await slider(one, "Prey speed").fill("5.5");
+  await until("the slider to follow", async () => (await slider(two, "Prey speed").inputValue()) === "5.5");
+  assert.equal((await server.room("GET", "scenario")).species.prey.max_speed, 5.5);
 
   await server.room("PUT", "food/1", { x: 100, y: 200 });
   await server.room("POST", "species/predator/boids", { count: 2 });
@@ -66,7 +67,7 @@ test("what one page does the other sees, and a REST call shows in both", async (
       "the REST calls",
       ({ food, counts }) => isNear(food[1], { x: 100, y: 200 }) && counts.predator === 4,
     );
-    await until("the slider to follow", async () => (await slider(page, "Max speed, prey").inputValue()) === "5");
+    await until("the slider to follow", async () => (await slider(page, "Prey speed").inputValue()) === "5");
   }
 });
 
@@ -80,32 +81,31 @@ test("a running world moves on screen, and the host can pause it and switch its 
   const state = await server.state();
   await untilSeen(host, "the very tick of the pause", (seen) => seen.tick === state.tick);
 
-  await (await openTab(host, "World")).getByRole("button", { name: /^vicsek/ }).click();
+  await chooseScenario(host, /^Vicsek/);
   await untilSeen(host, "the new scenario", ({ counts }) => counts.particles === 400);
   await host.getByRole("radio", { name: "Predator" }).waitFor({ state: "detached" });
   assert.equal(await host.getByRole("radio", { name: "Food" }).count(), 0);
 });
 
-test("a guest gets the scenario's own sliders first, and only controls that a guest may use", async (t) => {
+test("a guest gets the scenario's own sliders, and only those that a guest may move", async (t) => {
   const rules = [{ name: "rest", when: "speed > limit", do: [] }];
-  const sliders = [{ label: "Limit", path: "parameters.limit", range: [1, 9] }];
+  const sliders = [
+    { label: "Limit", path: "parameters.limit", range: [1, 9] },
+    { label: "Speed", path: "species.birds.max_speed", range: [1, 20] },
+    { label: "Number", path: "species.birds.count", range: [1, 20] },
+  ];
   const server = await startServer(t, straightFlight([], { rules }, { parameters: { limit: 2 }, sliders }));
   const guest = await (await device(t, PHONE)).visit(server.url);
   const tab = await openTab(guest, "Tune");
-  assert.equal(await tab.getByRole("slider").first().getAttribute("aria-label"), "Limit");
+  assert.deepEqual(await tab.locator(".slider label").allTextContents(), ["Limit", "Speedunits a tick"]);
   await slider(guest, "Limit").fill("4");
   await until("the parameter", async () => (await server.room("GET", "scenario")).parameters.limit === 4);
-  assert.equal(await slider(guest, "Max speed, birds").count(), 1);
-  assert.equal(await slider(guest, "Count, birds").count(), 0);
   assert.equal(await guest.getByRole("button", { name: "Resume" }).count(), 0);
 
-  await guest.getByLabel("Max speed, birds, exactly").fill("500");
+  await guest.getByLabel("Speed, exactly").fill("500");
   await guest.keyboard.press("Enter");
   await wasTold(guest, /\b20\b/);
-  await until(
-    "the refused value to go",
-    async () => (await guest.getByLabel("Max speed, birds, exactly").inputValue()) === "20",
-  );
+  await until("the refused value to go", async () => (await guest.getByLabel("Speed, exactly").inputValue()) === "20");
 });
 
 test("a parameter that is new to the schema gets a control", async (t) => {
@@ -114,9 +114,9 @@ test("a parameter that is new to the schema gets a control", async (t) => {
   const added = { type: "number", "x-usual": [0, 7], "x-unit": "beats", "x-guest": true };
   schema.properties.species.additionalProperties.properties.wing_beat = added;
   const prepare = (page) => page.route("**/scenario.schema.json", (route) => route.fulfill({ json: schema }));
-  const guest = await (await device(t, LAPTOP)).visit(server.url, prepare);
-  await (await openTab(guest, "Tune")).getByText("Body and senses").first().click();
-  assert.equal(await slider(guest, "Wing beat, prey").getAttribute("max"), "7");
+  const host = await (await device(t, LAPTOP)).visit(server.hostUrl, prepare);
+  await cardOf(host, "prey", "Body and senses");
+  assert.equal(await slider(host, "Wing beat, prey").getAttribute("max"), "7");
 });
 
 test("the host's key leaves the address, and a reopened tab has its controls back", async (t) => {
@@ -189,19 +189,21 @@ test("an old page reloads when it meets a new server, and only once", async (t) 
   assert.equal(loads, 2);
 });
 
-test("the first load is under 200 KB compressed, and asks nothing of any other server", async (t) => {
-  const server = await startServer(t, "meadow");
-  const responses = [];
-  await (await device(t, PHONE)).visit(server.url, (page) =>
-    page.on("response", (response) => responses.push(response)),
-  );
-  const bodies = await Promise.all(responses.map((response) => response.body()));
-  const bytes = bodies.reduce((sum, body) => sum + gzipSync(body).length, 0);
-  t.diagnostic(`${bytes} bytes in ${bodies.length} requests`);
-  assert.ok(bytes > 10_000 && bytes < 200_000, `${bytes} bytes`);
-  assert.deepEqual(
-    responses.map((response) => response.url()).filter((url) => !url.startsWith(server.url)),
-    [],
-  );
-  assert.match(await responses[0].headerValue("content-security-policy"), /default-src 'self'/);
-});
+for (const locale of ["en-US", "es-MX"]) {
+  test(`a phone's first load in ${locale} is under 150 KB compressed, and asks nothing of any other server`, async (t) => {
+    const server = await startServer(t, "meadow");
+    const responses = [];
+    await (await device(t, { ...PHONE, locale })).visit(server.url, (page) =>
+      page.on("response", (response) => responses.push(response)),
+    );
+    const bodies = await Promise.all(responses.map((response) => response.body()));
+    const bytes = bodies.reduce((sum, body) => sum + gzipSync(body).length, 0);
+    t.diagnostic(`${bytes} bytes in ${bodies.length} requests`);
+    assert.ok(bytes > 10_000 && bytes < 150_000, `${bytes} bytes`);
+    assert.deepEqual(
+      responses.map((response) => response.url()).filter((url) => !url.startsWith(server.url)),
+      [],
+    );
+    assert.match(await responses[0].headerValue("content-security-policy"), /default-src 'self'/);
+  });
+}

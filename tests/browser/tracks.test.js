@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { LAPTOP, openTab, press, sees, sharedBrowser } from "./rig/browser.js";
+import { LAPTOP, openTab, press, sees, sharedBrowser, unfold } from "./rig/browser.js";
 import { startServer } from "./rig/server.js";
 
 const device = sharedBrowser();
@@ -11,7 +11,7 @@ async function openCharts(t) {
   const server = await startServer(t, "classic");
   await server.room("POST", "step", { ticks: 300 });
   const host = await (await device(t, LAPTOP)).visit(server.hostUrl);
-  await openTab(host, "Charts");
+  await unfold(await openTab(host, "Watch"), "Compare with real animals");
   const file = (lines, nth) => ({
     name: `fish${nth}.csv`,
     mimeType: "text/csv",

@@ -70,13 +70,23 @@ export const hostButtons = component((/** @type {Life} */ life, /** @type {BarPr
       "div",
       { class: "host-buttons" },
       info?.saved === false && unsaved,
-      button(t("Scenarios"), () => attempt(gallery()), { icon: "picture", title: t("Scenarios") }),
+      button(t("Scenarios"), () => attempt(gallery()), {
+        icon: "picture",
+        title: t("Scenarios"),
+        "aria-label": t("Scenarios"),
+      }),
       button(t("Invite"), () => attempt(invite()), {
         icon: locks ? "lock" : "qr",
         class: locks ? "button locked" : "button",
         title: locks || t("Invite the class"),
+        "aria-label": t("Invite the class"),
       }),
-      info?.switchable && button(t("Quit"), () => askToQuit(secret, info), { icon: "power", title: t("Quit flockd") }),
+      info?.switchable &&
+        button(t("Quit"), () => askToQuit(secret, info), {
+          icon: "power",
+          title: t("Quit flockd"),
+          "aria-label": t("Quit flockd"),
+        }),
     );
   };
 });

@@ -87,7 +87,7 @@ export function rules(room, species) {
       { class: "rule-cards" },
       all.map((rule, index) => ruleCard(room, species, rule, index, all)),
     ),
-    nameForm({ label: t("Rule name"), action: t("Add rule"), taken: all.map(({ name }) => name), add }),
+    nameForm({ label: t("Rule name"), action: t("Add rule"), add }),
     vocabulary(),
   ];
 }

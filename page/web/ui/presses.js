@@ -19,6 +19,8 @@ export const press = {
   isRepeat: false,
   /** Whether it came down on the same thing as the press before. */
   isOnSameTarget: false,
+  /** Called when `control` is let go. */
+  ended: () => {},
 };
 
 /** @type {EventTarget | null} */
@@ -42,6 +44,7 @@ export function dragOf(subject) {
 function endPressIn(delay) {
   clearTimeout(clickTimer);
   clickTimer = setTimeout(() => {
+    if (press.control) press.ended();
     press.control = null;
   }, delay);
 }

@@ -9,6 +9,7 @@
 // - Text only ever goes in as text nodes, so no name or label can become markup.
 
 import { whileShown } from "../net/pacing.js";
+import { press } from "./presses.js";
 
 /** @import { Emitter } from "../net/emitter.js" */
 
@@ -71,6 +72,7 @@ function flush() {
 
 /** Brings the whole page up to date, once the present task is done. */
 export const redraw = () => schedule(roots);
+press.ended = redraw;
 
 /**
  * Runs `task` once the page is up to date.
@@ -220,7 +222,9 @@ function patchElement(mounted, old, { props, children }) {
     else if (value == null || (value === false && !name.startsWith("aria-"))) element.removeAttribute(name);
     else element.setAttribute(name, value === true && !name.startsWith("aria-") ? "" : value);
   }
-  patchChildren(mounted, children);
+  // A list holds still under a press, or its click could land on another item.
+  if (!(press.control && element.matches("ul, ol") && element.contains(press.control)))
+    patchChildren(mounted, children);
   // A range that has other ends has moved its value into them.
   const isRescaled = props.min !== old.min || props.max !== old.max || props.step !== old.step;
   writeLive(element, props, (name) => isRescaled || props[name] !== old[name]);

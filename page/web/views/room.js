@@ -170,7 +170,14 @@ export async function showRoom(name, identity) {
     return h(
       "main",
       { class: ["room", ...Object.entries(states).flatMap(([name, holds]) => (holds ? name : []))].join(" ") },
-      topBar(placeOf(stage), host?.buttons()),
+      topBar(
+        placeOf(stage),
+        host?.buttons(),
+        camera.isZoomedIn &&
+          !stage.isCovered &&
+          iconButton("fit", t("Show the whole world"), () => camera.frame("whole")),
+        !stage.isCovered && iconButton("expand", t("Full screen"), goFullScreen, { class: "icon-button spare" }),
+      ),
       host?.banner(shown.kind),
       stage,
       h(
@@ -183,16 +190,7 @@ export async function showRoom(name, identity) {
       ),
       h("div", { class: "overlay middle" }, game.middle()),
       h("div", { class: "overlay bottom" }, host?.undo.offer(), game.bottom(), toolHint({ tools }), legend({ stage })),
-      h(
-        "div",
-        { class: "overlay corner" },
-        bare
-          ? iconButton("close", t("Leave full screen"), bare.end, { class: "icon-button floating exit" })
-          : iconButton("expand", t("Full screen"), goFullScreen, { class: "icon-button floating" }),
-        camera.isZoomedIn &&
-          !bare &&
-          iconButton("fit", t("Show the whole world"), () => camera.frame("whole"), { class: "icon-button floating" }),
-      ),
+      bare && iconButton("close", t("Leave full screen"), bare.end, { class: "icon-button floating exit" }),
       cover,
       host?.timeline(),
       h(

@@ -33,10 +33,10 @@ function recordMessages() {
   window.messages = new Set();
   new MutationObserver((changes) => {
     for (const { target } of changes) {
-      const region = target.closest?.("[role=alert], [role=status]");
+      const region = (target.closest ? target : target.parentElement)?.closest("[role=alert], [role=status]");
       if (region?.checkVisibility()) window.messages.add(region.textContent);
     }
-  }).observe(document, { childList: true, subtree: true });
+  }).observe(document, { childList: true, characterData: true, subtree: true });
 }
 
 /** A script error or a breach of the Content-Security-Policy on any of its pages fails the test. */
@@ -190,7 +190,7 @@ export async function dragInWorld(page, from, to) {
 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 
-export const pickTool = (page, name) => page.getByRole("radio", { name }).check();
+export const pickTool = (page, name) => page.getByRole("radio", { name, exact: true }).check();
 
 export async function openTab(page, name) {
   const handle = page.getByRole("tab", { name });
@@ -198,6 +198,27 @@ export async function openTab(page, name) {
   const tab = page.getByRole("tabpanel", { name });
   await tab.locator(".section").first().waitFor();
   return tab;
+}
+
+/** Opens folds, each inside or after the one before. */
+export async function unfold(place, ...titles) {
+  for (const title of titles) {
+    const summary = place.locator("summary").getByText(title, { exact: true }).first();
+    if (!(await summary.evaluate(({ parentElement }) => parentElement.open))) await summary.click();
+  }
+  return place;
+}
+
+export async function enter(field, text) {
+  await field.fill(text);
+  await field.press("Enter");
+}
+
+/** Turns a switch of the Settings dialog. */
+export async function setPreference(page, name, on) {
+  await press(page, "Settings");
+  await page.getByRole("switch", { name }).setChecked(on);
+  await press(page, "Close");
 }
 
 export const slider = (page, name) => page.getByRole("slider", { name, exact: true });
