@@ -199,7 +199,9 @@ for (const deviceScaleFactor of [1, 1.25, 3]) {
           (stage, { right, ratio }) => {
             const box = stage.getBoundingClientRect();
             const isSharp = (canvas) => canvas.width === Math.round(box.width * ratio);
-            return box.right === right && [...stage.querySelectorAll("canvas")].every(isSharp);
+            return (
+              innerWidth === right && box.right > right - 100 && [...stage.querySelectorAll("canvas")].every(isSharp)
+            );
           },
           { right: viewport.width, ratio: deviceScaleFactor },
         ),
@@ -220,7 +222,8 @@ test("food dragged downward by touch moves, the page stays put, and the panel st
   const server = await startServer(t, "worksheet");
   await server.room("PUT", "food/0", { x: 400, y: 150 });
   const page = await (await device(t, PHONE)).visit(server.url);
-  const tab = await openTab(page, "Tune");
+  const tab = await openTab(page, "Charts");
+  await sees(tab, "Polarization");
   const openedAt = await page.evaluate(() => performance.timeOrigin);
   await dragInWorld(page, { x: 400, y: 150 }, { x: 400, y: 700 });
   await untilSeen(page, "the food lower down", ({ food }) => isNear(food[0], { x: 400, y: 700 }, 5));

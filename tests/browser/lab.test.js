@@ -77,8 +77,6 @@ test("the class predicts on its phones, and takes the result home", async (t) =>
     ]);
   }
   assert.ok((await projector.locator(".plot-area").boundingBox()).height > PROJECTOR.viewport.height / 3);
-  await server.room("PATCH", "policy", { experiments: true });
-  await (await openTab(phone, "Experiment")).getByRole("button", { name: /^Speed of prey by prey speed/ }).click();
   const table = await download(phone, phone.getByRole("link", { name: "Table" }));
   assert.deepEqual([table.name, table.bytes.toString().trim().split("\n").length], ["experiment-1.csv", 25]);
   assert.match((await download(phone, phone.getByRole("link", { name: "Figure" }))).name, /^experiment-1\.png$/);

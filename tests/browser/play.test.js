@@ -29,25 +29,13 @@ import {
   wasTold,
   worldShown,
 } from "./rig/browser.js";
+import { game, ownedIn, recordWords, untilFlying, untilOwned } from "./rig/game.js";
 import { startRelay } from "./rig/network.js";
 import { closeUp } from "./rig/pixels.js";
 import { until } from "./rig/programs.js";
 import { startServer, straightFlight } from "./rig/server.js";
 
 const device = sharedBrowser();
-
-/** Players' birds start at rest in the middle. */
-const game = (play = {}, birds = {}, world = {}) => ({
-  world: { width: 2000, height: 2000, ...world },
-  species: {
-    birds: { max_speed: 4, max_force: 1, color: "#cccccc", size: 20, start_area: [990, 990, 1010, 1010], ...birds },
-  },
-  play: { species: ["birds"], ...play },
-});
-
-const ownedIn = async (server) => (await server.state()).boids.filter(({ owner }) => owner);
-const untilOwned = (server, what, holds) => until(what, async () => (await ownedIn(server)).find(holds));
-const untilFlying = (page) => sees(page, /where your boid should fly/);
 
 const hasColor = (hex) => {
   const wanted = parseColor(hex);
@@ -201,12 +189,7 @@ test("a hunter is cheered for a catch, and a finger leads it over the world's ed
   await until("the view to pass the edge", () =>
     onStage(phone, ({ camera }) => camera.toWorld({ x: 390, y: 0 }).x > 2150),
   );
-  await onStage(phone, ({ marks }) => {
-    window.words = new Set();
-    marks.add(({ pen }) => {
-      pen.fillText = (text) => window.words.add(text);
-    });
-  });
+  const wasSaid = await recordWords(phone);
   await tapWorld(phone, { x: 2040, y: 990 });
   await untilOwned(
     server,
@@ -214,7 +197,7 @@ test("a hunter is cheered for a catch, and a finger leads it over the world's ed
     ({ goal }) => goal && isNear({ x: goal[0], y: goal[1] }, { x: 40, y: 990 }),
   );
   await server.room("POST", "resume");
-  await phone.waitForFunction(() => window.words.has("Got one!"));
+  await wasSaid("Got one!");
   await phone
     .getByTitle("Scores")
     .filter({ hasText: /^1catchPlace/ })

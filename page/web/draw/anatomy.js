@@ -1,5 +1,6 @@
 // What a boid senses and which way each behavior pulls it, drawn around the boid.
 
+import { named } from "../ui/words.js";
 import { seriesColor } from "./palette.js";
 import { circle, drawTag, offset } from "./props.js";
 
@@ -136,7 +137,7 @@ function drawForces(sheet, center, { forces }) {
       Math.abs(other.x - label.x) < 2 * reach && Math.abs(other.y - label.y) < 22 * textScale;
     while (taken.some(covers)) label = offset(label, 0, (y < 0 ? -6 : 6) * textScale);
     taken.push(label);
-    drawTag(sheet, label, behavior, color);
+    drawTag(sheet, label, named(behavior), color);
   });
 }
 

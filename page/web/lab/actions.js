@@ -6,7 +6,7 @@ import { confirm } from "../ui/dialog.js";
 import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
 import { h } from "../ui/view.js";
-import { button, fold, form, labeled, linkButton, note, row, select, submitButton } from "../ui/widgets.js";
+import { button, fold, form, linkButton, note, row, select, submitButton } from "../ui/widgets.js";
 import { exact } from "../ui/words.js";
 import { ask } from "./feed.js";
 import { isWithheld } from "./result.js";
@@ -16,6 +16,9 @@ import { labelInWords } from "./wording.js";
 /** @import { Experiment } from "../net/types.js" */
 /** @import { Children, View } from "../ui/view.js" */
 /** @import { Feed } from "./feed.js" */
+
+/** @param {Experiment} experiment */
+export const hasResults = ({ done, state }) => done > 0 && state !== "running";
 
 /** @type {(room: Room, experiment: Experiment, chosen: number | null, picked: (run: number) => void) => View} */
 export function runPicker(room, { id, outcomes }, chosen, picked) {
@@ -34,20 +37,21 @@ export function runPicker(room, { id, outcomes }, chosen, picked) {
     attempt(ask(room, "POST", `/${id}/rooms`, { run: Number(run) }).then(({ name }) => showRun(room, name)));
   return form(
     open,
-    labeled(
-      t("Pick a dot"),
-      select(runs, run, (run) => picked(Number(run))),
-    ),
+    select(runs, run, (run) => picked(Number(run)), { "aria-label": t("Pick a dot"), title: t("Pick a dot") }),
     submitButton("screen", t("Show this run")),
   );
 }
 
 /** @param {Experiment} experiment */
-export function takeHome({ id, files, command }) {
+export function takeHome(experiment) {
+  const { id, files, command } = experiment;
+  if (!hasResults(experiment)) return null;
   const address = (/** @type {string} */ file) => apiUrl(`experiments/${id}/${file}`);
   const link = (/** @type {string} */ label, /** @type {string} */ file) =>
     linkButton("download", label, address(file), { download: true });
-  return [
+  return h(
+    "div",
+    { class: "group take-home" },
     row(
       link(t("Figure"), "figure.png"),
       // Chrome blocks the download of an SVG from a page that came over plain HTTP. From a tab of its own it can be saved.
@@ -63,7 +67,7 @@ export function takeHome({ id, files, command }) {
       ],
       h("pre", { class: "command", tabindex: 0 }, command),
     ]),
-  ];
+  );
 }
 
 /**

@@ -7,7 +7,7 @@ import { attempt } from "../ui/toast.js";
 import { afterDrawing, component, h } from "../ui/view.js";
 import { button, dot, group, note, section, toggle } from "../ui/widgets.js";
 import { dated, percent } from "../ui/words.js";
-import { mainActions, runPicker, takeHome } from "./actions.js";
+import { hasResults, mainActions, runPicker, takeHome } from "./actions.js";
 import { ask, Feed } from "./feed.js";
 import { experimentForm } from "./form.js";
 import { result } from "./result.js";
@@ -110,12 +110,11 @@ export const labSection = component((/** @type {Life} */ life, /** @type {{ room
   };
   /** @param {Experiment} experiment */
   const detail = (experiment) => {
-    const { id, done, state } = experiment;
+    const { id } = experiment;
     const chosen = marked.id === id ? marked.run : null;
     const picked = (/** @type {number} */ run) => {
       marked = { id, run };
     };
-    const hasResults = done > 0 && state !== "running";
     return h(
       "div",
       { class: "detail" },
@@ -124,15 +123,10 @@ export const labSection = component((/** @type {Life} */ life, /** @type {{ room
         { class: "row buttons" },
         button(t("All experiments"), () => feed.show(null), { icon: "back" }),
         mainActions(room, feed, experiment),
+        room.isHost && hasResults(experiment) && runPicker(room, experiment, chosen, picked),
       ),
       result(room, feed, room.isHost ? { chosen, picked } : undefined),
-      hasResults &&
-        h(
-          "div",
-          { class: "columns" },
-          room.isHost && runPicker(room, experiment, chosen, picked),
-          h("div", { class: "group" }, takeHome(experiment)),
-        ),
+      takeHome(experiment),
     );
   };
   return () => {

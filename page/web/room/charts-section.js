@@ -61,7 +61,7 @@ export const chartsSection = component((_, /** @type {{ rooms: Room[] }} */ { ro
         rooms.map(table),
         button("PNG", savePicture, { icon: "download" }),
       ),
-      room.isHost && fold(t("Compare with real animals"), () => real.view()),
+      room.isHost && rooms.length === 1 && fold(t("Compare with real animals"), () => real.view()),
       liveCharts({ histories, species: species(), tracks: real.tracks }),
       rooms.length > 1 && note(t("Where a chart is shaded, the two rooms had not yet forked.")),
       note(t("Triangles mark changes. Among many, students’ changes are dots.")),

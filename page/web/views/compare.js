@@ -125,8 +125,17 @@ export const comparison = component(
   },
 );
 
-const run = component(
-  (/** @type {Life} */ life, /** @type {{ room: Room, isProjector: boolean }} */ { room, isProjector }) => {
+/** `parent` is the room that shows it, and `metric` what its experiment measured. */
+export const oneRun = component(
+  (
+    /** @type {Life} */ life,
+    /** @type {{ room: Room, parent: Room, metric?: string, isProjector: boolean }} */ {
+      room,
+      parent,
+      metric,
+      isProjector,
+    },
+  ) => {
     const stage = pictureOf(life, room, isProjector);
     const histories = historiesOf([room]);
     const clock = () => import("../host/clock.js");
@@ -141,6 +150,7 @@ const run = component(
             { class: "pill" },
             t("One run of the experiment, with seed {seed}", { seed: String(room.status.seed) }),
           ),
+          differences(room, parent),
         ),
         h(
           "div",
@@ -151,15 +161,12 @@ const run = component(
               { class: "dock" },
               loading("clock", clock, (it) => it.clockControls(room)),
             ),
-          liveCharts({ histories, most: 2 }),
+          liveCharts({ histories, most: 2, first: metric ? [metric.replace(/^rules\..*/, "rules")] : [] }),
           legend({ stage }),
         ),
       );
   },
 );
-
-/** @type {(room: Room, isProjector: boolean) => View} */
-export const shownRun = (room, isProjector) => run({ room, isProjector });
 
 /**
  * A comparison as a page of its own, which changes nothing that the class sees.

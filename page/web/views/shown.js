@@ -68,14 +68,16 @@ export class Shown extends Emitter {
     this.stage.isCovered = isCovered || kind !== null;
     if (!kind || isCovered) return null;
     const pictures = () => import("./compare.js");
+    const lab = () => Promise.all([import("../lab/result.js"), import("../lab/actions.js")]);
     const views = {
-      run: () => loading("run", pictures, (it) => it.shownRun(other, isProjector)),
+      run: () =>
+        loading("run", pictures, (it) =>
+          it.oneRun({ room: other, parent: room, metric: feed.experiment?.design.metric, isProjector }),
+        ),
       comparison: () => loading("comparison", pictures, (it) => it.comparison({ rooms: [room, other], isProjector })),
       figure: () =>
-        loading(
-          "figure",
-          () => import("../lab/result.js"),
-          (it) => it.result(room, feed),
+        loading("figure", lab, ([{ result }, { takeHome }]) =>
+          h("div", {}, result(room, feed), !isProjector && feed.experiment && takeHome(feed.experiment)),
         ),
     };
     const isVote = kind === "figure" && feed.experiment?.state === "predicting";

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use axum::extract::State;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
 use flockd_protocol::api::{
     Applied, Batch, Experiment, ExperimentState, ExperimentSummary, Experiments, Forecast, NewExperiment, Participant,
     RoomStatus, RoomSummary, RunAsRoom, Vote,
@@ -285,9 +287,11 @@ struct FigureQuery {
     inline: bool,
 }
 
-async fn figure_svg(State(app): State<App>, Id(id): Id, Params(query): Params<FigureQuery>) -> Result<File> {
+async fn figure_svg(State(app): State<App>, Id(id): Id, Params(query): Params<FigureQuery>) -> Result<Response> {
     let file = figure(&app, id, SVG, "svg", |drawing, bytes| drawing.write_svg(bytes)).await?;
-    Ok(File { name: file.name.filter(|_| !query.inline), ..file })
+    // Its background is a style, which the page's own policy would block.
+    let policy = [(header::CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'unsafe-inline'")];
+    Ok((policy, File { name: file.name.filter(|_| !query.inline), ..file }).into_response())
 }
 
 async fn figure_png(State(app): State<App>, Id(id): Id) -> Result<File> {

@@ -49,7 +49,7 @@ const spaced = (name) => name.replaceAll("_", " ");
 /** Names that a step of building gives, and units of time of real animals. */
 const OTHER_WORDS = "all roam hunt feed graze flock threats food grass days h min s frames seconds ticks".split(" ");
 /** Keys of a species that no field shows. */
-const NO_FIELDS = ["boids", "rules", "behaviors", "traits", "kind", "start", "range"];
+const NO_FIELDS = ["boids", "rules", "behaviors", "traits", "kind"];
 
 /** The English words that come from the server: in its schema, its metrics and its built-in scenarios. */
 export async function servedTexts(api) {
@@ -68,7 +68,9 @@ export async function servedTexts(api) {
   const { properties, $defs } = await api("GET", "scenario.schema.json");
   const species = properties.species.additionalProperties;
   const { world, grass, play } = properties;
-  [world, { properties: { grass, play } }, species, species.properties.traits.additionalProperties].forEach(addTable);
+  const { mutation, description } = species.properties.traits.additionalProperties.properties;
+  [world, { properties: { grass, play } }, species, { properties: { mutation, description } }].forEach(addTable);
+  add(properties.parameters.additionalProperties.description);
   for (const kind of $defs.behavior.oneOf) {
     add(spaced(kind.properties.kind.const), kind.description);
     addTable(kind);

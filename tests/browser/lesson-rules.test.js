@@ -1,4 +1,4 @@
-// The lesson of the teacher's guide, from the QR code to the CSV.
+// The lesson on rules in the teacher's guide, from the QR code to the CSV.
 
 import assert from "node:assert/strict";
 import test from "node:test";
