@@ -44,7 +44,7 @@ async fn everything_comes_back_after_a_kill() {
     let all = async |client: &Client| {
         let room = client.room("main");
         let lists = (room.roster().await.unwrap(), room.scheduled().await.unwrap(), room.runs().await.unwrap());
-        // The list of changes to undo lasts only as long as the server.
+        // The steps of undo are saved with the clock, up to a second after their changes.
         let mut rooms = client.rooms().await.unwrap();
         rooms.iter_mut().for_each(|room| room.status.undo = None);
         (

@@ -14,7 +14,7 @@ import { bound, form, iconButton, labeled, submitButton } from "../ui/widgets.js
 /** @import { Life } from "../ui/view.js" */
 
 /** The most characters in a world's name, with room for a number, and in its title. */
-const LONGEST = { stem: 56, title: 80 };
+const LONGEST = { stem: 56, title: 64 };
 
 /** @param {string} name */
 const pathOf = (name) => `library/${encodeURIComponent(name)}`;

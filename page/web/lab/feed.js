@@ -38,7 +38,7 @@ export class Feed {
         if (asRefusal(error).code !== "not_found") throw error;
         return null;
       });
-      // A fork inherits what its parent was showing, which is not its own class's.
+      // Another room's experiment is not this class's to see or to vote on.
       if (id === this.id && before === this.experiment) this.show(experiment?.room === room.name ? experiment : null);
     };
     this.#refresh = whileShown(document.body, POLL_MS, poll, signal);
