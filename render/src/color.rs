@@ -81,7 +81,7 @@ pub const DARK: Theme = Theme {
     grass: Color::hex(0x1a5034),
     ramp: [Color::hex(0x6f83ff), Color::hex(0x4fdcd0), Color::hex(0xffe45e)],
     rim: 0.0,
-    series: [0xffb347, 0x56c2ff, 0xff7ab8, 0x5fe3b1, 0xf5ec6b, 0xb49bff, 0xff8266, 0xc9d3e6],
+    series: flockd_scenario::SPECIES_COLORS,
     lightness: 0.66,
 };
 

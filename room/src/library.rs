@@ -55,6 +55,15 @@ impl Contents {
     }
 }
 
+/// A title without a number at its end, and short enough to take one.
+pub(crate) fn title_stem(title: &str) -> String {
+    let stem = title
+        .rsplit_once(' ')
+        .filter(|(_, last)| last.parse::<usize>().is_ok_and(|it| it <= WORLDS))
+        .map_or(title, |(stem, _)| stem);
+    stem.chars().take(limits::NAME_LENGTH - 4).collect()
+}
+
 impl SavedWorld {
     pub fn entry(&self, name: &str) -> LibraryEntry {
         let Self { scenario, saved } = self;
@@ -119,8 +128,9 @@ impl Library {
         self.put_in(&mut self.lock(), name, scenario)
     }
 
-    /// Adds a world under a free name that is made from `words`, and returns that name.
-    pub(crate) fn add(&self, words: &str, scenario: Arc<Scenario>) -> Result<String, Problem> {
+    /// Adds a world under a free name that is made from `words`, and returns that name. A title that is taken gets a
+    /// number.
+    pub(crate) fn add(&self, words: &str, mut scenario: Scenario) -> Result<String, Problem> {
         let parts = words.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|it| !it.is_empty());
         let stem =
             String::from_iter(Vec::from_iter(parts).join("-").to_lowercase().chars().take(limits::NAME_LENGTH - 5));
@@ -130,7 +140,13 @@ impl Library {
         let mut names = [stem.into()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
         let name =
             names.find(|name| !contents.worlds.contains_key(name) && built_in(name).is_err()).unwrap_or_default();
-        self.put_in(contents, &name, scenario).map(|_| name)
+        if let Some(title) = &mut scenario.title {
+            let taken = BTreeSet::from_iter(contents.worlds.iter().map(|(name, (it, _))| it.scenario.title_or(name)));
+            let stem = title_stem(title);
+            let mut titles = [title.clone()].into_iter().chain((2..).map(|number| format!("{stem} {number}")));
+            *title = titles.find(|title| !taken.contains(title)).unwrap_or_default();
+        }
+        self.put_in(contents, &name, scenario.into()).map(|_| name)
     }
 
     fn put_in(&self, contents: &mut Contents, name: &str, scenario: Arc<Scenario>) -> Result<SavedWorld, Problem> {

@@ -67,7 +67,7 @@ test("no tab of the host's has an English word left in Spanish", async (t) => {
 
 test("Ask why says in words what the boid senses and so does", async (t) => {
   const rules = [
-    { name: "run", when: "distance(hawks) < 45 and not obstacle_ahead", do: ["flee"] },
+    { name: "run", when: "distance(hawks) < 45 and not obstacle_ahead", do: ["wander", "flee"] },
     { name: "rest", when: "not speed < 3", do: [] },
     { name: "roam", do: ["wander"] },
   ];
@@ -76,12 +76,12 @@ test("Ask why says in words what the boid senses and so does", async (t) => {
     { x: 200, y: 100, vx: 5 },
     { x: 600, y: 100, vx: 1 },
   ];
-  const scenario = straightFlight(boids, { rules, behaviors: { flee: { target: "hawks" }, wander: {} } });
+  const scenario = straightFlight(boids, { rules, behaviors: { flee: { target: "hawks", weight: 0.01 }, wander: {} } });
   scenario.species.hawks = { max_speed: 1, boids: [{ x: 440, y: 300 }] };
   const server = await startServer(t, scenario);
   const phone = await (await device(t, PHONE)).visit(server.url);
   for (const [id, reason] of [
-    "I am closer than 45 to the hawks and no obstacle is in my way, so I flee from the hawks.",
+    "I am closer than 45 to the hawks and no obstacle is in my way, so I flee from the hawks and wander.",
     "My speed is at least 3, so I coast.",
     "No earlier rule holds, so I wander.",
   ].entries()) {

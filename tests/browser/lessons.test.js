@@ -152,6 +152,11 @@ test("is it chance?", async (t) => {
   await lab.getByLabel("Pick a dot").selectOption(String(highest.run));
   await press(host, "Show this run");
   await allSee(`One run of the experiment, with seed ${highest.seed}`);
+  // No panel acts on a world that is out of sight.
+  assert.equal(await phone.getByRole("tab").count(), 0);
+  await openTab(host, "Watch");
+  await host.getByRole("application").waitFor();
+  await sees(projector, "One run of the experiment");
   await press(host, "Back to the figure");
   await allSee("this could be chance");
   await until("the run's room to go", async () => (await server.api("GET", "rooms")).rooms.length === 1);

@@ -92,13 +92,13 @@ test("an obstacle that was drawn, moved and removed is undone back to nothing", 
   }
 });
 
-test("removing a species that is in use says what went with it, and Undo offers its very boids back", async (t) => {
+test("removing a species that is in use says that more went with it, and Undo offers its very boids back", async (t) => {
   const { server, host, scenario, untilScenario } = await hosting(t, device, "meadow");
   await server.room("POST", "step", { ticks: 50 });
   const [before, { hash }] = [await scenario(), await server.state()];
   await cardOf(host, "predator");
   await press(host, "Remove the species predator");
-  await wasTold(host, /went with it: .*prey evade.*the slider “Predator speed”/);
+  await wasTold(host, /Removed predator, and all that used it/);
   await untilScenario("the species to go", ({ species }) => !species.predator);
   await press(host, "Undo");
   await untilScenario("it back", ({ species }) => species.predator);

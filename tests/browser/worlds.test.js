@@ -68,6 +68,15 @@ test("two species, of which one hunts the other, are made from nothing and found
   );
 });
 
+test("the keyboard keeps its place when a species is renamed or removed", async (t) => {
+  const { host } = await hosting(t, device, "hawks");
+  const hasFocus = (what, control) => until(what, () => control.evaluate((it) => it === document.activeElement));
+  await enter((await cardOf(host, "starlings")).getByLabel("Name of starlings"), "swifts");
+  await hasFocus("the new name's box", host.getByLabel("Name of swifts"));
+  await host.getByRole("button", { name: "Remove the species swifts" }).press("Enter");
+  await hasFocus("the card before", host.locator("summary", { hasText: "More about hawks" }));
+});
+
 test("a changed built-in becomes a world of hers, which she renames, copies, downloads and deletes", async (t) => {
   const { server, host } = await hosting(t, device, "worksheet");
   await enter((await openTab(host, "Watch")).getByLabel("Prey speed, exactly"), "4");

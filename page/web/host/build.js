@@ -139,6 +139,8 @@ export function buildSection(room) {
     group(
       t("Species"),
       nameForm({ label: t("Name of a new species"), action: t("Add species"), example, add }),
+      names.length === 0 &&
+        note(t("Begin with the prey: the first species is a flock, and later ones are few and fast.")),
       h(
         "ul",
         { class: "rule-cards" },

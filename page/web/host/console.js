@@ -28,7 +28,7 @@ const withSchema = async (module) => (await Promise.all([module, loadSchema()]))
 function banner(room, kind) {
   if (!kind) return null;
   const words = {
-    run: t("The class sees this run."),
+    run: t("The class sees one run."),
     comparison: t("The class sees the comparison."),
     figure: t("The class sees the experiment."),
   };

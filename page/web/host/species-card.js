@@ -58,6 +58,8 @@ function relations(room, species, fault) {
     "div",
     { class: "relations" },
     line("hunts", t("Hunts"), others("hunts")),
+    room.status.scenario.species[species].catching?.respawn &&
+      note(t("A new one takes the place of each that is caught.")),
     line("flees", t("Flees"), others("flees")),
     line("flocks_with", t("Flocks with"), all),
     line("eats", t("Eats"), ["food", "grass"]),

@@ -135,7 +135,7 @@ export function openDesigner(player, first) {
             choose,
           ),
         ),
-      h("div", {}, choices.map(traitSlider)),
+      h("div", { class: "traits" }, choices.map(traitSlider)),
       player.isIn && note(t("The new boids take the place of those that you have.")),
       h(
         "div",
@@ -151,5 +151,5 @@ export function openDesigner(player, first) {
       ),
     ];
   };
-  openDialog(first.traits?.length ? t("Design your species") : t("What will you be?"), draw);
+  openDialog(first.traits?.length ? t("Design your species") : t("What will you be?"), draw, "designer");
 }

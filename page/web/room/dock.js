@@ -49,7 +49,7 @@ export const toolHint = component((/** @type {Life} */ life, /** @type {{ tools:
     return h(
       "p",
       { class: reason ? "pill hint trouble" : "pill hint", role: "status" },
-      reason ?? (id !== tried && hint),
+      reason ?? (id !== tried && Object.keys(room.status.scenario.species).length > 0 && hint),
     );
   };
 });

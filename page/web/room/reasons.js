@@ -67,8 +67,8 @@ function action(kind, name) {
 }
 
 /**
- * What it senses and so does. Of its behaviors this names the two that pull hardest.
- * @param {Explanation} boid
+ * What it senses and so does. Of the behaviors that pull, this names two: those with a target first, and then the
+ * strongest.* @param {Explanation} boid
  * @param {Scenario} scenario
  */
 export function reasonOf(boid, scenario) {
@@ -77,8 +77,10 @@ export function reasonOf(boid, scenario) {
   if (!rule) return t("None of my rules holds, so I coast.");
   const strongest = [...boid.forces].sort((a, b) => Math.hypot(...b.force) - Math.hypot(...a.force));
   const pulling = strongest.filter(({ force }, nth) => nth === 0 || Math.hypot(...force) > 0);
-  const behaviors = scenario.species[boid.species]?.behaviors;
-  const all = pulling.map(({ behavior, kind }) => action(kind, named(behaviors?.[behavior]?.target ?? "")));
+  const targetOf = (/** @type {string} */ behavior) =>
+    scenario.species[boid.species]?.behaviors[behavior]?.target ?? "";
+  pulling.sort((a, b) => Number(!targetOf(a.behavior)) - Number(!targetOf(b.behavior)));
+  const all = pulling.map(({ behavior, kind }) => action(kind, named(targetOf(behavior))));
   const actions = listed([...new Set(all)].slice(0, 2)) || t("coast");
   const facts = listed(rule.sensors.filter(({ holds, negated }) => holds !== negated).map(fact));
   if (facts) return capitalized(t("{facts}, so I {actions}.", { facts, actions }));

@@ -68,7 +68,9 @@ export class Tabs {
         h("span", {}, tab.label),
       );
     };
-    return h("div", { class: "rail", role: "tablist", "aria-label": t("Controls") }, tabs.map(handle));
+    return (
+      tabs.length > 0 && h("div", { class: "rail", role: "tablist", "aria-label": t("Controls") }, tabs.map(handle))
+    );
   }
 
   /** @param {Tab | undefined} shown */

@@ -8,7 +8,7 @@ import { component, h } from "./view.js";
 
 /** @import { Life, Props } from "./view.js" */
 
-/** The thumb's width in base.css, in pixels. */
+/** The thumb's width in controls.css, in pixels. */
 const THUMB = 20;
 /** Pixels that a finger moves before its direction is judged. */
 const SLOP = 8;

@@ -32,6 +32,7 @@ import { press } from "./presses.js";
 const SVG_TAGS = ["svg", "path", "circle", "polyline", "text"];
 /** What a person changes in a field. Each is written only when the view's value changes, so typing is not disturbed. */
 const LIVE = ["value", "checked"];
+const CONTROLS = "button, input, select, textarea, summary";
 
 /** @type {(tag: string, props?: Props, ...children: Children[]) => Description} */
 export const h = (tag, props = {}, ...children) => ({ tag, props, children });
@@ -62,11 +63,19 @@ function schedule(draws) {
 
 function flush() {
   const focused = /** @type {HTMLElement | null} */ (document.activeElement);
+  const panel = focused?.closest(".panel");
+  const controls = () => /** @type {HTMLElement[]} */ ([...(panel?.querySelectorAll(CONTROLS) ?? [])]);
+  const before = controls();
   const draws = [...due];
   due.clear();
   for (const draw of draws) draw();
-  // Moving an element takes its focus.
-  if (focused?.isConnected && document.activeElement === document.body) focused.focus({ preventScroll: true });
+  // Moving or removing an element takes its focus. A box that was made anew gets it again, and else the button before.
+  if (focused && document.activeElement === document.body) {
+    const at = before.indexOf(focused);
+    const earlier = before.filter((it, nth) => nth < at && it.isConnected && it.matches("button, summary"));
+    const heir = focused.matches("input") ? controls()[at] : earlier.pop();
+    (focused.isConnected ? focused : heir)?.focus({ preventScroll: true });
+  }
   for (const task of afterwards.splice(0)) task();
 }
 

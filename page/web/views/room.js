@@ -63,11 +63,11 @@ function waysToBoids(follower) {
 }
 
 /**
- * @param {Room} room
+ * @param {Shown} shown
  * @param {Tab[]} [ofHost]
  * @returns {Tab[]}
  */
-function tabsOf(room, ofHost) {
+function tabsOf({ room, hidesWorld }, ofHost) {
   const lab = () => import("../lab/section.js").then((it) => () => it.labSection({ room }));
   const tuning = () =>
     Promise.all([import("../room/tuning.js"), loadSchema()]).then(
@@ -77,10 +77,11 @@ function tabsOf(room, ofHost) {
     );
   const charts = () => import("../room/charts-section.js").then((it) => () => it.chartsSection({ rooms: [room] }));
   /** @type {Tab[]} */
-  const tabs = ofHost ?? [
+  const ofGuest = [
     { id: "tune", label: t("Tune"), icon: "tune", load: tuning },
     { id: "charts", label: t("Charts"), icon: "chart", load: charts },
   ];
+  const tabs = ofHost ?? (hidesWorld ? [] : ofGuest);
   const mayExperiment = room.isHost || (room.status.policy.experiments && room.participant);
   return mayExperiment ? [...tabs, { id: "lab", label: t("Experiment"), icon: "lab", isWide: true, load: lab }] : tabs;
 }
@@ -106,7 +107,7 @@ export async function showRoom(name, identity) {
   const game = gameControls(tools);
   const shown = new Shown(stage);
   /** @type {Tabs} */
-  const tabs = new Tabs(() => tabsOf(room, host?.tabs));
+  const tabs = new Tabs(() => tabsOf(shown, host?.tabs));
   const host = hostModule?.hostConsole(tools, tabs, game.scores);
 
   /** Whether a boid's explanation takes the place of the open tab's panel. */
@@ -159,7 +160,8 @@ export async function showRoom(name, identity) {
     const isAsking = asksWhy && (follower.id ?? follower.goneId) !== null;
     const tab = isAsking ? undefined : tabs.current;
     const bare = fullScreen?.isOver ? null : fullScreen;
-    const cover = shown.view({ isCovered: tab?.isWide });
+    // A panel acts on the room's own world, whatever the class sees.
+    const cover = shown.view({ isCovered: tab?.isWide, needsWorld: Boolean(tab) });
     const states = {
       hosted: host,
       "with-panel": isAsking || tab,

@@ -58,12 +58,21 @@ export class Shown extends Emitter {
     return this.feed.experiment ? "figure" : null;
   }
 
+  /** Whether the room's own world is no part of what is shown. */
+  get hidesWorld() {
+    return this.kind === "run" || this.kind === "figure";
+  }
+
   /**
    * It also stops the stage from drawing while it is covered.
-   * @param {{ isCovered?: boolean, isProjector?: boolean }} [options] whether something else covers the world and this
+   * @param {object} [options]
+   * @param {boolean} [options.isCovered] whether something else covers the world and this
+   * @param {boolean} [options.needsWorld] whether this screen must have the room's own world in view
+   * @param {boolean} [options.isProjector]
    */
-  view({ isCovered = false, isProjector = false } = {}) {
-    const { kind, room, feed } = this;
+  view({ isCovered = false, needsWorld = false, isProjector = false } = {}) {
+    const { room, feed } = this;
+    const kind = needsWorld && this.hidesWorld ? null : this.kind;
     const other = /** @type {Room} */ (this.#other);
     this.stage.isCovered = isCovered || kind !== null;
     if (!kind || isCovered) return null;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use flockd_scenario::Scenario;
 use flockd_scenario::message::Message;
 
+use crate::library::title_stem;
 use crate::storage::stored::RunLabel;
 use crate::{Room, messages as msg};
 
@@ -57,7 +58,7 @@ impl Room {
             Some((saved, name))
                 if is_undo
                     && name != origin.name
-                    && saved.title == origin.scenario.title
+                    && saved.title.as_deref().map(title_stem) == origin.scenario.title.as_deref().map(title_stem)
                     && after.only_slides(&origin.scenario) =>
             {
                 library.remove(&name);
@@ -76,7 +77,7 @@ impl Room {
             None if after.only_slides(before) || is_undo && after.only_slides(&origin.scenario) => return None,
             None => {
                 let file_stem = origin.name.split('.').next().unwrap_or_default();
-                library.add(after.title.as_deref().unwrap_or(file_stem), after.at_start().into()).map(Some)
+                library.add(after.title.as_deref().unwrap_or(file_stem), after.at_start()).map(Some)
             }
         };
         let failure = match outcome {

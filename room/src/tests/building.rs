@@ -230,6 +230,34 @@ fn a_rewind_another_room_and_a_fork_overwrite_nothing() {
 }
 
 #[test]
+fn each_new_world_has_a_title_of_its_own() {
+    let blank = json!({ "title": "My world", "world": { "width": 900, "height": 600 } });
+    let mut rig = Rig::new(blank.clone());
+    for x in [10.0, 20.0, 30.0] {
+        rig.host(RoomCommand::Load { scenario: blank.clone(), seed: None });
+        rig.host(rock(x));
+        rig.host(rock(x + 100.0));
+    }
+    let titles = ["my-world", "my-world-2", "my-world-3"].map(|name| rig.saved(name).title.unwrap());
+    assert_eq!(titles, ["My world", "My world 2", "My world 3"]);
+    rig.undo();
+    rig.undo();
+    assert_eq!(rig.worlds().len(), 2);
+}
+
+#[test]
+fn wolves_that_are_made_to_hunt_again_live_on_their_sheep() {
+    let mut rig = Rig::new("wolves");
+    for on in [false, true] {
+        rig.edit(Edit::Relate { species: "wolves".into(), relation: Relation::Hunts, other: "sheep".into(), on });
+    }
+    assert!(!rig.scenario().species["wolves"].catching.as_ref().unwrap().respawn);
+    // With no meal, the last of them would starve in tick 40.
+    rig.step(80);
+    assert!(rig.room.state.world.measure().species["wolves"].get("count").unwrap() >= 10.0);
+}
+
+#[test]
 fn foxes_that_hunt_rabbits_catch_them_and_none_of_their_own() {
     let mut rig = Rig::new(json!({ "world": { "width": 1200, "height": 750 } }));
     for name in ["rabbits", "red fox"] {

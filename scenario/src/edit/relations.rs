@@ -16,7 +16,7 @@ const GRASS_CELLS: f64 = 2_000.0;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Relation {
-    /// It chases and catches the other.
+    /// It chases and catches the other, and has energy from that.
     Hunts,
     /// It runs from the other, before all else.
     Flees,
@@ -182,7 +182,16 @@ impl Scenario {
         let Some(target) = new else { return hunter.catching = None };
         match &mut hunter.catching {
             Some(catching) => catching.target.clone_from(&target),
-            None if on => hunter.catching = Some(typed(json!({ "target": target, "reach": 12, "rest": 60 }))),
+            None if on => {
+                // A catch is a meal of as much energy as a hunter starts with, and its rest uses little of that.
+                let feeding = hunter.feeding.get_or_insert_with(|| typed(json!({ "reach": 0 })));
+                let start = feeding.start[0].midpoint(feeding.start[1]);
+                let gain = if start > 0.0 { start } else { (feeding.full / 2.0).max(1.0) };
+                let rest = (gain / (4.0 * feeding.decay)).min(60.0) as u32;
+                let respawn = self.species[other].breeding.is_none();
+                let catching = json!({ "target": target, "reach": 12, "gain": gain, "rest": rest, "respawn": respawn });
+                hunter.catching = Some(typed(catching));
+            }
             None => {}
         }
         if on && !hunter.targets_of(chases).contains(&target) {

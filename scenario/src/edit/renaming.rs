@@ -4,9 +4,10 @@ use serde_json::Value;
 
 use super::Checks;
 use super::path::find;
-use crate::Scenario;
+use crate::format::titled;
 use crate::input::Faults;
 use crate::language::parse;
+use crate::{Scenario, limits};
 
 impl Scenario {
     pub(super) fn with_species_renamed(&self, old: &str, new: &str) -> Result<Self, Faults> {
@@ -25,7 +26,14 @@ impl Scenario {
         }
         draft.groups.values_mut().flatten().for_each(rename);
         draft.play.iter_mut().flat_map(|play| &mut play.species).for_each(rename);
-        draft.sliders.iter_mut().for_each(|slider| slider.path = moved(&slider.path));
+        for slider in &mut draft.sliders {
+            if moved(&slider.path) != slider.path
+                && let Some(rest) = slider.label.strip_prefix(&titled(old)).filter(|rest| rest.starts_with(':'))
+            {
+                slider.label = titled(new).chars().chain(rest.chars()).take(limits::NAME_LENGTH).collect();
+            }
+            slider.path = moved(&slider.path);
+        }
         draft.formulas = self.formulas.iter().map(|(path, formula)| (moved(path), formula.clone())).collect();
         for species in draft.species.values_mut() {
             species.catching.iter_mut().for_each(|catching| rename(&mut catching.target));

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::Checks;
 use super::relations::Relation;
 use crate::input::{Fault, Faults, excerpt, suggest};
-use crate::{Scenario, Species, messages as msg, name_fault};
+use crate::{SPECIES_COLORS, Scenario, Species, messages as msg, name_fault};
 
 /// One step of building a world.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -80,6 +80,9 @@ impl Scenario {
             None => (120, 12.0, 3.0, 0.15),
             Some(flock) => (6, (1.5 * flock.size).min(100.0), (1.25 * flock.max_speed).clamp(1.0, 20.0), 0.2),
         };
+        // An automatic color would change whenever a species came before it in the alphabet.
+        let uses = |color: &String| self.species.values().filter(|it| it.color.as_ref() == Some(color)).count();
+        let color = SPECIES_COLORS.iter().map(|rgb| format!("#{rgb:06x}")).min_by_key(uses);
         let behaviors = json!({
             "separation": { "kind": "separation", "radius": 20, "weight": 1.5 },
             "alignment": { "kind": "alignment" },
@@ -88,7 +91,7 @@ impl Scenario {
         });
         let species = json!({
             "count": count, "size": size, "trail": 10, "min_speed": speed / 2.0, "max_speed": speed,
-            "max_force": force, "noise": 6, "sight": 90, "behaviors": behaviors,
+            "max_force": force, "noise": 6, "sight": 90, "color": color, "behaviors": behaviors,
         });
         serde_json::from_value(species).expect("these are a species' keys")
     }

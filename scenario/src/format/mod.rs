@@ -28,7 +28,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub(crate) use species::COLOR_MODES;
-pub use species::{Catching, Feeding, PlacedBoid, Rule, Species};
+pub use species::{Catching, Feeding, PlacedBoid, Rule, SPECIES_COLORS, Species};
 
 use crate::input::Schema;
 use crate::limits;
@@ -269,9 +269,7 @@ impl Scenario {
 
     /// Its `title`, or else the `name` that it goes by, as a title: `Arms race 2` for `arms_race-2`.
     pub fn title_or(&self, name: &str) -> String {
-        let mut letters = name.chars().map(|letter| if matches!(letter, '_' | '-') { ' ' } else { letter });
-        let titled = || letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-        self.title.clone().unwrap_or_else(titled)
+        self.title.clone().unwrap_or_else(|| titled(name))
     }
 
     /// Copies of two scenarios in which each long list that is the same in both is empty, to be compared quickly.
@@ -318,4 +316,10 @@ impl Scenario {
         schema["$defs"] = serde_json::json!({ "behavior": any });
         schema
     }
+}
+
+/// A name as people write it: `Red fox` for `red_fox`.
+pub(crate) fn titled(name: &str) -> String {
+    let mut letters = name.chars().map(|letter| if matches!(letter, '_' | '-') { ' ' } else { letter });
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

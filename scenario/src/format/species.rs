@@ -119,6 +119,8 @@ pub struct Species {
     pub rules: Option<Vec<Rule>>,
 }
 
+/// The colors that tell species apart on a dark ground, as `0xrrggbb`.
+pub const SPECIES_COLORS: [u32; 8] = [0xffb347, 0x56c2ff, 0xff7ab8, 0x5fe3b1, 0xf5ec6b, 0xb49bff, 0xff8266, 0xc9d3e6];
 pub(crate) const COLOR_MODES: [&str; 5] = ["hunger", "heading", "rainbow", "rule", "energy"];
 
 impl Species {

@@ -64,6 +64,19 @@ fn every_species_can_be_renamed_and_back() {
 }
 
 #[test]
+fn a_new_species_keeps_a_color_of_its_own_and_its_sliders_follow_its_name() {
+    let mut world = Scenario::from_value(json!({ "world": { "width": 900, "height": 600 } })).unwrap();
+    for name in ["red fox", "mice"] {
+        world = after(&world, Edit::AddSpecies { name: name.into() });
+    }
+    let slider = json!({ "label": "Red fox: speed", "path": "species.red_fox.max_speed", "range": [2, 9] });
+    world = world.set("sliders", json!([slider])).unwrap();
+    world = after(&world, Edit::RenameSpecies { species: "red_fox".into(), name: "cats".into() });
+    assert_eq!(["cats", "mice"].map(|name| world.species[name].color.clone().unwrap()), ["#ffb347", "#56c2ff"]);
+    assert_eq!(world.sliders[0].label, "Cats: speed");
+}
+
+#[test]
 fn a_name_that_is_taken_or_odd_is_refused() {
     let meadow = Scenario::built_in("meadow").unwrap();
     for (name, why) in [("prey", "already"), ("food", "already"), ("a.b", "not a valid name"), (" ", "not a valid")] {
