@@ -52,6 +52,8 @@ test("a tap on a boid presses nothing in the panel that opens under the finger",
     assert.deepEqual(await phone.evaluate(() => window.ghosts), []);
     await phone.getByRole("heading", { name: `Boid ${id}`, exact: true }).waitFor();
     await press(phone, "Let go");
+    // One boid lies where that button was, and a tap there at once would be the second half of a double tap.
+    await sleep(400);
     await phone.evaluate(() => window.ghosts.splice(0));
   }
 });

@@ -163,6 +163,7 @@ test("is it chance?", async (t) => {
 
   // 5. The switch is her class's, and each experiment in the list can be told from the others.
   await press(host, "Back to the world");
+  await host.getByRole("application").waitFor();
   await openTab(host, "Experiment");
   await press(host, "All experiments");
   await lab.getByRole("switch", { name: "Let students run experiments" }).check();

@@ -9,7 +9,7 @@ pub mod transfer;
 
 use std::time::Duration;
 
-use catalog::{Catalog, Lineage, LogPosition, Segment};
+use catalog::{Bookmark, Catalog, Lineage, LogPosition, Segment};
 use charts::Charts;
 use events::Events;
 use flockd_protocol::api::{Destination, NewBookmark, Timeline};
@@ -232,7 +232,8 @@ impl History {
                 tick: bookmark.position.tick,
                 record: first.saturating_add(bookmark.position.record),
             };
-            if let Err(problem) = self.catalog.import_bookmark(bookmark.name.clone(), position, !past.is_imported) {
+            let moved = Bookmark { position, ..bookmark.clone() };
+            if let Err(problem) = self.catalog.import_bookmark(moved, !past.is_imported) {
                 notes = vec![msg::bookmarks_left_out(&bookmark.name, problem.detail)];
             }
         }

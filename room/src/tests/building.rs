@@ -254,7 +254,7 @@ fn wolves_that_are_made_to_hunt_again_live_on_their_sheep() {
     assert!(!rig.scenario().species["wolves"].catching.as_ref().unwrap().respawn);
     // With no meal, the last of them would starve in tick 40.
     rig.step(80);
-    assert!(rig.room.state.world.measure().species["wolves"].get("count").unwrap() >= 10.0);
+    assert!(rig.room.state.world.alive("wolves") >= 10);
 }
 
 #[test]
@@ -291,4 +291,20 @@ fn a_recording_that_is_opened_in_its_own_room_doubles_no_bookmark() {
         assert_eq!(rig.as_host::<Timeline>(Read::Timeline { run: None }).bookmarks.len(), 1);
     }
     assert_eq!(rig.as_host::<Timeline>(Read::Timeline { run: None }).shared_bookmarks, [id]);
+}
+
+#[test]
+fn a_recording_leaves_a_bookmark_of_the_same_name_on_another_branch_where_it_is() {
+    let mut rig = Rig::new("worksheet");
+    rig.host(rock(70.0));
+    rig.step(3);
+    let (first, hash) = (rig.bookmark("three").id, rig.hash());
+    rig.host(reset());
+    rig.host(rock(200.0));
+    rig.step(3);
+    rig.bookmark("three");
+    let file = rig.recording();
+    rig.open_recording(&file);
+    rig.rewind(&Destination::bookmark(first));
+    assert_eq!(rig.hash(), hash);
 }

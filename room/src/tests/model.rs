@@ -140,15 +140,14 @@ impl Lesson {
                 let old = std::mem::take(&mut self.bookmarks);
                 self.carry_bookmarks(old, &shared);
             }
-            16 if self.bookmarks.len() < 12 => {
-                let shared = self.rig.timeline(None).shared_bookmarks;
+            16 => {
                 let file = self.rig.recording();
                 self.rig.open_recording(&file);
                 let states = self.present().clone();
                 self.runs.push(states);
-                self.carry_bookmarks(self.bookmarks.clone(), &shared);
+                assert_eq!(self.rig.timeline(None).bookmarks.len(), self.bookmarks.len());
             }
-            16 | 17 => self.rig.restart(),
+            17 => self.rig.restart(),
             18 => {
                 let old = self.rig.crash();
                 self.rig.deliver(old.close());

@@ -304,7 +304,7 @@ fn walls_are_added_moved_and_removed_live_and_follow_the_list() {
         (Command::AddWall { points: vec![[1.0, 1.0]] }, "two or more points"),
         (Command::AddWall { points: line(801.0) }, "points.0.0: 801 is not allowed"),
         (Command::AddWall { points: vec![[0.0; 2]; 10_001] }, "10001 segments"),
-        (Command::set("walls", json!([{ "points": vec![[0; 2]; 10_001] }])), "10001 segments"),
+        (Command::set("walls", json!([{ "points": vec![[0; 2]; 10_001] }, { "points": line(1.0) }])), "10001 segments"),
         (Command::MoveWall { id: 1, points: line(1.0) }, "there is no wall 1. Choose from: 0."),
     ];
     for (command, words) in refused {
@@ -312,6 +312,6 @@ fn walls_are_added_moved_and_removed_live_and_follow_the_list() {
         assert!(problem.to_string().contains(words), "{problem}");
         assert_eq!(world.hash(), hash);
     }
-    world.apply(&Command::RemoveWall { id: 1 }).unwrap();
+    world.apply(&Command::RemoveWall { id: 0 }).unwrap();
     assert_ne!(world.hash(), hash);
 }

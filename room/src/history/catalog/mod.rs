@@ -347,11 +347,15 @@ impl Catalog {
     }
 
     /// Adds a bookmark that a recording has brought into the present run. One that this room has already, by its name,
-    /// tick, seed and scenario, is not doubled. It moves here if the recording `is_own`.
-    pub fn import_bookmark(&mut self, name: String, position: LogPosition, is_own: bool) -> Result<(), Problem> {
+    /// tick, seed and scenario, is not doubled. If the recording `is_own`, its id tells which it is, and it moves here.
+    pub fn import_bookmark(&mut self, Bookmark { id, name, position }: Bookmark, is_own: bool) -> Result<(), Problem> {
         let kind = |at: LogPosition| self.entry(at.run).ok().map(|run| (at.tick, run.seed, &run.scenario_name));
-        let is_same =
-            |it: &Bookmark| it.name == name && it.position.run != position.run && kind(it.position) == kind(position);
+        let is_same = |it: &Bookmark| {
+            (it.id == id || !is_own)
+                && it.name == name
+                && it.position.run != position.run
+                && kind(it.position) == kind(position)
+        };
         match self.bookmarks.iter().position(is_same) {
             Some(at) if is_own => self.bookmarks[at].position = self.locate(position)?.end(),
             Some(_) => {}
