@@ -10,7 +10,7 @@ use flockd_protocol::Problem;
 use flockd_protocol::api::LibraryEntry;
 use flockd_scenario::input::{Fault, excerpt, suggest};
 use flockd_scenario::message::Message;
-use flockd_scenario::{Scenario, built_in, built_in_names, limits, name_fault};
+use flockd_scenario::{Scenario, built_in, built_in_names, first_free, limits, name_fault};
 use flockd_sim::recording::Origin;
 use serde_json::Value;
 
@@ -137,14 +137,11 @@ impl Library {
         let stem = stem.trim_end_matches(|letter: char| letter.is_ascii_digit()).trim_end_matches('-');
         let stem = if name_fault(stem, false).is_some() { "world" } else { stem };
         let contents = &mut self.lock();
-        let mut names = [stem.into()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
-        let name =
-            names.find(|name| !contents.worlds.contains_key(name) && built_in(name).is_err()).unwrap_or_default();
+        let is_taken = |name: &str| contents.worlds.contains_key(name) || built_in(name).is_ok();
+        let name = first_free(stem, &format!("{stem}-"), is_taken);
         if let Some(title) = &mut scenario.title {
             let taken = BTreeSet::from_iter(contents.worlds.iter().map(|(name, (it, _))| it.scenario.title_or(name)));
-            let stem = title_stem(title);
-            let mut titles = [title.clone()].into_iter().chain((2..).map(|number| format!("{stem} {number}")));
-            *title = titles.find(|title| !taken.contains(title)).unwrap_or_default();
+            *title = first_free(title, &format!("{} ", title_stem(title)), |title| taken.contains(title));
         }
         self.put_in(contents, &name, scenario.into()).map(|_| name)
     }

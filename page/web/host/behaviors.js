@@ -7,7 +7,7 @@ import { FaultLine } from "../ui/fault-line.js";
 import { served, t } from "../ui/text.js";
 import { component, h } from "../ui/view.js";
 import { button, fold, form, labeled, note, row, select, submitButton } from "../ui/widgets.js";
-import { named, titled } from "../ui/words.js";
+import { freeName, named, namedChoices, titled } from "../ui/words.js";
 
 /** @import { Room } from "../net/room.js" */
 
@@ -18,11 +18,7 @@ export const behaviors = component((_, /** @type {{ room: Room, species: string 
   const pathOf = (/** @type {string} */ name) => `species.${species}.behaviors.${name}`;
   /** @type {(key: keyof typeof state, names: string[], value: string) => ReturnType<typeof select>} */
   const choice = (key, names, value) =>
-    select(
-      names.map((name) => [name, named(name)]),
-      value,
-      (chosen) => Object.assign(state, { [key]: chosen }),
-    );
+    select(namedChoices(names), value, (chosen) => Object.assign(state, { [key]: chosen }));
 
   const item = (/** @type {string} */ name) =>
     h(
@@ -51,11 +47,7 @@ export const behaviors = component((_, /** @type {{ room: Room, species: string 
     const variant = variants.get(kind);
     const targets = targetsIn(scenario, true);
     const target = variant?.properties?.target && (targets.includes(state.target) ? state.target : targets[0]);
-    const add = () => {
-      let name = kind;
-      for (let number = 2; names.includes(name); number++) name = `${kind}_${number}`;
-      return fault.attempt(room.set(pathOf(name), { kind, target }));
-    };
+    const add = () => fault.attempt(room.set(pathOf(freeName(kind, names)), { kind, target }));
     return h(
       "div",
       { class: "group" },

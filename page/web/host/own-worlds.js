@@ -8,6 +8,7 @@ import { served, t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
 import { component, h } from "../ui/view.js";
 import { bound, form, iconButton, labeled, submitButton } from "../ui/widgets.js";
+import { freeName } from "../ui/words.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { LibraryEntry } from "../net/types.js" */
@@ -30,10 +31,9 @@ export const ownWorlds = async ({ key }) => (await request("GET", "library", { s
  */
 export async function addWorld(room, wanted, scenario) {
   const [own, builtIn] = await Promise.all([ownWorlds(room), request("GET", "scenarios")]);
-  const taken = new Set([...own, ...builtIn].map(({ name }) => name));
+  const taken = [...own, ...builtIn].map(({ name }) => name);
   const stem = [...(wanted.match(/[\p{L}\p{N}_-]+/gu) ?? ["world"]).join("_")].slice(0, LONGEST.stem).join("");
-  let name = stem;
-  for (let number = 2; taken.has(name); number++) name = `${stem}_${number}`;
+  const name = freeName(stem, taken);
   await request("PUT", pathOf(name), { secret: room.key, body: scenario });
   return name;
 }

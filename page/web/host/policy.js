@@ -10,7 +10,7 @@ import { button, fold, toggle } from "../ui/widgets.js";
 /** @import { GuestAction, Policy } from "../net/types.js" */
 /** @import { View } from "../ui/view.js" */
 
-/** @typedef {GuestAction | "frozen" | "closed" | "play" | "fly_predators" | "leaderboard"} Switch */
+/** @typedef {GuestAction | "frozen" | "closed" | "play" | "fly_predators" | "leaderboard" | "experiments"} Switch */
 
 /** @type {(room: Room, key: Switch, label: string, help?: string) => View} */
 export const policySwitch = (room, key, label, help) =>

@@ -10,7 +10,7 @@ import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
 import { component, h, redraw } from "../ui/view.js";
 import { bound, button, fold, labeled, note, options, row, select } from "../ui/widgets.js";
-import { clock, named, titleOf } from "../ui/words.js";
+import { clock, namedChoices, titleOf } from "../ui/words.js";
 import { metricsOf, numbersOf, switchesOf, USUAL_REPEATS, usualSpecies, usualTicks } from "./choices.js";
 import { ask } from "./feed.js";
 import { readValues } from "./values.js";
@@ -162,11 +162,7 @@ const form = component(
         ),
         row(
           choice(t("What to measure"), "metric", metrics(), metric()),
-          choice(
-            t("Of"),
-            "species",
-            Object.keys(room.status.scenario.species).map((name) => [name, named(name)]),
-          ),
+          choice(t("Of"), "species", namedChoices(Object.keys(room.status.scenario.species))),
         ),
         row(
           choice(t("Start from"), "from", [

@@ -1,11 +1,11 @@
 // The Experiment tab: the form and the list, or one experiment.
 
+import { policySwitch } from "../host/policy.js";
 import { whenChanged } from "../net/emitter.js";
 import { barred } from "../room/rights.js";
 import { t } from "../ui/text.js";
-import { attempt } from "../ui/toast.js";
 import { afterDrawing, component, h } from "../ui/view.js";
-import { button, dot, group, note, section, toggle } from "../ui/widgets.js";
+import { button, dot, group, note, section } from "../ui/widgets.js";
 import { dated, percent } from "../ui/words.js";
 import { hasResults, mainActions, runPicker, takeHome } from "./actions.js";
 import { ask, Feed } from "./feed.js";
@@ -89,25 +89,22 @@ export const labSection = component((/** @type {Life} */ life, /** @type {{ room
     },
   );
 
-  const front = () => {
-    const { experiments } = room.status.policy;
-    const allow = (/** @type {boolean} */ on) => attempt(room.setPolicy({ experiments: on }));
-    return h(
+  const front = () =>
+    h(
       "div",
       { class: "columns", hidden: feed.id !== null },
       barred(room) ? note(barred(room)) : experimentForm({ room, made: (experiment) => feed.show(experiment) }),
       section(
         room.isHost &&
-          toggle(
+          policySwitch(
+            room,
+            "experiments",
             t("Let students run experiments"),
-            Boolean(experiments),
-            allow,
             t("Small ones, one at a time each. They take turns."),
           ),
         experimentList({ room, open: (id) => feed.follow(id) }),
       ),
     );
-  };
   /** @param {Experiment} experiment */
   const detail = (experiment) => {
     const { id } = experiment;

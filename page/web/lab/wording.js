@@ -19,7 +19,7 @@ function factorName({ path, slider }) {
 }
 
 /** @param {string} value */
-export function valueInWords(value) {
+function valueInWords(value) {
   if (value === "on" || value === "off") return value === "on" ? t("on") : t("off");
   return /^-?[\d.]+$/.test(value) ? exact(Number(value)) : named(value);
 }

@@ -11,7 +11,7 @@ import { slider } from "../ui/slider.js";
 import { served, t } from "../ui/text.js";
 import { component, h, redraw } from "../ui/view.js";
 import { button, labeled, note, select } from "../ui/widgets.js";
-import { named, rounded, titled } from "../ui/words.js";
+import { namedChoices, rounded, titled } from "../ui/words.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { PlayTable, Trait } from "../net/types.js" */
@@ -126,15 +126,7 @@ export function openDesigner(player, first) {
     const choose = (/** @type {string} */ species) => Object.assign(state, { species });
     return [
       note(served(room.status.description)),
-      table.species.length > 1 &&
-        labeled(
-          t("Species"),
-          select(
-            table.species.map((name) => [name, named(name)]),
-            species,
-            choose,
-          ),
-        ),
+      table.species.length > 1 && labeled(t("Species"), select(namedChoices(table.species), species, choose)),
       h("div", { class: "traits" }, choices.map(traitSlider)),
       player.isIn && note(t("The new boids take the place of those that you have.")),
       h(

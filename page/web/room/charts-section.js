@@ -6,7 +6,7 @@ import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
 import { component } from "../ui/view.js";
 import { button, eventItem, eventList, fold, labeled, note, row, section, select } from "../ui/widgets.js";
-import { listed, named, titleOf } from "../ui/words.js";
+import { listed, namedChoices, titleOf } from "../ui/words.js";
 import { latestChanges, mergedChanges } from "./changes.js";
 import { historiesOf, liveCharts } from "./charts.js";
 import { Plots } from "./plots.js";
@@ -50,14 +50,7 @@ export const chartsSection = component((_, /** @type {{ rooms: Room[] }} */ { ro
   return () =>
     section(
       row(
-        labeled(
-          t("Species"),
-          select(
-            names().map((name) => [name, named(name)]),
-            species(),
-            choose,
-          ),
-        ),
+        labeled(t("Species"), select(namedChoices(names()), species(), choose)),
         rooms.map(table),
         button("PNG", savePicture, { icon: "download" }),
       ),

@@ -7,7 +7,7 @@ import { served, t } from "../ui/text.js";
 import { attempt, withNotes } from "../ui/toast.js";
 import { h } from "../ui/view.js";
 import { chip, chips, iconButton, labeled, note, select, textBox, toggle, withFaultLine } from "../ui/widgets.js";
-import { capitalized, named, pathInWords, rounded, titled } from "../ui/words.js";
+import { capitalized, named, namedChoices, pathInWords, rounded, titled } from "../ui/words.js";
 import { editSliders, removePart } from "./edits.js";
 import { allows, asExpression, BODY_TRAITS, schemaAt, targetsIn, valueAt } from "./scenario.js";
 
@@ -190,8 +190,7 @@ function numbers({ room, path, label, context, value = [] }) {
 /** @type {(field: Field, words: string[]) => View} */
 function choice(field, words) {
   const { label, value, help } = field;
-  /** @type {[string, string][]} */
-  const choices = words.map((word) => [word, named(word)]);
+  const choices = namedChoices(words);
   if (value === undefined) choices.unshift(["", t("the default")]);
   return discrete(field, (send) =>
     labeled(

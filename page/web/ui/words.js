@@ -50,6 +50,22 @@ export const named = (name) => served(spaced(name));
 export const titled = (name) => capitalized(named(name));
 
 /**
+ * Names as the choices of a menu.
+ * @type {(names: string[]) => [string, string][]}
+ */
+export const namedChoices = (names) => names.map((name) => [name, named(name)]);
+
+/**
+ * `stem`, or else the first of `stem_2`, `stem_3` and so on that is not taken.
+ * @type {(stem: string, taken: string[]) => string}
+ */
+export function freeName(stem, taken) {
+  let name = stem;
+  for (let number = 2; taken.includes(name); number++) name = `${stem}_${number}`;
+  return name;
+}
+
+/**
  * `species.prey.max_speed` as `prey max speed`.
  * @param {string} path
  */

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::renaming::with_subject_renamed;
 use crate::input::{Fault, Faults, excerpt};
-use crate::{Behavior, FOOD, GRASS, PlacedFood, Rule, Scenario, Species, messages as msg};
+use crate::{Behavior, FOOD, GRASS, PlacedFood, Rule, Scenario, Species, first_free, messages as msg};
 
 /// Grass that a grazer brings with it has about this many cells.
 const GRASS_CELLS: f64 = 2_000.0;
@@ -32,8 +32,7 @@ fn typed<T: DeserializeOwned>(table: Value) -> T {
 
 /// `stem`, or else the first of `stem_2`, `stem_3` and so on that is not taken.
 fn free_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let numbered = (2..).map(|number| format!("{stem}_{number}"));
-    [stem.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+    first_free(stem, &format!("{stem}_"), is_taken)
 }
 
 impl Species {

@@ -323,3 +323,9 @@ pub(crate) fn titled(name: &str) -> String {
     let mut letters = name.chars().map(|letter| if matches!(letter, '_' | '-') { ' ' } else { letter });
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
+
+/// The name that is `wanted` if that is not taken, and else the first free one of `prefix` with 2, 3 and so on.
+pub fn first_free(wanted: &str, prefix: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{prefix}{number}"));
+    [wanted.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}

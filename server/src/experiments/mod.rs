@@ -1,6 +1,6 @@
 //! The server's experiments. `flockd_lab` knows what their runs are; this part keeps them, and gets them run.
 //!
-//! All that is known of an experiment is records in an `RecordStore`. A change is a record that is written and then read back,
+//! All that is known of an experiment is records in a `RecordStore`. A change is a record that is written and then read back,
 //! so one server and the nodes of a cluster work alike. Runs wait in a `Queue`. A run has the same rows wherever and
 //! however often it is done, so it is safe to hand it out again whenever it is not known to be done.
 
