@@ -109,7 +109,7 @@ async fn carry_out(subcommand: Subcommand) -> Result<()> {
     let (command, target) = match subcommand {
         Subcommand::Food { x, y, id, target } => (Command::MoveFood { id, x, y }, target),
         Subcommand::Spawn { species, x, y, count, target } => {
-            (Command::Spawn { species, x, y, count: Some(count), visit: None, traits: None }, target)
+            (Command::Spawn { species, x, y, count: Some(count), visit: None, traits: None, variables: None }, target)
         }
         Subcommand::Set { path, value, target } => {
             let parts = value.as_deref().map(|value| (&path[..], value)).or_else(|| path.split_once('='));

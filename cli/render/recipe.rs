@@ -134,7 +134,7 @@ impl Recipe {
         }
         let engine = engine_of(&stored).filter(|_| is_same_run).unwrap_or(ENGINE);
         let mut style = Style::from_value(choices.clone()).map_err(as_flags)?;
-        style.lightens_dark_species = engine < EXACT_COLORS;
+        style.is_of_engine_2 = engine < EXACT_COLORS;
         Ok(Self { subject, shot, engine, style, choices })
     }
 

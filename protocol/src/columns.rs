@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use flockd_scenario::columns::{Column, Kind};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -22,15 +23,24 @@ impl ColumnValues {
 
     /// Its traits, by name.
     pub fn traits(&self) -> BTreeMap<&str, f32> {
-        let traits = self.0.iter().filter_map(|(column, value)| match column {
-            Column::Trait(name) => Some((&**name, *value)),
-            _ => None,
-        });
-        traits.collect()
+        self.table("traits")
+    }
+
+    /// Its variables, by name.
+    pub fn variables(&self) -> BTreeMap<&str, f32> {
+        self.table("variables")
+    }
+
+    fn table(&self, key: &str) -> BTreeMap<&str, f32> {
+        let columns = self.0.iter().filter(|(column, _)| column.info().name == key);
+        columns.filter_map(|(column, value)| Some((column.property()?, *value))).collect()
     }
 }
 
-/// Each key of the JSON but `traits`, with its one column, or the two of a point.
+/// The columns that go by a name. The JSON has a table for each kind.
+const NAMED: [fn(Arc<str>) -> Column; 2] = [Column::Trait, Column::Variable];
+
+/// Each key of the JSON but those tables, with its one column, or the two of a point.
 fn keys() -> impl Iterator<Item = (&'static str, &'static [Column])> {
     let key = |column: &Column| match column.info() {
         info if info.kind == Kind::Coordinate => &info.name[..info.name.len() - "_x".len()],
@@ -51,9 +61,11 @@ impl Serialize for ColumnValues {
                 (None, _) => {}
             }
         }
-        let traits = self.traits();
-        if !traits.is_empty() {
-            json.serialize_entry("traits", &traits)?;
+        for key in ["traits", "variables"] {
+            let table = self.table(key);
+            if !table.is_empty() {
+                json.serialize_entry(key, &table)?;
+            }
         }
         json.end()
     }
@@ -62,13 +74,15 @@ impl Serialize for ColumnValues {
 impl<'de> Deserialize<'de> for ColumnValues {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let json = Value::from(Map::deserialize(deserializer)?);
-        let traits = json["traits"].as_object().into_iter().flatten();
-        let traits = traits.map(|(name, value)| (Column::Trait(name.as_str().into()), value));
+        let named = NAMED.into_iter().flat_map(|column| {
+            let table = json[column("".into()).info().name].as_object().into_iter().flatten();
+            table.map(move |(name, value)| (column(name.as_str().into()), value))
+        });
         let others = keys().flat_map(|(key, columns)| {
             let parts = json[key].as_array().map_or(std::slice::from_ref(&json[key]), Vec::as_slice);
             columns.iter().cloned().zip(parts).filter(|(_, value)| !value.is_null())
         });
-        let values = traits
+        let values = named
             .chain(others)
             .map(|(column, value)| Ok((column, f32::deserialize(value).map_err(D::Error::custom)?)));
         values.collect::<Result<_, _>>().map(Self)
@@ -92,9 +106,10 @@ impl JsonSchema for ColumnValues {
             schema["description"] = columns[0].info().help.into();
             properties.insert(key.into(), schema);
         }
-        let help = Column::Trait("".into()).info().help;
-        properties
-            .insert("traits".into(), json!({ "type": "object", "additionalProperties": number, "description": help }));
+        for info in NAMED.map(|column| column("".into()).info()) {
+            let schema = json!({ "type": "object", "additionalProperties": number, "description": info.help });
+            properties.insert(info.name.into(), schema);
+        }
         json_schema!({ "type": "object", "properties": properties })
     }
 }

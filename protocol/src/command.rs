@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use flockd_scenario::limits::{MAGNITUDE, SIDE};
-use flockd_scenario::{Scenario, limits, wall_points};
+use flockd_scenario::{VariableValue, VariableValues, Scenario, limits, wall_points};
 use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -79,6 +79,25 @@ pub enum Command {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[schemars(extend("maxProperties" = limits::TRAITS))]
         traits: Option<BTreeMap<String, f64>>,
+        /// Their variables, by name: each a number or the name of a state. Those that are left out have their `start`.
+        /// For the host alone.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(extend("maxProperties" = limits::VARIABLES))]
+        variables: Option<VariableValues>,
+    },
+    /// Sets some of a boid's variables.
+    SetVariables {
+        id: u32,
+        /// By name: each a number or the name of a state.
+        #[schemars(extend("maxProperties" = limits::VARIABLES))]
+        variables: VariableValues,
+    },
+    /// Sets some variables of several boids.
+    SetVariablesOfMany {
+        ids: Vec<u32>,
+        /// By name: a list with a value for each of the `ids`, or with one for all.
+        #[schemars(extend("maxProperties" = limits::VARIABLES))]
+        variables: BTreeMap<String, Vec<VariableValue>>,
     },
     /// Puts a boid somewhere else, with its velocity as it was.
     MoveBoid { id: u32, x: f64, y: f64 },
@@ -281,12 +300,12 @@ impl AnyCommand {
 impl Command {
     /// Whether it only guides boids, as a controller may in every tick.
     pub fn is_steering(&self) -> bool {
-        matches!(self, Self::Steer { .. } | Self::SteerMany { .. } | Self::AddForces { .. })
+        matches!(self, Self::Steer { .. } | Self::SteerMany { .. } | Self::AddForces { .. } | Self::SetVariablesOfMany { .. })
     }
 
     /// Spawns one boid at a position.
     pub fn spawn(species: &str, x: f64, y: f64) -> Self {
-        Self::Spawn { species: species.into(), x: Some(x), y: Some(y), count: None, visit: None, traits: None }
+        Self::Spawn { species: species.into(), x: Some(x), y: Some(y), count: None, visit: None, traits: None, variables: None }
     }
 
     /// Gives a boid a goal.

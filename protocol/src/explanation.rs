@@ -24,6 +24,15 @@ pub struct Explanation {
     /// Its species' `cost`, `success`, `death` and `breeding`, as they stand for it now.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub expressions: Vec<Evaluation>,
+    /// Each of its variables after the coming tick.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub next_variables: Vec<NextValue>,
+    /// Each of the scenario's definitions that has one value for this boid.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub definitions: Vec<DefinitionValue>,
+    /// Each total over neighbors in its rules, its behaviors and its variables.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub totals: Vec<TotalValue>,
     pub sight: f32,
     /// Degrees to each side of its heading.
     pub view_angle: f32,
@@ -33,7 +42,7 @@ pub struct Explanation {
     pub last_rule: Option<String>,
     /// Every rule of its species, in order. The first that holds is `rule`.
     pub conditions: Vec<RuleCheck>,
-    /// The ids that any of its flocking behaviors uses.
+    /// The ids that any of its flocking behaviors uses, or any of its totals counts.
     pub neighbors: Vec<u32>,
     /// Each behavior of `rule`, in order. A force from `add_forces` comes last, as the `drift` named `added`.
     pub forces: Vec<Force>,
@@ -54,6 +63,47 @@ pub struct Evaluation {
     pub expression: String,
     /// Cut to its range: 1 or 0 for a `when`. A `success` is that against the nearest target, or null with none.
     pub value: Option<f32>,
+}
+
+/// What one variable will become.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct NextValue {
+    /// The variable's name.
+    pub name: String,
+    /// Its value after the coming tick.
+    pub value: f32,
+    /// The rule whose `set` gives that. Null if its `next` does, or if it stays as it is.
+    pub rule: Option<String>,
+    /// That `set` or `next`, as it is written.
+    pub expression: Option<String>,
+}
+
+/// One definition, as it stands for one boid.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[allow(missing_docs)]
+pub struct DefinitionValue {
+    pub name: String,
+    /// As it is written.
+    pub expression: String,
+    /// One number, or the x and y of a vector. Null stands for what is undefined or infinite.
+    pub value: Vec<Option<f32>>,
+}
+
+/// One total, as it stands for one boid.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[allow(missing_docs)]
+pub struct TotalValue {
+    /// Where it is written, such as `definitions.apart` or `variables.phase.next`.
+    pub key: String,
+    /// As it is written.
+    pub expression: String,
+    /// One number, or the x and y of a vector. Null stands for what is undefined or infinite.
+    pub value: Vec<Option<f32>>,
+    pub radius: f32,
+    /// How many neighbors count. For `nearest`, that is one at most.
+    pub neighbor_count: u32,
+    /// Those, in id order: 2,000 at most.
+    pub neighbors: Vec<u32>,
 }
 
 /// One rule, as it stands for one boid.

@@ -26,6 +26,8 @@ FEW_TICKS = 16
 STRETCH = 0.1
 # The most ticks that a room takes in one request.
 LONGEST_STRETCH = 1_000_000
+# So many ids and values fit into one record of a recording.
+VALUES_IN_A_COMMAND = 50_000
 
 
 @dataclass(frozen=True)
@@ -187,6 +189,22 @@ class Calls(ABC):
     def add_forces(self, ids: ArrayLike, x: ArrayLike, y: ArrayLike) -> None:
         """Adds forces to those of the boids' own behaviors, in the next tick alone. `max_force` limits the sum."""
         self._guide("forces", _checks.rows(ids, x=x, y=y))
+
+    def set_variables(self, ids: ArrayLike, /, **variables: ArrayLike) -> None:
+        """Sets variables of living boids, all or none. Each has a number or a state's name for each boid, or one for all."""
+        listed = [int(id) for id in _checks.rows(ids)[:, 0]]
+        columns = {name: _checks.values(name, given, len(listed)) for name, given in variables.items()}
+        each = VALUES_IN_A_COMMAND // (1 + len(columns))
+        commands = [
+            {
+                "type": "set_variables_of_many",
+                "ids": listed[first : first + each],
+                "variables": {name: it if len(it) == 1 else it[first : first + each] for name, it in columns.items()},
+            }
+            for first in range(0, len(listed), each)
+        ]
+        if commands:
+            self._apply(json.dumps(commands))
 
     def metrics_over(self, ticks: int, *, every: int = 10) -> Table:
         """Runs so many ticks. Gives a row of metrics for each species, now and after each `every` ticks."""

@@ -144,6 +144,21 @@ def rows(ids: ArrayLike, **parts: ArrayLike) -> NDArray[np.float64]:
     return result
 
 
+def values(name: str, value: ArrayLike, count: int) -> list[float] | list[str]:
+    """A number or a state's name for each of `count` boids, or a list of one for them all."""
+    names = value.tolist() if isinstance(value, np.ndarray) and value.dtype.kind in "UO" else value
+    if isinstance(names, str):
+        return [names]
+    if isinstance(names, list | tuple) and len(names) == count and all(isinstance(each, str) for each in names):
+        return [str(each) for each in names]
+    given = array(name, value, "Give a number or a state's name, or a list or an array of either.").astype(float)
+    if given.shape not in ((), (count,)):
+        raise Error(f"{name}: the shape {given.shape} does not fit {count} ids. Give one for each, or one for all.")
+    if not np.isfinite(given).all():
+        raise refusal(name, given.flat[np.isfinite(given).argmin()].item(), FINITE)
+    return [float(number) for number in given.flat]
+
+
 def directions(name: str, value: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float32]:
     """An x and a y for each agent."""
     given = array(name, value)

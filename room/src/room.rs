@@ -264,7 +264,7 @@ impl Room {
         let world = &self.state.world;
         match world.population() {
             boids if !charts::is_due(world.tick(), boids) => {}
-            boids if boids > charts::LARGE => {
+            boids if boids > charts::LARGE || world.price_of_own_metrics().time() > charts::QUICK => {
                 if self.jobs.measure.is_none() {
                     self.jobs.start_measure(self.world(), now);
                 }

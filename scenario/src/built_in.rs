@@ -29,6 +29,14 @@ const BUILT_IN: &[(&str, &str)] = files![
     "zones",
     "leaders",
     "doorway",
+    "reynolds",
+    "vicsek_1995",
+    "swarmalators",
+    "epidemic",
+    "fireflies",
+    "startle",
+    "lanes",
+    "particle_life",
     "benchmark",
     "million"
 ];

@@ -42,9 +42,8 @@ pub enum Kind {
 
 /// A species, as far as its columns depend on it.
 struct Holder<'a> {
-    scenario: &'a Scenario,
-    index: usize,
     species: &'a Species,
+    has_age: bool,
     is_steerable: bool,
 }
 
@@ -67,10 +66,12 @@ macro_rules! columns {
             $(#[doc = $help] $column,)*
             /// One of the species' `traits`.
             Trait(Arc<str>),
+            /// One of the species' `variables`.
+            Variable(Arc<str>),
         }
 
         impl Column {
-            /// Every column but the traits, in the order in which they are stored and hashed.
+            /// Every column but the traits and the variables, in the order in which they are stored and hashed.
             pub const FIXED: &[Self] = &[$(Self::$column),*];
 
             /// Its row in the table.
@@ -80,6 +81,7 @@ macro_rules! columns {
                         ColumnInfo { name: $name, help: $help.trim_ascii(), $($field: $value,)* ..DEFAULTS }
                     },)*
                     Self::Trait(_) => &DEFAULTS,
+                    Self::Variable(_) => &const { ColumnInfo { name: "variables", ..DEFAULTS } },
                 }
             }
         }
@@ -92,7 +94,7 @@ columns! {
     /// Ticks lived. Left out in a species that has no traits, death or breeding, unless an expression reads it.
     Age("age") {
         kind: Kind::Whole,
-        applies: |holder| holder.scenario.has_age(holder.index),
+        applies: |holder| holder.has_age,
         // Past this, adding 1 no longer changes a 32-bit float.
         range: |_| [0.0, 16_777_216.0]
     }
@@ -124,30 +126,49 @@ fn rest_ticks(species: &Species) -> u32 {
 }
 
 impl Column {
-    /// The columns of the species at this index in name order: its traits by name, and then the others.
-    /// `was_steered` says whether one of its boids has had a goal or an owner.
-    pub fn of_species(scenario: &Scenario, index: usize, was_steered: bool) -> Vec<Self> {
-        let (name, species) = scenario.species.iter().nth(index).expect("the index is that of a species");
-        let is_played = scenario.play.iter().any(|play| play.species.contains(name));
-        let holder =
-            Holder { scenario, index, species, is_steerable: was_steered || is_played || scenario.names_goal(species) };
-        let traits = species.traits.keys().map(|name| Self::Trait(name.as_str().into()));
-        traits.chain(Self::FIXED.iter().filter(|column| (column.info().applies)(&holder)).cloned()).collect()
+    /// The columns of each species in name order: its traits by name, its variables by name, and then the others.
+    /// `was_steered` says whether a boid of the named species has had a goal or an owner.
+    pub fn of_all(scenario: &Scenario, was_steered: impl Fn(&str) -> bool) -> Vec<Vec<Self>> {
+        let of_species = |((name, species), has_age): ((&String, &Species), bool)| {
+            let is_played = scenario.play.iter().any(|play| play.species.contains(name));
+            let is_steerable = was_steered(name) || is_played || scenario.names_goal(species);
+            let holder = Holder { species, has_age, is_steerable };
+            let properties = species.properties().filter_map(|name| Self::of_property(species, name));
+            properties.chain(Self::FIXED.iter().filter(|column| (column.info().applies)(&holder)).cloned()).collect()
+        };
+        scenario.species.iter().zip(scenario.ages()).map(of_species).collect()
+    }
+
+    /// The column of a species' trait or variable, if it has one of this name.
+    pub fn of_property(species: &Species, name: &str) -> Option<Self> {
+        match species.traits.contains_key(name) {
+            true => Some(Self::Trait(name.into())),
+            false => species.variables.contains_key(name).then(|| Self::Variable(name.into())),
+        }
+    }
+
+    /// The name of the trait or the variable, if it holds one.
+    pub fn property(&self) -> Option<&str> {
+        match self {
+            Self::Trait(name) | Self::Variable(name) => Some(name),
+            _ => None,
+        }
     }
 
     /// Its name in tables and in checkpoints, such as `age` or `traits.size`.
     pub fn name(&self) -> String {
-        match self {
-            Self::Trait(name) => format!("traits.{name}"),
-            fixed => fixed.info().name.into(),
-        }
+        let name = self.info().name;
+        self.property().map_or(name.into(), |property| format!("{name}.{property}"))
     }
 
     /// The lowest and the highest value that it can have in a species.
     pub fn range(&self, species: &Species) -> [f64; 2] {
-        let Self::Trait(name) = self else { return (self.info().range)(species) };
-        let span = species.traits.get(&**name).map_or([-MAGNITUDE, MAGNITUDE], |it| it.span());
-        let body = BODY_TRAITS.iter().find(|(key, _)| *key == &**name);
+        let Some(name) = self.property() else { return (self.info().range)(species) };
+        if let Some(variable) = species.variables.get(name) {
+            return variable.domain(name).range;
+        }
+        let span = species.traits.get(name).map_or([-MAGNITUDE, MAGNITUDE], |it| it.span());
+        let body = BODY_TRAITS.iter().find(|(key, _)| *key == name);
         body.map_or(span, |(_, highest)| span.map(|end| end.clamp(0.0, *highest)))
     }
 

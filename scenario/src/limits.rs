@@ -18,7 +18,7 @@ pub const BEHAVIORS: usize = 32;
 pub const FOOD: usize = 10_000;
 /// Obstacles in a world.
 pub const OBSTACLES: usize = 10_000;
-/// Sliders in a scenario, and also its named parameters, its formulas and its charts.
+/// Sliders in a scenario, and also its named parameters, its definitions, its formulas and its charts.
 pub const SLIDERS: usize = 64;
 /// Characters in a name.
 pub const NAME_LENGTH: usize = 64;
@@ -30,10 +30,24 @@ pub const CONDITION_LENGTH: usize = 1_000;
 pub const CONDITION_DEPTH: usize = 32;
 /// Times that one expression has `neighbors(X, R)`.
 pub(crate) const NEIGHBOR_COUNTS: usize = 8;
+/// Totals over neighbors in one expression, counting each place at which one is written once.
+pub const TOTALS: usize = 16;
+/// The same, in all expressions of a species.
+pub const TOTALS_OF_SPECIES: usize = 64;
+/// Numbers, names, calls and operators that definitions bring into one expression, once they are written out.
+pub const EXPANDED_PARTS: usize = 2_000;
+/// The same, in all expressions of a species.
+pub const EXPANDED_PARTS_OF_SPECIES: usize = 10_000;
+/// Levels of such parts inside one another.
+pub const EXPANDED_DEPTH: usize = 256;
 /// The largest number in an expression.
 pub(crate) const NUMBER: f64 = 1e30;
 /// Traits of a species.
 pub const TRAITS: usize = 8;
+/// Variables of a species, and also its own metrics.
+pub const VARIABLES: usize = 16;
+/// States of a variable, and also the `colors` of a species.
+pub const STATES: usize = 32;
 /// Cells of grass.
 pub const GRASS_CELLS: usize = 1_000_000;
 /// Straight pieces of all walls together.

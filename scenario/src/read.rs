@@ -67,12 +67,15 @@ pub(crate) fn checked(Draft { mut value, detached }: Draft, before: Option<&Scen
     })
 }
 
-/// A species whose `max_speed` is a trait need not have the key too. It gets the highest that the trait starts at.
+/// A species whose `max_speed` is a trait or a variable need not have the key too. It gets the highest that the boids
+/// start at, or 1 if an expression says that.
 pub(crate) fn fill_in_max_speeds(scenario: &mut Value) {
     let all = scenario.get_mut("species").and_then(Value::as_object_mut);
     for species in all.into_iter().flat_map(|all| all.values_mut()) {
-        let start = &species["traits"]["max_speed"]["start"];
-        if let (Some(speed), Some(table)) = (start.as_f64().or(start[1].as_f64()), species.as_object_mut()) {
+        let highest = |start: &Value| start.as_f64().or(start[1].as_f64());
+        let of_variable = species["variables"].get("max_speed").map(|it| highest(&it["start"]).unwrap_or(1.0));
+        let speed = highest(&species["traits"]["max_speed"]["start"]).or(of_variable);
+        if let (Some(speed), Some(table)) = (speed, species.as_object_mut()) {
             table.entry("max_speed").or_insert(speed.clamp(0.0, limits::MAGNITUDE).into());
         }
     }

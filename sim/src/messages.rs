@@ -33,4 +33,5 @@ flockd_scenario::messages! {
     no_round(): "No round is under way. Start one first.",
     walls_too_long(segments, most): "That makes {segments} segments of wall, over the limit of {most}. Remove some first.",
     out_of_wall_ids(): "This run has used up its wall ids. Reset it.",
+    wrong_value_count(count, ids): "{count} values do not fit {ids} ids. Give one for each, or one for all.",
 }

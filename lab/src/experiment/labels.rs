@@ -74,6 +74,7 @@ pub fn metric_label_in(metric: &str, members: &str, length: &str, time: &str) ->
         Unit::AspectRatio => Some("length over width".into()),
         Unit::StandardDeviation => Some("standard deviation".into()),
     };
+    let subject = subject.rsplit('.').next().unwrap_or(subject);
     let fill = |text: &str| text.replace('*', &if text.starts_with('*') { titled(subject) } else { subject.into() });
     Label { name: fill(info.label), unit, phrase: Some(fill(info.label_of)) }
 }

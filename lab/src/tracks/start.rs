@@ -14,6 +14,7 @@ use super::options::Options;
 use super::read::File;
 use super::remark::Remark;
 use crate::messages as msg;
+use flockd_scenario::VariableValue;
 
 struct Animal {
     species: Option<String>,
@@ -22,7 +23,8 @@ struct Animal {
     /// Whether that is a direction alone.
     lacks_speed: bool,
     energy: Option<f64>,
-    traits: BTreeMap<String, f64>,
+    /// Its traits and variables.
+    properties: BTreeMap<String, f64>,
 }
 
 /// The animals of a file.
@@ -62,7 +64,7 @@ impl Start {
         }
     }
 
-    /// Reads a state, or the first time of a table with those traits that the `scenario` has.
+    /// Reads a state, or the first time of a table with those traits and variables that the `scenario` has.
     pub fn read(file: File, options: &Options, scenario: &Scenario) -> Result<Self, Remark> {
         let mut start = Self { animals: Vec::new(), notes: Vec::new() };
         let head = File { bytes: &file.bytes[..file.bytes.len().min(1024)], ..file };
@@ -82,15 +84,18 @@ impl Start {
             velocity: [boid.vx, boid.vy].map(f64::from),
             lacks_speed: false,
             energy: boid.columns.get(&Column::Energy).map(f64::from),
-            traits: boid.columns.traits().into_iter().map(|(name, value)| (name.into(), value.into())).collect(),
+            properties: boid.columns.0.iter().filter_map(|(column, value)| Some((column.property()?.into(), (*value).into()))).collect(),
         }));
         Ok(())
     }
 
     fn read_table(&mut self, file: File, options: &Options, scenario: &Scenario) -> Result<(), Remark> {
-        let traits = BTreeSet::from_iter(scenario.species.values().flat_map(|species| species.traits.keys()));
+        let columns = scenario.species.values().flat_map(|species| {
+            species.properties().filter_map(|name| Some((name, Column::of_property(species, name)?.name())))
+        });
+        let columns = BTreeSet::from_iter(columns);
         let mut further = vec![["hunger", "energy"].map(String::from)];
-        further.extend(traits.iter().map(|&name| [format!("traits.{name}"), name.clone()]));
+        further.extend(columns.iter().map(|(name, heading)| [heading.clone(), (*name).into()]));
         // Only the first step of each animal is used, so nobody is asked about edges that are crossed later.
         let wrap = options.wrap.clone().or(Some("none".into()));
         let tracks = Tracks::with_further(&[file], &Options { wrap, ..options.clone() }, &further)?;
@@ -118,7 +123,7 @@ impl Start {
                 velocity: [vx * per_tick, vy * per_tick],
                 lacks_speed: tracks.lacks_speed,
                 energy: values.next().flatten(),
-                traits: traits.iter().zip(values).filter_map(|(&name, value)| Some((name.clone(), value?))).collect(),
+                properties: columns.iter().zip(values).filter_map(|((name, _), value)| Some(((*name).into(), value?))).collect(),
             }
         }));
         Ok(())
@@ -154,12 +159,17 @@ impl Start {
 
             let speed = if animal.lacks_speed { species.min_speed.midpoint(species.max_speed) } else { 1.0 };
             let energy = animal.energy.filter(|_| species.feeding.is_some());
-            let mut boid = PlacedBoid { x, y, vx: vx * speed, vy: vy * speed, energy, traits: BTreeMap::new() };
-            for (name, &value) in &animal.traits {
-                let Some([low, high]) = species.traits.get(name).map(|it| it.span()) else { continue };
+            let (traits, variables) = Default::default();
+            let mut boid = PlacedBoid { x, y, vx: vx * speed, vy: vy * speed, energy, traits, variables };
+            for (name, &value) in &animal.properties {
+                let Some(column) = Column::of_property(species, name) else { continue };
                 // The engine has 32 bits, so a value that it wrote may lie just outside of the range.
-                let nearest = value.clamp(low, high);
-                boid.traits.insert(name.clone(), if nearest as f32 == value as f32 { nearest } else { value });
+                let [low, high] = column.range(species);
+                let value = Some(value.clamp(low, high)).filter(|&nearest| nearest as f32 == value as f32).unwrap_or(value);
+                match column {
+                    Column::Variable(_) => _ = boid.variables.insert(name.clone(), VariableValue::Number(value)),
+                    _ => _ = boid.traits.insert(name.clone(), value),
+                }
             }
             std::sync::Arc::make_mut(&mut species.boids).push(boid);
             species.count = species.population();

@@ -3,9 +3,10 @@ use std::collections::BTreeMap;
 use super::bits::{CUT_OFF, Reader};
 use super::boids::ENERGY_STEP;
 use super::encode::SpeciesNames;
+use super::variables::values;
 use super::{
     BOIDS, Chain, Channel, FOOD, FORMAT, Frame, FrameError, GRASS, LEGEND, Legend, NO_KEYFRAME, OBSTACLES, OWNERS,
-    Owners, Prop, Props, RawBoid, SeenBoid, SeenGrass, TRAIT_NAMES, TRAITS, Traits, WALLS, assemble, checksum,
+    Owners, Prop, Props, RawBoid, SeenBoid, SeenGrass, TRAIT_NAMES, TRAITS, Traits, VARIABLE_NAMES, VARIABLES, Variables, WALLS, assemble, checksum,
     walls_section,
 };
 use crate::state::{Food, Obstacle, Wall};
@@ -26,6 +27,7 @@ pub struct Decoder {
     chains: Vec<Chain>,
     /// Of the channels whose species has any.
     traits: BTreeMap<Channel, Traits>,
+    variables: BTreeMap<Channel, Variables>,
     /// Of the channels that have had any.
     owners: BTreeMap<Channel, Owners>,
 }
@@ -63,6 +65,18 @@ impl Decoder {
         names.enumerate().map(|(nth, name)| boids().map(|levels| name.value(levels[nth])).collect()).collect()
     }
 
+    /// What gives its frames their meaning.
+    pub fn legend(&self) -> &Legend {
+        &self.legend
+    }
+
+    /// The values of a variable by which that species is drawn, in the order of [`Decoder::raw_boids`].
+    pub fn variable_values(&self, species: usize, name: &str) -> Vec<f32> {
+        let bytes = self.chains_of(species).filter_map(|chain| self.variables.get(&chain.channel())).flat_map(Variables::bytes);
+        let value = |byte| values(&self.legend.species[species].variables, byte).find(|(known, _)| *known == name);
+        bytes.filter_map(value).map(|(_, value)| value).collect()
+    }
+
     /// The owner of each boid of that species or 0, in the order of [`Decoder::raw_boids`].
     pub fn owners(&self, species: usize) -> impl Iterator<Item = u32> {
         self.chains_of(species).flat_map(|chain| chain.ids().map(|id| self.owner(chain, id)))
@@ -97,6 +111,7 @@ impl Decoder {
             sections.push(chain.keyframe());
             sections.extend(self.traits.get(&chain.channel()).map(Traits::keyframe));
             sections.extend(self.owners.get(&chain.channel()).map(|owners| owners.keyframe(chain)));
+            sections.extend(self.variables.get(&chain.channel()).map(Variables::keyframe));
         }
         assemble(self.tick, sections.iter().map(Vec::as_slice))
     }
@@ -107,6 +122,7 @@ impl Decoder {
         for chain in &self.chains {
             let species = &self.legend.species[usize::from(chain.channel().species)];
             let mut levels = self.traits.get(&chain.channel()).into_iter().flat_map(Traits::levels);
+            let mut bytes = self.variables.get(&chain.channel()).into_iter().flat_map(Variables::bytes);
             boids.extend(chain.boids.iter().map(|boid| {
                 let [x, y] = boid.square.map(|square| (square as f32 + 0.5) / chain.scale());
                 // Adding 0 turns -0 into 0.
@@ -123,6 +139,7 @@ impl Decoder {
                     hunger: species.feeds.then_some(boid.energy as f32 * ENERGY_STEP),
                     rule: boid.rule.checked_sub(1).map(|index| species.rules[usize::from(index)].clone()),
                     traits: traits.map(|(it, &level)| (it.name.clone(), it.value(level))).collect(),
+                    variables: values(&species.variables, bytes.next().unwrap_or(0)).map(|(name, value)| (name.into(), value)).collect(),
                     owner: Some(self.owner(chain, boid.id)).filter(|&owner| owner != 0),
                 }
             }));
@@ -152,6 +169,7 @@ impl Decoder {
         let mut known = std::mem::take(&mut self.chains);
         let mut known_traits = std::mem::take(&mut self.traits);
         let mut known_owners = std::mem::take(&mut self.owners);
+        let mut known_variables = std::mem::take(&mut self.variables);
         let mut known_grass = self.grass.take();
         // The kind of the section before, and if that was of boids, its channel and the ids of its newcomers.
         let mut previous = 0;
@@ -183,6 +201,10 @@ impl Decoder {
                     if let Some(old) = known_owners.remove(&channel) {
                         self.owners.insert(channel, old.carried_to(&chain, &newcomers));
                     }
+                    if let names @ [_, ..] = &self.legend.species[usize::from(channel.species)].variables[..] {
+                        let old = known_variables.remove(&channel).unwrap_or_default();
+                        self.variables.insert(channel, old.carried_to(names, &chain, &newcomers));
+                    }
                     self.chains.push(chain);
                     arrival = (channel, newcomers);
                 }
@@ -195,7 +217,11 @@ impl Decoder {
                     let owners = self.owners.entry(chain.channel()).or_default();
                     *owners = owners.read(section, chain)?;
                 }
-                TRAIT_NAMES | TRAITS | OWNERS => return Err(FrameError("a section is out of place")),
+                VARIABLE_NAMES if matches!(previous, LEGEND | TRAIT_NAMES) => self.legend.read_variable_names(section)?,
+                VARIABLES if matches!(previous, BOIDS | TRAITS | OWNERS) => {
+                    self.variables.get_mut(&arrival.0).map_or(Ok(()), |variables| variables.read(section))?
+                }
+                TRAIT_NAMES | TRAITS | OWNERS | VARIABLE_NAMES | VARIABLES => return Err(FrameError("a section is out of place")),
                 _ => {}
             }
             previous = kind;
@@ -215,7 +241,7 @@ fn read_legend(input: &mut Reader) -> Result<Legend, FrameError> {
         let name = input.name()?;
         let feeds = input.bits(8)? & 1 == 1;
         let rules = (0..input.count(255)?).map(|_| input.name()).collect::<Result<_, _>>()?;
-        legend.species.push(SpeciesNames { name, feeds, breeds: false, rules, traits: Vec::new() });
+        legend.species.push(SpeciesNames { name, feeds, breeds: false, rules, traits: Vec::new(), variables: Vec::new() });
     }
     Ok(legend)
 }

@@ -3,6 +3,7 @@
 use flockd_scenario::{Edges, Scenario};
 
 use super::bits::Writer;
+use super::variables::VariableName;
 use super::{FOOD, FORMAT, LEGEND, OBSTACLES, TRAIT_NAMES, WALLS, checksum};
 use crate::state::Wall;
 
@@ -23,6 +24,7 @@ pub(super) struct SpeciesNames {
     pub breeds: bool,
     pub rules: Vec<String>,
     pub traits: Vec<TraitName>,
+    pub variables: Vec<VariableName>,
 }
 
 /// A trait in the legend.
@@ -46,13 +48,23 @@ impl Legend {
                     .iter()
                     .map(|(name, it)| TraitName { name: name.clone(), range: it.span().map(|end| end as f32) }),
             ),
+            variables: Vec::new(),
         });
         let world = &scenario.world;
         let size = [world.width as f32, world.height as f32];
         Self { run, size, wrap: world.edges == Edges::Wrap, species: species.collect() }
     }
 
-    /// Its section, and that of the traits' names if there are any.
+    /// This legend of `scenario`, with the variables by which its boids are drawn. `range_of` is given the index of a
+    /// species, the name of a variable, and whether that is of its color.
+    pub fn with_variables(mut self, scenario: &Scenario, range_of: impl Fn(usize, &str, bool) -> [f32; 2]) -> Self {
+        for (at, (names, species)) in self.species.iter_mut().zip(scenario.species.values()).enumerate() {
+            names.variables = VariableName::of(species, |name, is_color| range_of(at, name, is_color));
+        }
+        self
+    }
+
+    /// Its section, and those of the names of traits and variables if there are any.
     pub fn section(&self) -> Vec<u8> {
         let mut out = Writer::default();
         out.varint(self.run.into());
@@ -65,7 +77,7 @@ impl Legend {
             out.varint(species.rules.len() as u64);
             species.rules.iter().for_each(|rule| out.text(rule));
         }
-        [section(LEGEND, out), self.trait_names_section()].concat()
+        [section(LEGEND, out), self.trait_names_section(), self.variable_names_section()].concat()
     }
 
     /// Empty if no species has traits.

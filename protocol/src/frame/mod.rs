@@ -12,6 +12,7 @@ mod heading;
 mod owners;
 mod seen;
 mod traits;
+mod variables;
 
 pub use boids::{Chain, Channel, RawBoid};
 pub use decode::Decoder;
@@ -20,6 +21,7 @@ pub use grass::SeenGrass;
 pub use owners::Owners;
 pub use seen::{Frame, SeenBoid};
 pub use traits::Traits;
+pub use variables::Variables;
 
 /// The first byte of every frame.
 const FORMAT: u8 = 1;
@@ -34,6 +36,8 @@ const TRAITS: u8 = 6;
 const GRASS: u8 = 7;
 const WALLS: u8 = 8;
 const OWNERS: u8 = 9;
+const VARIABLE_NAMES: u8 = 10;
+const VARIABLES: u8 = 11;
 
 const NO_KEYFRAME: FrameError = FrameError("a delta has no keyframe before it");
 

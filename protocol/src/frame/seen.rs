@@ -55,6 +55,10 @@ pub struct SeenBoid {
     /// Each within an 8,000th of its range of the truth. Left out if its species has none.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub traits: BTreeMap<String, f32>,
+    /// Those by which it is drawn: the one that its species' `color` names, and `size`. A state is exact, and any other is
+    /// rounded to one of 8 to 128 levels. Left out if there are none.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub variables: BTreeMap<String, f32>,
     /// The id of the participant whose it is. Left out if it is nobody's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub owner: Option<u32>,

@@ -113,6 +113,9 @@ impl Cell {
             marks.over.extend(self.life.marks(world, &view, self.colors.theme, length));
             marks.over.extend(live::marks(world, &view, &self.colors, &self.style.hide));
         }
+        if self.style.shows(Hidden::Legend) && !self.style.is_of_engine_2 {
+            marks.over.extend(super::legend::marks(world, self.area, &self.colors));
+        }
     }
 
     fn view(&self, world: &World) -> View {

@@ -28,9 +28,9 @@ pub fn least_length(world: &World, view: &View) -> f32 {
     (0.3 * room.sqrt()).clamp(1.5, 7.0)
 }
 
-/// Each boid's length in world units, if the `nth` species has that as a trait.
+/// Each boid's length in world units, if the `nth` species has that as a trait or a variable.
 pub fn own_sizes(world: &World, nth: usize) -> Option<&[f32]> {
-    world.column(nth, &Column::Trait("size".into()))
+    world.column(nth, &Column::of_property(world.scenario().species.values().nth(nth)?, "size")?)
 }
 
 pub fn marks(world: &World, view: &View, colors: &Colors, hidden: &[Hidden]) -> Vec<Mark> {
@@ -109,11 +109,8 @@ fn boids(marks: &mut Vec<Mark>, world: &World, view: &View, colors: &Colors, pre
             let least = least * if stands_out { 1.8 } else { 1.0 };
             let length = length.max(least);
             let color = coloring.color(&boid, slot);
-            // Species and rules differ in shape as well as in color: each kite filled, and then each one hollow.
-            let mark = boid
-                .rule
-                .filter(|_| coloring.by == ColorBy::Rule)
-                .map_or(nth, |rule| coloring.ranks[usize::from(rule)]);
+            // Species, rules and states differ in shape as well as in color: each kite filled, and then each one hollow.
+            let mark = coloring.mark(&boid, slot).unwrap_or(nth);
             let hollow = if coloring.by == ColorBy::Energy { boid.energy <= 0.0 } else { mark % 6 >= 3 && !predators };
             let hollow = hollow && owner.is_none();
             let mark = owner.filter(|_| !steers).map_or(mark, |owner| owner as usize / OWNER_COLORS);

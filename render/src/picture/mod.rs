@@ -3,6 +3,7 @@
 mod cell;
 mod density;
 mod grass;
+mod legend;
 mod life;
 mod live;
 mod segment;

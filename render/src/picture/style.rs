@@ -6,7 +6,7 @@ use flockd_protocol::frame::RawBoid;
 use flockd_protocol::play;
 use flockd_scenario::columns::Column;
 use flockd_scenario::input::{Fault, Faults, conform, excerpt, suggest};
-use flockd_scenario::{Scenario, Species, limits};
+use flockd_scenario::{Rule, Scenario, Species, limits};
 use flockd_sim::World;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -40,9 +40,9 @@ pub struct Style {
     #[schemars(range(max = 1_000_000))]
     fade: Option<u32>,
     pub(super) hide: Vec<Hidden>,
-    /// Whether a dark species is lightened to show on a dark background, as in the pictures that engines 1 and 2 made.
+    /// Whether it draws as engines 1 and 2 did: with no legend, and a dark species lightened to show on a dark background.
     #[serde(skip)]
-    pub lightens_dark_species: bool,
+    pub is_of_engine_2: bool,
 }
 
 /// What a picture can leave out.
@@ -55,6 +55,7 @@ pub enum Hidden {
     Walls,
     // The marks of deaths go with those of births.
     Births,
+    Legend,
     // This lets a flag undo what a recipe hides.
     None,
 }
@@ -91,9 +92,13 @@ pub enum ColorBy {
     Species,
     Rule,
     Energy,
-    // Only a scenario can name a trait.
+    // Only a scenario can name a trait or a variable. These are for one with states, one that wraps, and any other.
     #[serde(skip)]
-    Trait,
+    State,
+    #[serde(skip)]
+    Wheel,
+    #[serde(skip)]
+    Ramp,
 }
 
 impl Style {
@@ -106,7 +111,7 @@ impl Style {
 
     /// This style, on a background that shows all colors which `scenario` names, unless it has a background or a palette.
     pub fn suited_to(mut self, scenario: &Scenario) -> Self {
-        if self.background.is_none() && self.colors().stops.is_empty() && !self.lightens_dark_species {
+        if self.background.is_none() && self.colors().stops.is_empty() && !self.is_of_engine_2 {
             // A boid that is colored by its energy is white when it is starving.
             let color = |text: &str| if matches!(text, "energy" | "hunger") { Some(WHITE) } else { Color::parse(text) };
             let written = Vec::from_iter(scenario.species.values().filter_map(|it| color(it.color.as_deref()?)));
@@ -176,14 +181,18 @@ impl Colors {
             }
         };
         let theme = if background.unwrap_or(paper).luma() < 0.5 { &DARK } else { &LIGHT };
-        Ok(Self { background, theme, by: style.color_by, stops, pens: false, lightens: style.lightens_dark_species })
+        Ok(Self { background, theme, by: style.color_by, stops, pens: false, lightens: style.is_of_engine_2 })
     }
 
     /// The colors of the `nth` species.
     pub fn of<'a>(&'a self, world: &'a World, nth: usize, species: &Species) -> Coloring<'a> {
-        let named = species.traits.iter().enumerate().find(|(_, (name, _))| species.color.as_ref() == Some(name));
+        let named = species.color.as_ref().and_then(|name| Column::of_property(species, name));
+        let values = named.as_ref().and_then(|column| world.column(nth, column)).unwrap_or_default();
+        let variable = species.color_variable();
         let own = match species.color.as_deref() {
-            _ if named.is_some() => ColorBy::Trait,
+            _ if variable.is_some_and(|(_, variable)| !variable.states.is_empty()) => ColorBy::State,
+            _ if variable.is_some_and(|(_, variable)| variable.wraps) => ColorBy::Wheel,
+            _ if named.is_some() => ColorBy::Ramp,
             Some("heading") => ColorBy::Heading,
             Some("rainbow") => ColorBy::Identity,
             Some("rule") => ColorBy::Rule,
@@ -194,19 +203,28 @@ impl Colors {
         let by = Some(self.by.unwrap_or(own)).filter(|&by| by != ColorBy::Energy || species.feeding.is_some());
         let written = species.color.as_deref().and_then(Color::parse).filter(|_| self.stops.is_empty());
         let rules = species.rules();
+        let legible = |color| if self.lightens { self.theme.legible(color) } else { color };
+        let parsed = |text: &String| Color::parse(text).filter(|_| self.stops.is_empty()).map(legible);
+        let chosen = Vec::from_iter(species.colors.iter().filter_map(parsed));
+        let ranks = Vec::from_iter(rules.iter().map(|rule| rules.iter().filter(|other| other.name < rule.name).count()));
+        let of_rule = |(nth, rule): (usize, &Rule)| {
+            let listed = chosen.get(nth).copied().filter(|_| own == ColorBy::Rule);
+            rule.color.as_ref().and_then(parsed).or(listed).unwrap_or_else(|| self.series(ranks[nth]))
+        };
+        let range = match (variable, species.color.as_ref().and_then(|name| species.traits.get(name))) {
+            (Some((name, variable)), _) => variable.drawn_range(name, true, values),
+            (None, named) => named.map_or([0.0; 2], |it| it.span().map(|end| end as f32)),
+        };
         Coloring {
             colors: self,
-            ranks: rules.iter().map(|rule| rules.iter().filter(|other| other.name < rule.name).count()).collect(),
+            of_rules: rules.iter().enumerate().map(of_rule).collect(),
+            chosen,
+            ranks,
             by: by.unwrap_or(ColorBy::Species),
-            plain: written.map_or_else(
-                || self.series(nth),
-                |color| if self.lightens { self.theme.legible(color) } else { color },
-            ),
+            plain: written.map_or_else(|| self.series(nth), legible),
             speeds: [species.min_speed, species.max_speed].map(|speed| speed as f32),
-            values: named
-                .and_then(|(_, (name, _))| world.column(nth, &Column::Trait(name.as_str().into())))
-                .unwrap_or_default(),
-            range: named.map_or([0.0; 2], |(_, (_, it))| it.span().map(|end| end as f32)),
+            values,
+            range,
             owners: world.owners(nth).filter(|_| self.by.is_none() && self.stops.is_empty()).unwrap_or_default(),
         }
     }
@@ -238,9 +256,12 @@ pub struct Coloring<'a> {
     pub by: ColorBy,
     plain: Color,
     speeds: [f32; 2],
-    /// Of the trait that its `color` names.
+    /// Of the trait or variable that its `color` names.
     values: &'a [f32],
-    range: [f32; 2],
+    pub range: [f32; 2],
+    /// Its `colors`, unless the artist has chosen a palette.
+    chosen: Vec<Color>,
+    pub of_rules: Vec<Color>,
     /// Empty if its species has none, or the artist has chosen the colors.
     owners: &'a [f32],
     /// Each rule's index among the colors and shapes. As on the page, rules are ordered by name.
@@ -253,6 +274,28 @@ impl Coloring<'_> {
         self.owners.get(at).map(|&owner| owner as u32).filter(|&owner| owner != 0)
     }
 
+    /// The index among the shapes of the boid at an index of its species, if it has one of its own.
+    pub fn mark(&self, boid: &RawBoid, at: usize) -> Option<usize> {
+        match self.by {
+            ColorBy::Rule => boid.rule.map(|rule| self.ranks[usize::from(rule)]),
+            ColorBy::State => Some(self.values[at] as usize),
+            _ => None,
+        }
+    }
+
+    /// The color for a value of the trait or variable that its `color` names.
+    pub fn color_of(&self, value: f32) -> Color {
+        let (colors, share) = (self.colors, share_of(value, self.range));
+        match (self.by, &self.chosen[..]) {
+            (ColorBy::State, chosen) => chosen.get(value as usize).copied().unwrap_or(colors.series(value as usize)),
+            (ColorBy::Wheel, []) if colors.stops.is_empty() => colors.along(share, |turns| colors.theme.hue(turns)),
+            (ColorBy::Wheel, []) => colors.along((2.0 * share - 1.0).abs(), |turns| colors.theme.hue(turns)),
+            (ColorBy::Wheel, chosen) => colors.along(share, |share| gradient(&[chosen, &chosen[..1]].concat(), share)),
+            (_, []) => colors.along(share, |share| gradient(&colors.theme.ramp, share)),
+            (_, chosen) => colors.along(share, |share| gradient(chosen, share)),
+        }
+    }
+
     /// The color of the boid at an index of its species.
     pub fn color(&self, boid: &RawBoid, at: usize) -> Color {
         let colors = self.colors;
@@ -263,11 +306,9 @@ impl Coloring<'_> {
         let hue = |turns| colors.theme.hue(turns);
         match self.by {
             ColorBy::Species => self.plain,
-            ColorBy::Rule => boid.rule.map_or(colors.theme.faint, |rule| colors.series(self.ranks[usize::from(rule)])),
+            ColorBy::Rule => boid.rule.map_or(colors.theme.faint, |rule| self.of_rules[usize::from(rule)]),
             ColorBy::Identity => colors.along(boid.id.wrapping_mul(GOLDEN_STEP) as f32 / u32::MAX as f32, hue),
-            ColorBy::Trait => {
-                colors.along(share_of(self.values[at], self.range), |share| gradient(&colors.theme.ramp, share))
-            }
+            ColorBy::State | ColorBy::Wheel | ColorBy::Ramp => self.color_of(self.values[at]),
             ColorBy::Energy => {
                 colors.along((boid.energy / 255.0).clamp(0.0, 1.0), |share| WHITE.mix(FULL_ENERGY, share))
             }

@@ -263,7 +263,7 @@ fn is_harmed(world: &World, boids: &BTreeMap<String, usize>) -> bool {
     boids.iter().any(|(name, &had)| (world.alive(name) as f64) < UNHARMED * had as f64)
 }
 
-/// Whether going from one scenario to the other overwrites what living boids have: places, energy or traits.
+/// Whether going from one scenario to the other overwrites what living boids have: places, energy, traits or variables.
 fn alters_boids(before: &Scenario, after: &Scenario) -> bool {
     let has_shrunk = after.world.width < before.world.width || after.world.height < before.world.height;
     has_shrunk
@@ -272,6 +272,9 @@ fn alters_boids(before: &Scenario, after: &Scenario) -> bool {
             let is_cut = |(name, old): (&String, &flockd_scenario::Trait)| {
                 new.traits.get(name).is_none_or(|new| new.span()[0] > old.span()[0] || new.span()[1] < old.span()[1])
             };
-            old.feeding.is_some() && new.feeding.is_none() || old.traits.iter().any(is_cut)
+            let is_refitted = |(name, old): (&String, &flockd_scenario::Variable)| {
+                new.variables.get(name).is_none_or(|new| new.domain(name) != old.domain(name) || new.states != old.states)
+            };
+            old.feeding.is_some() && new.feeding.is_none() || old.traits.iter().any(is_cut) || old.variables.iter().any(is_refitted)
         })
 }

@@ -90,6 +90,7 @@ fn authorize_action(action: Action, command: &Command, state: &State) -> Result<
     let old = state.world.scenario();
     match &mut allowed {
         Command::Spawn { traits: Some(_), .. } => return Err(host_only(msg::to_choose_traits())),
+        Command::Spawn { variables: Some(_), .. } => return Err(host_only(msg::to_choose_variables())),
         Command::Spawn { species, count, visit, .. } => {
             check_quota(species, count.unwrap_or(1), state)?;
             check_price_with(&state.world, species, count.unwrap_or(1))?;

@@ -87,6 +87,8 @@ pub fn terms(command: &AnyCommand) -> Terms {
             Command::Spawn { .. } => Terms { may_slow_ticks: true, ..of(Guest(Action::Spawn), Small) },
             Command::MoveBoid { id, .. } => Terms { names_boid: true, drags: Some(id), ..of(Host, Lookup) },
             Command::RemoveBoid { .. } => Terms { names_boid: true, ..of(Host, Scan) },
+            Command::SetVariables { .. } => Terms { may_slow_ticks: true, names_boid: true, ..of(Host, Lookup) },
+            Command::SetVariablesOfMany { .. } => of(Host, Scan),
             Command::Steer { .. } => of(Player, Lookup),
             Command::SetOwner { .. } => of(Host, Lookup),
             Command::SteerMany { .. } | Command::AddForces { .. } => of(Host, Scan),

@@ -28,6 +28,9 @@ pub struct Charts {
     dropped: Vec<Key>,
 }
 
+/// A species' own metrics that take longer than this are measured as a job, as those of a large world are.
+pub const QUICK: std::time::Duration = std::time::Duration::from_millis(10);
+
 /// Ticks between the samples of a run that has come this far.
 fn interval(tick: u64) -> u64 {
     INTERVAL * (tick / (INTERVAL * SAMPLES) + 1).next_power_of_two()

@@ -216,6 +216,7 @@ fn describe(command: &Command, world: &World) -> Option<Message> {
         Command::Spawn { species, count: Some(count @ 2..), .. } => msg::added_boids(count, species),
         Command::Spawn { species, .. } => msg::added_boid(species),
         Command::MoveBoid { id, .. } => msg::moved_boid(id),
+        Command::SetVariables { id, .. } => msg::set_variables(id),
         Command::RemoveBoid { id } => msg::removed_boid(id),
         Command::Play { traits, .. } if !traits.is_empty() => msg::released_design(),
         Command::Play { .. } => msg::entered_game(),
@@ -231,6 +232,7 @@ fn describe(command: &Command, world: &World) -> Option<Message> {
         Command::Steer { .. }
         | Command::SteerMany { .. }
         | Command::AddForces { .. }
+        | Command::SetVariablesOfMany { .. }
         | Command::SetOwner { .. }
         | Command::RenumberPlayers { .. } => return None,
     })

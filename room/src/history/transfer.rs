@@ -125,8 +125,8 @@ fn unreadable(why: impl std::fmt::Display) -> Problem {
 /// Notes come from a file, so they are held to what a room itself would have written.
 impl Past {
     fn take_samples(&mut self, samples: Vec<stored::Sample>, last_tick: u64) -> Result<(), Problem> {
-        let is_short = |name: &str| name.chars().count() <= limits::NAME_LENGTH + "traits..sd".len();
-        let most = METRICS.len() + limits::RULES + 2 * limits::TRAITS;
+        let is_short = |name: &str| name.chars().count() <= 2 * limits::NAME_LENGTH + "variables..".len();
+        let most = METRICS.len() + limits::RULES + 2 * limits::TRAITS + limits::VARIABLES * (limits::STATES + 1);
         let fits = |(species, metrics): (&String, &Metrics)| {
             is_short(species) && metrics.iter().len() <= most && metrics.iter().all(|(name, _)| is_short(name))
         };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use bytes::Bytes;
-use flockd_protocol::frame::{
+use flockd_protocol::frame::{Variables, 
     Chain, Channel, Decoder, Frame, Legend, Owners, Prop, Props, RawBoid, SeenGrass, Traits, assemble, walls_section,
 };
 use flockd_protocol::state::Wall;
@@ -46,11 +46,12 @@ struct Flock {
     chain: Chain,
     traits: Traits,
     owners: Owners,
+    variables: Variables,
 }
 
 impl Flock {
     fn keyframe(&self) -> Vec<u8> {
-        followed_by(self.chain.keyframe(), [self.traits.keyframe(), self.owners.keyframe(&self.chain)])
+        followed_by(self.chain.keyframe(), [self.traits.keyframe(), self.owners.keyframe(&self.chain), self.variables.keyframe()])
     }
 }
 
@@ -75,6 +76,7 @@ pub struct Snapshot {
     pub source: Source,
     /// Whether the world is paused.
     pub paused: bool,
+    run: u32,
     legend: Legend,
     props: [Vec<Prop>; 2],
     walls: Vec<Wall>,
@@ -91,7 +93,8 @@ const PROPS: [Props; 2] = [Props::Food, Props::Obstacles];
 
 impl Snapshot {
     pub fn new(run: u32, source: Source, paused: bool, before: Option<&Self>) -> Self {
-        let legend = Legend::new(run, source.scenario());
+        let earlier = before.filter(|before| before.run == run && before.source.tick() <= source.tick());
+        let legend = source.legend(run, earlier.map(|it| (&it.legend, it.source.scenario())));
         let props = source.props();
         let walls = source.walls();
 
@@ -105,7 +108,7 @@ impl Snapshot {
                 }
             });
         let (parts, tiles, keyframe_start, whole) = Default::default();
-        Self { source, paused, legend, props, walls, before, parts, tiles, keyframe_start, whole }
+        Self { source, paused, run, legend, props, walls, before, parts, tiles, keyframe_start, whole }
     }
 
     /// The channels that carry every boid.
@@ -177,7 +180,7 @@ impl Snapshot {
 
     fn encode_boids(&self, channel: Channel) -> Encoded<Flock> {
         let species = usize::from(channel.species);
-        let (boids, traits, owners) = match channel.part {
+        let (boids, traits, owners, variables) = match channel.part {
             0 => self.gather(channel, || 0..self.source.boids(species).len()),
             _ => self.gather(channel, || self.tiles().places(channel)),
         };
@@ -187,16 +190,16 @@ impl Snapshot {
             let known = &earlier.get()?.known;
             let newcomers = traits.delta(&known.traits)?;
             let (chain, moves) = known.chain.advance(&self.legend, population, &boids, before.ticks, self.paused)?;
-            let delta = followed_by(moves, [newcomers, owners.delta(&known.owners, &chain)]);
+            let delta = followed_by(moves, [newcomers, owners.delta(&known.owners, &chain), variables.delta(&known.variables)]);
             Some((chain, delta))
         });
         let (chain, delta) = advanced.unzip();
         let chain = chain.unwrap_or_else(|| Chain::start(&self.legend, channel, population, &boids));
-        Encoded::new(Flock { chain, traits, owners }, delta)
+        Encoded::new(Flock { chain, traits, owners, variables }, delta)
     }
 
-    /// The boids at some indexes of a channel's species, in id order, and their traits and owners.
-    fn gather<Places>(&self, channel: Channel, places: impl Fn() -> Places) -> (Vec<RawBoid>, Traits, Owners)
+    /// The boids at some indexes of a channel's species, in id order, and their traits, owners and variables.
+    fn gather<Places>(&self, channel: Channel, places: impl Fn() -> Places) -> (Vec<RawBoid>, Traits, Owners, Variables)
     where
         Places: Iterator<Item = usize>,
     {
@@ -210,8 +213,13 @@ impl Snapshot {
             [] => Owners::default(),
             owners => Owners::new(boids.iter().zip(places()).map(|(boid, at)| (boid.id, owners[at] as u32))),
         };
+        let columns = self.legend.variable_names(species).map_while(|name| self.source.variable(species, name));
+        let variables = match &Vec::from_iter(columns)[..] {
+            [] => Variables::default(),
+            columns => Variables::new(&self.legend, channel.species, boids.iter().map(|it| it.id).zip(places()), columns),
+        };
         boids.sort_unstable_by_key(|boid| boid.id);
-        (boids, traits, owners)
+        (boids, traits, owners, variables)
     }
 
     /// What a keyframe of everything decodes to. The JSON format sends this, so that both formats show the same.
@@ -229,7 +237,7 @@ impl Snapshot {
     }
 }
 
-fn followed_by(mut first: Vec<u8>, others: [Vec<u8>; 2]) -> Vec<u8> {
+fn followed_by(mut first: Vec<u8>, others: [Vec<u8>; 3]) -> Vec<u8> {
     others.into_iter().for_each(|section| first.extend(section));
     first
 }

@@ -1,9 +1,10 @@
 //! What a snapshot is made from.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-use flockd_protocol::frame::{Decoder, Prop, RawBoid};
+use flockd_protocol::frame::{Decoder, Legend, Prop, RawBoid};
 use flockd_protocol::state::Wall;
 use flockd_scenario::Scenario;
 use flockd_scenario::columns::Column;
@@ -26,11 +27,13 @@ pub struct Relayed {
     boids: OnceLock<Vec<Vec<RawBoid>>>,
     traits: OnceLock<Vec<Vec<Vec<f32>>>>,
     owners: OnceLock<Vec<Vec<f32>>>,
+    variables: OnceLock<Vec<BTreeMap<String, Vec<f32>>>>,
 }
 
 impl Relayed {
     pub fn new(frame: Bytes, decoder: Decoder, scenario: Arc<Scenario>) -> Self {
-        Self { frame, decoder, scenario, boids: OnceLock::new(), traits: OnceLock::new(), owners: OnceLock::new() }
+        let (boids, traits, owners, variables) = Default::default();
+        Self { frame, decoder, scenario, boids, traits, owners, variables }
     }
 
     fn boids(&self, species: usize) -> &[RawBoid] {
@@ -43,6 +46,15 @@ impl Relayed {
     fn traits(&self, species: usize) -> &[Vec<f32>] {
         let all = || (0..self.scenario.species.len()).map(|it| self.decoder.trait_values(it)).collect();
         &self.traits.get_or_init(all)[species]
+    }
+
+    fn variable(&self, species: usize, name: &str) -> Option<&[f32]> {
+        let of_species = |species| {
+            let names = self.decoder.legend().variable_names(species);
+            names.map(|name| (name.into(), self.decoder.variable_values(species, name))).collect()
+        };
+        let all = self.variables.get_or_init(|| (0..self.scenario.species.len()).map(of_species).collect());
+        all[species].get(name).map(Vec::as_slice)
     }
 
     /// Empty if none of the species has one.
@@ -117,6 +129,35 @@ impl Source {
             }
             Self::Relayed(relayed) => relayed.traits(species).iter().map(Vec::as_slice).collect(),
         }
+    }
+
+    /// The values of a variable by which a species is drawn, in the order of [`Source::boids`].
+    pub fn variable(&self, species: usize, name: &str) -> Option<&[f32]> {
+        match self {
+            Self::World(world) => world.column(species, &Column::Variable(name.into())),
+            Self::Relayed(relayed) => relayed.variable(species, name),
+        }
+    }
+
+    /// Its legend. A range that follows the boids only widens from that of the legend `before`, so that a color keeps its
+    /// meaning.
+    pub fn legend(&self, run: u32, before: Option<(&Legend, &Scenario)>) -> Legend {
+        let scenario = self.scenario();
+        Legend::new(run, scenario).with_variables(scenario, |species, name, is_color| {
+            let (owner, written) = scenario.species.iter().nth(species).expect("it is a species' index");
+            let variable = &written.variables[name];
+            let [low, high] = match self {
+                Self::World(_) => variable.drawn_range(name, is_color, self.variable(species, name).unwrap_or_default()),
+                Self::Relayed(relayed) => return relayed.decoder.legend().variable_range(species, name).unwrap_or_default(),
+            };
+            let is_unchanged = |(_, old): &(&Legend, &Scenario)| {
+                old.species.keys().eq(scenario.species.keys())
+                    && old.species[owner].color == written.color
+                    && old.species[owner].variables.get(name) == Some(variable)
+            };
+            let earlier = before.filter(is_unchanged).and_then(|(legend, _)| legend.variable_range(species, name));
+            earlier.map_or([low, high], |[lowest, highest]| [low.min(lowest), high.max(highest)])
+        })
     }
 
     /// The owner of each boid of a species or 0, in the order of [`Source::boids`]. It may be empty if none has one.

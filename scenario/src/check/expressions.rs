@@ -1,108 +1,107 @@
-//! The checks of expressions and formulas.
+//! The checks of expressions: definitions, those of each species, formulas and the score.
+
+use std::collections::BTreeSet;
 
 use super::{Checker, in_use};
 use crate::edit::formulas::place_of;
-use crate::input::{Fault, excerpt, suggest};
-use crate::language::scope::{SENSORS, Scope, Symbol, Unresolved};
-use crate::language::{Identifier, Node};
+use crate::input::{Fault, excerpt};
+use crate::language::{Missing, Mistake, Resolved, Scope};
 use crate::message::Message;
-use crate::{GRASS, Species, messages as msg};
+use crate::{Species, limits, messages as msg};
+
+/// An expression that is being checked.
+pub(super) struct Site<'a> {
+    pub path: &'a str,
+    pub text: &'a str,
+    /// Its place, in words.
+    pub user: Message,
+    /// Its scope before the change, if there was one.
+    pub before: Option<Scope<'a>>,
+}
 
 impl Checker<'_> {
+    /// Checks each definition by itself. That must come before the expressions that use them.
+    pub(super) fn definitions(&mut self) {
+        let sound = self.faults.len();
+        for (name, definition) in &self.scenario.definitions {
+            let (path, text) = (&format!("definitions.{}", excerpt(name)), &definition.text());
+            let mut resolved = Scope::of_definition(self.scenario, path).read(text);
+            let is_sound = resolved.mistakes.is_empty();
+            resolved.mistakes.retain(|mistake| !mistake.is_in_definition);
+            if is_sound || !resolved.mistakes.is_empty() {
+                let before = self.before.map(|before| Scope::of_definition(before, path));
+                self.expression(Site { path, text, user: msg::the_definition(excerpt(name)), before }, resolved);
+            }
+        }
+        self.has_faulty_definitions = self.faults.len() > sound;
+    }
+
     /// Checks every expression of the species `owner`.
-    pub(crate) fn expressions(&mut self, path: &str, owner: &str, species: &Species) {
-        for (key, text) in species.expressions() {
+    pub(super) fn expressions(&mut self, path: &str, owner: &str, species: &Species) {
+        let mut totals = BTreeSet::new();
+        for ((key, text), mut resolved) in self.scenario.read_all(species) {
             let part = match key.split('.').collect::<Vec<_>>()[..] {
-                ["rules", name, _] => msg::the_rule(excerpt(name)),
+                ["rules", name, ..] => msg::the_rule(excerpt(name)),
                 ["behaviors", name, _] => msg::the_behavior(excerpt(name)),
+                ["variables", name, _] => msg::the_variable(excerpt(name)),
+                ["metrics", name] => msg::the_metric(excerpt(name)),
                 _ => msg::the_key(excerpt(&key)),
             };
             let before = self.before.and_then(|before| Some(Scope::of(before, before.species.get(owner)?, &key)));
-            let scopes = (Scope::of(self.scenario, species, &key), before);
-            self.expression(&format!("{path}.{key}"), &text, scopes, &msg::part_of_species(&part, excerpt(owner)));
+            let user = msg::part_of_species(&part, excerpt(owner));
+            totals.append(&mut resolved.totals);
+            self.expression(Site { path: &format!("{path}.{key}"), text: &text, user, before }, resolved);
+        }
+        if totals.len() > limits::TOTALS_OF_SPECIES {
+            self.fault(path, msg::too_many_totals_in_species(totals.len(), limits::TOTALS_OF_SPECIES));
         }
     }
 
-    pub(crate) fn formulas(&mut self) {
+    pub(super) fn formulas(&mut self) {
         for (path, formula) in &self.scenario.formulas {
-            let scopes = (Scope::of_formulas(self.scenario), self.before.map(Scope::of_formulas));
-            self.expression(&place_of(path), &formula.text(), scopes, &msg::the_formula(excerpt(path)));
+            let (text, user) = (&formula.text(), msg::the_formula(excerpt(path)));
+            let site = Site { path: &place_of(path), text, user, before: self.before.map(Scope::of_formulas) };
+            self.expression(site, Scope::of_formulas(self.scenario).read(text));
         }
     }
 
-    /// Checks one expression in its scope, and that before the change. `user` is its place, in words.
-    fn expression(&mut self, path: &str, text: &str, (scope, before): (Scope, Option<Scope>), user: &Message) {
-        let quoting = |message: Message| msg::in_expression(excerpt(text), &message);
-        let expression = match scope.read(text) {
-            Ok(expression) => expression,
-            Err(error) => return self.faults.push(Fault::new(path, quoting(error.message)).within(error.span)),
+    pub(super) fn expression(&mut self, site: Site, Resolved { tree, mistakes, .. }: Resolved) {
+        let Site { path, text, user, before } = site;
+        if mistakes.is_empty() {
+            if let Some(part) = tree.undefined_part(&|_| None) {
+                let message = msg::always_undefined(excerpt(text), excerpt(&text[part.span.clone()]));
+                self.faults.push(Fault::new(path, message).within(part.span.clone()));
+            }
+            return;
+        }
+        let earlier = before.map(|before| before.read(text).mistakes);
+        for Mistake { message, span, is_in_definition, missing } in mistakes {
+            if is_in_definition && self.has_faulty_definitions {
+                continue;
+            }
+            let is_new = earlier.as_ref().is_some_and(|earlier| earlier.iter().all(|it| it.span != span));
+            let message = missing.filter(|_| is_new).and_then(|missing| self.removed(&missing, &user)).unwrap_or_else(
+                || msg::in_expression(excerpt(text), &message),
+            );
+            self.faults.push(Fault::new(path, message).within(span));
+        }
+    }
+
+    /// If the change removed what is `missing`, the message that `user` needs it.
+    fn removed(&self, missing: &Missing, user: &Message) -> Option<Message> {
+        let before = self.before?;
+        let name = match missing {
+            Missing::Subject(name) => return self.removed_subject(name, user),
+            Missing::Key(key, sensor) => return Some(in_use(msg::quoted(key), &msg::which_reads(user, sensor))),
+            Missing::Name(name) => name,
         };
-        let earlier = before.and_then(|before| before.read(text).ok());
-        let mut earlier = earlier.iter().flat_map(|expression| expression.leaves());
-        let mut found: Vec<Fault> = Vec::new();
-        for leaf in expression.leaves() {
-            let was = earlier.next().filter(|was| !matches!(was, Symbol::Unresolved(..)));
-            let Symbol::Unresolved(reason, Identifier { text: name, span }) = leaf else { continue };
-            let message = match (reason, was) {
-                (Unresolved::Subject, Some(_)) => self.removed_subject(name, user).unwrap_or_default(),
-                (Unresolved::Key(key), Some(_)) => in_use(msg::quoted(key), &msg::which_reads(user, name)),
-                (Unresolved::Parameter, Some(_)) | (_, Some(Symbol::Parameter(..))) => {
-                    in_use(msg::the_parameter(name), user)
-                }
-                (_, Some(Symbol::Own(_))) => in_use(msg::the_trait(name), user),
-                _ => {
-                    quoting(self.unresolved_message(*reason, name, scope, text[..span.start].trim_end().ends_with('.')))
-                }
-            };
-            if found.iter().all(|earlier| earlier.message != message) {
-                found.push(Fault::new(path, message).within(span.clone()));
-            }
-        }
-        self.faults.extend(found);
-        self.undefined_part(path, text, &expression);
-    }
-
-    /// Checks that no part of an expression is undefined whatever it reads.
-    pub(crate) fn undefined_part<L>(&mut self, path: &str, text: &str, expression: &Node<L>) {
-        if let Some(part) = expression.undefined_part(&|_| None) {
-            let (whole, shown) = (excerpt(text), excerpt(&text[part.span.clone()]));
-            let message = msg::always_undefined(&whole, &shown);
-            self.faults.push(Fault::new(path, message).within(part.span.clone()));
-        }
-    }
-
-    /// Why `name` stands for nothing, and the fix.
-    fn unresolved_message(&self, reason: Unresolved, name: &str, scope: Scope, of_target: bool) -> Message {
-        let shown = excerpt(name);
-        let parameters = self.scenario.parameters.keys().map(String::as_str);
-        let sensors = SENSORS.iter().map(|(name, _)| *name);
-        let whose = if of_target { msg::its_target() } else { msg::this_species() };
-        match (reason, scope.species) {
-            (Unresolved::Subject, _) => self.unknown_subject(name, true),
-            (Unresolved::Attack, _) => msg::no_attack(),
-            (Unresolved::Key(GRASS), _) => self.unknown_subject(GRASS, true),
-            (Unresolved::Key("catching"), _) => msg::never_rests(&whose),
-            (Unresolved::Key(key), _) => msg::sensor_needs_key(&whose, &shown, key),
-            _ if name.contains('-') => {
-                let spaced = excerpt(name.replace('-', " - ").trim_end());
-                msg::minus_needs_spaces(&shown, &spaced)
-            }
-            (Unresolved::Name, _) if matches!(name, "distance" | "sees") => msg::sensor_needs_subject(name),
-            (Unresolved::Name, Some(hunter)) if of_target => {
-                let traits = self.scenario.prey_of(hunter).flat_map(|prey| prey.traits.keys()).map(String::as_str);
-                let hint = suggest(name, traits.filter(|known| *known != name).chain(sensors));
-                msg::unknown_target_name(&shown, &hint)
-            }
-            (Unresolved::Name, Some(species)) => {
-                let hint = suggest(name, species.traits.keys().map(String::as_str).chain(parameters).chain(sensors));
-                msg::unknown_name(&shown, &hint)
-            }
-            (_, Some(_)) if self.scenario.parameters.is_empty() => msg::no_parameters(&shown),
-            (_, Some(_)) => msg::unknown_parameter(&shown, suggest(name, parameters)),
-            (_, None) => {
-                let hint = suggest(name, parameters.chain(["tick"]));
-                msg::unknown_in_formula(&shown, &hint)
-            }
-        }
+        let removed = match name {
+            _ if before.species.values().any(|species| species.traits.contains_key(name)) => msg::the_trait(name),
+            _ if before.species.values().any(|species| species.variables.contains_key(name)) => msg::the_variable(name),
+            _ if before.parameters.contains_key(name) => msg::the_parameter(name),
+            _ if before.definitions.contains_key(name) => msg::the_definition(name),
+            _ => before.state(name).map(|_| msg::the_state(name))?,
+        };
+        Some(in_use(removed, user))
     }
 }

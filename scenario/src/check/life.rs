@@ -3,11 +3,30 @@
 use super::{Checker, MAX_FAULTS};
 use crate::input::{excerpt, suggest};
 use crate::message::Message;
-use crate::metrics::METRICS;
-use crate::{BODY_TRAITS, Species, limits, messages as msg};
+use crate::metrics::{METRICS, Metric};
+use crate::{BODY_TRAITS, Scenario, Species, limits, messages as msg};
 
 /// The charts that show no single metric.
 const OTHER_CHARTS: [&str; 2] = ["predators_against_prey", "rules"];
+
+impl Scenario {
+    /// Every name that its `charts` may have.
+    pub(crate) fn known_charts(&self) -> Vec<String> {
+        let mut known = Vec::new();
+        for species in self.species.values() {
+            known.extend(species.metrics.keys().cloned());
+            known.extend(species.traits.keys().map(|name| Metric::Trait.name(name).into()));
+            for (name, variable) in species.variables.iter().filter(|(_, it)| !it.wraps || !it.states.is_empty()) {
+                known.push(Metric::Variable.name(name).into());
+                known.extend(variable.states.iter().map(|state| Metric::State.name(&format!("{name}.{state}")).into()));
+            }
+            known.extend(species.properties().map(|name| format!("histogram.{name}")));
+        }
+        let metrics = METRICS.iter().map(|info| info.name).filter(|name| !name.contains('*'));
+        known.extend(metrics.chain(OTHER_CHARTS).map(String::from));
+        known
+    }
+}
 
 impl Checker<'_> {
     pub(crate) fn traits(&mut self, path: &str, species: &Species) {
@@ -44,8 +63,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether a formula sets an end of the `start` or the `range` of the trait at `path`.
-    fn has_moving_range(&self, path: &str) -> bool {
+    /// Whether a formula sets an end of the `start` or the `range` of the trait or variable at `path`.
+    pub(super) fn has_moving_range(&self, path: &str) -> bool {
         ["start", "range"].iter().any(|key| self.formulas.governs(&format!("{path}.{key}")))
     }
 
@@ -62,10 +81,7 @@ impl Checker<'_> {
 
     pub(crate) fn charts(&mut self) {
         let scenario = self.scenario;
-        let traits = scenario.species.values().flat_map(|species| species.traits.keys());
-        let of_traits = traits.flat_map(|name| [format!("traits.{name}"), format!("histogram.{name}")]);
-        let metrics = METRICS.iter().map(|info| info.name).filter(|name| !name.contains('*'));
-        let known = Vec::from_iter(of_traits.chain(metrics.chain(OTHER_CHARTS).map(String::from)));
+        let known = scenario.known_charts();
         for (index, chart) in scenario.charts.iter().enumerate() {
             if !known.contains(chart) {
                 let message = msg::unknown_chart(excerpt(chart), suggest(chart, &known));

@@ -5,15 +5,18 @@ mod life;
 mod play;
 mod reachability;
 mod runnable;
+mod variables;
 mod warnings;
+
+use std::cell::OnceCell;
 
 use crate::edit::draft::outline;
 use crate::edit::formulas::Formulas;
 use crate::edit::path::{PathTarget, find};
 use crate::input::{Fault, Faults, excerpt, suggest};
-use crate::language::is_name_character;
-use crate::language::scope::Subject;
+use crate::language::{Subject, is_name_character};
 use crate::message::Message;
+use crate::metrics::MetricColumns;
 use crate::{COLOR_MODES, FOOD, GRASS, Rule, Scenario, Species, limits, messages as msg};
 
 /// Past this many faults, places outside the world are no longer listed. There can be one for each placed boid.
@@ -22,7 +25,7 @@ const MAX_FAULTS: usize = 1_000;
 /// What is wrong with a scenario that fits its schema. `before` is the scenario that it is a change of, if it is one.
 pub fn faults(scenario: &Scenario, before: Option<&Scenario>) -> Vec<Fault> {
     let (formulas, of_formulas) = Formulas::checked(scenario);
-    let mut checker = Checker { scenario, before, formulas, faults: Vec::new() };
+    let mut checker = Checker { scenario, before, formulas, columns: OnceCell::new(), has_faulty_definitions: false, faults: Vec::new() };
     checker.all(of_formulas);
     checker.faults
 }
@@ -31,6 +34,8 @@ struct Checker<'a> {
     scenario: &'a Scenario,
     before: Option<&'a Scenario>,
     formulas: Formulas,
+    columns: OnceCell<MetricColumns>,
+    has_faulty_definitions: bool,
     faults: Vec<Fault>,
 }
 
@@ -71,6 +76,8 @@ impl Checker<'_> {
         for name in scenario.parameters.keys() {
             self.value_name(format!("parameters.{}", excerpt(name)), name);
         }
+        self.namespace();
+        self.definitions();
         for (index, food) in scenario.food.iter().enumerate() {
             self.place(|| format!("food.{index}"), [food.x, food.y]);
         }
@@ -100,7 +107,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks the name of a parameter or a trait.
+    /// Checks a name that expressions use.
     fn value_name(&mut self, path: String, name: &str) {
         self.faults.extend(name_fault(name, false).map(|message| Fault::key(&path, message)));
         if name.starts_with(|c: char| c.is_ascii_digit() || c == '-') {
@@ -182,20 +189,10 @@ impl Checker<'_> {
         Some(in_use(removed, user))
     }
 
-    fn unknown_subject(&self, name: &str, or_food: bool) -> Message {
-        if or_food && name == GRASS {
-            return msg::grass_missing();
-        }
-        let scenario = self.scenario;
-        let others = [FOOD].into_iter().chain(scenario.grass.as_ref().map(|_| GRASS)).filter(|_| or_food);
-        let known = scenario.species.keys().chain(scenario.groups.keys()).map(String::as_str).chain(others);
-        msg::unknown_species(excerpt(name), suggest(name, known))
-    }
-
     /// Checks that `name` is a species or a group, or also the food or the grass.
     fn target(&mut self, path: String, name: &str, or_food: bool, user: &Message) {
         if !self.scenario.subject(name).is_some_and(|subject| or_food || matches!(subject, Subject::Boids(_))) {
-            self.fault(path, self.removed_subject(name, user).unwrap_or_else(|| self.unknown_subject(name, or_food)));
+            self.fault(path, self.removed_subject(name, user).unwrap_or_else(|| self.scenario.unknown_subject(name, or_food)));
         }
     }
 
@@ -205,14 +202,21 @@ impl Checker<'_> {
         }
     }
 
+    /// Checks that a color is `#rrggbb` or one of the `modes`.
+    fn color(&mut self, path: String, color: &str, modes: Vec<&str>) {
+        let digits = color.strip_prefix('#').unwrap_or_default();
+        if !modes.contains(&color) && (digits.len() != 6 || !digits.bytes().all(|digit| digit.is_ascii_hexdigit())) {
+            let hint = suggest(color, ["#rrggbb"].into_iter().chain(modes));
+            self.fault(path, msg::not_a_color(excerpt(color), &hint));
+        }
+    }
+
     fn species(&mut self, path: &str, owner: &str, species: &Species) {
-        let modes = || COLOR_MODES.into_iter().chain(species.traits.keys().map(String::as_str));
-        if let Some(color) = species.color.as_deref().filter(|color| modes().all(|mode| mode != *color)) {
-            let digits = color.strip_prefix('#').unwrap_or_default();
-            if digits.len() != 6 || !digits.bytes().all(|digit| digit.is_ascii_hexdigit()) {
-                let hint = suggest(color, ["#rrggbb"].into_iter().chain(modes()));
-                self.fault(format!("{path}.color"), msg::not_a_color(excerpt(color), &hint));
-            }
+        if let Some(color) = &species.color {
+            self.color(format!("{path}.color"), color, COLOR_MODES.into_iter().chain(species.properties()).collect());
+        }
+        for (index, color) in species.colors.iter().enumerate() {
+            self.color(format!("{path}.colors.{index}"), color, Vec::new());
         }
         for (index, boid) in species.boids.iter().enumerate() {
             self.place(|| format!("{path}.boids.{index}"), [boid.x, boid.y].map(Some));
@@ -229,6 +233,7 @@ impl Checker<'_> {
             self.in_order(format!("{path}.feeding.start"), feeding.start);
         }
         self.traits(path, species);
+        self.variables(path, species);
         if let Some(catching) = &species.catching {
             let user = msg::the_catching(excerpt(owner));
             self.target(format!("{path}.catching.target"), &catching.target, false, &user);
@@ -274,6 +279,10 @@ impl Checker<'_> {
             self.fault(format!("{path}.do.{index}"), message);
         }
         self.no_repeats(&format!("{path}.do"), &rule.behaviors);
+        self.sets(path, rule, owner, species);
+        if let Some(color) = &rule.color {
+            self.color(format!("{path}.color"), color, Vec::new());
+        }
     }
 
     fn sliders(&mut self) {

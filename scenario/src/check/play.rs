@@ -1,8 +1,9 @@
 //! The checks of the `play` table.
 
 use super::Checker;
+use super::expressions::Site;
 use crate::input::{Fault, excerpt, suggest};
-use crate::language::score::{TOTALS, Term};
+use crate::language::{Node, NodeKind, Scope, Symbol};
 use crate::message::Message;
 use crate::messages as msg;
 use crate::metrics::MetricColumns;
@@ -20,44 +21,31 @@ impl Checker<'_> {
         }
         self.no_repeats("play.traits", &play.traits);
 
-        let mistakes = match scenario.score() {
-            Some(Ok(score)) => {
-                self.undefined_part("play.score", &play.score.text(), &score);
-                score.leaves().filter_map(|term| self.unknown_term(term)).collect()
-            }
-            Some(Err(error)) => vec![(error.message, error.span)],
-            None => Vec::new(),
-        };
-        for (message, span) in mistakes {
-            self.faults
-                .push(Fault::new("play.score", msg::in_expression(excerpt(&play.score.text()), &message)).within(span));
+        let (path, text) = ("play.score", &play.score.text());
+        let score = Scope::of_score(scenario).read(text);
+        self.metrics_in_score(text, &score.tree);
+        let before = self.before.map(Scope::of_score);
+        self.expression(Site { path, text, user: msg::the_key(path), before }, score);
+    }
+
+    /// Checks the metrics that a part of the score's `text` names.
+    fn metrics_in_score(&mut self, text: &str, part: &Node<Symbol>) {
+        if !matches!(part.kind, NodeKind::Leaf(_) | NodeKind::Definition(..)) {
+            return part.parts().into_iter().for_each(|part| self.metrics_in_score(text, part));
+        }
+        if let Some(message) = part.leaves().find_map(|leaf| self.unknown_metric(leaf)) {
+            let message = msg::in_expression(excerpt(text), &message);
+            self.faults.push(Fault::new("play.score", message).within(part.span.clone()));
         }
     }
 
-    fn unknown_term(&self, term: &Term) -> Option<(Message, std::ops::Range<usize>)> {
+    fn unknown_metric(&self, symbol: &Symbol) -> Option<Message> {
+        let Symbol::Metric { species: name, metric } = symbol else { return None };
         let scenario = self.scenario;
-        let (word, message) = match term {
-            Term::Parameter(_) | Term::Total(_) => return None,
-            Term::Unknown(word) => {
-                let known = TOTALS.iter().map(|(name, _)| *name).chain(scenario.parameters.keys().map(String::as_str));
-                let hint = suggest(&word.text, known);
-                (word, msg::unknown_score_term(excerpt(&word.text), &hint))
-            }
-            Term::Metric { species, word, .. } if !scenario.species.contains_key(species) => {
-                (word, msg::unknown_species(excerpt(species), suggest(species, scenario.species.keys())))
-            }
-            Term::Metric { species, metric, word } => {
-                let rules = scenario.species[species].rules();
-                let is_own = |name: &String| {
-                    name.strip_prefix("rules.").is_none_or(|name| rules.iter().any(|it| it.name == name))
-                };
-                let known = Vec::from_iter(MetricColumns::of(scenario).names().iter().filter(|&x| is_own(x)).cloned());
-                if known.contains(metric) {
-                    return None;
-                }
-                (word, msg::unknown_metric(excerpt(metric), species, suggest(metric, known)))
-            }
+        let Some(species) = scenario.species.get(name) else {
+            return Some(msg::unknown_species(excerpt(name), suggest(name, scenario.species.keys())));
         };
-        Some((message, word.span.clone()))
+        let known = self.columns.get_or_init(|| MetricColumns::of(scenario)).of_species(species);
+        (!known.contains(&metric.as_str())).then(|| msg::unknown_metric(excerpt(metric), name, suggest(metric, known)))
     }
 }

@@ -7,8 +7,7 @@ use std::collections::BTreeMap;
 
 use crate::Scenario;
 use crate::edit::path::Sliders;
-use crate::language::scope::{Sensor, Symbol};
-use crate::language::{Comparison, Node, NodeKind};
+use crate::language::{Comparison, Node, NodeKind, Sensor, Symbol};
 
 /// Tests evaluated for one species. Past this, its rules get the benefit of the doubt.
 const EFFORT: usize = 100_000;
@@ -40,7 +39,7 @@ impl<'a> Test<'a> {
         let against = |sensor: &'a Condition, comparison, bound: &'a Condition| match (sensor.leaf()?, &bound.kind) {
             // A count's radius may be on a slider too.
             (Symbol::Own(Sensor::Within(..)), _) => None,
-            (Symbol::Own(sensor), NodeKind::Number(_) | NodeKind::Leaf(Symbol::Parameter(..))) => {
+            (Symbol::Own(sensor), NodeKind::Number(_) | NodeKind::Leaf(Symbol::Parameter(..) | Symbol::Constant(_))) => {
                 Some((sensor, comparison, bound))
             }
             _ => None,
@@ -71,7 +70,7 @@ pub fn reach(
     let tests: Vec<Test> = conditions.iter().flatten().flat_map(Node::tests).map(|(test, _)| Test::of(test)).collect();
     let [_, max_speed] = sliders.span(&format!("species.{name}.max_speed"), species.max_speed);
     // Placed boids may start faster than the limit.
-    let is_limit = species.boids.is_empty() && !species.traits.contains_key("max_speed");
+    let is_limit = species.boids.is_empty() && !species.has_property("max_speed");
     let top_speed = if is_limit { max_speed } else { f64::MAX };
 
     let mut reach = vec![Reachability::Never; conditions.len()];
@@ -132,7 +131,7 @@ fn sensor_choices(tests: &[Test], parameters: &Case, top_speed: f64) -> Choices 
             Some((_, bound)) => vec![bound.next_down(), bound, bound.next_up(), 0.0],
         };
         let possible = match test.comparison {
-            Some((Sensor::Energy | Sensor::Trait(_), ..)) => f64::MIN..=f64::MAX,
+            Some((Sensor::Energy | Sensor::Property(_), ..)) => f64::MIN..=f64::MAX,
             Some((Sensor::Speed, ..)) => 0.0..=top_speed,
             _ => 0.0..=f64::MAX,
         };
@@ -171,7 +170,7 @@ fn holds(condition: &Condition, parameters: &Case, readings: &Case) -> bool {
         NodeKind::Not(inner) => !holds(inner, parameters, readings),
         NodeKind::All(parts) => parts.iter().all(|part| holds(part, parameters, readings)),
         NodeKind::Any(parts) => parts.iter().any(|part| holds(part, parameters, readings)),
-        NodeKind::Number(_) | NodeKind::Leaf(_) | NodeKind::Call(..) | NodeKind::Chain(..) | NodeKind::Compare(..) => {
+        _ => {
             let test = Test::of(condition);
             let value = readings[test.reading.as_str()];
             bound(&test, parameters).map_or(value > 0.0, |(comparison, bound)| comparison.holds(value, bound))

@@ -2,11 +2,13 @@
 //!
 //! Stored scenarios are held to this and to nothing else. Whatever a release has accepted must pass it forever.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use crate::edit::draft::Draft;
 use crate::input::{Fault, Faults, Schema, join};
-use crate::language::{Subject, parse};
+use crate::language::{Missing, Mistake, Subject};
 use crate::{Scenario, Species, limits, messages as msg};
 
 impl Scenario {
@@ -31,7 +33,8 @@ impl Scenario {
             }
             // The state repeats these names for every boid.
             let rules = species.rules.iter().flatten().map(|rule| &rule.name);
-            if rules.chain(species.traits.keys()).chain([name]).any(|name| name.chars().count() > limits::NAME_LENGTH) {
+            let names = rules.chain(species.traits.keys()).chain(species.variables.keys()).chain(species.metrics.keys());
+            if names.chain([name]).any(|name| name.chars().count() > limits::NAME_LENGTH) {
                 faults.push(Fault::new(&path, msg::name_too_long()));
             }
         }
@@ -46,11 +49,17 @@ impl Scenario {
     fn resolves_references_of(&self, species: &Species) -> bool {
         let is_target = |name: &str| self.subject(name).is_some();
         let are_boids = |name: &String| matches!(self.subject(name), Some(Subject::Boids(_)));
-        let compiles = |text: &str| {
-            parse(text).is_ok_and(|tree| tree.leaves().flat_map(|leaf| &leaf.subject).all(|name| is_target(&name.text)))
-        };
+        // A name that stands for nothing counts as 0. A species or a size that the engine cannot have does not.
+        let is_fatal = |mistake: &Mistake| matches!(mistake.missing, None | Some(Missing::Subject(_)));
+        let mut totals = BTreeSet::new();
+        let compiles = self.read_all(species).all(|(_, mut resolved)| {
+            totals.append(&mut resolved.totals);
+            !resolved.mistakes.iter().any(is_fatal)
+        });
         let behaviors = species.behaviors.values();
-        species.expressions().iter().all(|(_, text)| compiles(text))
+        compiles
+            && totals.len() <= limits::TOTALS_OF_SPECIES
+            && species.variables.keys().all(|name| !species.traits.contains_key(name))
             && species.catching.iter().all(|catching| are_boids(&catching.target))
             && behaviors.clone().filter_map(|behavior| behavior.target()).all(is_target)
             && behaviors.filter_map(|behavior| behavior.flocking()?.with.as_ref()).flatten().all(are_boids)

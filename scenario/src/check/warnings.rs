@@ -1,15 +1,15 @@
 //! What is legal in a scenario but surely a mistake.
 
-use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::reachability::{Reachability, reach};
+use crate::columns::Column;
 use crate::edit::formulas::{Formulas, place_of};
 use crate::edit::path::Sliders;
 use crate::input::{Fault, Faults, excerpt};
-use crate::language::scope::{Scope, Symbol};
-use crate::language::{Operand, parse};
+use crate::language::{Resolved, Scope, Symbol, is_reserved};
 use crate::message::Message;
-use crate::{Behavior, Expression, Scenario, Species, messages as msg};
+use crate::{Behavior, Expression, Rule, Scenario, Species, messages as msg};
 
 impl Scenario {
     /// Rules that can never fire, behaviors that no rule uses, and settings without effect. What one of the
@@ -20,8 +20,10 @@ impl Scenario {
         for (name, species) in &self.species {
             let path = format!("species.{name}");
             let rules = species.rules();
-            let scope = Scope::of(self, species, "rules");
-            let conditions: Vec<_> = rules.iter().map(|rule| scope.read(rule.when.as_ref()?).ok()).collect();
+            let condition = |rule: &Rule| {
+                Some(Scope::of(self, species, &format!("rules.{}.when", rule.name)).read(rule.when.as_ref()?).tree)
+            };
+            let conditions = Vec::from_iter(rules.iter().map(condition));
             for (rule, reach) in rules.iter().zip(reach(self, &sliders, name, &conditions)) {
                 let message = match reach {
                     Reachability::Fires => continue,
@@ -31,7 +33,7 @@ impl Scenario {
                 found.push(Fault::new(format!("{path}.rules.{}.name", rule.name), message));
             }
             let [_, sight] = sliders.span(&format!("{path}.sight"), species.sight);
-            let sight = species.traits.get("sight").map_or(sight, |it| it.span()[1]);
+            let sight = Column::of_property(species, "sight").map_or(sight, |column| column.range(species)[1]);
             for (name, behavior) in &species.behaviors {
                 let path = format!("{path}.behaviors.{name}");
                 if !rules.iter().any(|rule| rule.behaviors.contains(name)) {
@@ -48,8 +50,14 @@ impl Scenario {
         }
         found.extend(self.undefined_at_present());
         let used = self.names_in_use();
-        for name in self.parameters.keys().filter(|name| !used.contains(name)) {
+        for name in self.parameters.keys().filter(|name| !used.contains(*name)) {
             found.push(Fault::key(format!("parameters.{name}"), msg::parameter_unused()));
+        }
+        for name in self.parameters.keys().filter(|name| is_reserved(name)) {
+            found.push(Fault::key(format!("parameters.{name}"), msg::sensor_hides_parameter(name)));
+        }
+        for name in self.definitions.keys().filter(|name| !used.contains(*name)) {
+            found.push(Fault::key(format!("definitions.{name}"), msg::definition_unused()));
         }
         if self.species.is_empty() {
             found.push(Fault::new("species", msg::world_empty()));
@@ -60,34 +68,23 @@ impl Scenario {
     /// The expressions with a part that the parameters' present values make undefined.
     fn undefined_at_present(&self) -> Vec<Fault> {
         let of_species = self.species.iter().flat_map(|(name, species)| {
-            let expressions = species.expressions().into_iter();
-            expressions.map(move |(key, text)| (format!("species.{name}.{key}"), Scope::of(self, species, &key), text))
+            self.read_all(species).map(move |((key, text), resolved)| (format!("species.{name}.{key}"), text, resolved))
         });
-        let formulas = self.formulas.iter().map(|(path, it)| (place_of(path), Scope::of_formulas(self), it.text()));
-        let parameter = |leaf: &Symbol| if let Symbol::Parameter(_, value) = leaf { Some(*value) } else { None };
-        let warn = |(path, scope, text): (String, Scope, Cow<str>)| {
-            let span = scope.read(&text).ok()?.undefined_part(&parameter)?.span.clone();
-            let part = excerpt(&text[span.clone()]);
-            let message = msg::undefined_at_present(&part);
-            Some(Fault::new(path, message).within(span))
-        };
-        of_species.chain(formulas).filter_map(warn).collect()
+        let formulas = self.formulas.iter().map(|(path, formula)| {
+            (place_of(path), formula.text(), Scope::of_formulas(self).read(&formula.text()))
+        });
+        let warnings = of_species.chain(formulas).filter_map(|(path, text, Resolved { tree, .. })| {
+            let span = tree.undefined_part(&Symbol::constant)?.span.clone();
+            Some(Fault::new(path, msg::undefined_at_present(excerpt(&text[span.clone()]))).within(span))
+        });
+        warnings.collect()
     }
 
     /// The names that any expression reads.
-    fn names_in_use(&self) -> Vec<String> {
+    fn names_in_use(&self) -> BTreeSet<String> {
         let of_species = self.species.values().flat_map(Species::expressions).map(|(_, text)| text);
         let of_species = of_species.chain(self.play.iter().map(|play| play.score.text()));
-        let mut names = Vec::new();
-        for expression in of_species.chain(self.formulas.values().map(Expression::text)).flat_map(|text| parse(&text)) {
-            for leaf in expression.leaves() {
-                names.push(leaf.name.text.clone());
-                if let Some(Operand::Parameter(word)) = &leaf.radius {
-                    names.push(word.text.clone());
-                }
-            }
-        }
-        names
+        self.names_reached_from(of_species.chain(self.formulas.values().map(Expression::text)))
     }
 
     /// The keys of a species' energy, traits and life that do not do what they say, and why.
@@ -96,9 +93,14 @@ impl Scenario {
         let mut warn = |applies: bool, key: &str, why: Message| found.extend(applies.then(|| (key.into(), why)));
         let has_no_energy = species.feeding.is_none();
         if let Some(mode @ ("hunger" | "energy")) =
-            species.color.as_deref().filter(|it| !species.traits.contains_key(*it))
+            species.color.as_deref().filter(|it| !species.has_property(it))
         {
             warn(has_no_energy, "color", msg::color_needs_energy(mode));
+        }
+        let color = species.color.as_deref().unwrap_or_default();
+        warn(!species.colors.is_empty() && !species.has_property(color) && color != "rule", "colors", msg::colors_unused());
+        for rule in species.rules.iter().flatten().filter(|rule| rule.color.is_some()) {
+            warn(color != "rule", &format!("rules.{}.color", rule.name), msg::rule_color_unused());
         }
         let gains = species.catching.as_ref().is_some_and(|it| it.gain > 0.0);
         warn(gains && has_no_energy, "catching.gain", msg::gain_needs_energy());
@@ -112,7 +114,7 @@ impl Scenario {
         }
         for (key, expression) in species.expressions_of_life() {
             let is_chance = key.ends_with("chance") || key.ends_with("success");
-            let constant = parse(&expression.text()).ok().filter(|it| it.leaves().next().is_none());
+            let constant = Some(Scope::of(self, species, key).read(&expression.text()).tree).filter(|it| it.leaves().next().is_none());
             let is_cut = constant.is_some_and(|it| !(0.0..=1.0).contains(&it.value(&|_| 0.0)));
             warn(is_chance && is_cut, key, msg::chance_out_of_range());
         }

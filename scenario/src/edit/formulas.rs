@@ -6,8 +6,7 @@ use super::draft::outline;
 use super::numbers::SetNumber;
 use super::path::{PathTarget, find};
 use crate::input::{Fault, excerpt};
-use crate::language::scope::{Scope, Symbol};
-use crate::language::{Bounds, Node};
+use crate::language::{Bounds, Node, Scope, Sensor, Symbol};
 use crate::message::Arg;
 use crate::{Edges, Scenario, limits, messages as msg};
 
@@ -16,7 +15,11 @@ const PIECES: u32 = 64;
 
 /// A scenario's formulas, each after those that it needs.
 #[derive(Clone, Default)]
-pub struct Formulas(Vec<Formula>);
+pub struct Formulas {
+    all: Vec<Formula>,
+    /// The value of [`Symbol::Seed`].
+    seed: f64,
+}
 
 #[derive(Clone)]
 struct Formula {
@@ -57,7 +60,10 @@ impl Formulas {
         }
         let mut value = outline(scenario, &Vec::from_iter(scenario.formulas.keys().map(String::as_str)));
         for (written, expression) in &scenario.formulas {
-            let Ok(expression) = Scope::of_formulas(scenario).read(&expression.text()) else { continue };
+            if crate::language::parse(&expression.text()).is_err() {
+                continue;
+            }
+            let expression = Scope::of_formulas(scenario).read(&expression.text()).tree;
             let refusal = match find(&mut value, written, false) {
                 Err(fault) => fault.message,
                 Ok(PathTarget { schema, .. }) if !schema.allows("number") && !schema.allows("integer") => {
@@ -77,7 +83,7 @@ impl Formulas {
                     let steps = Vec::from_iter(path.split('.').map(String::from));
                     let side = side_along(&steps, scenario);
                     let range = schema.range();
-                    let reads_tick = expression.leaves().any(|leaf| matches!(leaf, Symbol::Own(_)));
+                    let reads_tick = expression.leaves().any(|leaf| *leaf == Symbol::Own(Sensor::Tick));
                     waiting.push(Formula {
                         written: written.clone(),
                         path,
@@ -100,38 +106,43 @@ impl Formulas {
             ordered.push(waiting.remove(at));
         }
         faults.extend(cycle(&waiting));
-        (Self(ordered), faults)
+        (Self { all: ordered, seed: 0.0 }, faults)
     }
 
     /// Whether any of them reads the tick.
     pub fn are_timed(&self) -> bool {
-        self.0.iter().any(|formula| formula.reads_tick)
+        self.all.iter().any(|formula| formula.reads_tick)
     }
 
     /// The key in `formulas` of the one for `path`, which is in its usual spelling.
     pub(crate) fn key_for(&self, path: &str) -> Option<&str> {
-        self.0.iter().find(|formula| formula.path == path).map(|formula| formula.written.as_str())
+        self.all.iter().find(|formula| formula.path == path).map(|formula| formula.written.as_str())
     }
 
     /// Whether one of them sets the number at `path`, which is in its usual spelling, or one in the list there.
     pub(crate) fn governs(&self, path: &str) -> bool {
-        self.0.iter().any(|it| it.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+        self.all.iter().any(|it| it.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
     }
 
     /// The keys of the formulas that `other` has too, but for a value that stands at another number there.
     pub(crate) fn overridden_in<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a str> {
-        let differs = |own: &&Formula| other.0.iter().any(|it| it.written == own.written && it.now != own.now);
-        self.0.iter().filter(differs).map(|formula| formula.written.as_str())
+        let differs = |own: &&Formula| other.all.iter().any(|it| it.written == own.written && it.now != own.now);
+        self.all.iter().filter(differs).map(|formula| formula.written.as_str())
     }
 
     /// The path of each, and the values that it may come to.
     pub(crate) fn ranges(&self) -> impl Iterator<Item = (String, [f64; 2])> {
-        self.0.iter().map(|it| (it.path.clone(), [*it.range.start(), *it.range.end()]))
+        self.all.iter().map(|it| (it.path.clone(), [*it.range.start(), *it.range.end()]))
+    }
+
+    /// These formulas, with the `noise` of a world: `seed` is its value of [`Symbol::Seed`].
+    pub fn seeded(self, seed: f64) -> Self {
+        Self { seed, ..self }
     }
 
     /// These formulas, with coordinates that may leave the world.
     pub fn unconfined(mut self) -> Self {
-        self.0.iter_mut().for_each(|formula| formula.side = None);
+        self.all.iter_mut().for_each(|formula| formula.side = None);
         self
     }
 
@@ -143,7 +154,7 @@ impl Formulas {
     /// Notes that their scenario now has their results after `tick` ticks.
     pub fn mark_applied(&mut self, tick: u64) {
         let results = self.results(tick);
-        self.0.iter_mut().zip(results).for_each(|(formula, result)| formula.now = Some(result));
+        self.all.iter_mut().zip(results).for_each(|(formula, result)| formula.now = Some(result));
     }
 
     /// The `scenario` that they are of, with each value at least as costly as it is at any of these `ticks`: the
@@ -152,7 +163,7 @@ impl Formulas {
         let (first, last) = ticks.into_inner();
         let peaks = |bounds: Vec<Bounds>| {
             Vec::from_iter(
-                self.0.iter().zip(bounds).map(|(it, bounds)| bounds[usize::from(!it.is_costlier_when_low())]),
+                self.all.iter().zip(bounds).map(|(it, bounds)| bounds[usize::from(!it.is_costlier_when_low())]),
             )
         };
         let costlier = |one: Vec<f64>, other: Vec<f64>| {
@@ -172,8 +183,8 @@ impl Formulas {
 
     /// The result of each after `tick` ticks.
     fn results(&self, tick: u64) -> Vec<f64> {
-        let mut results = Vec::with_capacity(self.0.len());
-        for formula in &self.0 {
+        let mut results = Vec::with_capacity(self.all.len());
+        for formula in &self.all {
             let value = formula.expression.value(&|leaf| self.read(leaf, &results, tick as f64, |number| number));
             results.push(formula.confined(formula.cut(value)));
         }
@@ -182,8 +193,8 @@ impl Formulas {
 
     /// Bounds of the result of each, between two ticks.
     fn bounds(&self, ticks: Bounds) -> Vec<Bounds> {
-        let mut all = Vec::with_capacity(self.0.len());
-        for formula in &self.0 {
+        let mut all = Vec::with_capacity(self.all.len());
+        for formula in &self.all {
             let bounds = formula.expression.bounds(&|leaf| self.read(leaf, &all, ticks, |number| [number; 2]));
             let is_unknown = bounds.iter().any(|end| end.is_nan());
             let bounds = if is_unknown { [*formula.range.start(), *formula.range.end()] } else { bounds };
@@ -196,16 +207,17 @@ impl Formulas {
     fn read<T: Copy>(&self, leaf: &Symbol, earlier: &[T], tick: T, constant: fn(f64) -> T) -> T {
         match leaf {
             Symbol::Parameter(name, written) => {
-                self.0.iter().zip(earlier).find(|(it, _)| it.sets(name)).map_or(constant(*written), |(_, it)| *it)
+                self.all.iter().zip(earlier).find(|(it, _)| it.sets(name)).map_or(constant(*written), |(_, it)| *it)
             }
-            Symbol::Own(_) => tick,
-            Symbol::Target(_) | Symbol::Unresolved(..) => constant(0.0),
+            Symbol::Own(Sensor::Tick) => tick,
+            Symbol::Seed => constant(self.seed),
+            _ => constant(0.0),
         }
     }
 
     fn with_results(&self, scenario: &Scenario, results: &[f64]) -> Option<Scenario> {
         let mut changed = None;
-        for (formula, &result) in self.0.iter().zip(results).filter(|(it, result)| it.now != Some(**result)) {
+        for (formula, &result) in self.all.iter().zip(results).filter(|(it, result)| it.now != Some(**result)) {
             changed.get_or_insert_with(|| scenario.clone()).set_number(&formula.steps, result);
         }
         changed

@@ -20,6 +20,7 @@ pub use steps::{Edit, Edited};
 
 use crate::input::{Document, Fault, Faults, Format, Schema, american, excerpt, join};
 use crate::message::Message;
+use crate::metrics::is_built_in_column;
 use crate::read::{checked, fill_in_max_speeds};
 use crate::{Scenario, merge_patch, messages as msg};
 
@@ -69,9 +70,12 @@ impl Scenario {
             {
                 written.entry("rules").or_insert_with(|| json!(species.rules()));
             }
-            // Only a table can be a new species, behavior or trait: anything else under a new name is a typo.
-            let may_add =
-                new.is_object() || new.is_null() || path.starts_with("groups.") || path.starts_with("formulas.");
+            // Only a table can be a new species, behavior, trait or variable: anything else under a new name is a typo.
+            let is_open = matches!(
+                path.split('.').collect::<Vec<_>>()[..],
+                ["groups" | "formulas" | "definitions", ..] | ["species", _, "metrics", _] | ["species", _, "rules", _, "set", _]
+            );
+            let may_add = new.is_object() || new.is_null() || is_open;
             let place = find(&mut draft.value, path, may_add).map_err(|fault| with_whole_paths(self, fault))?;
             by_hand.extend(formulas.key_for(&place.path));
             *place.value = if place.schema.allows("array") { bare_list(&new).unwrap_or(new) } else { new };
@@ -125,10 +129,12 @@ impl Scenario {
 
     /// The scenario that an edited copy comes to. A slider or chart whose value the edit removed goes with it.
     fn settled(&self, mut draft: Draft, checks: Checks) -> Result<Self, Faults> {
-        if draft.value["charts"] == json!(self.charts) {
-            let all = draft.value["species"].as_object().into_iter().flat_map(|species| species.values());
-            let has = |name: &str| all.clone().any(|species| species["traits"].get(name).is_some());
-            let kept = self.charts.iter().filter(|chart| chart.split_once('.').is_none_or(|(_, name)| has(name)));
+        let has_own_charts = self.charts.iter().any(|chart| chart.contains('.') || !is_built_in_column(chart));
+        if has_own_charts && draft.value["charts"] == json!(self.charts) {
+            let mut rest = draft.value.clone();
+            rest["charts"] = json!([]);
+            let known = runnable(Draft { value: rest, detached: DetachedBoids::default() }).map(|it| it.known_charts());
+            let kept = self.charts.iter().filter(|chart| known.as_ref().ok().is_none_or(|known| known.contains(chart)));
             draft.value["charts"] = json!(kept.collect::<Vec<_>>());
         }
         if draft.value["sliders"] == json!(self.sliders) {

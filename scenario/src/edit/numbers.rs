@@ -43,6 +43,7 @@ numbers! {
     u32: |number| number as u32;
     Parameter: Parameter;
     Expression: Expression::Number;
+    VariableValue: VariableValue::Number;
 }
 
 /// The arms for one table's keys. The pattern names every key, so a new one does not compile until it is listed.
@@ -79,7 +80,7 @@ macro_rules! tables {
 
 tables! {
     Scenario {
-        parameters, grass, food, obstacles, walls, species, play, speed;
+        parameters, definitions, grass, food, obstacles, walls, species, play, speed;
         title, description, world, formulas, signs, groups, sliders, charts
     }
     Grass { cell, regrow, start }
@@ -89,12 +90,13 @@ tables! {
     Play { boids, score, round; species, steer, traits, counts }
     Species {
         count, size, trail, min_speed, max_speed, max_force, max_turn, noise, sight, view_angle, anticipation,
-        lookahead, clearance, start_radius, start_area, start_speed, boids, traits, feeding, catching, death, breeding,
-        behaviors;
-        predator, color, rules
+        lookahead, clearance, start_radius, start_area, start_speed, boids, traits, variables, feeding, catching, death, breeding,
+        behaviors, rules, metrics;
+        predator, color, colors
     }
-
     Trait { start, range, mutation; description }
+    Variable { start, next, range; wraps, states }
+    Rule { set; name, when, behaviors, color }
     Feeding { start, full, reach, gain, bite, decay, graze, cost }
     Catching { reach, gain, success, rest; target, respawn }
     Death { when, chance }
@@ -117,6 +119,7 @@ impl SetNumber for Behavior {
             AvoidObstacles { .. } => set_key!(self, path, number, AvoidObstacles { weight, scale, brake }),
             StayInside { .. } => set_key!(self, path, number, StayInside { weight, scale, margin }),
             Drift { .. } => set_key!(self, path, number, Drift { weight, scale, x, y }),
+            Force { .. } => set_key!(self, path, number, Force { weight, scale; formula }),
         }
         None
     }
@@ -127,9 +130,10 @@ impl SetNumber for PlacedBoid {
         if path == ["hunger"] {
             return self.energy.set_number(&[], number);
         }
-        let PlacedBoid { x, y, vx, vy, traits, energy: _ } = self;
+        let PlacedBoid { x, y, vx, vy, traits, variables, energy: _ } = self;
         match path.split_first()? {
             (key, rest) if key == "traits" => traits.set_number(rest, number),
+            (key, rest) if key == "variables" => variables.set_number(rest, number),
             (key, rest) => [("x", x), ("y", y), ("vx", vx), ("vy", vy)]
                 .into_iter()
                 .find(|(name, _)| name == key)?
@@ -145,6 +149,22 @@ impl SetNumber for Start {
             Self::Between(ends) if !path.is_empty() => ends.set_number(path, number),
             _ => path.is_empty().then(|| *self = Self::Number(number)),
         }
+    }
+}
+
+impl SetNumber for VariableStart {
+    fn set_number(&mut self, path: &[String], number: f64) -> Option<()> {
+        match self {
+            Self::Between(ends) if !path.is_empty() => ends.set_number(path, number),
+            _ => path.is_empty().then(|| *self = Self::Expression(Expression::Number(number))),
+        }
+    }
+}
+
+impl SetNumber for Option<Vec<Rule>> {
+    fn set_number(&mut self, path: &[String], number: f64) -> Option<()> {
+        let (name, rest) = path.split_first()?;
+        self.iter_mut().flatten().find(|rule| rule.name == *name)?.set_number(rest, number)
     }
 }
 

@@ -57,7 +57,7 @@ impl Species {
         let behaviors = [name.clone()].into_iter().chain(clearance).collect();
         let rules = self.rules.get_or_insert_default();
         let last = rules.iter().position(|rule| rule.when.is_none()).unwrap_or(rules.len());
-        rules.insert(if is_urgent { 0 } else { last }, Rule { name, when: Some(when), behaviors });
+        rules.insert(if is_urgent { 0 } else { last }, Rule::new(name, Some(when), behaviors));
     }
 
     /// Points these behaviors, and the conditions of the rules that use them, at `new` in place of `old`. With no
@@ -225,7 +225,7 @@ impl Scenario {
                 Some(rule) => rule.behaviors.extend(names),
                 None => {
                     let name = free_name("flock", |name| rules.iter().any(|rule| rule.name == name));
-                    rules.push(Rule { name, when: None, behaviors: names.into() });
+                    rules.push(Rule::new(name, None, names.into()));
                 }
             }
         }

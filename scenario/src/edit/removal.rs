@@ -53,21 +53,29 @@ fn user_of(path: &str, scenario: &Value) -> Option<String> {
         let mut value = scenario.clone();
         find(&mut value, &list.join("."), false).is_ok_and(|list| list.value.as_array().is_some_and(|it| it.len() == 1))
     };
+    let sets_something = |species: &str, rule: &str| {
+        let mut rules = scenario["species"][species]["rules"].as_array().into_iter().flatten();
+        rules.any(|it| it["name"] == rule && it["set"].as_object().is_some_and(|set| !set.is_empty()))
+    };
     let kept_steps = match steps[..] {
-        ["species", _, "behaviors", _, "with", _] | ["species", _, "rules", _, "do", _] => {
-            if is_last_item(&steps[..5]) { 4 } else { 6 }
-        }
-        ["species", _, "behaviors", _, "target"] | ["species", _, "rules", _, "when"] => 4,
+        ["species", name, "rules", rule, "do", _] if is_last_item(&steps[..5]) && !sets_something(name, rule) => 4,
+        ["species", _, "behaviors", _, "with", _] if is_last_item(&steps[..5]) => 4,
+        ["species", _, "behaviors", _, "target" | "formula"] | ["species", _, "rules", _, "when"] => 4,
         // Without its condition or its chance, every boid would die or breed in every tick.
         ["species", _, "catching", "target"] | ["species", _, "death" | "breeding", _] => 3,
         ["groups", _, _] if is_last_item(&steps[..2]) => 2,
         ["play", "species", _] if is_last_item(&steps[..2]) => 1,
         ["sliders", _, ..] => 2,
         ["species", _, "behaviors", _, "scale"]
+        | ["species", _, "behaviors", _, "with", _]
+        | ["species", _, "rules", _, "do" | "set", _]
+        | ["species", _, "variables", _, "start" | "next"]
+        | ["species", _, "metrics", _]
+        | ["definitions", _]
         | ["species", _, "catching", "success"]
         | ["species", _, "feeding", "cost"]
         | ["species", _, "color"]
-        | ["species", _, "boids", _, "traits", _]
+        | ["species", _, "boids", _, "traits" | "variables", _]
         | ["play", "species" | "traits", _]
         | ["play", "score"]
         | ["groups", _, _]

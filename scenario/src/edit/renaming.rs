@@ -51,7 +51,8 @@ impl Scenario {
             species.expressions().into_iter().map(move |(key, _)| format!("species.{name}.{key}"))
         });
         let mut value = draft.to_value();
-        for path in of_species.chain(draft.play.as_ref().map(|_| "play.score".into())) {
+        let definitions = draft.definitions.keys().map(|name| format!("definitions.{name}"));
+        for path in of_species.chain(definitions).chain(draft.play.as_ref().map(|_| "play.score".into())) {
             if let Value::String(text) = find(&mut value, &path, false)?.value {
                 *text = with_subject_renamed(text, old, new);
             }
@@ -66,7 +67,10 @@ pub(super) fn with_subject_renamed(expression: &str, old: &str, new: &str) -> St
     let Ok(tree) = parse(expression) else { return text };
     let starts = tree.leaves().filter_map(|leaf| match &leaf.subject {
         Some(subject) => (subject.text == old).then_some(subject.span.start),
-        None => leaf.name.text.split_once('.').filter(|(species, _)| *species == old).map(|_| leaf.name.span.start),
+        None => {
+            let (species, metric) = leaf.name.text.split_once('.')?;
+            (species == old && species != "other" && !matches!(metric, "x" | "y")).then_some(leaf.name.span.start)
+        }
     });
     for start in Vec::from_iter(starts).into_iter().rev() {
         text.replace_range(start..start + old.len(), new);

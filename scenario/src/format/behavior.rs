@@ -129,6 +129,20 @@ pub enum Behavior {
         #[schemars(extend("x-unit" = "units a tick²", "x-usual" = [-5, 5], "x-guest" = true))]
         y: f64,
     },
+    /// Any force, written as a formula.
+    Force {
+        /// What its force is multiplied by.
+        #[serde(default = "whole::<1>")]
+        #[schemars(schema_with = "weight")]
+        weight: f64,
+        /// What its force is also multiplied by, for each boid: an expression, such as the name of a trait.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(extend("default" = 1, "x-usual" = [0, 10]))]
+        scale: Option<Expression>,
+        /// An expression that is a vector, such as `steer(mean(birds, 40, other.velocity))`.
+        #[schemars(length(max = limits::CONDITION_LENGTH), extend("x-expression" = true))]
+        formula: String,
+    },
 }
 
 /// Which neighbors count, and how.
@@ -237,7 +251,8 @@ impl Behavior {
             | AvoidCollision { weight, .. }
             | AvoidObstacles { weight, .. }
             | StayInside { weight, .. }
-            | Drift { weight, .. } => *weight,
+            | Drift { weight, .. }
+            | Force { weight, .. } => *weight,
         }
     }
 
@@ -252,7 +267,8 @@ impl Behavior {
             | AvoidCollision { scale, .. }
             | AvoidObstacles { scale, .. }
             | StayInside { scale, .. }
-            | Drift { scale, .. } => scale.as_ref(),
+            | Drift { scale, .. }
+            | Force { scale, .. } => scale.as_ref(),
         }
     }
 

@@ -15,6 +15,7 @@ mod expression;
 mod life;
 mod play;
 mod species;
+mod variable;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -29,6 +30,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub(crate) use species::COLOR_MODES;
 pub use species::{Catching, Feeding, PlacedBoid, Rule, SPECIES_COLORS, Species};
+pub use variable::{Domain, Variable, VariableStart, VariableValue, VariableValues};
 
 use crate::input::Schema;
 use crate::limits;
@@ -58,6 +60,10 @@ pub struct Scenario {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(extend("maxProperties" = limits::SLIDERS))]
     pub parameters: BTreeMap<String, Parameter>,
+    /// Names for expressions. Each stands for its expression wherever it is used.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(extend("maxProperties" = limits::SLIDERS))]
+    pub definitions: BTreeMap<String, Expression>,
     /// Values that follow from the parameters and `tick`: an expression for each path.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(extend("maxProperties" = limits::SLIDERS, "x-paths" = true))]
@@ -96,7 +102,7 @@ pub struct Scenario {
     #[serde(default)]
     #[schemars(length(max = limits::SLIDERS))]
     pub sliders: Vec<Slider>,
-    /// The charts that a page shows first: metrics, `histogram.TRAIT` or `predators_against_prey`.
+    /// The charts that a page shows first: metrics, `histogram.NAME` of a trait or a variable, or `predators_against_prey`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = limits::SLIDERS))]
     pub charts: Vec<String>,

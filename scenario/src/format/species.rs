@@ -9,7 +9,7 @@ use super::defaults::{is_zero, tenths, whole, yes};
 use crate::input::{excerpt, suggest};
 use crate::limits::{MAGNITUDE, SIDE, WEIGHT};
 use crate::message::Message;
-use crate::{Behavior, Breeding, Death, Expression, Trait, limits, messages as msg};
+use crate::{Behavior, Breeding, Death, Expression, Trait, Variable, VariableValues, limits, messages as msg};
 
 /// A kind of boid: its body, senses, behaviors and rules.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -22,10 +22,14 @@ pub struct Species {
     /// Whether guests may spawn it. It changes no arithmetic.
     #[serde(default)]
     pub predator: bool,
-    /// `#rrggbb`, `energy`, `heading`, `rainbow`, `rule` or a trait. If left out, each species gets a color of its own.
+    /// `#rrggbb`, `energy`, `heading`, `rainbow`, `rule`, a trait or a variable. If left out, each species gets a color of its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(extend("x-color" = COLOR_MODES))]
     pub color: Option<String>,
+    /// For a `color` that is a trait or a variable: one `#rrggbb` for each state, or those of its ramp or its wheel.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = limits::STATES))]
+    pub colors: Vec<String>,
     /// The length at which it is drawn.
     #[serde(default = "whole::<10>")]
     #[schemars(range(min = 0, max = 10000), extend("x-unit" = "units", "x-usual" = [2, 40]))]
@@ -97,6 +101,11 @@ pub struct Species {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(extend("maxProperties" = limits::TRAITS))]
     pub traits: BTreeMap<String, Trait>,
+    /// The numbers that each boid remembers, by name. `max_speed`, `max_force`, `sight` and `size` take the place of
+    /// those keys.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(extend("maxProperties" = limits::VARIABLES))]
+    pub variables: BTreeMap<String, Variable>,
     /// Gives it energy, which it uses up and gains by eating.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub feeding: Option<Feeding>,
@@ -117,6 +126,11 @@ pub struct Species {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = limits::RULES))]
     pub rules: Option<Vec<Rule>>,
+    /// Metrics of its own, by name: expressions in which `sum(e)`, `mean(e)`, `sd(e)`, `least(e)` and `most(e)` go over
+    /// all its boids.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(extend("maxProperties" = limits::VARIABLES))]
+    pub metrics: BTreeMap<String, Expression>,
 }
 
 /// The colors that tell species apart on a dark ground, as `0xrrggbb`.
@@ -142,12 +156,21 @@ impl Species {
         (!(low..=high).contains(&value)).then(|| msg::trait_out_of_range(value, low, high))
     }
 
+    /// The names of its traits, and then of its variables.
+    pub fn properties(&self) -> impl Iterator<Item = &str> {
+        self.traits.keys().chain(self.variables.keys()).map(String::as_str)
+    }
+
+    /// Whether it has a trait or a variable of this name.
+    pub fn has_property(&self, name: &str) -> bool {
+        self.traits.contains_key(name) || self.variables.contains_key(name)
+    }
+
     /// The rules, written or defaulted.
     pub fn rules(&self) -> Cow<'_, [Rule]> {
         match &self.rules {
             Some(rules) => rules.into(),
-            None => vec![Rule { name: "all".into(), when: None, behaviors: self.behaviors.keys().cloned().collect() }]
-                .into(),
+            None => vec![Rule::new("all", None, self.behaviors.keys().cloned().collect())].into(),
         }
     }
 }
@@ -178,6 +201,10 @@ pub struct PlacedBoid {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(extend("maxProperties" = limits::TRAITS))]
     pub traits: BTreeMap<String, f64>,
+    /// Its variables, by name: each a number or the name of a state. Those that are left out have their `start`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(extend("maxProperties" = limits::VARIABLES))]
+    pub variables: VariableValues,
 }
 
 /// How a species eats. Its energy, also called `hunger`, falls until the boid eats, and 0 or less is hungry.
@@ -261,7 +288,21 @@ pub struct Rule {
     #[schemars(length(max = limits::CONDITION_LENGTH), extend("x-expression" = true))]
     pub when: Option<String>,
     /// The names of the behaviors to steer by.
-    #[serde(rename = "do")]
+    #[serde(default, rename = "do")]
     #[schemars(length(max = limits::BEHAVIORS), extend("x-names" = "behaviors"))]
     pub behaviors: Vec<String>,
+    /// For some variables, an expression that takes the place of their `next`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(extend("maxProperties" = limits::VARIABLES))]
+    pub set: BTreeMap<String, Expression>,
+    /// The `#rrggbb` of those that follow it, in a species whose `color` is `rule`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-color" = []))]
+    pub color: Option<String>,
+}
+
+impl Rule {
+    pub(crate) fn new(name: impl Into<String>, when: Option<String>, behaviors: Vec<String>) -> Self {
+        Self { name: name.into(), when, behaviors, set: BTreeMap::new(), color: None }
+    }
 }

@@ -78,10 +78,12 @@ impl Schema {
             self.check_word(value)
         } else if self.allows("object") {
             self.check_table(value, path, faults)
-        } else if self.0["x-expression"] == true {
+        } else if self.0["x-expression"] == true && !(value.is_array() && self.allows("array")) {
             self.check_expression(value)
         } else if self.allows("array") && (value.is_array() || !self.allows("number")) {
             self.check_list(value, path, faults)
+        } else if self.allows("string") && value.is_string() {
+            self.check_text(value)
         } else if self.allows("number") || self.allows("integer") {
             self.check_number(value)
         } else if self.allows("string") {

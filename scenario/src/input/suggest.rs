@@ -4,7 +4,7 @@ use crate::message::{Arg, Message};
 use crate::messages as msg;
 
 /// Names listed in one hint.
-const LISTED: usize = 30;
+const LISTED: usize = 40;
 
 /// The end of a message about an unknown name: the nearest known one, if any is near, and the choices.
 pub fn suggest<S: AsRef<str>>(written: &str, known: impl IntoIterator<Item = S>) -> Message {

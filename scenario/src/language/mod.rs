@@ -1,17 +1,31 @@
-//! The language of `when`, `scale`, `cost`, `chance`, `success` and `formulas`.
+//! The one language of every expression in a scenario.
 //!
-//! Parsing gives a tree whose leaves are names as they were written. A scenario's `Scope` turns those into what they
-//! mean, and the engine into what it reads.
+//! `parse` gives a tree whose leaves are names as they were written. A [`Scope`] resolves those, writes out the
+//! definitions and checks the types. [`Node::interpret`] then splits vectors into numbers, for an [`Interpreter`] that
+//! works the expression out, bounds it or compiles it.
 
 mod bounds;
+mod function;
+mod interpret;
+mod listing;
+mod names;
+mod operation;
 mod parse;
-pub(crate) mod scope;
-pub(crate) mod score;
+mod resolve;
+mod scope;
+mod symbol;
 mod tree;
 
 pub use bounds::Bounds;
+pub use function::{Function, Reduction, Type};
+pub(crate) use interpret::Calculator;
+pub use interpret::{Interpreter, Value};
+pub use listing::Written;
+pub use operation::{HASH_ROUNDS, Operation, SHORTEST};
 pub(crate) use parse::is_name_character;
 pub use parse::{Identifier, Operand, Reference, SyntaxError, parse};
-pub use scope::{Scope, Sensor, Subject, Symbol, Unresolved};
-pub use score::{Term, Total};
-pub use tree::{Comparison, Function, Node, NodeKind, Operator};
+pub use resolve::{Missing, Mistake, Resolved};
+pub use scope::Scope;
+pub(crate) use symbol::is_reserved;
+pub use symbol::{Draw, Neighbor, PlayerTotal, Radius, Sensor, Subject, Symbol};
+pub use tree::{Comparison, Node, NodeKind, Operator, Total};

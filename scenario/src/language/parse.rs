@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use super::tree::{Comparison, Function, Node, NodeKind, Operator};
+use super::{Comparison, Function, Node, NodeKind, Operator, Reduction, Total};
 use crate::input::{american, choices, excerpt, suggest};
 use crate::message::Message;
 use crate::{limits, messages as msg};
 
-const CALLS: [&str; 7] = ["min", "max", "abs", "sqrt", "distance", "sees", "neighbors"];
+/// The sensors that take an X in parentheses.
+pub(super) const SEARCHES: [&str; 4] = ["distance", "sees", "offset", "neighbors"];
 const SUMS: &[(&str, Operator)] = &[("+", Operator::Add), ("-", Operator::Subtract), ("−", Operator::Subtract)];
 const PRODUCTS: &[(&str, Operator)] =
-    &[("*", Operator::Multiply), ("×", Operator::Multiply), ("/", Operator::Divide), ("÷", Operator::Divide)];
+    &[("*", Operator::Multiply), ("×", Operator::Multiply), ("/", Operator::Divide), ("÷", Operator::Divide), ("%", Operator::Remainder)];
 const COMPARISONS: &[(&str, Comparison)] = &[
     ("<=", Comparison::LessOrEqual),
     ("≤", Comparison::LessOrEqual),
@@ -32,12 +33,12 @@ pub struct Identifier {
     pub span: Range<usize>,
 }
 
-/// A parameter, trait or sensor, as it is written.
+/// A name with all that belongs to it, as it is written.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reference {
     /// Whether `target.` stands before it.
     pub of_target: bool,
-    /// Its name.
+    /// Its name, which may have dots in it, as `other.offset.x` and `sheep.rules.penned` do.
     pub name: Identifier,
     /// The first thing in its parentheses.
     pub subject: Option<Identifier>,
@@ -48,12 +49,12 @@ pub struct Reference {
     pub is_bound: bool,
 }
 
-/// A number or a parameter, as the R of `neighbors(X, R)` is.
+/// The R of a total or of `neighbors(X, R)`.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]
 pub enum Operand {
     Number(f64),
-    Parameter(Identifier),
+    Name(Identifier),
 }
 
 /// Why an expression does not parse.
@@ -84,6 +85,13 @@ pub fn parse(text: &str) -> Parsed {
 
 pub(crate) fn is_name_character(c: char) -> bool {
     c == '-' || unicode_ident::is_xid_continue(c)
+}
+
+fn unknown_function(Identifier { text, span }: Identifier) -> SyntaxError {
+    let known = Function::named().map(|(name, _)| name).chain(Reduction::NAMED.map(|(name, _)| name)).chain(SEARCHES);
+    // One letter makes another function of a short name, so `tan` is no slip for `mean`.
+    let hint = if text.len() > 3 { suggest(&text, known) } else { choices(known) };
+    SyntaxError { message: msg::unknown_function(excerpt(&text), hint), span }
 }
 
 struct Parser<'a> {
@@ -149,8 +157,7 @@ impl<'a> Parser<'a> {
             "," => msg::write_a_point(),
             "<" | ">" if after_a_value => msg::join_comparisons(),
             "=" => msg::comparison_signs(),
-            "^" | "*" | "²" if what != msg::quoted(")") => msg::write_a_square(),
-            "%" => msg::write_a_share(),
+            "*" | "²" if what != msg::quoted(")") => msg::write_a_power(),
             "\"" | "'" | "“" | "”" | "‘" | "’" => msg::names_take_no_quotes(),
             _ if after_a_value && (found == "(" || !word.is_empty()) => msg::write_a_star(),
             _ => Message::default(),
@@ -234,29 +241,57 @@ impl<'a> Parser<'a> {
         let first = part(self)?;
         let mut rest = Vec::new();
         while let Some(operator) = self.take_one_of(operators) {
+            let sign = self.at - 1;
+            if operator == Operator::Remainder && self.rest().chars().next().is_none_or(|next| "),*/<>".contains(next)) {
+                return Err(SyntaxError { message: msg::percent_sign(), span: sign..sign + 1 });
+            }
             rest.push((operator, part(self)?));
         }
         if rest.is_empty() { Ok(first) } else { self.node(start, NodeKind::Chain(Box::new(first), rest)) }
     }
 
+    /// A value with any leading minus and any power.
     fn factor(&mut self) -> Parsed {
         let start = self.start();
-        if let Some(number) = self.number()? {
-            return self.node(start, NodeKind::Number(number));
+        let mut base = self.number()?.map(|number| self.node(start, NodeKind::Number(number))).transpose()?;
+        if base.is_some() && self.text[start..].starts_with('-') && self.rest().starts_with('^') {
+            // The power binds tighter than the number's minus.
+            (self.at, base) = (start, None);
         }
-        if self.take("-") || self.take("−") {
+        if base.is_none() && (self.take("-") || self.take("−")) {
             let inner = self.nested(start, Self::factor)?;
-            return self.node(start, NodeKind::Call(Function::Negative, Box::new(inner)));
+            return self.node(start, NodeKind::Call(Function::Negative, vec![inner]));
         }
-        if self.take("(") {
-            return self.argument(start, ")");
+        let base = base.map_or_else(|| self.component(), Ok)?;
+        if !self.take("^") {
+            return Ok(base);
         }
+        let exponent = self.nested(start, Self::factor)?;
+        self.node(start, NodeKind::Call(Function::Power, vec![base, exponent]))
+    }
+
+    /// A name, a call or parentheses, with any `.x` or `.y` after it.
+    fn component(&mut self) -> Parsed {
+        let start = self.start();
+        let value = if self.take("(") { self.parenthesized(start)? } else { self.name_or_call()? };
+        let rest = &self.text[self.at..];
+        let is_axis = |(name, _): &(&str, _)| {
+            rest.strip_prefix(name).is_some_and(|after| !after.starts_with(unicode_ident::is_xid_continue))
+        };
+        let Some((name, axis)) = [(".x", Function::X), (".y", Function::Y)].into_iter().find(is_axis) else {
+            return Ok(value);
+        };
+        self.at += name.len();
+        self.node(start, NodeKind::Call(axis, vec![value]))
+    }
+
+    fn name_or_call(&mut self) -> Parsed {
+        let start = self.start();
         let mut name = self.word(msg::number_or_name())?;
         let of_target = name.text == "target" && self.take(".");
         if of_target {
             name = self.word(msg::sensor_or_trait())?;
         }
-        // A metric's name has dots in it.
         while self.text[self.at..].strip_prefix('.').is_some_and(|rest| rest.starts_with(is_name_character)) {
             self.at += 1;
             name.span.end = self.word(msg::a_name())?.span.end;
@@ -266,50 +301,84 @@ impl<'a> Parser<'a> {
         if !self.take("(") {
             return self.node(start, NodeKind::Leaf(reference));
         }
-        let mut of_two = |operator| {
-            let first = self.argument(start, ",")?;
-            Ok(NodeKind::Chain(Box::new(first), vec![(operator, self.argument(start, ")")?)]))
-        };
-        let kind = match (american(&reference.name.text).as_str(), of_target) {
-            ("min", false) => of_two(Operator::Min)?,
-            ("max", false) => of_two(Operator::Max)?,
-            ("abs", false) => NodeKind::Call(Function::Abs, Box::new(self.argument(start, ")")?)),
-            ("sqrt", false) => NodeKind::Call(Function::Sqrt, Box::new(self.argument(start, ")")?)),
-            (sensor @ ("distance" | "sees" | "neighbors"), _) => {
-                reference.subject = Some(self.word(msg::species_or_food())?);
-                reference.radius = (sensor == "neighbors").then(|| self.radius(start)).transpose()?;
-                self.demand(")", msg::quoted(")"))?;
-                NodeKind::Leaf(reference)
+        let name = american(&reference.name.text);
+        if SEARCHES.contains(&name.as_str()) {
+            reference.subject = Some(self.word(msg::species_or_food())?);
+            if name == "neighbors" {
+                self.count_neighbors(start)?;
+                reference.radius = Some(self.radius()?);
             }
-            _ => {
-                let Identifier { text, span } = reference.name;
-                // One letter makes another function of a short name, so `sin` is no slip for `min`.
-                let hint = if text.len() > 3 { suggest(&text, CALLS) } else { choices(CALLS) };
-                let message = msg::unknown_function(excerpt(&text), hint);
-                return Err(SyntaxError { message, span });
-            }
-        };
-        self.node(start, kind)
+            self.demand(")", msg::quoted(")"))?;
+            return self.node(start, NodeKind::Leaf(reference));
+        }
+        let function = Function::named().find(|(known, _)| *known == name);
+        let reduction = Reduction::NAMED.into_iter().find(|(known, _)| *known == name);
+        match (function, reduction) {
+            (Some((_, function)), _) if !of_target => self.call(start, function),
+            (_, Some((_, reduction))) if !of_target => self.total(start, reduction, reference),
+            _ => Err(unknown_function(reference.name)),
+        }
     }
 
-    /// What stands in parentheses, up to the symbol that `ends` it.
-    fn argument(&mut self, opening: usize, ends: &str) -> Parsed {
+    /// The rest of the call that begins at `start`.
+    fn call(&mut self, start: usize, function: Function) -> Parsed {
+        let mut arguments = Vec::new();
+        if !self.take(")") {
+            arguments.push(self.nested(start, Self::any)?);
+            while self.take(",") {
+                arguments.push(self.nested(start, Self::any)?);
+            }
+            self.demand(")", msg::operator_or_parenthesis())?;
+        }
+        let [fewest, most] = function.arity();
+        if !(fewest..=most).contains(&arguments.len()) {
+            let message = msg::wrong_argument_count(arguments.len(), function.signature().usage);
+            return Err(SyntaxError { message, span: start..self.at });
+        }
+        self.node(start, NodeKind::Call(function, arguments))
+    }
+
+    /// The rest of the total that begins at `start`. `among` has its name.
+    fn total(&mut self, start: usize, reduction: Reduction, mut among: Reference) -> Parsed {
+        let word = self.next_word();
+        let has_subject = !word.is_empty() && self.rest()[word.len()..].trim_start().starts_with(',');
+        if !has_subject || reduction == Reduction::StandardDeviation {
+            let term = self.parenthesized(start)?;
+            return self.node(start, NodeKind::Total(Total { reduction, among: None, term, condition: None }.into()));
+        }
+        among.subject = Some(self.word(msg::species_or_food())?);
+        among.radius = Some(self.radius()?);
+        let among = Some(self.node(start, NodeKind::Leaf(among))?);
+        self.demand(",", msg::comma_and_term())?;
+        let term = self.nested(start, Self::any)?;
+        let condition = self.take(",").then(|| self.nested(start, Self::any)).transpose()?;
+        self.demand(")", msg::operator_or_parenthesis())?;
+        self.node(start, NodeKind::Total(Total { reduction, among, term, condition }.into()))
+    }
+
+    /// The rest of the parentheses that open at `opening`.
+    fn parenthesized(&mut self, opening: usize) -> Parsed {
         let inner = self.nested(opening, Self::any)?;
-        self.demand(ends, if ends == "," { msg::comma_and_value() } else { msg::operator_or_parenthesis() })?;
+        self.demand(")", msg::operator_or_parenthesis())?;
         Ok(inner)
     }
 
-    /// The end of the `neighbors(X, R)` that begins at `start`.
-    fn radius(&mut self, start: usize) -> Result<Operand, SyntaxError> {
+    /// Notes the `neighbors(X, R)` that begins at `start`.
+    fn count_neighbors(&mut self, start: usize) -> Result<(), SyntaxError> {
         self.counts += 1;
         if self.counts > limits::NEIGHBOR_COUNTS {
             let message = msg::too_many_neighbor_counts(limits::NEIGHBOR_COUNTS);
             return Err(SyntaxError { message, span: start..self.at });
         }
+        Ok(())
+    }
+
+    /// A comma and an R.
+    fn radius(&mut self) -> Result<Operand, SyntaxError> {
         self.demand(",", msg::comma_and_radius())?;
         match self.number()? {
             Some(number) => Ok(Operand::Number(number)),
-            None => self.word(msg::number_or_parameter()).map(Operand::Parameter),
+            None => self.word(msg::number_or_parameter()).map(Operand::Name),
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::{Function, Reduction};
+
 /// A part of an expression, with leaves of the type `L`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node<L> {
@@ -16,10 +18,10 @@ pub struct Node<L> {
 pub enum NodeKind<L> {
     /// A number as written.
     Number(f64),
-    /// A parameter, trait or sensor.
+    /// A name, such as that of a parameter or a sensor.
     Leaf(L),
-    /// A function of one value, or a leading minus.
-    Call(Function, Box<Node<L>>),
+    /// A function and its arguments.
+    Call(Function, Vec<Node<L>>),
     /// A first value, and what is done to it from left to right.
     Chain(Box<Node<L>>, Vec<(Operator, Node<L>)>),
     /// Two values held against each other.
@@ -29,19 +31,27 @@ pub enum NodeKind<L> {
     /// Parts joined by `and`.
     All(Vec<Node<L>>),
     /// Parts joined by `or`.
-    Any(Vec<Node<L>>),
+        Any(Vec<Node<L>>),
+    /// One value made of one for each of many boids.
+    Total(Box<Total<L>>),
+    /// The name of a definition, and what it stands for. The spans in that are of the definition's text.
+    Definition(String, Box<Node<L>>),
 }
 
-/// What can be done to one number.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs)]
-pub enum Function {
-    Negative,
-    Abs,
-    Sqrt,
+/// Such as `sum(X, R, e)`, or `mean(e)` in a metric.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Total<L> {
+    /// How it makes one value of many.
+    pub reduction: Reduction,
+    /// Its X and R, as the leaf `neighbors(X, R)`. None for one over a whole species.
+    pub among: Option<Node<L>>,
+    /// What is worked out for each.
+    pub term: Node<L>,
+    /// What a neighbor must meet.
+    pub condition: Option<Node<L>>,
 }
 
-/// What can be done to two numbers.
+/// What stands between the parts of a chain.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs)]
 pub enum Operator {
@@ -49,27 +59,11 @@ pub enum Operator {
     Subtract,
     Multiply,
     Divide,
-    Min,
-    Max,
-}
-
-impl Operator {
-    /// The result. It is undefined if either side is.
-    pub fn apply(self, left: f64, right: f64) -> f64 {
-        match self {
-            Self::Add => left + right,
-            Self::Subtract => left - right,
-            Self::Multiply => left * right,
-            Self::Divide => left / right,
-            Self::Min if left <= right || left.is_nan() => left,
-            Self::Max if left >= right || left.is_nan() => left,
-            Self::Min | Self::Max => right,
-        }
-    }
+    Remainder,
 }
 
 /// How one number must stand to another.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[allow(missing_docs)]
 pub enum Comparison {
     Less,
@@ -118,35 +112,26 @@ impl Comparison {
 }
 
 impl<L> Node<L> {
-    /// The same tree with other leaves.
-    pub fn map<M>(&self, leaf: &mut impl FnMut(&L) -> M) -> Node<M> {
-        let kind = match &self.kind {
-            NodeKind::Number(number) => NodeKind::Number(*number),
-            NodeKind::Leaf(it) => NodeKind::Leaf(leaf(it)),
-            NodeKind::Call(function, inner) => NodeKind::Call(*function, Box::new(inner.map(leaf))),
-            NodeKind::Chain(first, rest) => {
-                NodeKind::Chain(Box::new(first.map(leaf)), rest.iter().map(|(by, it)| (*by, it.map(leaf))).collect())
-            }
-            NodeKind::Compare(comparison, sides) => {
-                NodeKind::Compare(*comparison, Box::new(sides.each_ref().map(|side| side.map(leaf))))
-            }
-            NodeKind::Not(inner) => NodeKind::Not(Box::new(inner.map(leaf))),
-            NodeKind::All(parts) => NodeKind::All(parts.iter().map(|part| part.map(leaf)).collect()),
-            NodeKind::Any(parts) => NodeKind::Any(parts.iter().map(|part| part.map(leaf)).collect()),
-        };
-        Node { kind, span: self.span.clone() }
+    /// The nodes right under it, from left to right.
+    pub fn parts(&self) -> Vec<&Self> {
+        match &self.kind {
+            NodeKind::Number(_) | NodeKind::Leaf(_) => Vec::new(),
+            NodeKind::Not(inner) | NodeKind::Definition(_, inner) => vec![inner],
+            NodeKind::Chain(first, rest) => [&**first].into_iter().chain(rest.iter().map(|(_, part)| part)).collect(),
+            NodeKind::Compare(_, sides) => sides.iter().collect(),
+            NodeKind::Call(_, parts) | NodeKind::All(parts) | NodeKind::Any(parts) => parts.iter().collect(),
+            NodeKind::Total(total) => total.among.iter().chain([&total.term]).chain(&total.condition).collect(),
+        }
     }
 
     /// This node and all under it, from left to right.
     pub fn nodes(&self) -> Vec<&Self> {
-        let parts: Vec<&Self> = match &self.kind {
-            NodeKind::Number(_) | NodeKind::Leaf(_) => Vec::new(),
-            NodeKind::Call(_, inner) | NodeKind::Not(inner) => vec![inner],
-            NodeKind::Chain(first, rest) => [&**first].into_iter().chain(rest.iter().map(|(_, it)| it)).collect(),
-            NodeKind::Compare(_, sides) => sides.iter().collect(),
-            NodeKind::All(parts) | NodeKind::Any(parts) => parts.iter().collect(),
-        };
-        [self].into_iter().chain(parts.into_iter().flat_map(Self::nodes)).collect()
+        let (mut all, mut open) = (Vec::new(), vec![self]);
+        while let Some(node) = open.pop() {
+            all.push(node);
+            open.extend(node.parts().into_iter().rev());
+        }
+        all
     }
 
     /// What it is, if it is a leaf.
@@ -164,30 +149,7 @@ impl<L> Node<L> {
         match &self.kind {
             NodeKind::Not(inner) => inner.tests().into_iter().map(|(test, is_negated)| (test, !is_negated)).collect(),
             NodeKind::All(parts) | NodeKind::Any(parts) => parts.iter().flat_map(Self::tests).collect(),
-            NodeKind::Number(_)
-            | NodeKind::Leaf(_)
-            | NodeKind::Call(..)
-            | NodeKind::Chain(..)
-            | NodeKind::Compare(..) => vec![(self, false)],
-        }
-    }
-
-    /// Its value, given that of each leaf. It is NaN where it is undefined.
-    pub fn value(&self, leaf: &impl Fn(&L) -> f64) -> f64 {
-        let holds = |part: &Self| part.value(leaf).abs() > 0.0;
-        match &self.kind {
-            NodeKind::Number(number) => *number,
-            NodeKind::Leaf(it) => leaf(it),
-            NodeKind::Call(Function::Negative, inner) => -inner.value(leaf),
-            NodeKind::Call(Function::Abs, inner) => inner.value(leaf).abs(),
-            NodeKind::Call(Function::Sqrt, inner) => inner.value(leaf).sqrt(),
-            NodeKind::Chain(first, rest) => {
-                rest.iter().fold(first.value(leaf), |left, (operator, right)| operator.apply(left, right.value(leaf)))
-            }
-            NodeKind::Compare(comparison, sides) => comparison.holds(sides[0].value(leaf), sides[1].value(leaf)).into(),
-            NodeKind::Not(inner) => (!holds(inner)).into(),
-            NodeKind::All(parts) => parts.iter().all(holds).into(),
-            NodeKind::Any(parts) => parts.iter().any(holds).into(),
+            _ => vec![(self, false)],
         }
     }
 }

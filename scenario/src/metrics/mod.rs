@@ -8,7 +8,29 @@ use std::borrow::Cow;
 pub use sample::{Metrics, Sample};
 pub use table::{Kind, METRICS, Metric, MetricInfo, Needs, Unit};
 
-use crate::Scenario;
+use crate::{Scenario, Species};
+
+/// Whether a table or a chart can have this name for something other than a species' own metric.
+pub(crate) fn is_built_in_column(name: &str) -> bool {
+    const OTHERS: [&str; 5] = ["tick", "seed", "species", "histogram", "predators_against_prey"];
+    OTHERS.contains(&name) || METRICS.iter().any(|info| info.name.split('.').next() == Some(name))
+}
+
+impl Species {
+    /// The metrics that its rules, traits, variables and `metrics` bring, each with the subject in its name.
+    pub fn named_metrics(&self) -> Vec<(Metric, String)> {
+        let mut all = Vec::from_iter(self.rules().iter().map(|rule| (Metric::Rule, rule.name.clone())));
+        all.extend(self.traits.keys().flat_map(|name| [Metric::Trait, Metric::TraitSd].map(|it| (it, name.clone()))));
+        for (name, variable) in &self.variables {
+            all.extend(variable.states.iter().map(|state| (Metric::State, format!("{name}.{state}"))));
+            if variable.states.is_empty() && !variable.wraps {
+                all.extend([Metric::Variable, Metric::VariableSd].map(|metric| (metric, name.clone())));
+            }
+        }
+        all.extend(self.metrics.keys().map(|name| (Metric::Own, name.clone())));
+        all
+    }
+}
 
 impl Metric {
     /// Its row in the table.
@@ -16,12 +38,14 @@ impl Metric {
         &METRICS[self as usize]
     }
 
-    /// The metric with this name, and the rule or trait that the name includes, if any.
+    /// The metric with this name, and the subject that the name includes, if any. That of a state is `VARIABLE.STATE`.
+    /// Any other name without a dot is taken for a species' own metric.
     pub fn parse(name: &str) -> Option<(Self, &str)> {
         METRICS.iter().find_map(|info| {
-            let subject = match info.name.split_once('*') {
-                Some((before, after)) => {
-                    name.strip_prefix(before)?.strip_suffix(after).filter(|it| !it.contains('.'))?
+            let subject = match info.name.split_once('*').zip(info.name.rsplit_once('*')) {
+                Some(((before, _), (_, after))) => {
+                    let subject = name.strip_prefix(before)?.strip_suffix(after)?;
+                    (subject.split('.').count() == info.name.matches('*').count()).then_some(subject)?
                 }
                 None => (name == info.name).then_some("")?,
             };
@@ -29,10 +53,10 @@ impl Metric {
         })
     }
 
-    /// Its name, for the rule or trait `subject` if it has one for each.
+    /// Its name, for the `subject` if it has one for each.
     pub fn name(self, subject: &str) -> Cow<'static, str> {
         let name = self.info().name;
-        if name.contains('*') { name.replace('*', subject).into() } else { name.into() }
+        if name.contains('*') { name.replace("*.*", "*").replace('*', subject).into() } else { name.into() }
     }
 }
 
@@ -58,23 +82,33 @@ impl MetricColumns {
 
     /// Adds those of another scenario.
     pub fn add_scenario(&mut self, scenario: &Scenario) {
-        for (index, species) in scenario.species.values().enumerate() {
+        for (species, has_age) in scenario.species.values().zip(scenario.ages()) {
             let is_met = |needs| match needs {
                 Needs::Feeding => species.feeding.is_some(),
                 Needs::Catching | Needs::Hunters => species.catching.is_some(),
                 Needs::Breeding => species.breeding.is_some(),
                 Needs::Death => species.death.is_some(),
-                Needs::Age => scenario.has_age(index),
+                Needs::Age => has_age,
                 Needs::Grass => scenario.grass.is_some(),
-                Needs::Rules | Needs::Traits => false,
+                Needs::Rules | Needs::Traits | Needs::Variables | Needs::Metrics => false,
             };
             METRICS.iter().filter(|info| info.needs.is_some_and(is_met)).for_each(|info| self.add(info.name));
-            species.rules().iter().for_each(|rule| self.add(&Metric::Rule.name(&rule.name)));
-            for name in species.traits.keys() {
-                self.add(&Metric::Trait.name(name));
-                self.add(&Metric::TraitSd.name(name));
-            }
+            species.named_metrics().into_iter().for_each(|(metric, subject)| self.add(&metric.name(&subject)));
         }
+    }
+
+    /// The names of those that one of the scenario's species has.
+    pub(crate) fn of_species(&self, species: &Species) -> Vec<&str> {
+        let own = species.named_metrics();
+        let is_own = |name: &&str| {
+            Metric::parse(name).is_some_and(|(metric, subject)| {
+                // A score may name another species' trait, which is undefined.
+                subject.is_empty()
+                    || matches!(metric, Metric::Trait | Metric::TraitSd)
+                    || own.contains(&(metric, subject.into()))
+            })
+        };
+        self.0.iter().map(String::as_str).filter(is_own).collect()
     }
 
     /// Adds those that a sample has.
@@ -83,9 +117,14 @@ impl MetricColumns {
     }
 
     fn add(&mut self, name: &str) {
-        // A trait's standard deviation follows its own mean.
-        let rank =
-            |name: &str| Metric::parse(name).map(|(it, _)| if it == Metric::TraitSd { Metric::Trait } else { it });
+        // A standard deviation follows its own mean, and the variables keep their order.
+        let rank = |name: &str| {
+            Metric::parse(name).map(|(metric, _)| match metric {
+                Metric::TraitSd => Metric::Trait,
+                Metric::VariableSd | Metric::State => Metric::Variable,
+                other => other,
+            })
+        };
         if !self.0.iter().any(|known| known == name) && rank(name).is_some() {
             self.0.insert(self.0.partition_point(|known| rank(known) <= rank(name)), name.into());
         }

@@ -67,7 +67,7 @@ impl Serialize for Metrics {
 }
 
 impl<'de> Deserialize<'de> for Metrics {
-    /// A name that the table lacks is skipped: a later flockd wrote it.
+    /// A name with a dot that the table lacks is skipped: a later flockd wrote it.
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let flat = Map::deserialize(deserializer)?.into_iter().flat_map(|(name, value)| match value {
             Value::Object(group) => group.into_iter().map(|(key, value)| (format!("{name}.{key}"), value)).collect(),
@@ -88,7 +88,7 @@ impl JsonSchema for Metrics {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         let mut properties = Map::new();
-        for info in METRICS {
+        for info in METRICS.iter().filter(|info| info.metric != Metric::Own) {
             let mut schema = json!({ "type": [if is_whole(info) { "integer" } else { "number" }, "null"] });
             let group = info.name.split_once('.').map(|(group, _)| group);
             if group.is_some() {
@@ -99,7 +99,7 @@ impl JsonSchema for Metrics {
         }
         properties["population"]["type"] = "integer".into();
         json_schema!({
-            "description": "The measurements of one species. One that is undefined is null, or left out.",
+            "description": "The measurements of one species, with its own `metrics` by their names. One that is undefined is null, or left out.",
             "type": "object",
             "properties": properties,
             "required": ["population", "rules"],

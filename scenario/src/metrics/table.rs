@@ -11,7 +11,7 @@ pub struct MetricInfo {
     /// The metric that this row describes.
     #[serde(skip)]
     pub metric: Metric,
-    /// Its name in tables and in JSON. A `*` stands for the name of a rule or a trait.
+    /// Its name in tables and in JSON. A `*` stands for the name of a rule, a trait, a variable, a state or a metric.
     pub name: &'static str,
     /// What an axis calls it.
     pub label: &'static str,
@@ -79,6 +79,8 @@ pub enum Needs {
     Grass,
     Rules,
     Traits,
+    Variables,
+    Metrics,
 }
 
 const DEFAULTS: MetricInfo = MetricInfo {
@@ -166,6 +168,14 @@ metrics! {
     Trait("traits.*", "*") { needs: Some(Needs::Traits) }
     /// A trait's standard deviation.
     TraitSd("traits.*.sd", "* spread") { unit: Unit::StandardDeviation, needs: Some(Needs::Traits) }
+    /// Each variable's mean under its name, and its standard deviation under `NAME.sd`. For one with states, the share in each under `NAME.STATE`.
+    Variable("variables.*", "*") { needs: Some(Needs::Variables) }
+    /// A variable's standard deviation.
+    VariableSd("variables.*.sd", "* spread") { unit: Unit::StandardDeviation, needs: Some(Needs::Variables) }
+    /// The share of the boids whose variable is in one state.
+    State("variables.*.*", "Share in the state “*”") {
+        unit: Unit::Share, needs: Some(Needs::Variables), label_of: "Share of {} in the state “*”"
+    }
     /// The share of the world's cells of grass that are green.
     Grass("grass", "Green share of the grass") {
         unit: Unit::Share, kind: Kind::Level, needs: Some(Needs::Grass), optional: true,
@@ -181,4 +191,6 @@ metrics! {
     Beside("beside", "Side-by-side share") { unit: Unit::Share }
     /// The standard deviation of the speeds.
     SpeedSd("speed_sd", "Speed spread") { unit: Unit::Speed, gloss: "standard deviation", all_species: true }
+    /// One of the species' own `metrics`.
+    Own("*", "*") { needs: Some(Needs::Metrics) }
 }

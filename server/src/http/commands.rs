@@ -37,6 +37,7 @@ const PLAIN: &[(&str, &str, bool, &str)] = &[
     ("PUT boids/{id}", "move_boid", false, r#"{"x": 100, "y": 200}"#),
     ("DELETE boids/{id}", "remove_boid", false, ""),
     ("PUT boids/{id}/goal", "steer", false, r#"{"x": 100, "y": 200}"#),
+    ("PUT boids/{id}/variables", "set_variables", false, r#"{"variables": {}}"#),
     ("POST play", "play", false, "{}"),
     ("DELETE play", "leave", false, ""),
     ("POST rounds", "start_round", false, r#"{"ticks": 3600}"#),

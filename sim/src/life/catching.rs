@@ -8,9 +8,9 @@ use flockd_scenario::columns::Column;
 use super::CHANCE;
 use crate::cancel::CancelToken;
 use crate::math::random::Purpose;
-use crate::model::{Catching, Expression, Prey};
-use crate::steer;
-use crate::steer::{Block, Boids, Scene, SensorCache};
+use crate::model::program::Expression;
+use crate::model::{Catching, Prey};
+use crate::steer::{Block, Boids, Evaluator, Scene, SensorCache};
 use crate::world::scratch::{Attack, BoidSlot, Scratch, TickContext};
 use crate::world::{Site, World};
 
@@ -32,7 +32,8 @@ impl World {
             attacks
                 .extend(rested.filter_map(|slot| self.reached(BoidSlot { species, slot }, catching, scratch, context)));
         }
-        if attacks.iter().any(|attack| self.prey(attack).is_some_and(|prey| prey.searches)) {
+        let mut successes = attacks.iter().filter_map(|attack| self.prey(attack)?.success.as_ref());
+        if successes.any(|success| success.program.searches()) {
             scratch.index(&self.contents());
         }
         let scene = scratch.scene(&self.model, self.grass.as_ref(), context);
@@ -190,5 +191,6 @@ fn chance<S: Simd>(simd: S, world: &World, scene: &Scene, attack: &Attack, succe
     let victim = Block::of(simd, scene, Boids::of(&world.flocks, victim_at.species), victim_at.slot, 1);
     let mut hunter = Block::of(simd, scene, Boids::of(&world.flocks, hunter_at.species), hunter_at.slot, 1);
     hunter.victim = Some(&victim);
-    steer::within(&hunter, &mut SensorCache::new(&hunter), success, hunter.live, CHANCE)[0]
+    let cache = &mut SensorCache::new(&hunter);
+    Evaluator::new(simd, &success.program).within(&hunter, cache, &success.root, hunter.live, CHANCE)[0]
 }

@@ -16,9 +16,9 @@ use crate::cancel::CancelToken;
 use crate::index::particles::Particle;
 use crate::math::random::{Draws, Purpose};
 use crate::math::simd::{Floats, first_lanes, lanes_of, load};
-use crate::model::{LifeEvent, Species, constant};
+use crate::model::{LifeEvent, Species};
 use crate::steer;
-use crate::steer::{Block, Boids, Scene, SensorCache};
+use crate::steer::{Block, Boids, Evaluator, Scene, SensorCache};
 use crate::world::World;
 use crate::world::flock::NewBoid;
 use crate::world::scratch::{BoidSlot, Scratch, TickContext};
@@ -120,7 +120,7 @@ impl World {
         let event = |species: usize| event(&self.model.species[species], self.flocks[species].len());
         let events = || (0..self.flocks.len()).filter_map(|species| Some((species, event(species)?)));
         scratch.chosen.iter_mut().for_each(Vec::clear);
-        if events().any(|(_, event)| event.searches) {
+        if events().any(|(_, event)| event.program.searches()) {
             scratch.index(&self.contents());
         }
         for (species, event) in events() {
@@ -129,7 +129,7 @@ impl World {
             is_chosen.resize(self.flocks[species].len(), 0);
             let scene = &scratch.scene(&self.model, self.grass.as_ref(), context);
             // Boids that search do so best beside those that are near them.
-            let boids = if event.searches { Boids::indexed(scene, species) } else { Boids::of(&self.flocks, species) };
+            let boids = if event.program.searches() { Boids::indexed(scene, species) } else { Boids::of(&self.flocks, species) };
             let draw_of = EventDraw { scene, boids, event, draws: context.rng.draws(purpose, 0), cancel };
             let draw_events = |(job, is_chosen): (usize, &mut [u8])| {
                 dispatch!(self.vectors.0, simd => draw_events(simd, &draw_of, job * JOB, is_chosen));
@@ -145,7 +145,7 @@ impl World {
                     chosen.extend(few.iter().zip(first..).filter(|(chosen, _)| **chosen != 0).map(|(_, slot)| slot));
                 }
             }
-            if event.searches {
+            if event.program.searches() {
                 chosen.iter_mut().for_each(|slot| *slot = scratch.flocks[species].origins[*slot as usize]);
                 chosen.sort_unstable();
             }
@@ -181,10 +181,11 @@ fn draw_events<S: Simd>(simd: S, draw_of: &EventDraw, first: usize, is_chosen: &
     let &EventDraw { scene, boids, event, draws, cancel } = draw_of;
     let end = first + is_chosen.len();
     let mut cache = SensorCache::new(&Block::of(simd, scene, boids, first, 1));
-    let known = constant(&event.chance);
+    let mut evaluator = Evaluator::new(simd, &event.program);
+    let (known, searches) = (event.chance.known, event.program.searches());
     let mut at = first;
     while at < end && !cancel.is_canceled() {
-        let row_end = if event.searches { scene.flocks[boids.species].row_of(at).end.min(end) } else { end };
+        let row_end = if searches { scene.flocks[boids.species].row_of(at).end.min(end) } else { end };
         let count = Floats::<S>::LEN.min(row_end - at);
         let luck = draws.centered::<S>(load(simd, &boids.particles.id, at)) + 0.5;
         let mut due = first_lanes(simd, count) & luck.simd_lt(known.unwrap_or(1.0));
@@ -192,9 +193,12 @@ fn draw_events<S: Simd>(simd: S, draw_of: &EventDraw, first: usize, is_chosen: &
         if due.any_true() && (known.is_none() || event.when.is_some()) {
             let block = &Block::of(simd, scene, boids, at, count);
             cache.forget();
-            due = event.when.as_ref().map_or(due, |when| steer::holds(block, &mut cache, when, due));
+            evaluator.forget();
+            if let Some(when) = &event.when {
+                due = evaluator.holds(block, &mut cache, when, due);
+            }
             if due.any_true() {
-                due &= luck.simd_lt(steer::within(block, &mut cache, &event.chance, due, CHANCE));
+                due &= luck.simd_lt(evaluator.within(block, &mut cache, &event.chance, due, CHANCE));
             }
         }
         lanes_of(due).for_each(|lane| is_chosen[at - first + lane] = 1);

@@ -1,6 +1,7 @@
 //! Random numbers as a pure function of the seed, the tick, an id and what the draw is for.
 
 use fearless_simd::prelude::*;
+use flockd_scenario::language::HASH_ROUNDS as ROUNDS;
 
 use super::simd::{Floats, Ints, Vec2};
 
@@ -29,6 +30,8 @@ pub enum Purpose {
     Contest = 18,
     /// Which of several boids at one distance is the nearest.
     Tie = 19,
+    /// A `random()` or a `normal()`, by its place.
+    Expression = 20,
 }
 
 /// The draws of one tick.
@@ -64,9 +67,18 @@ pub fn tie_order(seed: u64, tick: u64, id: u32) -> u32 {
     TickRng::new(seed, tick).draws(Purpose::Tie, 0).bits(id)
 }
 
-/// Multipliers of a 32-bit mixer, which vectors can run.
-const ROUNDS: [u32; 2] = [0x21f0_aaad, 0x735a_2d97];
 const TO_UNIT: f32 = 1.0 / (1 << 24) as f32;
+
+/// The number from 0 up to 1 that `noise` starts from.
+pub fn noise_seed(seed: u64) -> f32 {
+    (mix(!seed) >> 40) as f32 * TO_UNIT
+}
+
+/// Random bits as a number from 0 up to 1, in each lane.
+#[inline(always)]
+pub fn to_unit<S: Simd>(bits: Ints<S>) -> Floats<S> {
+    (bits >> 8).bitcast::<S::i32s>().to_float::<Floats<S>>() * TO_UNIT
+}
 
 impl Draws {
     /// Uniform from 0 up to 1.
@@ -105,20 +117,20 @@ impl Draws {
     /// Uniform from −0.5 up to 0.5, in each lane.
     #[inline(always)]
     pub fn centered<S: Simd>(self, ids: Ints<S>) -> Floats<S> {
-        let whole: S::i32s = (self.bits_of::<S>(ids) >> 8).bitcast();
-        whole.to_float::<Floats<S>>() * TO_UNIT - 0.5
+        to_unit::<S>(self.bits_of::<S>(ids)) - 0.5
     }
 
     /// [`Draws::bits`], in each lane.
     #[inline(always)]
     pub fn bits_of<S: Simd>(self, ids: Ints<S>) -> Ints<S> {
-        let mut x = ids;
-        for key in self.0 {
-            x ^= key;
-            x = (x ^ (x >> 16)) * ROUNDS[0];
-            x = (x ^ (x >> 15)) * ROUNDS[1];
-        }
-        x
+        Self::round::<S>(Self::round::<S>(ids ^ self.0[0]) ^ self.0[1])
+    }
+
+    /// One round of the mixer, in each lane.
+    #[inline(always)]
+    pub fn round<S: Simd>(x: Ints<S>) -> Ints<S> {
+        let x = (x ^ (x >> 16)) * ROUNDS[0];
+        (x ^ (x >> 15)) * ROUNDS[1]
     }
 
     /// A unit vector in each lane.

@@ -5,19 +5,21 @@ use std::collections::BTreeSet;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use flockd_protocol::explanation::{Evaluation, Explanation, Force, LISTED_NEIGHBORS, Reading, RuleCheck};
+use flockd_protocol::explanation::{Evaluation, Explanation, Force, LISTED_NEIGHBORS, NextValue, RuleCheck};
 use flockd_protocol::state::Boid;
 use flockd_protocol::{Problem, explanation};
-use flockd_scenario::language::{Comparison, NodeKind};
 use flockd_scenario::{Flocking, Species};
 
+use super::probe::Probe;
 use crate::cancel::CancelToken;
 use crate::life::CHANCE;
+use crate::math::simd::Ints;
+use crate::model::compile::Compiler;
 use crate::model::passes::{Pass, Role};
-use crate::model::{Behavior, Expression, LifeEvent, Sensor, Target, constant};
+use crate::model::{Behavior, LifeEvent, Target};
 use crate::solid::Point;
 use crate::steer;
-use crate::steer::{Block, COST, SCALE, Scene, SensorCache};
+use crate::steer::{Block, COST, Choice, Evaluator, SCALE, Scene, SensorCache};
 use crate::world::World;
 use crate::world::scratch::{Attack, BoidSlot, Scratch};
 
@@ -36,17 +38,20 @@ impl World {
 
     fn explain_now(&self, id: u32) -> Result<Explanation, Problem> {
         let (species, at) = self.boid_at(id)?;
-        let scratch = Scratch::of(&self.contents());
+        let mut scratch = Scratch::of(&self.contents());
         self.claim_grass(&scratch, &CancelToken::NEVER);
+        self.feed_first(&mut scratch, &CancelToken::NEVER);
         let scene = scratch.scene(&self.model, self.grass.as_ref(), self.context());
+        let fed_scene = Scene { fed_energies: self.model.feeds_first.then_some(&scratch.fed_energies), ..scene };
         let slot = scene.flocks[species].items.id.iter().position(|&other| other == id).unwrap_or_default();
-        Ok(dispatch!(self.vectors.0, simd => explain(simd, self, &scene, species, slot, self.exact(species, at))))
+        Ok(dispatch!(self.vectors.0, simd => explain(simd, self, [&scene, &fed_scene], species, slot, self.exact(species, at))))
     }
 }
 
 #[inline(never)]
 #[simd]
-fn explain<S: Simd>(simd: S, world: &World, scene: &Scene, species: usize, slot: usize, boid: Boid) -> Explanation {
+fn explain<S: Simd>(simd: S, world: &World, scenes: [&Scene; 2], species: usize, slot: usize, boid: Boid) -> Explanation {
+    let [scene, fed_scene] = scenes;
     let mut block = Block::load(simd, scene, species, slot, 1);
     let cache = &mut SensorCache::new(&block);
     let compiled = block.species;
@@ -54,27 +59,32 @@ fn explain<S: Simd>(simd: S, world: &World, scene: &Scene, species: usize, slot:
     block.fed = false;
     let expressions = life(&block, cache, world, written);
     block.fed = true;
-    steer::feed(&mut block, cache, |_, _| {});
-    let block = &block;
-    let (chosen, sum) = steer::choose(block, cache);
+    steer::feed(&mut block, cache, &mut Evaluator::new(simd, &compiled.feeding_program), |_, _| {});
+    block.scene = fed_scene;
+    let (block, evaluator) = (&block, &mut Evaluator::new(simd, &compiled.steering_program));
+    let Choice { rule, matched, sum } = steer::choose(block, cache, evaluator);
     let sum = world.forces.added_to(block, sum);
     let force = sum.limit(block.max_force);
 
     let next_velocity = steer::new_velocity(block, force).lane(0);
+    let all_columns = &world.model.columns();
+    let compiler = Compiler::new(&world.scenario, all_columns, species);
+    let probe = Probe { block, compiler, scenario: &world.scenario, species: written };
     let mut conditions = Vec::new();
     for (rule, written) in compiled.rules.iter().zip(written.rules().iter()) {
-        let holds = rule.when.as_ref().is_none_or(|when| steer::holds(block, cache, when, block.live).any_true());
-        let tests = rule.when.iter().flat_map(Expression::tests);
-        let text = written.when.as_deref().unwrap_or_default();
-        let sensors = tests.map(|(test, negated)| Reading { negated, ..reading(block, cache, test, text) }).collect();
+        let holds = rule.when.as_ref().is_none_or(|when| evaluator.holds(block, cache, when, block.live).any_true());
+        let sensors = written.when.iter().flat_map(|when| probe.readings(&format!("rules.{}.when", rule.name), when));
+        let sensors = sensors.collect();
         conditions.push(RuleCheck { rule: rule.name.clone(), when: written.when.clone(), holds, sensors });
     }
-    let rule = compiled.rules.get(chosen[0] as usize);
-    let followed = rule.or(compiled.goal_rule.as_ref().filter(|_| block.goal().1.test(0)));
-    let behaviors = followed.iter().flat_map(|rule| &rule.behaviors);
-    let mut forces = Vec::from_iter(behaviors.map(|&behavior| contribution(block, cache, world, written, behavior)));
+    let rule = compiled.rules.get(rule[0] as usize);
+    let to_goal = compiled.goal_behavior.iter().filter(|_| block.goal().1.test(0));
+    let behaviors = rule.iter().flat_map(|rule| &rule.behaviors).chain(to_goal);
+    let mut forces = Vec::from_iter(behaviors.map(|&it| contribution(block, cache, evaluator, world, written, it)));
     forces.extend(world.forces.on(boid.id).map(added));
-    let neighbors = BTreeSet::from_iter(forces.iter().flat_map(|force| &force.zone).flat_map(|zone| &zone.neighbors));
+    let totals = probe.totals();
+    let in_zones = forces.iter().flat_map(|force| &force.zone).flat_map(|zone| &zone.neighbors);
+    let neighbors = BTreeSet::from_iter(in_zones.chain(totals.iter().flat_map(|total| &total.neighbors)));
     let neighbors = neighbors.into_iter().copied().collect();
     let Boid { id, species, x, y, vx, vy, rule: last_rule, columns } = boid;
     Explanation {
@@ -87,6 +97,9 @@ fn explain<S: Simd>(simd: S, world: &World, scene: &Scene, species: usize, slot:
         vy,
         columns,
         expressions,
+        next_variables: next_values(block, cache, evaluator, written, matched),
+        definitions: probe.definitions(),
+        totals,
         sight: block.sight[0],
         view_angle: written.view_angle as f32,
         rule: rule.map(|rule| rule.name.clone()),
@@ -100,6 +113,27 @@ fn explain<S: Simd>(simd: S, world: &World, scene: &Scene, species: usize, slot:
     }
 }
 
+/// What each of a boid's variables becomes, given the rule that it has `matched`.
+fn next_values<S: Simd>(
+    block: &Block<S>,
+    cache: &mut SensorCache<S>,
+    evaluator: &mut Evaluator<S>,
+    written: &Species,
+    matched: Ints<S>,
+) -> Vec<NextValue> {
+    let rule = written.rules.iter().flatten().nth(matched[0] as usize);
+    let values = block.species.variables.iter().zip(&written.variables).map(|(variable, (name, written))| {
+        let set = rule.and_then(|rule| rule.set.get(name));
+        NextValue {
+            name: name.clone(),
+            value: steer::next_value(block, cache, evaluator, variable, matched)[0],
+            rule: set.and(rule).map(|rule| rule.name.clone()),
+            expression: set.or(written.next.as_ref()).map(|expression| expression.text().into()),
+        }
+    });
+    values.collect()
+}
+
 /// What `add_forces` has handed in, as if it were a behavior.
 fn added(force: [f32; 2]) -> Force {
     Force { behavior: "added".into(), kind: "drift".into(), weight: 1.0, force, ..Force::default() }
@@ -109,14 +143,16 @@ fn added(force: [f32; 2]) -> Force {
 fn life<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, world: &World, written: &Species) -> Vec<Evaluation> {
     let species = block.species;
     let mut of_event = |event: &LifeEvent| {
-        let holds = event.when.as_ref().map(|when| steer::holds(block, cache, when, block.live).any_true());
-        let chance = steer::within(block, cache, &event.chance, block.live, CHANCE)[0];
+        let mut evaluator = Evaluator::new(block.simd, &event.program);
+        let holds = event.when.as_ref().map(|when| evaluator.holds(block, cache, when, block.live).any_true());
+        let chance = evaluator.within(block, cache, &event.chance, block.live, CHANCE)[0];
         holds.map(f32::from).into_iter().chain([chance]).map(Some)
     };
     let events: Vec<_> =
         species.death.iter().chain(species.breeding.iter().map(|it| &it.event)).flat_map(&mut of_event).collect();
     let cost = species.feeding.iter().flat_map(|feeding| &feeding.cost);
-    let cost = cost.map(|cost| Some(steer::within(block, cache, cost, block.live, COST)[0]));
+    let mut evaluator = Evaluator::new(block.simd, &species.feeding_program);
+    let cost = cost.map(|cost| Some(evaluator.within(block, cache, cost, block.live, COST)[0]));
     let success = written.catching.iter().flat_map(|it| &it.success).map(|_| next_attack(block, world));
     let evaluations = written.expressions_of_life().into_iter().zip(cost.chain(success).chain(events));
     evaluations
@@ -135,74 +171,10 @@ fn next_attack<S: Simd>(block: &Block<S>, world: &World) -> Option<f32> {
     Some(world.success(block.scene, &attack))
 }
 
-/// One test of the condition that is written `text`.
-fn reading<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, test: &Expression, text: &str) -> Reading {
-    let holds = steer::holds(block, cache, test, block.live).any_true();
-    let mut value_of = |part| steer::operand(block, cache, part, block.live, f32::INFINITY)[0];
-    let name = |part: &Expression| as_in_the_manual(part, &text[part.span.clone()]);
-    let number = |value: f32| value.to_string().parse::<f64>().ok().into();
-    let mut reading = Reading { holds, ..Reading::default() };
-    let (sensor, value, text) = match &test.kind {
-        NodeKind::Compare(comparison, sides) => {
-            let (comparison, [sensor, bound]) = match &**sides {
-                [left, right] if constant(left).is_some() && constant(right).is_none() => {
-                    (comparison.mirrored(), [right, left])
-                }
-                [left, right] => (*comparison, [left, right]),
-            };
-            let relation = match (comparison, holds) {
-                (Comparison::NotEqual, true) | (Comparison::Equal, false) => "not equal to".into(),
-                (Comparison::Equal, true) => "equal to".into(),
-                (Comparison::NotEqual, false) => "not different from".into(),
-                (Comparison::Less, holds) => negated("under", holds),
-                (Comparison::LessOrEqual, holds) => negated("at most", holds),
-                (Comparison::Greater, holds) => negated("over", holds),
-                (Comparison::GreaterOrEqual, holds) => negated("at least", holds),
-            };
-            let [value, limit] = [sensor, bound].map(&mut value_of);
-            reading.comparison = Some(comparison.sign().into());
-            reading.bound = limit.to_string().parse().ok().filter(|limit: &f64| limit.is_finite());
-            let bound = constant(bound)
-                .map_or_else(|| format!("{} = {}", name(bound), rounded(limit, value)), |it| it.to_string());
-            (name(sensor), number(value), format!(" = {}, {relation} {bound}", rounded(value, limit)))
-        }
-        NodeKind::Leaf(Sensor::Sees(_) | Sensor::Threat { .. } | Sensor::Resting(_) | Sensor::OnGrass) => {
-            (name(test), holds.into(), if holds { ": yes" } else { ": no" }.into())
-        }
-        _ => {
-            let value = value_of(test);
-            (name(test), number(value), format!(" = {}", rounded(value, 0.0)))
-        }
-    };
-    Reading { text: format!("{sensor}{text}"), sensor, value, ..reading }
-}
-
-fn negated(relation: &str, holds: bool) -> String {
-    format!("{}{relation}", if holds { "" } else { "not " })
-}
-
-/// A lone sensor in one spelling, however it was `written`.
-fn as_in_the_manual(part: &Expression, written: &str) -> String {
-    match part.kind {
-        NodeKind::Leaf(Sensor::Neighbors) => "neighbors".into(),
-        NodeKind::Leaf(Sensor::Distance(_) | Sensor::Sees(_)) => written.split_whitespace().collect(),
-        _ => written.into(),
-    }
-}
-
-/// A value with few digits, but enough to show which side of `bound` it is on.
-fn rounded(value: f32, bound: f32) -> String {
-    if !value.is_finite() {
-        return if value.is_nan() { "undefined" } else { "infinite (there is none)" }.into();
-    }
-    let fewest = if value.abs() < 10.0 { 2 } else { 0 };
-    let mut tries = (fewest..8).filter_map(|digits| format!("{value:.digits$}").parse::<f32>().ok());
-    (tries.find(|shown| shown.partial_cmp(&bound) == value.partial_cmp(&bound)).unwrap_or(value) + 0.0).to_string()
-}
-
 fn contribution<S: Simd>(
     block: &Block<S>,
     cache: &mut SensorCache<S>,
+    evaluator: &mut Evaluator<S>,
     world: &World,
     species: &Species,
     behavior: usize,
@@ -214,8 +186,8 @@ fn contribution<S: Simd>(
         behavior: name.map_or("goal", String::as_str).into(),
         kind: serde_json::json!(written)["kind"].as_str().unwrap_or("arrive").into(),
         weight: compiled.weight,
-        scale: compiled.scale.as_ref().map(|scale| steer::within(block, cache, scale, block.live, SCALE)[0]),
-        force: steer::weighted(block, cache, behavior, block.live).lane(0),
+        scale: compiled.scale.as_ref().map(|scale| evaluator.within(block, cache, scale, block.live, SCALE)[0]),
+        force: steer::weighted(block, cache, evaluator, behavior, block.live).lane(0),
         zone: None,
         target: None,
     };

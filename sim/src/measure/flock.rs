@@ -12,10 +12,16 @@ use crate::model::passes::Cone;
 use crate::steer::{Block, Scene, nearest};
 use crate::{CancelToken, World};
 
+/// The mean of a species' positions: in a world that wraps, the circular mean.
+pub fn center_of(world: &World, species: usize) -> [f32; 2] {
+    let (boids, space) = (&world.flocks[species].boids, world.model.space);
+    [(&boids.x, space.size[0]), (&boids.y, space.size[1])]
+        .map(|(column, side)| middle(column.iter().map(|&x| x.into()), space.wrap.then_some(side.into())) as f32)
+}
+
 pub fn group_of(world: &World, scene: &Scene, species: usize, cancel: &CancelToken) -> Group {
     let (boids, compiled, space) = (&world.flocks[species].boids, &world.model.species[species], world.model.space);
-    let center = [(&boids.x, space.size[0]), (&boids.y, space.size[1])]
-        .map(|(column, side)| middle(column.iter().map(|&x| x.into()), space.wrap.then_some(side.into())) as f32);
+    let center = center_of(world, species);
     let mut group = Group::default();
     for boid in (0..boids.len()).map(|slot| boids.get(slot)) {
         group.add(flat(space.offset(center, boid.position)), Some(flat(boid.velocity)));

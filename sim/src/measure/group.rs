@@ -50,12 +50,12 @@ pub fn middle(places: impl ExactSizeIterator<Item = f64>, wraps_after: Option<f6
 #[derive(Default)]
 pub struct RunningStats {
     count: usize,
-    sum: f64,
+    pub(super) sum: f64,
     squared_deviations: f64,
 }
 
 impl RunningStats {
-    fn add(&mut self, value: f64) {
+    pub(super) fn add(&mut self, value: f64) {
         let before = self.mean().unwrap_or(value);
         self.count += 1;
         self.sum += value;

@@ -7,12 +7,14 @@ use flockd_scenario::metrics::{METRICS, Metric, Metrics, Sample};
 
 use super::flock::group_of;
 use super::group::{Group, length};
+use super::own_metrics::own_metric;
 use crate::model::Species;
+use crate::steer::Scene;
 use crate::world::flock::Flock;
 use crate::world::scratch::{Scratch, TickContext};
 use crate::{CancelToken, World};
 
-/// The value of a metric, or None where it is undefined. `subject` is the rule or trait in its name.
+/// The value of a metric, or None where it is undefined. `subject` is what a `*` in its name stands for.
 ///
 /// `group` may have to search, so it is called only by the metrics that need it. Tracks of animals have no `flock`.
 fn value<'a>(metric: Metric, subject: &str, group: impl Fn() -> &'a Group, flock: Option<FlockView>) -> Option<f64> {
@@ -36,6 +38,10 @@ fn value<'a>(metric: Metric, subject: &str, group: impl Fn() -> &'a Group, flock
         Metric::Age => mean(flock?.values(Column::Age)?),
         Metric::Trait => mean(flock?.values(Column::Trait(subject.into()))?),
         Metric::TraitSd => standard_deviation(flock?.values(Column::Trait(subject.into()))?),
+        Metric::Variable => mean(flock?.values(Column::Variable(subject.into()))?),
+        Metric::VariableSd => standard_deviation(flock?.values(Column::Variable(subject.into()))?),
+        Metric::State => flock?.share_in_state(subject),
+        Metric::Own => own_metric(flock?.world, &flock?.measurer.scene(), flock?.species, subject, flock?.measurer.cancel),
         Metric::Rule => flock?.share_following(subject),
         Metric::Bites => Some(flock?.stored().bites as f64),
         Metric::Catches => Some(flock?.stored().catches as f64),
@@ -64,12 +70,11 @@ fn standard_deviation(values: impl ExactSizeIterator<Item = f64> + Clone) -> Opt
 /// Every metric of one species. An optional one is left out where it is undefined.
 fn all_values<'a>(group: impl Fn() -> &'a Group, flock: Option<FlockView>) -> Metrics {
     let mut entries = Vec::new();
+    let named = flock.map_or(Vec::new(), |flock| flock.written().named_metrics());
     for info in METRICS {
-        let subjects = match (info.metric, flock.map(FlockView::compiled)) {
-            (Metric::Rule, Some(species)) => species.rules.iter().map(|rule| &*rule.name).collect(),
-            (Metric::Trait | Metric::TraitSd, Some(species)) => species.traits.iter().map(|it| &*it.name).collect(),
-            _ if info.name.contains('*') => Vec::new(),
-            _ => vec![""],
+        let subjects = match info.name.contains('*') {
+            true => named.iter().filter(|(metric, _)| *metric == info.metric).map(|(_, subject)| &**subject).collect(),
+            false => vec![""],
         };
         let values =
             subjects.into_iter().map(|subject| (info.metric.name(subject), value(info.metric, subject, &group, flock)));
@@ -88,6 +93,7 @@ impl Group {
 /// One species of a world.
 #[derive(Clone, Copy)]
 struct FlockView<'a> {
+    measurer: &'a Measurer<'a>,
     world: &'a World,
     species: usize,
 }
@@ -99,6 +105,17 @@ impl<'a> FlockView<'a> {
 
     fn compiled(self) -> &'a Species {
         &self.world.model.species[self.species]
+    }
+
+    fn written(self) -> &'a flockd_scenario::Species {
+        &self.world.scenario.species[&self.compiled().name]
+    }
+
+    /// `subject` is `VARIABLE.STATE`.
+    fn share_in_state(self, subject: &str) -> Option<f64> {
+        let (name, state) = subject.split_once('.')?;
+        let number = self.written().variables.get(name)?.states.iter().position(|known| known == state)? as f64;
+        mean(self.values(Column::Variable(name.into()))?.map(|value| f64::from(value == number)))
     }
 
     fn values(self, column: Column) -> Option<impl ExactSizeIterator<Item = f64> + Clone> {
@@ -134,25 +151,25 @@ impl<'a> Measurer<'a> {
     pub fn by_name(&self, species: &str, metric: &str) -> Option<f64> {
         let species = self.world.model.species.iter().position(|known| known.name == species)?;
         let (metric, subject) = Metric::parse(metric)?;
-        value(metric, subject, || self.group(species), Some(FlockView { world: self.world, species }))
+        value(metric, subject, || self.group(species), Some(FlockView { measurer: self, world: self.world, species }))
     }
 
     fn sample(&self) -> Sample {
         let species = self.world.model.species.iter().enumerate().map(|(species, compiled)| {
-            (compiled.name.clone(), all_values(|| self.group(species), Some(FlockView { world: self.world, species })))
+            (compiled.name.clone(), all_values(|| self.group(species), Some(FlockView { measurer: self, world: self.world, species })))
         });
         Sample { tick: self.world.tick, species: species.collect() }
     }
 
     fn group(&self, species: usize) -> &Group {
-        self.groups[species].get_or_init(|| {
-            let world = self.world;
-            let scratch = self.scratch.get_or_init(|| Scratch::of(&world.contents()));
-            // Ties go by id, so that a measurement does not depend on the seed.
-            let scene =
-                scratch.scene(&world.model, world.grass.as_ref(), TickContext { ties: None, ..world.context() });
-            group_of(world, &scene, species, self.cancel)
-        })
+        self.groups[species].get_or_init(|| group_of(self.world, &self.scene(), species, self.cancel))
+    }
+
+    fn scene(&self) -> Scene<'_> {
+        let world = self.world;
+        let scratch = self.scratch.get_or_init(|| Scratch::of(&world.contents()));
+        // Ties go by id, so that a measurement does not depend on the seed.
+        scratch.scene(&world.model, world.grass.as_ref(), TickContext { ties: None, ..world.context() })
     }
 }
 

@@ -2,36 +2,45 @@
 
 use flockd_scenario as written;
 use flockd_scenario::columns::Column;
-use flockd_scenario::language::{Comparison, NodeKind, Scope, Subject, Symbol};
-use flockd_scenario::{Falloff, Flocking, Scenario, Targeting, language};
+use flockd_scenario::language::{Node, Scope, Symbol};
+use flockd_scenario::{Domain, Falloff, Flocking, Scenario, Targeting, VariableStart};
 
+use super::graph::{Graph, Owner, target};
 use super::passes::{Cone, FlockingDefaults, Pass, Role};
+use super::program::{Expression, Program, ProgramBuilder, Root};
 use super::{
-    Attribute, Behavior, Breeding, Catching, Expression, Feeding, LifeEvent, Model, Prey, Rule, Sensor, Species,
-    Target, Trait, Weighted,
+    Attribute, Behavior, Breeding, Catching, Extremes, Feeding, LifeEvent, Model, Prey, Rule, Species, Target, Trait,
+    Variable, Weighted,
 };
 use crate::math::space::Space;
 
 impl Model {
     /// Compiles a checked scenario. `steerable` says whether a boid of the named species has had a goal or an owner.
     pub fn new(scenario: &Scenario, steerable: impl Fn(&str) -> bool) -> Self {
-        let all = || scenario.species.iter().enumerate();
-        let columns: &[_] =
-            &Vec::from_iter(all().map(|(own, (name, _))| Column::of_species(scenario, own, steerable(name))));
-        let compile =
-            |(own, (name, species)): (usize, (&String, _))| Compiler { scenario, columns, own, species }.compile(name);
-        let mut species: Vec<Species> = all().map(compile).collect();
+        let columns = &Column::of_all(scenario, steerable);
+        let compile = |(own, name): (usize, &String)| Compiler::new(scenario, columns, own).compile(name);
+        let mut species: Vec<Species> = scenario.species.keys().enumerate().map(compile).collect();
         for own in 0..species.len() {
-            species[own].searches = species[own].list_searches(own, &species);
+            let extremes = Extremes { sight: species[own].sight.most, speed: species[own].max_speed.most };
+            species[own].searches = species[own].list_searches(own, &species, extremes);
         }
+        Self {
+            space: Space::new(&scenario.world),
+            score: scenario.score().map(|score| score.tree),
+            regrow: scenario.grass.as_ref().map_or(1, |grass| grass.regrow),
+            feeds_first: species.iter().any(|species| species.steering_program.reads_energy_of_neighbors()),
+            species,
+        }
+    }
 
-        let regrow = scenario.grass.as_ref().map_or(1, |grass| grass.regrow);
-        let score = scenario.score().and_then(Result::ok);
-        Self { space: Space::new(&scenario.world), species, score, regrow }
+    /// The columns of each species.
+    pub fn columns(&self) -> Vec<Vec<Column>> {
+        self.species.iter().map(|species| species.columns.clone()).collect()
     }
 }
 
-struct Compiler<'a> {
+/// Compiles the parts of one species.
+pub struct Compiler<'a> {
     scenario: &'a Scenario,
     /// Those of every species.
     columns: &'a [Vec<Column>],
@@ -39,25 +48,61 @@ struct Compiler<'a> {
     species: &'a written::Species,
 }
 
+impl<'a> Compiler<'a> {
+    pub fn new(scenario: &'a Scenario, columns: &'a [Vec<Column>], own: usize) -> Self {
+        Self { scenario, columns, own, species: scenario.species.values().nth(own).expect("it is a species' index") }
+    }
+
+    /// An empty program of this species.
+    pub fn program(&self) -> ProgramBuilder<'a> {
+        self.program_against(self.own)
+    }
+
+    /// The same, in which `target.` is a boid of the species `prey`.
+    fn program_against(&self, prey: usize) -> ProgramBuilder<'a> {
+        ProgramBuilder::new(Graph::new(Owner { scenario: self.scenario, columns: self.columns, species: self.own, prey }))
+    }
+
+    /// A program for the term of each total over the whole species in its `metrics`.
+    pub fn metric_programs(&self) -> Vec<Program> {
+        let mut programs = Vec::new();
+        for (name, metric) in &self.species.metrics {
+            self.read(&format!("metrics.{name}"), &metric.text()).value_with_totals(&|_| 0.0, &mut |total| {
+                let mut program = self.program();
+                let term = program.value(&total.term);
+                program.roots(term.vector());
+                programs.push(program.finish());
+                term.map(|_| 0.0)
+            });
+        }
+        programs
+    }
+
+    /// The expression at `key` of this species.
+    pub fn read(&self, key: &str, text: &str) -> Node<Symbol> {
+        Scope::of(self.scenario, self.species, key).read(text).tree
+    }
+}
+
 impl Compiler<'_> {
     fn compile(&self, name: &str) -> Species {
         let species = self.species;
         let mut passes = Vec::new();
-        let weighted = |it: &written::Behavior| Weighted {
-            behavior: self.behavior(it, &mut passes),
+        let (mut steering, mut feeding_program) = (self.program(), self.program());
+        let weighted = |(name, it): (&String, &written::Behavior)| Weighted {
+            behavior: self.behavior(name, it, &mut passes, &mut steering),
             weight: it.weight() as f32,
-            scale: it.scale().map(|scale| self.expression(&scale.text())),
+            scale: it.scale().map(|scale| steering.number(&self.read(&format!("behaviors.{name}.scale"), &scale.text()))),
         };
-        let mut behaviors = species.behaviors.values().map(weighted).collect();
+        let mut behaviors = species.behaviors.iter().map(weighted).collect();
         let columns = &self.columns[self.own];
         let index_of = |wanted: Column| columns.iter().position(|column| *column == wanted);
         let owner = index_of(Column::Owner);
-        let goal_rule = (owner.is_some() && !self.scenario.names_goal(species)).then(|| goal_rule(&mut behaviors));
+        let goal_behavior = (owner.is_some() && !self.scenario.names_goal(species)).then(|| add_arrival(&mut behaviors));
         let (sine, cosine) = libm::sincos(species.max_turn.to_radians());
-        let widest = passes.iter().filter(|pass| pass.with.contains(&self.own)).map(Pass::fixed_reach).reduce(f32::max);
         let top_speed = self.range_of("max_speed").map_or(species.max_speed, |[_, most]| most);
         let hunters = self.scenario.species.values().flat_map(|other| &other.catching);
-        Species {
+        let mut compiled = Species {
             name: name.into(),
             min_speed: species.min_speed.min(top_speed) as f32,
             max_speed: self.key("max_speed", species.max_speed),
@@ -70,37 +115,43 @@ impl Compiler<'_> {
             lookahead: species.lookahead as f32,
             clearance: species.clearance as f32,
             traits: species.traits.iter().map(|(name, it)| self.one_trait(name, it)).collect(),
+            variables: species.variables.iter().map(|(name, it)| self.variable(name, it, &mut steering)).collect(),
+            start_order: self.scenario.start_order(species),
             columns: columns.clone(),
             ranges: columns.iter().map(|column| column.range(species).map(|end| end as f32)).collect(),
-            feeding: species.feeding.as_ref().map(|it| self.feeding(it)),
+            feeding: species.feeding.as_ref().map(|it| self.feeding(it, &mut feeding_program)),
             catching: species.catching.as_ref().map(|it| self.catching(it)),
-            death: species.death.as_ref().map(|it| self.event(it.when.as_ref(), &it.chance)),
+            death: species.death.as_ref().map(|it| self.event("death", it.when.as_ref(), &it.chance)),
             breeding: species.breeding.as_ref().map(|it| Breeding {
-                event: self.event(it.when.as_ref(), &it.chance),
+                event: self.event("breeding", it.when.as_ref(), &it.chance),
                 share: it.share as f32,
                 limit: it.limit as usize,
             }),
             behaviors,
             passes,
-            rules: species.rules().iter().map(|rule| self.rule(rule)).collect(),
-            goal_rule,
+            rules: species.rules().iter().map(|rule| self.rule(rule, &mut steering)).collect(),
+            feeding_program: feeding_program.finish(),
+            steering_program: steering.finish(),
+            goal_behavior,
             energy: index_of(Column::Energy),
             owner,
             goal: index_of(Column::GoalX).zip(index_of(Column::GoalY)).map(Into::into),
-            usual_radius: widest.map_or(0.0, |reach| reach + (species.anticipation * top_speed) as f32),
+            usual_radius: 0.0,
             hunted: self.scenario.members(hunters.map(|catching| &catching.target)).contains(&self.own),
             searches: Vec::new(),
-        }
+        };
+        compiled.usual_radius = compiled.radius_for(self.own, compiled.sight.most, (species.anticipation * top_speed) as f32);
+        compiled
     }
 
-    /// The range of a trait, within that of the key which it takes the place of.
+    /// The range of a trait or a variable, within that of the key which it takes the place of.
     fn range_of(&self, name: &str) -> Option<[f64; 2]> {
-        self.species.traits.contains_key(name).then(|| Column::Trait(name.into()).range(self.species))
+        Column::of_property(self.species, name).map(|column| column.range(self.species))
     }
 
     fn key(&self, name: &str, written: f64) -> Attribute {
         let most = self.range_of(name).map_or(written, |[_, most]| most) as f32;
-        Attribute { most, column: self.species.traits.keys().position(|known| known == name) }
+        Attribute { most, column: self.species.properties().position(|known| known == name) }
     }
 
     fn one_trait(&self, name: &str, written: &written::Trait) -> Trait {
@@ -112,7 +163,27 @@ impl Compiler<'_> {
         }
     }
 
-    fn feeding(&self, written: &written::Feeding) -> Feeding {
+    fn variable(&self, name: &str, written: &written::Variable, steering: &mut ProgramBuilder) -> Variable {
+        let domain = written.domain(name);
+        let fitted = |program: &mut ProgramBuilder, key: String, text: &str| -> Root {
+            let result = program.value(&self.read(&key, text)).number();
+            let value = domain.fit(&mut program.graph, result);
+            program.root(value)
+        };
+        let mut updates = Vec::new();
+        for (rule, index) in self.species.rules.iter().flatten().zip(0..) {
+            let key = format!("rules.{}.set.{name}", rule.name);
+            updates.extend(rule.set.get(name).map(|set| (Some(index), fitted(steering, key, &set.text()))));
+        }
+        let key = format!("variables.{name}.next");
+        updates.extend(written.next.as_ref().map(|next| (None, fitted(steering, key, &next.text()))));
+        let mut program = self.program();
+        let root = fitted(&mut program, format!("variables.{name}.start"), &start_text(&written.start, domain));
+        let column = self.species.properties().position(|known| known == name).unwrap_or_default();
+        Variable { column, domain, start: Expression { program: program.finish(), root }, updates }
+    }
+
+    fn feeding(&self, written: &written::Feeding, program: &mut ProgramBuilder) -> Feeding {
         Feeding {
             start: written.start.map(|end| end as f32),
             full: written.full as f32,
@@ -121,16 +192,18 @@ impl Compiler<'_> {
             bite: written.bite as f32,
             decay: written.decay as f32,
             graze: self.scenario.grass.as_ref().map_or(0.0, |_| written.graze as f32),
-            cost: written.cost.as_ref().map(|cost| self.expression(&cost.text())),
+            cost: written.cost.as_ref().map(|cost| program.number(&self.read("feeding.cost", &cost.text()))),
         }
     }
 
     fn catching(&self, written: &written::Catching) -> Catching {
         let prey = |species| {
-            let success =
-                written.success.as_ref().map(|it| self.expression_at("catching.success", &it.text(), species));
-            let searches = success.iter().flat_map(Expression::leaves).any(Sensor::searches);
-            Prey { species, success, searches }
+            let success = written.success.as_ref().map(|success| {
+                let mut program = self.program_against(species);
+                let root = program.number(&self.read("catching.success", &success.text()));
+                Expression { program: program.finish(), root }
+            });
+            Prey { species, success }
         };
         Catching {
             prey: self.scenario.members([&written.target]).into_iter().map(prey).collect(),
@@ -141,17 +214,18 @@ impl Compiler<'_> {
         }
     }
 
-    fn event(&self, when: Option<&written::Expression>, chance: &written::Expression) -> LifeEvent {
-        let when = when.map(|when| self.expression(&when.text()));
-        let chance = self.expression(&chance.text());
-        let searches = when.iter().chain([&chance]).flat_map(Expression::leaves).any(Sensor::searches);
-        LifeEvent { when, chance, searches }
+    fn event(&self, key: &str, when: Option<&written::Expression>, chance: &written::Expression) -> LifeEvent {
+        let mut program = self.program();
+        let when = when.map(|when| program.condition(&self.read(&format!("{key}.when"), &when.text())));
+        let chance = program.number(&self.read(&format!("{key}.chance"), &chance.text()));
+        LifeEvent { program: program.finish(), when, chance }
     }
 
     fn target(&self, name: &str) -> Target {
         target(&self.scenario.subject(name).expect("the scenario was checked"))
     }
-    fn behavior(&self, behavior: &written::Behavior, passes: &mut Vec<Pass>) -> Behavior {
+
+    fn behavior(&self, name: &str, behavior: &written::Behavior, passes: &mut Vec<Pass>, program: &mut ProgramBuilder) -> Behavior {
         let chase = |aim: &Targeting, away, predict| Behavior::Chase {
             target: self.target(&aim.target),
             in_sight: aim.in_sight,
@@ -183,6 +257,10 @@ impl Compiler<'_> {
             }
             &written::Behavior::StayInside { margin, .. } => Behavior::StayInside { margin: margin as f32 },
             &written::Behavior::Drift { x, y, .. } => Behavior::Drift([x as f32, y as f32]),
+            written::Behavior::Force { formula, .. } => {
+                let force = program.value(&self.read(&format!("behaviors.{name}.formula"), formula));
+                Behavior::Force(program.roots(force.vector()))
+            }
         }
     }
 
@@ -195,72 +273,32 @@ impl Compiler<'_> {
         Behavior::Flock { pass, role, response: flocking.response, include_self: flocking.include_self }
     }
 
-    fn rule(&self, rule: &written::Rule) -> Rule {
+    fn rule(&self, rule: &written::Rule, program: &mut ProgramBuilder) -> Rule {
         let behavior = |name| self.species.behaviors.keys().position(|known| known == name);
         Rule {
             name: rule.name.clone(),
-            when: rule.when.as_ref().map(|when| self.expression(when)),
+            when: rule.when.as_ref().map(|when| program.condition(&self.read(&format!("rules.{}.when", rule.name), when))),
             behaviors: rule.behaviors.iter().filter_map(behavior).collect(),
         }
     }
 
-    fn expression(&self, text: &str) -> Expression {
-        self.expression_at("", text, self.own)
     }
 
-    /// The expression at `key`, in which `target.` is a boid of the species `prey`.
-    fn expression_at(&self, key: &str, text: &str, prey: usize) -> Expression {
-        let read = Scope::of(self.scenario, self.species, key).read(text).expect("the scenario was checked");
-        read.map(&mut |symbol| match symbol {
-            Symbol::Parameter(_, value) => Sensor::Constant(*value as f32),
-            Symbol::Own(it) => sensor(it, &self.columns[self.own]),
-            Symbol::Target(it) => Sensor::OfTarget(Box::new(sensor(it, &self.columns[prey]))),
-            Symbol::Unresolved(..) => Sensor::Constant(0.0),
-        })
-    }
-}
-
-/// Adds an `arrive` at the goal to a species' behaviors, and returns the rule of doing that if there is a goal.
-fn goal_rule(behaviors: &mut Vec<Weighted>) -> Rule {
+/// Adds an `arrive` at the goal to a species' behaviors, and returns its index.
+fn add_arrival(behaviors: &mut Vec<Weighted>) -> usize {
     let arrive =
         Behavior::Chase { target: Target::Goal, in_sight: false, away: false, predict: false, slowing_radius: 100.0 };
     behaviors.push(Weighted { behavior: arrive, weight: 1.0, scale: None });
-    let node = |kind| Expression { kind, span: 0..0 };
-    let sides = [NodeKind::Leaf(Sensor::Distance(Target::Goal)), NodeKind::Number(f64::INFINITY)].map(node);
-    let when = Some(node(NodeKind::Compare(Comparison::Less, sides.into())));
-    Rule { name: "goal".into(), when, behaviors: vec![behaviors.len() - 1] }
+    behaviors.len() - 1
 }
 
-fn target(subject: &Subject) -> Target {
-    match subject {
-        Subject::Food => Target::Food,
-        Subject::Grass => Target::Grass,
-        Subject::Goal => Target::Goal,
-        Subject::Boids(species) => Target::Boids(species.iter().fold(0, |bits, at| bits | 1 << at)),
-    }
-}
-
-/// A sensor of a boid that has these optional `columns`.
-fn sensor(sensor: &language::Sensor, columns: &[Column]) -> Sensor {
-    let place = |wanted: Column| columns.iter().position(|column| *column == wanted);
-    let column = |wanted| place(wanted).map_or(Sensor::Constant(0.0), Sensor::Column);
-    match sensor {
-        language::Sensor::Distance(subject) => Sensor::Distance(target(subject)),
-        language::Sensor::Sees(subject) => Sensor::Sees(target(subject)),
-        language::Sensor::Within(subject, radius) => {
-            Sensor::Within(target(subject), radius.clamp(0.0, flockd_scenario::limits::MAGNITUDE) as f32)
+/// A `start` as an expression. In a draw between two states, each state is as likely as the next.
+fn start_text(start: &VariableStart, domain: Domain) -> String {
+    match start {
+        VariableStart::Expression(expression) => expression.text().into(),
+        VariableStart::Between([low, high]) if domain.is_whole => {
+            format!("min({high:e}, floor({low:e} + {:e} * random()))", high - low + 1.0)
         }
-        language::Sensor::Neighbors => Sensor::Neighbors,
-        language::Sensor::Energy => Sensor::Energy,
-        language::Sensor::Speed => Sensor::Speed,
-        language::Sensor::CollisionAhead => Sensor::Threat { obstacles: false },
-        language::Sensor::ObstacleAhead => Sensor::Threat { obstacles: true },
-        language::Sensor::Tick => Sensor::Tick,
-        language::Sensor::X => Sensor::X,
-        language::Sensor::Y => Sensor::Y,
-        language::Sensor::OnGrass => Sensor::OnGrass,
-        language::Sensor::Age => column(Column::Age),
-        language::Sensor::Resting => Sensor::Resting(place(Column::Rest)),
-        language::Sensor::Trait(name) => column(Column::Trait(name.as_str().into())),
+        VariableStart::Between([low, high]) => format!("min({high:e}, {low:e} + {:e} * random())", high - low),
     }
 }

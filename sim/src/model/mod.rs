@@ -2,12 +2,16 @@
 
 pub mod arithmetic;
 pub mod compile;
+pub mod graph;
 pub mod passes;
+pub mod program;
+pub mod searches;
 
-use flockd_scenario::Response;
+use flockd_scenario::{Domain, Response};
 use flockd_scenario::columns::Column;
-use flockd_scenario::language::{Node, NodeKind, Term};
+use flockd_scenario::language::{Node, Symbol};
 use passes::{Cone, Pass, Role};
+use program::{Condition, Expression, Program, Root};
 
 use crate::math::space::Space;
 
@@ -17,9 +21,11 @@ pub struct Model {
     pub species: Vec<Species>,
 
     /// What a player's score is worked out from.
-    pub score: Option<Node<Term>>,
+    pub score: Option<Node<Symbol>>,
     /// The ticks for which a grazed cell is bare.
     pub regrow: u32,
+    /// Whether some boid steers by its neighbors' energy, so that all must feed before any steers.
+    pub feeds_first: bool,
 }
 
 /// A species.
@@ -40,7 +46,11 @@ pub struct Species {
     pub clearance: f32,
     /// In name order, as their columns are.
     pub traits: Vec<Trait>,
-    /// What each of its columns holds. Those of the traits come first.
+    /// In name order too.
+    pub variables: Vec<Variable>,
+    /// The indexes of the variables, in the order in which they start.
+    pub start_order: Vec<usize>,
+    /// What each of its columns holds. Those of the traits come first, and then those of the variables.
     pub columns: Vec<Column>,
     /// The lowest and the highest value in each.
     pub ranges: Vec<[f32; 2]>,
@@ -48,17 +58,21 @@ pub struct Species {
     pub catching: Option<Catching>,
     pub death: Option<LifeEvent>,
     pub breeding: Option<Breeding>,
-    /// In name order, and then that of `goal_rule`.
+    /// The code of its `cost`.
+    pub feeding_program: Program,
+    /// The code of its rules, its behaviors and its variables' updates.
+    pub steering_program: Program,
+    /// In name order, and then its `goal_behavior`.
     pub behaviors: Vec<Weighted>,
     pub passes: Vec<Pass>,
     pub rules: Vec<Rule>,
-    /// In a species that never names `goal`, what a boid that has one follows in place of its rules.
-    pub goal_rule: Option<Rule>,
+    /// In a species that never names `goal`, what a boid that has one steers by in place of its rules.
+    pub goal_behavior: Option<usize>,
     /// The indexes of the columns that every tick reads, where it has them.
     pub energy: Option<usize>,
     pub owner: Option<usize>,
     pub goal: Option<[usize; 2]>,
-    /// The radius that its index is built for.
+    /// The radius that its index is built for, unless that follows a variable.
     pub usual_radius: f32,
     /// Whether some species catches it.
     pub hunted: bool,
@@ -66,13 +80,28 @@ pub struct Species {
     pub searches: Vec<Search>,
 }
 
-/// A key of a species that a trait can take the place of.
+/// A key of a species that a trait or a variable can take the place of.
 #[derive(Clone, Copy)]
 pub struct Attribute {
-    /// Every boid's value, or with a trait the most that one can have.
+    /// Every boid's value, or with a column the most that one can have.
     pub most: f32,
-    /// The column of that trait.
+    /// The column of that trait or variable.
     pub column: Option<usize>,
+}
+
+/// The widest `sight` and the highest `max_speed` in a species.
+#[derive(Clone, Copy)]
+pub struct Extremes {
+    pub sight: f32,
+    pub speed: f32,
+}
+
+pub struct Variable {
+    pub column: usize,
+    pub domain: Domain,
+    pub start: Expression,
+    /// The `set` of each rule that has one, with the rule's index, and last its `next` if it has one.
+    pub updates: Vec<(Option<u32>, Root)>,
 }
 
 pub struct Trait {
@@ -99,7 +128,7 @@ pub enum Search {
     Walls(f32),
     /// Every cell of grass within this radius.
     Grass(f32),
-    /// No search, but this many steps of expressions.
+    /// No search, but expressions that take as long as this many pairs.
     Arithmetic(f32),
 }
 
@@ -112,7 +141,7 @@ pub struct Feeding {
     pub decay: f32,
     /// 0 in a world with no grass.
     pub graze: f32,
-    pub cost: Option<Expression>,
+    pub cost: Option<Root>,
 }
 
 pub struct Catching {
@@ -128,16 +157,13 @@ pub struct Prey {
     pub species: usize,
     /// With `target.` reading this species' columns. None where every attack catches.
     pub success: Option<Expression>,
-    /// Whether that looks at other things.
-    pub searches: bool,
 }
 
 /// What happens to a boid with some chance while a condition holds.
 pub struct LifeEvent {
-    pub when: Option<Expression>,
-    pub chance: Expression,
-    /// Whether either of them looks at other things.
-    pub searches: bool,
+    pub program: Program,
+    pub when: Option<Condition>,
+    pub chance: Root,
 }
 
 pub struct Breeding {
@@ -167,11 +193,10 @@ pub enum IndexId {
 pub struct Weighted {
     pub behavior: Behavior,
     pub weight: f32,
-    pub scale: Option<Expression>,
+    pub scale: Option<Root>,
 }
 
 /// A behavior.
-#[derive(Clone, Copy)]
 pub enum Behavior {
     Flock { pass: usize, role: Role, response: Response, include_self: bool },
     Chase { target: Target, in_sight: bool, away: bool, predict: bool, slowing_radius: f32 },
@@ -179,25 +204,32 @@ pub enum Behavior {
     Avoid { obstacles: bool, brake: f32 },
     StayInside { margin: f32 },
     Drift([f32; 2]),
+    Force([Root; 2]),
 }
 
 pub struct Rule {
     pub name: String,
-    pub when: Option<Expression>,
+    pub when: Option<Condition>,
     /// Indexes into the species' behaviors.
     pub behaviors: Vec<usize>,
 }
 
-pub type Expression = Node<Sensor>;
+/// How far a boid looks.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Radius {
+    Fixed(f32),
+    Sight,
+}
 
-/// What a name in an expression reads.
+/// One number that a boid senses. A vector is two of these, each with its axis.
+#[derive(PartialEq)]
 pub enum Sensor {
-    /// A parameter.
-    Constant(f32),
-    Distance(Target),
+    /// It is exact only up to the limit.
+    Distance(Target, f32),
+    Offset(Target, usize),
     Sees(Target),
     /// `neighbors(X, R)`.
-    Within(Target, f32),
+    Within(Target, Radius),
     Neighbors,
     Threat {
         obstacles: bool,
@@ -205,13 +237,19 @@ pub enum Sensor {
     Energy,
     Speed,
     Tick,
-    X,
-    Y,
+    Seed,
+    Id,
+    Position(usize),
+    Velocity(usize),
+    FromCenter(usize),
+    Sight,
+    MaxSpeed,
+    MaxForce,
     OnGrass,
-    /// A trait or the age.
+    /// A trait, a variable or the age.
     Column(usize),
-    /// Whether this column is above 0, in a species that has it.
-    Resting(Option<usize>),
+    /// Whether this column is above 0.
+    Resting(usize),
     /// What the boid under attack reads.
     OfTarget(Box<Sensor>),
 }
@@ -220,6 +258,40 @@ impl Species {
     /// The index of one of its columns, if it has that.
     pub fn column(&self, wanted: &Column) -> Option<usize> {
         self.columns.iter().position(|column| column == wanted)
+    }
+
+    /// The columns of its variables.
+    pub fn variable_columns(&self) -> std::ops::Range<usize> {
+        self.traits.len()..self.traits.len() + self.variables.len()
+    }
+
+    /// How far and how fast its boids can see and fly in the coming tick, given their `columns`, if either is a variable.
+    /// The range of a variable tells little, so it counts by the highest value that a boid has.
+    pub fn extremes(&self, columns: &[Vec<f32>]) -> Option<Extremes> {
+        let highest = |key: Attribute| {
+            let values = key.column.filter(|column| self.variable_columns().contains(column)).map(|it| &columns[it]);
+            values.map(|values| values.iter().copied().fold(0.0, f32::max))
+        };
+        match [self.sight, self.max_speed].map(highest) {
+            [None, None] => None,
+            [sight, speed] => {
+                Some(Extremes { sight: sight.unwrap_or(self.sight.most), speed: speed.unwrap_or(self.max_speed.most) })
+            }
+        }
+    }
+
+    /// The radius that the index of the species at `own` is built for in the coming tick.
+    pub fn index_radius(&self, own: usize, extremes: Option<Extremes>) -> f32 {
+        extremes.map_or(self.usual_radius, |it| self.radius_for(own, it.sight, self.anticipation * it.speed))
+    }
+
+    /// The same for the widest `sight`, and the farthest that a neighbor is `anticipated` to move.
+    fn radius_for(&self, own: usize, sight: f32, anticipated: f32) -> f32 {
+        let flocking = self.passes.iter().filter(|pass| pass.with.contains(&own));
+        let totals = self.steering_program.passes.iter();
+        let totals = totals.filter(|pass| pass.among.items().any(|items| items == IndexId::Species(own)));
+        let radii = flocking.map(|pass| pass.fixed_reach(sight) + anticipated);
+        radii.chain(totals.map(|pass| pass.radius.at_most(sight))).fold(0.0, f32::max)
     }
 
     /// Whether its boids age, die or breed.
@@ -234,6 +306,13 @@ impl Species {
     /// The most boids that it may come to by itself, from `alive`.
     pub fn most(&self, alive: usize) -> usize {
         self.breeding.as_ref().map_or(alive, |breeding| breeding.limit.max(alive))
+    }
+}
+
+impl Radius {
+    /// Its length for a boid with this `sight`.
+    pub fn at_most(self, sight: f32) -> f32 {
+        if let Self::Fixed(radius) = self { radius } else { sight }
     }
 }
 
@@ -261,20 +340,17 @@ impl Sensor {
     /// Whether it looks at other things.
     pub fn searches(&self) -> bool {
         match self {
-            Self::Distance(_) | Self::Sees(_) | Self::Within(..) | Self::Neighbors | Self::Threat { .. } => true,
+            Self::Distance(..) | Self::Offset(..) | Self::Sees(_) | Self::Within(..) => true,
+            Self::Neighbors | Self::Threat { .. } => true,
             Self::OfTarget(sensor) => sensor.searches(),
-            Self::Constant(_) | Self::Energy | Self::Speed | Self::Tick | Self::X | Self::Y => false,
-            Self::OnGrass | Self::Column(_) | Self::Resting(_) => false,
+            Self::Energy | Self::Speed | Self::Tick | Self::Seed | Self::Id | Self::OnGrass => false,
+            Self::Position(_) | Self::Velocity(_) | Self::FromCenter(_) | Self::Column(_) | Self::Resting(_) => false,
+            Self::Sight | Self::MaxSpeed | Self::MaxForce => false,
         }
     }
-}
 
-/// The value of an expression that is a number or a parameter.
-#[inline(always)]
-pub fn constant(expression: &Expression) -> Option<f32> {
-    match expression.kind {
-        NodeKind::Number(number) => Some(number as f32),
-        NodeKind::Leaf(Sensor::Constant(number)) => Some(number),
-        _ => None,
+    /// Whether it is read only for the boids that need it.
+    pub fn is_lazy(&self) -> bool {
+        self.searches() || *self == Self::OnGrass
     }
 }

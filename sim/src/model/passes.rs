@@ -113,10 +113,11 @@ impl Pass {
         self.parts[role as usize].as_ref().map(|part| &part.zone)
     }
 
-    /// The widest radius within which every boid is looked at, however many there are.
-    pub fn fixed_reach(&self) -> f32 {
+    /// The widest radius within which every boid is looked at, however many there are, for the widest `sight`.
+    pub fn fixed_reach(&self, sight: f32) -> f32 {
         let zones = self.parts.iter().flatten().map(|part| &part.zone);
-        zones.map(|zone| if zone.nearest.is_some() { zone.inner } else { zone.outer }).fold(0.0, f32::max)
+        let outer = |zone: &Zone| if zone.by_sight { sight } else { zone.outer };
+        zones.map(|zone| if zone.nearest.is_some() { zone.inner } else { outer(zone) }).fold(0.0, f32::max)
     }
 
     /// About the work of one candidate, where that of Reynolds' three rules with their defaults is 1.

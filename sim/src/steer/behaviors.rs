@@ -6,6 +6,7 @@ use flockd_scenario::Response;
 
 use super::block::Block;
 use super::cache::SensorCache;
+use super::evaluator::Evaluator;
 use super::neighbors::Sums;
 use super::threats::{LONGEST, Threat};
 use crate::math::random::Purpose;
@@ -13,12 +14,14 @@ use crate::math::simd::{Floats, Ints, Mask, Vec2, lanes_of};
 use crate::model::passes::{Cone, Role};
 use crate::model::{Behavior, IndexId, Target};
 
+/// A formula's force is cut to this on each axis, so that the square of a sum of weighted forces stays finite.
+const LONGEST_FORMULA: f32 = 1e11;
 /// A threat that would pass closer than this is dead ahead.
 const DEAD_AHEAD: f32 = 0.001;
 
 /// The force of the species' behavior number `behavior`, in the `asked` lanes.
 #[inline(always)]
-pub fn force<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, behavior: usize, asked: Mask<S>) -> Vec2<S> {
+pub fn force<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, evaluator: &mut Evaluator<S>, behavior: usize, asked: Mask<S>) -> Vec2<S> {
     match block.species.behaviors[behavior].behavior {
         Behavior::Flock { pass, role, response, include_self } => {
             flock(block, cache.sums(block, pass), role, response, include_self)
@@ -36,7 +39,20 @@ pub fn force<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, behavior: us
             Vec2 { x: inward(block, block.p.x, width, margin), y: inward(block, block.p.y, height, margin) }
         }
         Behavior::Drift([x, y]) => Vec2::splat(block.simd, x, y),
+        Behavior::Force(ref formula) => bounded(evaluator.vector(block, cache, formula, asked)),
     }
+}
+
+/// A force that is undefined or infinite is zero. A huge one keeps its direction.
+#[inline(always)]
+fn bounded<S: Simd>(force: Vec2<S>) -> Vec2<S> {
+    let (x, y) = (force.x.abs(), force.y.abs());
+    if (x.simd_le(LONGEST_FORMULA) & y.simd_le(LONGEST_FORMULA)).all_true() {
+        return force;
+    }
+    let larger = x.simd_gt(y).select(x, y);
+    let shortened = force.over(larger) * LONGEST_FORMULA;
+    shortened.or(larger.simd_gt(LONGEST_FORMULA), force).only(x.simd_lt(f32::INFINITY) & y.simd_lt(f32::INFINITY))
 }
 
 /// The change that would make the velocity full speed along `wish`.

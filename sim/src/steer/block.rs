@@ -11,16 +11,24 @@ use crate::math::random::{Draws, TickRng};
 use crate::math::simd::{Floats, Ints, Mask, Vec2, first_lanes, load};
 use crate::model::arithmetic::Arithmetic;
 use crate::model::passes::Cone;
-use crate::model::{Attribute, IndexId, Model, Species};
+use crate::model::{Attribute, IndexId, Model, Radius, Species};
 use crate::solid::Solids;
 use crate::world::flock::Flock;
 
 /// The world as it was when the tick began. Every boid reads this and nothing newer.
+#[derive(Clone, Copy)]
 pub struct Scene<'a> {
     pub model: &'a Model,
     pub rng: TickRng,
+    /// That of the draws in expressions. It is the same all through a tick.
+    pub expression_rng: TickRng,
+    pub noise_seed: f32,
     /// The ticks completed.
     pub tick: f32,
+    /// What `from_center` is measured from.
+    pub center: [f32; 2],
+    /// Each flock's energies once all have fed, in the steering step of a world whose boids read their neighbors'.
+    pub fed_energies: Option<&'a [Vec<f32>]>,
     pub flocks: &'a [Index],
     /// The top speed in each flock, where some species anticipates.
     pub fastest: &'a [f32],
@@ -41,6 +49,13 @@ impl<'a> Scene<'a> {
     #[inline(always)]
     pub fn obstacle_radius(&self, slot: usize) -> f32 {
         self.obstacles.columns[0][slot]
+    }
+
+    /// The energies of a species in the order of its index, if it has any.
+    #[inline(always)]
+    pub fn energies(&self, species: usize) -> Option<&'a Vec<f32>> {
+        let column = self.model.species[species].energy?;
+        Some(self.fed_energies.map_or(&self.flocks[species].columns[column], |fed| &fed[species]))
     }
 
     #[inline(always)]
@@ -162,6 +177,15 @@ impl<'a, S: Simd> Block<'a, S> {
         let Some([x, y]) = self.species.goal else { return (self.p, self.nobody()) };
         let goal = Vec2::<S> { x: self.column(x), y: self.column(y) };
         (goal, goal.x.simd_ge(0.0))
+    }
+
+    /// A radius for each boid, and the widest of them.
+    #[inline(always)]
+    pub fn radius(&self, radius: Radius) -> (Floats<S>, f32) {
+        match radius {
+            Radius::Fixed(radius) => (self.floats(radius), radius),
+            Radius::Sight => (self.sight, self.widest_sight),
+        }
     }
 
     /// Each boid's value in one of its species' columns.

@@ -8,7 +8,7 @@ use flockd_scenario::limits::MAGNITUDE;
 
 use super::block::{Block, Scene};
 use super::cache::SensorCache;
-use super::expressions::within;
+use super::evaluator::Evaluator;
 use super::nearest::{Nearest, nearest};
 use crate::math::random::Purpose;
 use crate::math::simd::{Floats, Mask, lanes_of};
@@ -19,17 +19,19 @@ use crate::model::{Feeding, Target};
 pub const COST: [f32; 2] = [-MAGNITUDE as f32, MAGNITUDE as f32];
 
 /// Updates the block's energy, and calls `bite` with each biter's slot and its food's index in the list.
+/// `cost` has the species' program for that.
 #[inline(always)]
-pub fn feed<S: Simd>(block: &mut Block<S>, cache: &mut SensorCache<S>, mut bite: impl FnMut(usize, usize)) {
+pub fn feed<S: Simd>(block: &mut Block<S>, cache: &mut SensorCache<S>, cost: &mut Evaluator<S>, mut bite: impl FnMut(usize, usize)) {
     let Some(feeding) = &block.species.feeding else { return };
     let (_, eats, food) = find_biters(block, feeding);
     let mut energy = eats.select(block.energy + feeding.gain, block.energy - feeding.decay);
     if feeding.graze > 0.0 {
         energy = after_grazing(&*block, feeding, energy);
     }
-    if let Some(cost) = &feeding.cost {
+    if let Some(root) = &feeding.cost {
         block.fed = false;
-        energy -= within(block, cache, cost, block.live, COST);
+        cost.forget();
+        energy -= cost.within(block, cache, root, block.live, COST);
         block.fed = true;
     }
     block.energy = energy;

@@ -204,7 +204,7 @@ fn consider<S: Simd>(block: &Block<S>, target: IndexId, view: Option<View<S>>, s
 
 /// Whether an item counts as nearer than a `rival` at the same distance: a boid by a draw, a food by its lower id.
 #[inline(always)]
-fn wins_tie<S: Simd>(block: &Block<S>, items: IndexId, id: Ints<S>, rival: Ints<S>) -> Mask<S> {
+pub fn wins_tie<S: Simd>(block: &Block<S>, items: IndexId, id: Ints<S>, rival: Ints<S>) -> Mask<S> {
     match block.scene.ties.filter(|_| items != IndexId::Food) {
         Some(draws) => draws.bits_of::<S>(id).simd_lt(draws.bits_of::<S>(rival)),
         None => id.simd_lt(rival),

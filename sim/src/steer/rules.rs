@@ -1,4 +1,4 @@
-//! Which rule each boid follows, and the force that it adds up to.
+//! Which rule each boid follows, the force that it adds up to, and what its variables become.
 
 use fearless_simd::prelude::*;
 use flockd_scenario::limits::WEIGHT;
@@ -6,8 +6,9 @@ use flockd_scenario::limits::WEIGHT;
 use super::behaviors::force;
 use super::block::Block;
 use super::cache::SensorCache;
-use super::expressions::{holds, is_ruled_out, within};
-use crate::math::simd::{Ints, Mask, Vec2};
+use super::evaluator::Evaluator;
+use crate::math::simd::{Floats, Ints, Mask, Vec2};
+use crate::model::Variable;
 use crate::world::flock::NO_RULE;
 
 /// The range of a `scale`.
@@ -15,38 +16,81 @@ pub const SCALE: [f32; 2] = [-WEIGHT as f32, WEIGHT as f32];
 /// A scaled force is cut to this on each axis, so that the square of a sum of them stays finite.
 const STRONGEST: f32 = 1e17;
 
-/// Each boid's rule, and that rule's weighted forces added up.
+/// What the rules make of a block.
+pub struct Choice<S: Simd> {
+    /// The rule whose forces each boid steers by.
+    pub rule: Ints<S>,
+    /// The rule whose `set` applies. It differs for a boid that flies to a goal in place of following its rules.
+    pub matched: Ints<S>,
+    /// The weighted forces, added up.
+    pub sum: Vec2<S>,
+}
+
+/// `evaluator` has the species' program for steering.
 #[inline(always)]
-pub fn choose<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>) -> (Ints<S>, Vec2<S>) {
-    let mut chosen = Ints::<S>::splat(block.simd, NO_RULE.into());
-    let mut sum = Vec2::zero(block.simd);
-    let mut undecided = block.live;
+pub fn choose<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, evaluator: &mut Evaluator<S>) -> Choice<S> {
     let species = block.species;
-    for (index, rule) in species.goal_rule.iter().map(|it| (NO_RULE.into(), it)).chain(species.rules.iter().enumerate())
-    {
-        let followers = match &rule.when {
-            Some(when) if is_ruled_out(block, when) => continue,
-            Some(when) => holds(block, cache, when, undecided),
-            None => undecided,
+    let none = Ints::<S>::splat(block.simd, NO_RULE.into());
+    let (mut matched, mut sum) = (none, Vec2::zero(block.simd));
+    let flown = if species.goal_behavior.is_some() { block.live & block.goal().1 } else { block.nobody() };
+    let mut undecided = if species.variables.is_empty() { block.live & !flown } else { block.live };
+    // Turn 0 is that of the boids that fly to a goal, and each rule has a turn after it.
+    for turn in usize::from(flown.all_false())..species.rules.len() + 1 {
+        let (steered, behaviors) = match turn.checked_sub(1) {
+            None => (flown, species.goal_behavior.as_slice()),
+            Some(index) => {
+                let rule = &species.rules[index];
+                let followers = match &rule.when {
+                    Some(when) => evaluator.holds(block, cache, when, undecided),
+                    None => undecided,
+                };
+                matched = followers.select(Ints::<S>::splat(block.simd, index as u32), matched);
+                undecided &= !followers;
+                (followers & !flown, &rule.behaviors[..])
+            }
         };
-        if followers.all_false() {
+        if steered.all_false() {
             continue;
         }
-        chosen = followers.select(Ints::<S>::splat(block.simd, index as u32), chosen);
-        for &behavior in &rule.behaviors {
-            sum.add_where(followers, weighted(block, cache, behavior, followers));
+        for &behavior in behaviors {
+            sum.add_where(steered, weighted(block, cache, evaluator, behavior, steered));
         }
-        undecided &= !followers;
     }
-    (chosen, sum)
+    Choice { rule: flown.select(none, matched), matched, sum }
 }
 
 /// The force of the species' behavior number `behavior` in the `asked` lanes, times its weight and its scale.
 #[inline(always)]
-pub fn weighted<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, behavior: usize, asked: Mask<S>) -> Vec2<S> {
+pub fn weighted<S: Simd>(
+    block: &Block<S>,
+    cache: &mut SensorCache<S>,
+    evaluator: &mut Evaluator<S>,
+    behavior: usize,
+    asked: Mask<S>,
+) -> Vec2<S> {
     let factors = &block.species.behaviors[behavior];
-    let force = force(block, cache, behavior, asked) * factors.weight;
+    let force = force(block, cache, evaluator, behavior, asked) * factors.weight;
     let Some(scale) = &factors.scale else { return force };
-    let Vec2::<S> { x, y } = force.times(within(block, cache, scale, asked, SCALE));
+    let Vec2::<S> { x, y } = force.times(evaluator.within(block, cache, scale, asked, SCALE));
     Vec2 { x: x.max(-STRONGEST).min(STRONGEST), y: y.max(-STRONGEST).min(STRONGEST) }
+}
+
+/// Each boid's value of a variable after this tick, given the rule that each has `matched`.
+#[inline(always)]
+pub fn next_value<S: Simd>(
+    block: &Block<S>,
+    cache: &mut SensorCache<S>,
+    evaluator: &mut Evaluator<S>,
+    variable: &Variable,
+    matched: Ints<S>,
+) -> Floats<S> {
+    let (mut value, mut open) = (block.column(variable.column), block.live);
+    for (rule, update) in &variable.updates {
+        let chosen = if let Some(rule) = *rule { open & matched.simd_eq(rule) } else { open };
+        if chosen.any_true() {
+            value = chosen.select(evaluator.number(block, cache, update, chosen), value);
+            open &= !chosen;
+        }
+    }
+    value
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use flockd_protocol::{Command, Problem};
 use flockd_scenario::input::{Fault, excerpt, suggest};
 use flockd_scenario::message::{Arg, Message};
-use flockd_scenario::{Checks, PlacedFood, limits};
+use flockd_scenario::{Checks, PlacedFood, VariableValues, limits};
 
 use super::population::Site;
 use super::state::{Visit, World};
@@ -74,9 +74,12 @@ impl World {
                 let at = self.wall_at(id)?;
                 self.walls_mut().remove(at);
             }
-            Command::Spawn { ref species, x, y, count, visit, ref traits } => {
-                outcome.ids = self.spawn(species, [x, y], count, visit, traits.as_ref().unwrap_or(&BTreeMap::new()))?
+            Command::Spawn { ref species, x, y, count, visit, ref traits, ref variables } => {
+                let given = (traits.clone().unwrap_or_default(), variables.clone().unwrap_or_default());
+                outcome.ids = self.spawn(species, [x, y], count, visit, &given)?
             }
+            Command::SetVariables { id, ref variables } => self.set_variables(id, variables)?,
+            Command::SetVariablesOfMany { ref ids, ref variables } => self.set_variables_of_many(ids, variables)?,
             Command::MoveBoid { id, x, y } => {
                 let (species, at) = self.boid_at(id)?;
                 let target = self.checked_point(x, y)?;
@@ -115,6 +118,7 @@ impl World {
                 outcome.notes = self.edit(checks, new, |_| false)?;
             }
         }
+        self.start_variables();
         self.list_places(command);
         if let Some(scratch) = &mut self.scratch {
             scratch.food_indexed &= command.is_steering();
@@ -128,7 +132,7 @@ impl World {
         target: [Option<f64>; 2],
         count: Option<u32>,
         visit: Option<u32>,
-        traits: &BTreeMap<String, f64>,
+        (traits, variables): &(BTreeMap<String, f64>, VariableValues),
     ) -> Result<Vec<u32>, Problem> {
         let species = self.species_at(name)?;
         let given = self.checked_point(target[0].unwrap_or(0.0), target[1].unwrap_or(0.0))?;
@@ -138,6 +142,7 @@ impl World {
                 return Err(Fault::new(format!("traits.{}", excerpt(key)), message).into());
             }
         }
+        let variables = self.variable_values(species, variables)?;
         let most = |more| self.model.species[species].most(self.flocks[species].len() + more);
         self.check_room_for(self.most_by_breeding() - most(0) + most(count), count)?;
         if visit.is_none() {
@@ -145,7 +150,9 @@ impl World {
         }
         let spawn = |_| {
             let given = [0, 1].map(|axis| target[axis].map(|_| given[axis]));
-            let new_boid = self.new_boid(species, Site::Anywhere, given, self.with_traits(species, traits));
+            let mut columns = self.with_traits(species, traits);
+            variables.iter().for_each(|&(column, value)| columns[column] = value);
+            let new_boid = self.new_boid(species, Site::Anywhere, given, columns);
             self.flocks[species].push(&new_boid);
             let boid = new_boid.particle;
             let until = |ticks| if ticks == 0 { u64::MAX } else { self.tick + u64::from(ticks) };

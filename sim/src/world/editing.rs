@@ -8,7 +8,7 @@ use flockd_scenario::message::Message;
 use flockd_scenario::{Checks, Scenario, Species, is_same, limits};
 
 use super::flock::{Flock, NO_RULE};
-use super::state::{World, formulas_of};
+use super::state::World;
 use crate::model::Model;
 use crate::{messages as msg, model};
 
@@ -21,7 +21,7 @@ impl World {
         new: Scenario,
         recounted: impl Fn(&str) -> bool,
     ) -> Result<Vec<Message>, Problem> {
-        let mut formulas = formulas_of(&new, self.arithmetic);
+        let mut formulas = self.formulas_of(&new);
         let new = formulas.applied(&new, self.tick).unwrap_or(new);
         formulas.mark_applied(self.tick);
         if checks == Checks::All && formulas.are_timed() {
@@ -113,6 +113,7 @@ impl World {
             };
             let mut flock = std::mem::take(&mut self.flocks[species]);
             self.adapt(&mut flock, before, now, old.world != new.world);
+            keep_states(&mut flock, before, now);
             let was = old_model.species.iter().find(|it| it.name == *name);
             self.adapt_columns(&mut flock, was.map_or(&[], |it| &it.columns), species);
             if before.count != now.count || recounted(name) {
@@ -127,6 +128,7 @@ impl World {
             notes.push(msg::grass_shows_after_reset());
         }
         self.prune_visits();
+        self.start_variables();
         Ok(notes)
     }
 
@@ -147,6 +149,12 @@ impl World {
                 Column::GoalY => clamp(&mut values, low, self.model.space.size[1].next_down()),
                 // It has no bounds, and a placed boid's -0 keeps its bits.
                 Column::Energy => {}
+                Column::Variable(_) => {
+                    let domain = compiled.variables[nth - compiled.traits.len()].domain;
+                    let misfits = |value: &&mut f32| **value < low || **value > high || domain.is_whole && value.fract() > 0.0;
+                    values.iter_mut().filter(misfits).for_each(|value| *value = domain.fitted((*value).into()) as f32 + 0.0);
+                    flock.has_newcomers |= !before.contains(column);
+                }
                 _ => clamp(&mut values, low, high),
             }
             flock.columns.push(values);
@@ -171,6 +179,19 @@ impl World {
     }
 }
 
+/// Where a variable's states have changed places, keeps each boid in the state of the same name.
+fn keep_states(flock: &mut Flock, before: &Species, now: &Species) {
+    for (values, (name, was)) in flock.columns.iter_mut().skip(before.traits.len()).zip(&before.variables) {
+        let Some(states) = now.variables.get(name).map(|it| &it.states).filter(|states| **states != was.states) else {
+            continue;
+        };
+        for value in values {
+            let place = was.states.get(*value as usize).and_then(|old| states.iter().position(|state| state == old));
+            *value = place.map_or(*value, |place| place as f32);
+        }
+    }
+}
+
 fn clamp(values: &mut [f32], low: f32, high: f32) {
     values.iter_mut().for_each(|value| *value = value.clamp(low, high) + 0.0);
 }
@@ -188,5 +209,8 @@ fn starting_keys(before: &Species, now: &Species) -> impl Iterator<Item = String
     let traits =
         now.traits.iter().filter(|(name, it)| before.traits.get(*name).is_some_and(|was| was.start != it.start));
     let keys = changed.into_iter().filter(|(_, changed)| *changed).map(|(key, _)| key.into());
-    keys.chain(traits.map(|(name, _)| format!("traits.{name}.start")))
+    let variables =
+        now.variables.iter().filter(|(name, it)| before.variables.get(*name).is_some_and(|was| was.start != it.start));
+    let keys = keys.chain(traits.map(|(name, _)| format!("traits.{name}.start")));
+    keys.chain(variables.map(|(name, _)| format!("variables.{name}.start")))
 }

@@ -1,6 +1,7 @@
 //! The boids of one species, as a world stores them.
 
 use flockd_scenario::columns::Column;
+use flockd_scenario::limits;
 
 use crate::index::particles::{Particle, Particles};
 
@@ -8,7 +9,7 @@ use crate::index::particles::{Particle, Particles};
 pub const NO_RULE: u8 = u8::MAX;
 
 /// One boid's value in each of its species' columns, and then zeros.
-pub type RowValues = [f32; flockd_scenario::limits::TRAITS + Column::FIXED.len()];
+pub type RowValues = [f32; limits::TRAITS + limits::VARIABLES + Column::FIXED.len()];
 
 /// A boid that is about to join a flock.
 #[derive(Clone, Copy)]
@@ -29,6 +30,8 @@ pub struct Flock {
     /// The boids that commands have added, less those that they have removed, since its `count` was last set. Visitors
     /// and players' boids are not among them.
     pub added: i32,
+    /// Whether some of its boids may have variables that have yet to start. None has between commands or ticks.
+    pub has_newcomers: bool,
     pub rule: Vec<u8>,
     pub bites: u64,
     pub catches: u64,
@@ -51,6 +54,7 @@ impl Flock {
         self.boids.push(boid.particle);
         self.columns.iter_mut().zip(boid.columns).for_each(|(column, value)| column.push(value));
         self.rule.push(NO_RULE);
+        self.has_newcomers = true;
     }
 
     /// Puts a new boid in another's slot.
@@ -58,6 +62,7 @@ impl Flock {
         self.boids.set(at, boid.particle);
         self.columns.iter_mut().zip(boid.columns).for_each(|(column, value)| column[at] = value);
         self.rule[at] = NO_RULE;
+        self.has_newcomers = true;
     }
 
     pub fn find(&self, id: u32) -> Option<usize> {

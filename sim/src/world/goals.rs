@@ -65,8 +65,8 @@ impl World {
     }
 
     pub(crate) fn steer_many(&mut self, goals: &[(u32, f64, f64)], clear: &[u32]) -> Result<(), Problem> {
-        let places = self.places_of(goals)?;
-        let cleared = self.places_of(&Vec::from_iter(clear.iter().map(|&id| (id, 0.0, 0.0))))?;
+        let places = self.boids_at(goals.iter().map(|&(id, ..)| id))?;
+        let cleared = self.boids_at(clear.iter().copied())?;
         let points: Vec<_> = goals.iter().map(|&(_, x, y)| self.checked_point(x, y)).collect::<Result<_, _>>()?;
         cleared.into_iter().for_each(|place| self.set_goal(place, None));
         places.into_iter().zip(points).for_each(|(place, goal)| self.set_goal(place, Some(goal)));
@@ -74,7 +74,7 @@ impl World {
     }
 
     pub(crate) fn add_forces(&mut self, forces: &[(u32, f64, f64)]) -> Result<(), Problem> {
-        self.places_of(forces)?;
+        self.boids_at(forces.iter().map(|&(id, ..)| id))?;
         let parts = forces.iter().flat_map(|&(id, x, y)| [(id, "x", x), (id, "y", y)]);
         let allowed = -limits::MAGNITUDE..=limits::MAGNITUDE;
         if let Some((id, axis, part)) = parts.into_iter().find(|(.., part)| !allowed.contains(part)) {
@@ -85,9 +85,9 @@ impl World {
         Ok(())
     }
 
-    /// Where the boid of each entry is kept. One walk over the boids finds them all.
-    fn places_of(&self, entries: &[(u32, f64, f64)]) -> Result<Vec<(usize, usize)>, Problem> {
-        let mut wanted = Vec::from_iter(entries.iter().map(|entry| (entry.0, None)));
+    /// Where each of these boids is kept. One walk over the boids finds them all.
+    pub(crate) fn boids_at(&self, ids: impl Iterator<Item = u32> + Clone) -> Result<Vec<(usize, usize)>, Problem> {
+        let mut wanted = Vec::from_iter(ids.clone().map(|id| (id, None)));
         wanted.sort_unstable();
         wanted.dedup();
         for (species, flock) in self.flocks.iter().enumerate() {
@@ -98,7 +98,7 @@ impl World {
             }
         }
         let place = |id| wanted[wanted.partition_point(|it| it.0 < id)].1.map_or_else(|| self.boid_at(id), Ok);
-        entries.iter().map(|entry| place(entry.0)).collect()
+        ids.map(place).collect()
     }
 
     pub(crate) fn set_owner(&mut self, id: u32, player: Option<u32>) -> Result<(), Problem> {

@@ -17,6 +17,7 @@ pub mod scratch;
 mod state;
 mod tick;
 mod to_scenario;
+mod variables;
 mod walls;
 
 pub use checkpoint::CheckpointError;

@@ -8,6 +8,7 @@ use flockd_scenario::columns::Column;
 
 use super::flock::{NewBoid, RowValues};
 use super::state::{Visit, World};
+use super::variables::UNSTARTED;
 use crate::index::particles::Particle;
 use crate::math::random::Purpose;
 
@@ -52,6 +53,7 @@ impl World {
                 let drawn = &compiled.traits[column];
                 drawn.within_range(draw(drawn.start, Purpose::Trait, column))
             }
+            (Column::Variable(_), _) => UNSTARTED,
             (Column::Energy, Some(feeding)) => draw(feeding.start, Purpose::Energy, 0),
             (other, _) => other.info().blank,
         }
@@ -106,7 +108,8 @@ impl World {
         let draw = |purpose, nth: usize| rng.draws(purpose, nth as u32).uniform(id);
         let [vx, vy] = [0, 1].map(|axis| (2.0 * draw(Purpose::Velocity, axis) - 1.0) * written.start_speed as f32);
         let speed = (vx * vx + vy * vy).sqrt();
-        let max_speed = compiled.max_speed.column.map_or(compiled.max_speed.most, |column| columns[column]);
+        let own_limit = compiled.max_speed.column.map(|column| columns[column]).filter(|limit| !limit.is_nan());
+        let max_speed = own_limit.unwrap_or(compiled.max_speed.most);
         let min_speed = compiled.min_speed.min(max_speed);
         let velocity = if speed > 1e-15 {
             [vx, vy].map(|v| v * (speed.clamp(min_speed, max_speed) / speed))
@@ -121,8 +124,13 @@ impl World {
         self.flocks[species].added = 0;
         for placed in written.boids.iter() {
             let drawn = self.model.space.inside([placed.x as f32, placed.y as f32]);
-            let mut boid =
-                self.new_boid(species, Site::Start, drawn.map(Some), self.with_traits(species, &placed.traits));
+            let mut columns = self.with_traits(species, &placed.traits);
+            for (name, value) in &placed.variables {
+                if let Ok((column, value)) = self.variable_value(species, name, value) {
+                    columns[column] = value;
+                }
+            }
+            let mut boid = self.new_boid(species, Site::Start, drawn.map(Some), columns);
             boid.particle.velocity = [placed.vx as f32, placed.vy as f32];
             if let (Some(energy), Some(column)) = (placed.energy, self.model.species[species].energy) {
                 boid.columns[column] = energy as f32;

@@ -3,6 +3,7 @@
 //! Nearly all of it is boids looking at others, so it follows from how many are alive and how close together they
 //! are. A small sample of each species tells that. The price never shows in the state.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use flockd_protocol::state::GrassCells;
@@ -13,17 +14,14 @@ use super::{Projection, Site, World};
 use crate::index::grid::Grid;
 use crate::math::random::{Purpose, mix};
 use crate::math::space::Space;
-use crate::model::passes::Cone;
-use crate::model::{Behavior, Expression, IndexId, LifeEvent, Search, Sensor, Species, Target};
+use crate::model::searches::SCALAR;
+use crate::model::compile::Compiler;
+use crate::model::{Extremes, IndexId, Search, Species};
 use crate::solid::{Capsule, Point};
 
 /// Sorting and moving one boid, and starting one search, in pairs.
 const PER_BOID: f64 = 40.0;
 const PER_SEARCH: f64 = 10.0;
-/// The steps of expressions that are part of that.
-const FREE_STEPS: f32 = 16.0;
-/// A pair in a loop that takes one boid at a time, against one in the short loop.
-const SCALAR: f32 = 10.0;
 /// A pair that is ranked by distance and then added up.
 const RANKING: f64 = 3.0;
 /// Making one boid.
@@ -53,10 +51,24 @@ impl World {
     pub fn price(&self) -> Price {
         let Some(projection) = self.next_projection() else {
             let counts = Vec::from_iter(self.flocks.iter().map(Flock::len));
-            return self.price_of(&counts, NEGLIGIBLE, &|species, at| self.flocks[species].boids.position(at));
+            return self.price_of(self, &counts, NEGLIGIBLE, &|species, at| self.flocks[species].boids.position(at));
         };
         let made = projection.placed.iter().sum::<usize>().saturating_sub(self.population());
         Price(self.price_in(&projection, NEGLIGIBLE).0 + made as f64 * MAKING)
+    }
+
+    /// What the species' own `metrics` add to the price of measuring it.
+    pub fn price_of_own_metrics(&self) -> Price {
+        if self.scenario.species.values().all(|species| species.metrics.is_empty()) {
+            return Price::default();
+        }
+        let columns = &self.model.columns();
+        let searches = Vec::from_iter(self.model.species.iter().enumerate().map(|(own, species)| {
+            let programs = Compiler::new(&self.scenario, columns, own).metric_programs();
+            Cow::from(species.list_searches_of(own, &programs, self.extremes(own)))
+        }));
+        let counts = Vec::from_iter(self.flocks.iter().map(Flock::len));
+        self.price_of_searches(self, &searches, &counts, NEGLIGIBLE, &|species, at| self.flocks[species].boids.position(at))
     }
 
     /// The price of the costliest tick that formulas and births can lead to in so many ticks.
@@ -80,7 +92,7 @@ impl World {
     /// Boids that are yet to be placed are taken to be where their species starts, and those yet to be born to spread.
     fn price_in(&self, Projection { projected, placed, counts }: &Projection, negligible: f64) -> Price {
         let written = Vec::from_iter(projected.scenario.species.values());
-        projected.price_of(counts, negligible, &|species, at| match at {
+        projected.price_of(self, counts, negligible, &|species, at| match at {
             _ if at < self.flocks[species].len() => self.flocks[species].boids.position(at),
             _ if at < placed[species] => projected.drawn_position(written[species], Site::Start, at as u32, 0),
             _ => [0, 1].map(|axis| {
@@ -91,23 +103,44 @@ impl World {
     }
 
     /// The price of a tick in this world's scenario, with `counts` boids of each species that are at these positions.
-    /// Under `negligible`, an upper bound will do.
-    fn price_of(&self, counts: &[usize], negligible: f64, position: &dyn Fn(usize, usize) -> [f32; 2]) -> Price {
+    /// Under `negligible`, an upper bound will do. The boids' variables are as they are in `living`.
+    fn price_of(&self, living: &Self, counts: &[usize], negligible: f64, position: &dyn Fn(usize, usize) -> [f32; 2]) -> Price {
+        let all = &self.model.species;
+        let searches = Vec::from_iter(all.iter().enumerate().map(|(own, species)| match living.extremes(own) {
+            Some(extremes) => Cow::from(species.list_searches(own, all, extremes)),
+            None => Cow::from(&species.searches),
+        }));
+        self.price_of_searches(living, &searches, counts, negligible, position)
+    }
+
+    fn extremes(&self, species: usize) -> Option<Extremes> {
+        self.model.species[species].extremes(&self.flocks[species].columns)
+    }
+
+    /// The same, for these `searches` of each species.
+    fn price_of_searches(
+        &self,
+        living: &Self,
+        searches: &[Cow<[Search]>],
+        counts: &[usize],
+        negligible: f64,
+        position: &dyn Fn(usize, usize) -> [f32; 2],
+    ) -> Price {
         let (model, space) = (&self.model, self.model.space);
         let trapped = self.trapped(counts, position) * WAY_OUT;
-        let ceiling = trapped + self.add_up(counts, |_, _| 1.0);
+        let ceiling = trapped + self.add_up(counts, searches, |_, _| 1.0);
         if ceiling < negligible {
             return Price(ceiling);
         }
         let of_species = |(own, species): (usize, &Species)| {
-            Sample::of_boids(counts[own], |at| position(own, at), species.usual_radius, space)
+            Sample::of_boids(counts[own], |at| position(own, at), species.index_radius(own, living.extremes(own)), space)
         };
         let flocks = Vec::from_iter(model.species.iter().enumerate().map(of_species));
         let food = Sample::new(self.food.len(), |at| [self.food[at].x, self.food[at].y]);
         let obstacles = Sample::new(self.obstacles.len(), |at| [self.obstacles[at].x, self.obstacles[at].y]);
         let largest = self.obstacles.iter().map(|obstacle| obstacle.radius).fold(0.0, f32::max);
         let sample_of = |target| if let IndexId::Species(species) = target { &flocks[species] } else { &food };
-        let searching = self.add_up(counts, |own, search| match search {
+        let searching = self.add_up(counts, searches, |own, search| match search {
             Search::Around { species, radius, .. } => flocks[species].share_within(&flocks[own], radius, space),
             Search::Ranked { species, candidates } => {
                 let share = f64::from(candidates) / counts[species] as f64;
@@ -142,7 +175,7 @@ impl World {
     }
 
     /// The pairs of a tick, given the `share` of its targets that a species looks at in each search.
-    fn add_up(&self, counts: &[usize], share: impl Fn(usize, Search) -> f64) -> f64 {
+    fn add_up(&self, counts: &[usize], searches: &[Cow<[Search]>], share: impl Fn(usize, Search) -> f64) -> f64 {
         let model = &self.model;
         let count = |species: usize| counts[species] as f64;
         // A boid inside many obstacles is put out of each in turn, and searches again each time.
@@ -154,8 +187,8 @@ impl World {
             let across = |grass: &GrassCells, steps: u32| f64::from(2.0 * radius / grass.cell + 1.0).min(steps.into());
             self.grass.as_ref().map_or(0.0, |grass| across(grass, grass.columns) * across(grass, grass.rows))
         };
-        let of_species = |(own, species): (usize, &Species)| {
-            let searches = species.searches.iter().map(|&search| {
+        let of_species = |own: usize| {
+            let searches = searches[own].iter().map(|&search| {
                 let targets = match search {
                     Search::Around { species, effort, .. } => count(species) * f64::from(effort),
                     Search::Nearest(target) | Search::NearestSeen { target, .. } => match target {
@@ -176,7 +209,7 @@ impl World {
         let is_eaten = model.species.iter().any(|species| species.feeding.is_some());
         let refilling =
             if is_eaten { self.food.len() as f64 * (obstacles + segments.sqrt()) * f64::from(SCALAR) } else { 0.0 };
-        refilling + 2.0 * cells(f32::INFINITY) + model.species.iter().enumerate().map(of_species).sum::<f64>()
+        refilling + 2.0 * cells(f32::INFINITY) + (0..model.species.len()).map(of_species).sum::<f64>()
     }
 }
 
@@ -249,94 +282,3 @@ impl Sample {
     }
 }
 
-impl Species {
-    /// `own` is its index among `all`.
-    pub fn list_searches(&self, own: usize, all: &[Species]) -> Vec<Search> {
-        let mut searches = vec![Search::Obstacles(self.max_speed.most), Search::Walls(self.max_speed.most)];
-        for pass in &self.passes {
-            let radius = pass.fixed_reach() + self.anticipation * self.max_speed.most;
-            let effort = pass.effort();
-            for (zone, _) in &pass.rankings {
-                searches
-                    .extend(pass.with.iter().map(|&species| Search::Ranked { species, candidates: zone.candidates() }));
-            }
-            searches.extend(pass.with.iter().map(|&species| Search::Around { species, radius, effort }));
-        }
-        searches.extend(self.feeding.iter().map(|_| Search::Nearest(IndexId::Food)));
-        for weighted in &self.behaviors {
-            match weighted.behavior {
-                Behavior::Chase { target, in_sight, .. } => self.list_nearest(target, in_sight, &mut searches),
-                Behavior::Avoid { obstacles, .. } => {
-                    self.list_sensor(own, &Sensor::Threat { obstacles }, &mut searches)
-                }
-                Behavior::Flock { .. } | Behavior::Wander { .. } | Behavior::StayInside { .. } | Behavior::Drift(_) => {
-                }
-            }
-        }
-        let events = self.death.iter().chain(self.breeding.iter().map(|breeding| &breeding.event));
-        let expressions = (self.rules.iter().flat_map(|rule| &rule.when))
-            .chain(self.behaviors.iter().flat_map(|weighted| &weighted.scale))
-            .chain(self.feeding.iter().flat_map(|feeding| &feeding.cost))
-            .chain(events.flat_map(|LifeEvent { when, chance, .. }| when.iter().chain([chance])));
-        let mut steps = 0.0;
-        for expression in expressions {
-            expression.leaves().for_each(|sensor| self.list_sensor(own, sensor, &mut searches));
-            steps += expression.nodes().len() as f32;
-        }
-        for (catching, prey) in self.catching.iter().flat_map(|it| it.prey.iter().map(move |prey| (it, prey))) {
-            searches.push(Search::Around { species: prey.species, radius: catching.reach, effort: SCALAR });
-            // An attack is worked out for one boid at a time.
-            let mut alone = Vec::new();
-            for sensor in prey.success.iter().flat_map(Expression::leaves) {
-                match sensor {
-                    Sensor::OfTarget(sensor) => all[prey.species].list_sensor(prey.species, sensor, &mut alone),
-                    _ => self.list_sensor(own, sensor, &mut alone),
-                }
-            }
-            searches.extend(alone.into_iter().map(|search| match search {
-                Search::Around { species, radius, .. } => Search::Around { species, radius, effort: SCALAR },
-                other => other,
-            }));
-            steps += prey.success.as_ref().map_or(0.0, |success| SCALAR * success.nodes().len() as f32);
-        }
-        searches.extend((steps > FREE_STEPS).then_some(Search::Arithmetic(steps)));
-        searches
-    }
-
-    /// Adds what one of its boids looks at to read a sensor.
-    fn list_sensor(&self, own: usize, sensor: &Sensor, searches: &mut Vec<Search>) {
-        let in_sight = |effort| Search::Around { species: own, radius: self.sight.most, effort };
-        // These are found once for a block, however often they are needed.
-        let found_once = match *sensor {
-            Sensor::Neighbors => in_sight(1.0),
-            Sensor::Threat { obstacles: false } => in_sight(2.0),
-            Sensor::Threat { obstacles: true } => {
-                let ahead = self.max_speed.most * self.lookahead + self.clearance;
-                searches.extend(Some(Search::Walls(ahead)).filter(|search| !searches.contains(search)));
-                Search::Obstacles(ahead)
-            }
-            Sensor::Distance(target) => return self.list_nearest(target, false, searches),
-            Sensor::Sees(target) => return self.list_nearest(target, true, searches),
-            Sensor::Within(Target::Grass, radius) => return searches.push(Search::Grass(radius)),
-            Sensor::Within(target, radius) => {
-                return searches.extend(target.items().map(|items| match items {
-                    IndexId::Species(species) => Search::Around { species, radius, effort: 1.0 },
-                    IndexId::Food => Search::NearestSeen { target: items, sight: radius },
-                }));
-            }
-            _ => return,
-        };
-        if !searches.contains(&found_once) {
-            searches.push(found_once);
-        }
-    }
-
-    fn list_nearest(&self, target: Target, in_sight: bool, searches: &mut Vec<Search>) {
-        let sight = self.sight.most;
-        searches.extend((target == Target::Grass).then_some(Search::Grass(sight)));
-        searches.extend(target.items().map(|target| match in_sight && self.cone != Cone::ALL_ROUND {
-            true => Search::NearestSeen { target, sight },
-            false => Search::Nearest(target),
-        }));
-    }
-}

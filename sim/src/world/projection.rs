@@ -7,7 +7,7 @@ use flockd_protocol::Problem;
 use flockd_scenario::input::Fault;
 use flockd_scenario::{Formulas, Scenario, limits};
 
-use super::state::{World, formulas_of};
+use super::state::World;
 use crate::messages as msg;
 use crate::model::Model;
 
@@ -79,7 +79,7 @@ impl World {
 
     /// The world at its costliest in so many ticks, under a `changed` scenario with the same species if one is given.
     pub(crate) fn peak_projection(&self, changed: Option<&Scenario>, ticks: u64) -> Projection {
-        let of_changed = changed.map(|scenario| formulas_of(scenario, self.arithmetic));
+        let of_changed = changed.map(|scenario| self.formulas_of(scenario));
         let (scenario, formulas) = (changed.unwrap_or(&self.scenario), of_changed.as_ref().unwrap_or(&self.formulas));
         let peak = formulas.at_peak(scenario, self.coming(ticks)).unwrap_or_else(|| scenario.clone());
         let placed = if formulas.are_timed() { self.most_placed(&peak) } else { self.counts_under(&peak, |_| false) };

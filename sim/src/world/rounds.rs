@@ -6,12 +6,13 @@ use flockd_protocol::api::Participant;
 use flockd_protocol::play::{Score, Scores, Standing};
 use flockd_protocol::{Problem, play};
 use flockd_scenario::columns::Column;
-use flockd_scenario::language::{Term, Total};
+use flockd_scenario::language::{PlayerTotal, Symbol};
 use flockd_scenario::{Play, limits};
 
 use super::game::{Player, Round, Totals};
 use super::state::World;
 use crate::cancel::CancelToken;
+use crate::math::random::noise_seed;
 use crate::measure::metrics::Measurer;
 use crate::messages as msg;
 
@@ -230,31 +231,33 @@ impl World {
         let Some(score) = self.model.score.as_ref().filter(|_| self.players() > 0) else { return Vec::new() };
         let measurer = Measurer::new(self, cancel);
         // What is the same for all is worked out once.
-        let score = score.map(&mut |term| match term {
-            Term::Total(total) => Err(*total),
-            Term::Parameter(value) => Ok(*value),
-            Term::Metric { species, metric, .. } => Ok(measurer.by_name(species, metric).unwrap_or(f64::NAN)),
-            Term::Unknown(_) => Ok(0.0),
-        });
+        let shared = Vec::from_iter(score.leaves().filter_map(|symbol| match symbol {
+            Symbol::Metric { species, metric } => Some((symbol, measurer.by_name(species, metric).unwrap_or(f64::NAN))),
+            Symbol::Seed => Some((symbol, noise_seed(self.seed).into())),
+            _ => None,
+        }));
         let mut accumulators =
             Vec::from_iter(self.game.players.iter().map(|it| (Totals { alive: 0, ..it.totals }, 0.0)));
         self.owned().filter_map(|(owner, ..)| self.game.place_of(owner)).for_each(|at| accumulators[at].0.alive += 1);
         for (totals, points) in &mut accumulators {
-            let value = score.value(&|term| term.unwrap_or_else(|total| total_of(totals, total)));
+            let value = score.value(&|symbol| match symbol {
+                Symbol::Player(total) => total_of(totals, *total),
+                _ => shared.iter().find(|(known, _)| *known == symbol).map(|it| it.1).or(symbol.constant()).unwrap_or(0.0),
+            });
             *points = if value.is_nan() { 0.0 } else { value.clamp(-HIGHEST, HIGHEST) + 0.0 };
         }
         accumulators
     }
 }
 
-fn total_of(totals: &Totals, total: Total) -> f64 {
+fn total_of(totals: &Totals, total: PlayerTotal) -> f64 {
     match total {
-        Total::Alive => totals.alive.into(),
-        Total::Lifetime => totals.lifetime as f64,
-        Total::Steered => totals.steered as f64,
-        Total::Catches => totals.catches as f64,
-        Total::Bites => totals.bites as f64,
-        Total::Births => totals.births as f64,
-        Total::Caught => totals.caught as f64,
+        PlayerTotal::Alive => totals.alive.into(),
+        PlayerTotal::Lifetime => totals.lifetime as f64,
+        PlayerTotal::Steered => totals.steered as f64,
+        PlayerTotal::Catches => totals.catches as f64,
+        PlayerTotal::Bites => totals.bites as f64,
+        PlayerTotal::Births => totals.births as f64,
+        PlayerTotal::Caught => totals.caught as f64,
     }
 }

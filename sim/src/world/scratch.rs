@@ -11,7 +11,7 @@ use super::objects::{Food, Obstacle};
 use crate::index::Index;
 use crate::index::particles::{Particle, Particles};
 use crate::life::grazing::GrassView;
-use crate::math::random::{Draws, TickRng};
+use crate::math::random::{Draws, TickRng, noise_seed};
 use crate::model::arithmetic::Arithmetic;
 use crate::model::{Model, Species};
 use crate::solid::Solids;
@@ -68,6 +68,12 @@ pub struct Scratch {
     pub player_bites: Vec<AtomicU32>,
     /// For each cell of grass, as [`GrassView`] has them.
     pub claims: Vec<AtomicU64>,
+    /// For each species, as a [`Scene`] has them.
+    pub fed_energies: Vec<Vec<f32>>,
+    /// For each boid of each species, a bit for each variable that has yet to start.
+    pub unstarted: Vec<Vec<u16>>,
+    /// For each boid of one species, the `start` of one of those.
+    pub starts: Vec<f32>,
     pub attacks: Vec<Attack>,
     /// For each species, the slots of those that are caught, that die or that breed.
     pub chosen: Vec<Vec<u32>>,
@@ -118,7 +124,8 @@ impl Scratch {
         let population = flocks.iter().map(Flock::len).sum();
         for (at, flock) in flocks.iter().enumerate() {
             self.flocks[at].summed_area.take(&flock.boids, population, space);
-            self.flocks[at].fit(&flock.boids, species[at].usual_radius, space, skips_gaps, vectors);
+            let radius = species[at].index_radius(at, species[at].extremes(&flock.columns));
+            self.flocks[at].fit(&flock.boids, radius, space, skips_gaps, vectors);
             if anticipated {
                 let squares = flock.boids.vx.iter().zip(&flock.boids.vy).map(|(vx, vy)| vx * vx + vy * vy);
                 self.fastest[at] = squares.fold(0.0, f32::max).sqrt();
@@ -148,12 +155,16 @@ impl Scratch {
     /// What boids see, once it has been fitted and sorted.
     pub fn scene<'a>(&'a self, model: &'a Model, grass: Option<&'a GrassCells>, context: TickContext) -> Scene<'a> {
         let Self { flocks, fastest, food, obstacles, largest_obstacle, claims, .. } = self;
-        let TickContext { rng, tick, ties, arithmetic } = context;
+        let TickContext { rng, seed, tick, ties, arithmetic } = context;
         let grass = grass.map(|grass| GrassView { grass, claims, space: model.space });
         Scene {
             model,
             rng,
+            expression_rng: TickRng::new(seed, tick),
+            noise_seed: noise_seed(seed),
             tick: tick as f32,
+            center: [0.0; 2],
+            fed_energies: None,
             flocks,
             fastest,
             food,
@@ -172,6 +183,7 @@ impl Scratch {
 #[derive(Clone, Copy)]
 pub struct TickContext {
     pub rng: TickRng,
+    pub seed: u64,
     /// The ticks completed.
     pub tick: u64,
     /// As a [`Scene`] has them. They are the same all through a tick.

@@ -12,7 +12,7 @@ use super::flock::{Flock, NO_RULE};
 use super::game::Game;
 use super::objects::{Food, Obstacle, Wall};
 use super::scratch::{Contents, Scratch, TickContext};
-use crate::math::random::{Purpose, TickRng, mix};
+use crate::math::random::{Purpose, TickRng, mix, noise_seed};
 use crate::math::vectors::Vectors;
 use crate::model::Model;
 use crate::model::arithmetic::{Arithmetic, ENGINE};
@@ -72,7 +72,7 @@ impl World {
     pub fn with_engine(scenario: impl Into<Arc<Scenario>>, seed: u64, version: u32) -> Self {
         let arithmetic = Arithmetic::of(version);
         let scenario = scenario.into();
-        let scenario = formulas_of(&scenario, arithmetic).applied(&scenario, 0).map_or(scenario, Arc::new);
+        let scenario = formulas_of(&scenario, arithmetic, seed).applied(&scenario, 0).map_or(scenario, Arc::new);
         let mut world = Self::empty(scenario.clone(), seed, arithmetic);
         world.follow_obstacles(&[]);
         world.follow_food(&[]);
@@ -81,6 +81,7 @@ impl World {
         for (species, written) in scenario.species.values().enumerate() {
             world.populate(species, written);
         }
+        world.start_variables();
         world
     }
 
@@ -89,7 +90,7 @@ impl World {
         Self {
             flocks: model.species.iter().map(|species| Flock::new(species.columns.len())).collect(),
             model: Arc::new(model),
-            formulas: formulas_of(&scenario, arithmetic),
+            formulas: formulas_of(&scenario, arithmetic, seed),
             scenario,
             seed,
             tick: 0,
@@ -120,7 +121,7 @@ impl World {
     /// Goes on by the arithmetic of an earlier [`ENGINE`], or by today's for an unknown one. It is no part of the state.
     pub fn use_engine(&mut self, version: u32) {
         self.arithmetic = Arithmetic::of(version);
-        self.formulas = formulas_of(&self.scenario, self.arithmetic);
+        self.formulas = self.formulas_of(&self.scenario);
     }
 
     /// Refuses commands that would let the population rise above `boids`. It is no part of the state.
@@ -141,6 +142,7 @@ impl World {
     /// Goes on from here with another random seed.
     pub fn reseed(&mut self, seed: u64) {
         self.seed = seed;
+        self.formulas = std::mem::take(&mut self.formulas).seeded(noise_seed(seed).into());
     }
 
     /// Ticks completed.
@@ -283,10 +285,16 @@ impl World {
         let (rng, arithmetic) = (self.rng(), self.arithmetic);
         TickContext {
             rng,
+            seed: self.seed,
             tick: self.tick,
             ties: arithmetic.draws_ties.then(|| rng.draws(Purpose::Tie, 0)),
             arithmetic,
         }
+    }
+
+    /// The formulas of a scenario, as this world would follow them.
+    pub(crate) fn formulas_of(&self, scenario: &Scenario) -> Formulas {
+        formulas_of(scenario, self.arithmetic, self.seed)
     }
 
     pub(crate) fn rng(&self) -> TickRng {
@@ -299,7 +307,7 @@ impl World {
     }
 }
 
-pub(crate) fn formulas_of(scenario: &Scenario, arithmetic: Arithmetic) -> Formulas {
-    let formulas = Formulas::of(scenario);
+fn formulas_of(scenario: &Scenario, arithmetic: Arithmetic, seed: u64) -> Formulas {
+    let formulas = Formulas::of(scenario).seeded(noise_seed(seed).into());
     if arithmetic.confines_formulas { formulas } else { formulas.unconfined() }
 }

@@ -9,6 +9,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
+use flockd_scenario::limits;
+use rayon::prelude::*;
 
 use super::World;
 use super::game::Game;
@@ -19,7 +21,7 @@ use crate::math::simd::{Floats, WIDEST, store};
 use crate::model::Species;
 use crate::steer;
 use crate::steer::added_forces::Forces;
-use crate::steer::{Block, Scene, SensorCache};
+use crate::steer::{Block, Choice, Evaluator, Scene, SensorCache};
 
 /// A world of no more boids than this stays on the calling thread.
 pub const SMALL: usize = 1_024;
@@ -94,11 +96,12 @@ impl World {
         scratch.sort(&self.contents());
         finished(Phase::Sorting);
         self.claim_grass(&scratch, cancel);
+        self.feed_first(&mut scratch, cancel);
         for species in 0..self.flocks.len() {
             scratch.strides[species] = self.steer(species, &scratch, cancel);
-            self.adopt_sorted_columns(species, &mut scratch);
             self.take_bites(species, &mut scratch);
         }
+        (0..self.flocks.len()).for_each(|species| self.adopt_sorted_columns(species, &mut scratch));
         self.forces.0.clear();
         finished(Phase::Steering);
         let start = self.context();
@@ -106,16 +109,19 @@ impl World {
         // The steps from here on draw as the next tick's commands will, but the tick is not yet complete for a sensor.
         let context = TickContext { rng: self.rng(), ..start };
         self.catch(&mut scratch, context, cancel);
+        self.start_variables_in(&mut scratch, context);
         self.count_lives(&mut scratch.player_bites);
         if self.model.species.iter().any(Species::lives) {
             self.age_and_die(&mut scratch, context, cancel);
             self.breed(&mut scratch, context, cancel);
+            self.start_variables_in(&mut scratch, context);
         }
         self.regrow(&mut scratch.claims);
         scratch.food_indexed &= !self.refill_food();
         self.end_visits();
         self.scratch = Some(scratch);
         self.advance_game(cancel);
+        self.start_variables();
         finished(Phase::Settling);
     }
 
@@ -132,6 +138,7 @@ impl World {
         let flock = &mut self.flocks[species];
         let steering = Steering {
             scene,
+            fed_scene: self.model.feeds_first.then_some(Scene { fed_energies: Some(&scratch.fed_energies), ..scene }),
             bites: &scratch.bites,
             forces: &self.forces,
             game: &self.game,
@@ -141,19 +148,45 @@ impl World {
             job,
             cancel,
         };
-        let energy = self.model.species[species].energy.map_or(&mut [][..], |column| &mut flock.columns[column]);
+        let compiled = &self.model.species[species];
+        let (properties, others) = flock.columns.split_at_mut(compiled.variable_columns().end);
+        let mut variables = properties[compiled.traits.len()..].iter_mut();
         steering.split_between_threads(NextState {
             boids: flock.boids.first_mut(flock.rule.len()),
-            energy,
+            energy: compiled.energy.map_or(&mut [], |column| &mut others[column - compiled.variable_columns().end]),
+            variables: (variables.len() > 0).then(|| std::array::from_fn(|_| variables.next().map_or(&mut [][..], |it| it))),
             rules: &mut flock.rule,
         })
     }
 
-    /// Puts a flock's columns in the order in which steering has left its boids. Steering has written the energy itself.
+    /// Works out the energy that each boid has after step 1, if some boid steers by that of its neighbors.
+    pub(crate) fn feed_first(&self, scratch: &mut Scratch, cancel: &CancelToken) {
+        if !self.model.feeds_first {
+            return;
+        }
+        let mut all = std::mem::take(&mut scratch.fed_energies);
+        all.resize_with(self.flocks.len(), Vec::new);
+        let scene = &scratch.scene(&self.model, self.grass.as_ref(), self.context());
+        for (species, energies) in all.iter_mut().enumerate().filter(|(at, _)| self.model.species[*at].energy.is_some()) {
+            energies.resize(self.flocks[species].len(), 0.0);
+            let feed = |(job, energies): (usize, &mut [f32])| {
+                dispatch!(self.vectors.0, simd => feed_rows(simd, scene, species, job * SMALL, energies, cancel));
+            };
+            match self.is_parallel() {
+                true => energies.par_chunks_mut(SMALL).enumerate().for_each(feed),
+                false => energies.chunks_mut(SMALL).enumerate().for_each(feed),
+            }
+        }
+        scratch.fed_energies = all;
+    }
+
+    /// Puts a flock's columns in the order in which steering has left its boids. Steering has written the energy and
+    /// the variables itself.
     fn adopt_sorted_columns(&mut self, species: usize, scratch: &mut Scratch) {
         let pairs = self.flocks[species].columns.iter_mut().zip(&mut scratch.flocks[species].columns);
         for (column, (own, sorted)) in pairs.enumerate() {
-            if Some(column) != self.model.species[species].energy {
+            let compiled = &self.model.species[species];
+            if Some(column) != compiled.energy && !compiled.variable_columns().contains(&column) {
                 std::mem::swap(own, sorted);
             }
         }
@@ -172,6 +205,8 @@ impl World {
 /// The steering of one species.
 struct Steering<'a> {
     scene: Scene<'a>,
+    /// The scene once all have fed, where that shows.
+    fed_scene: Option<Scene<'a>>,
     bites: &'a [AtomicU32],
     forces: &'a Forces,
     game: &'a Game,
@@ -189,18 +224,22 @@ struct NextState<'a> {
     boids: ParticlesMut<'a>,
     /// Empty in a species with no `feeding`.
     energy: &'a mut [f32],
+    /// None in a species that has none. Those that it lacks are empty.
+    variables: Option<[&'a mut [f32]; limits::VARIABLES]>,
     rules: &'a mut [u8],
 }
 
 impl NextState<'_> {
     /// The first `count`, and the rest.
-    fn split(self, count: usize) -> (Self, Self) {
+    fn split(mut self, count: usize) -> (Self, Self) {
         let boids = self.boids.split(count);
         let energy = self.energy.split_at_mut(count.min(self.energy.len()));
         let rules = self.rules.split_at_mut(count);
+        let variables =
+            self.variables.as_mut().map(|all| all.each_mut().map(|it| it.split_off_mut(count..).unwrap_or_default()));
         (
-            Self { boids: boids.0, energy: energy.0, rules: rules.0 },
-            Self { boids: boids.1, energy: energy.1, rules: rules.1 },
+            Self { boids: boids.0, energy: energy.0, variables: self.variables, rules: rules.0 },
+            Self { boids: boids.1, energy: energy.1, variables, rules: rules.1 },
         )
     }
 }
@@ -233,10 +272,13 @@ impl Steering<'_> {
 #[simd]
 fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: NextState) -> f32 {
     let &Steering { ref scene, species, .. } = steering;
-    let NextState { boids: ParticlesMut { first, id, floats: [x, y, vx, vy] }, energy, rules } = next;
+    let NextState { boids: ParticlesMut { first, id, floats: [x, y, vx, vy] }, energy, mut variables, rules } = next;
     let index = &scene.flocks[species];
     let end = first + id.len();
     let mut cache = SensorCache::new(&Block::load(simd, scene, species, first, 1));
+    let compiled = &scene.model.species[species];
+    let mut cost = Evaluator::new(simd, &compiled.feeding_program);
+    let mut evaluator = Evaluator::new(simd, &compiled.steering_program);
     let mut stride = Floats::<S>::splat(simd, 0.0);
     let mut at = first;
     let mut row_end = first;
@@ -247,8 +289,10 @@ fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: NextState) -> f32 {
         let count = Floats::<S>::LEN.min(row_end - at);
         let mut block = Block::load(simd, scene, species, at, count);
         cache.forget();
-        steer::feed(&mut block, &mut cache, |slot, food| steering.count_bite(slot, food));
-        let (rule, sum) = steer::choose(&block, &mut cache);
+        evaluator.forget();
+        steer::feed(&mut block, &mut cache, &mut cost, |slot, food| steering.count_bite(slot, food));
+        block.scene = steering.fed_scene.as_ref().unwrap_or(scene);
+        let Choice { rule, matched, sum } = steer::choose(&block, &mut cache, &mut evaluator);
         let sum = steering.forces.added_to(&block, sum);
         let (p, v) = steer::moved(&block, steer::new_velocity(&block, sum.limit(block.max_force)));
         if block.species.hunted {
@@ -264,6 +308,11 @@ fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: NextState) -> f32 {
         if block.species.feeding.is_some() {
             store(block.energy, energy, place);
         }
+        if let Some(columns) = &mut variables {
+            for (variable, column) in compiled.variables.iter().zip(columns) {
+                store(steer::next_value(&block, &mut cache, &mut evaluator, variable, matched), column, place);
+            }
+        }
         match rules.get_mut(place..place + Floats::<S>::LEN) {
             Some(whole) => whole.iter_mut().zip(rule.as_slice()).for_each(|(slot, rule)| *slot = *rule as u8),
             None => rules[place..].iter_mut().zip(rule.as_slice()).for_each(|(slot, rule)| *slot = *rule as u8),
@@ -271,4 +320,20 @@ fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: NextState) -> f32 {
         at += count;
     }
     stride.reduce_max().sqrt()
+}
+
+/// Writes the energy after feeding of the boids from slot `first` on.
+#[inline(never)]
+#[simd]
+fn feed_rows<S: Simd>(simd: S, scene: &Scene, species: usize, first: usize, energies: &mut [f32], cancel: &CancelToken) {
+    let mut cost = Evaluator::new(simd, &scene.model.species[species].feeding_program);
+    let (mut at, end) = (first, first + energies.len());
+    while at < end && !cancel.is_canceled() {
+        let count = Floats::<S>::LEN.min(scene.flocks[species].row_of(at).end.min(end) - at);
+        let mut block = Block::load(simd, scene, species, at, count);
+        let cache = &mut SensorCache::new(&block);
+        steer::feed(&mut block, cache, &mut cost, |_, _| {});
+        store(block.energy, energies, at - first);
+        at += count;
+    }
 }

@@ -6,7 +6,7 @@ use flockd_protocol::Command;
 use flockd_scenario::{Expression, PlacedFood, PlacedObstacle, PlacedWall, Scenario};
 
 use super::objects::Food;
-use super::state::{World, formulas_of};
+use super::state::World;
 use super::walls::points_of;
 
 impl World {
@@ -81,7 +81,7 @@ impl World {
             }
         }
         if !scenario.formulas.is_empty() {
-            self.formulas = formulas_of(&scenario, self.arithmetic);
+            self.formulas = self.formulas_of(&scenario);
         }
         self.scenario = scenario.into();
     }

@@ -1,0 +1,314 @@
+//! A graph of expressions, laid out as flat code for a machine with registers.
+//!
+//! A register holds a vector, with a boid in each lane. Each node has the register of its own id. After those come the
+//! batches: rows of [`BATCH`] registers, which hold one node of a total for that many neighbors, and which are used
+//! again once a value is no longer needed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use flockd_scenario::language::{self, NodeKind, Operation, Symbol};
+
+use super::graph::{Fold, Graph, NeighborInput, Node, NodeId};
+use super::{Radius, Sensor, Target};
+use crate::math::operations::effort;
+
+/// The neighbors that each step of a total is run over before the next. Such rows stay in the fastest cache.
+pub const BATCH: usize = 32;
+/// The most sums that one loop adds up.
+const SUMS_AT_ONCE: usize = 4;
+/// What every pass has in its first batches.
+const GEOMETRY: [NeighborInput; 3] = [NeighborInput::Offset(0), NeighborInput::Offset(1), NeighborInput::Square];
+
+/// Expressions that are worked out on the same state, and share all that they have in common.
+#[derive(Default)]
+pub struct Program {
+    pub steps: Vec<Step>,
+    pub constants: Vec<(NodeId, f32)>,
+    pub sensors: Vec<Sensor>,
+    pub passes: Vec<TotalPass>,
+    /// For each, its index in each species that has it.
+    pub neighbor_columns: Vec<Vec<Option<usize>>>,
+    pub nodes: usize,
+    pub registers: usize,
+    /// About the work for one boid apart from its neighbors, in additions.
+    pub effort: f32,
+}
+
+/// One number that a program gives.
+#[derive(Clone)]
+pub struct Root {
+    /// The steps that lead to it.
+    pub steps: Range<usize>,
+    pub register: usize,
+    /// Its value, if that is the same for every boid.
+    pub known: Option<f32>,
+}
+
+/// An expression that is worked out on a state of its own.
+pub struct Expression {
+    pub program: Program,
+    pub root: Root,
+}
+
+/// The parts of `and` and `or` are kept apart, so that each is tried only for the boids that it can still decide.
+pub enum Condition {
+    Test(Root),
+    Not(Box<Condition>),
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub node: Node,
+    pub id: NodeId,
+    /// The lanes that it gives a value for, besides those that are asked for: all, or none.
+    pub free_lanes: u16,
+}
+
+/// A register, or a batch of them.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Operand {
+    pub first: u32,
+    /// Masks the number of a neighbor, to give its register from `first` on. It is 0 for a value that is the boid's own.
+    pub mask: u32,
+}
+
+/// All totals with the same X and R.
+pub struct TotalPass {
+    pub among: Target,
+    pub radius: Radius,
+    /// The steps for what its terms read of the boid itself.
+    pub inputs: Range<usize>,
+    /// The first register of its batches, which begin with the offset's x and y, and the squared distance.
+    pub batches: usize,
+    pub steps: Vec<BatchStep>,
+    /// The registers of its folds, each with what it starts from.
+    pub accumulators: Vec<(u32, f32)>,
+    /// About the work for one neighbor, in additions.
+    pub effort: f32,
+}
+
+/// A step of a total, which is run over a batch of neighbors.
+pub enum BatchStep {
+    Apply { operation: Operation, result: u32, arguments: [Operand; 3] },
+    Finite { result: u32, arguments: [Operand; 3] },
+    Load { input: NeighborInput, result: u32 },
+    /// Each term has the register of its sum.
+    Sums { gate: Operand, terms: Vec<(Operand, u32)>, count: u32 },
+    Least { gate: Operand, term: Operand, result: u32 },
+    /// The two registers from `best` on have the squared distance and the id of the nearest so far.
+    Nearest { gate: Operand, term: Operand, result: u32, best: u32 },
+}
+
+impl Program {
+    /// Whether it looks at other things.
+    pub fn searches(&self) -> bool {
+        !self.passes.is_empty() || self.sensors.iter().any(Sensor::searches)
+    }
+
+    /// The sensors that some step reads, each once.
+    pub fn sensors_in_use(&self) -> impl Iterator<Item = &Sensor> {
+        let read = self.steps.iter().filter_map(|step| if let Node::Sensor(index) = step.node { Some(index) } else { None });
+        BTreeSet::from_iter(read).into_iter().map(|index| &self.sensors[index as usize])
+    }
+
+    pub fn reads_energy_of_neighbors(&self) -> bool {
+        let mut steps = self.passes.iter().flat_map(|pass| &pass.steps);
+        steps.any(|step| matches!(step, BatchStep::Load { input: NeighborInput::Energy, .. }))
+    }
+}
+
+/// A program that expressions are still being added to.
+pub struct ProgramBuilder<'a> {
+    pub graph: Graph<'a>,
+    steps: Vec<Step>,
+}
+
+/// These nodes and all that they need, in an order in which they can be run.
+fn closure(mut open: Vec<NodeId>, needs: impl Fn(NodeId) -> Vec<NodeId>) -> BTreeSet<NodeId> {
+    let mut all = BTreeSet::new();
+    while let Some(id) = open.pop() {
+        if all.insert(id) {
+            open.extend(needs(id));
+        }
+    }
+    all
+}
+
+impl<'a> ProgramBuilder<'a> {
+    pub fn new(graph: Graph<'a>) -> Self {
+        Self { graph, steps: Vec::new() }
+    }
+
+    /// An expression that is a number.
+    pub fn number(&mut self, expression: &language::Node<Symbol>) -> Root {
+        let id = self.value(expression).number();
+        self.root(id)
+    }
+
+    /// An expression's one number, or the two of a vector.
+    pub fn value(&mut self, expression: &language::Node<Symbol>) -> language::Value<NodeId> {
+        expression.interpret(&mut self.graph)
+    }
+
+    pub fn condition(&mut self, expression: &language::Node<Symbol>) -> Condition {
+        let mut each = |parts: &[_]| parts.iter().map(|part| self.condition(part)).collect();
+        match &expression.kind {
+            NodeKind::All(parts) => Condition::All(each(parts)),
+            NodeKind::Any(parts) => Condition::Any(each(parts)),
+            NodeKind::Not(inner) => Condition::Not(self.condition(inner).into()),
+            NodeKind::Definition(_, inner) => self.condition(inner),
+            _ => Condition::Test(self.number(expression)),
+        }
+    }
+
+    pub fn root(&mut self, id: NodeId) -> Root {
+        let [root] = self.roots([id]);
+        root
+    }
+
+    /// Numbers that are always wanted together. The steps of each lead to all of them.
+    pub fn roots<const N: usize>(&mut self, ids: [NodeId; N]) -> [Root; N] {
+        let steps = self.schedule(ids.into());
+        ids.map(|id| Root { steps: steps.clone(), register: id as usize, known: self.graph.known(id) })
+    }
+
+    fn schedule(&mut self, wanted: Vec<NodeId>) -> Range<usize> {
+        let graph = &self.graph;
+        let needed = closure(wanted, |id| match graph.node(id) {
+            Node::Apply(_, arguments) => arguments.into(),
+            Node::Fold { pass, .. } => vec![pass],
+            _ => Vec::new(),
+        });
+        let first = self.steps.len();
+        self.steps.extend(needed.into_iter().filter_map(|id| {
+            let (node, free_lanes) = (graph.node(id), if graph.facts(id).is_lazy { 0 } else { u16::MAX });
+            (!matches!(node, Node::Constant(_) | Node::Fold { .. })).then_some(Step { node, id, free_lanes })
+        }));
+        first..self.steps.len()
+    }
+
+    pub fn finish(mut self) -> Program {
+        let nodes = self.graph.nodes.len();
+        let passes = Vec::from_iter((0..self.graph.neighborhoods.len()).map(|index| self.pass(index)));
+        let registers = passes.iter().map(|(_, registers)| *registers).max().unwrap_or(nodes);
+        let Self { graph, steps } = self;
+        let distinct = BTreeMap::from_iter(steps.iter().map(|step| (step.id, step.node)));
+        let effort = distinct.values().map(|node| if let Node::Apply(it, _) = node { effort(*it) } else { 1.0 }).sum();
+        Program {
+            constants: (0..nodes as u32).filter_map(|id| Some((id, graph.known(id)?))).collect(),
+            passes: passes.into_iter().map(|(pass, _)| pass).collect(),
+            sensors: graph.sensors,
+            neighbor_columns: graph.neighbor_columns,
+            steps,
+            nodes,
+            registers,
+            effort,
+        }
+    }
+
+    /// The pass over one of the graph's neighborhoods, and the registers that it takes in all.
+    fn pass(&mut self, neighborhood: usize) -> (TotalPass, usize) {
+        let graph = &self.graph;
+        let nodes = graph.nodes.len() as u32;
+        let folds = Vec::from_iter((0..nodes).filter_map(|id| match graph.node(id) {
+            Node::Fold { pass, fold, gate, term } if graph.node(pass) == Node::Pass(neighborhood as u32) => {
+                Some((id, fold, gate, term))
+            }
+            _ => None,
+        }));
+        let arguments_of = |id| match graph.node(id) {
+            Node::Apply(_, arguments) | Node::Finite(arguments) if graph.facts(id).per_neighbor => arguments.into(),
+            _ => Vec::new(),
+        };
+        let ends = Vec::from_iter(folds.iter().flat_map(|&(.., gate, term)| [gate, term]));
+        let (each, own): (Vec<_>, Vec<_>) =
+            closure(ends.clone(), arguments_of).into_iter().partition(|&id| graph.facts(id).per_neighbor);
+        let mut last_use = BTreeMap::from_iter(each.iter().flat_map(|&id| arguments_of(id).into_iter().map(move |it| (it, id))));
+        last_use.extend(ends.iter().map(|&id| (id, NodeId::MAX)));
+
+        // One spare register takes the counts that nothing reads, and each `nearest` has two.
+        let spare = nodes;
+        let batches = spare + 1 + 2 * folds.len() as u32;
+        let mut rows = BatchAllocator { next: batches + (GEOMETRY.len() * BATCH) as u32, ..BatchAllocator::default() };
+        let (mut steps, mut work) = (Vec::new(), 4.0 + folds.len() as f32);
+        for id in each {
+            let node = graph.node(id);
+            if let Some(nth) = GEOMETRY.iter().position(|input| node == Node::Neighbor(*input)) {
+                rows.held.insert(id, batches + (nth * BATCH) as u32);
+                continue;
+            }
+            let arguments = arguments_of(id);
+            let operands = Vec::from_iter(arguments.iter().map(|&argument| rows.operand(argument)));
+            arguments.iter().filter(|argument| last_use[argument] == id).for_each(|argument| rows.release(*argument));
+            let result = rows.take(id);
+            let arguments = || [operands[0], operands[1], operands[2]];
+            work += match node {
+                Node::Apply(operation, _) => effort(operation),
+                Node::Neighbor(NeighborInput::Draw(_)) => effort(Operation::Hash),
+                _ => 1.0,
+            };
+            steps.push(match node {
+                Node::Apply(operation, _) => BatchStep::Apply { operation, result, arguments: arguments() },
+                Node::Neighbor(input) => BatchStep::Load { input, result },
+                _ => BatchStep::Finite { result, arguments: arguments() },
+            });
+        }
+
+        let mut accumulators = vec![(spare, 0.0)];
+        for gate in BTreeSet::from_iter(folds.iter().map(|&(_, _, gate, _)| gate)) {
+            let of_kind = |kind| folds.iter().filter(move |it| it.1 == kind && it.2 == gate);
+            let terms = Vec::from_iter(of_kind(Fold::Sum).map(|&(id, .., term)| (rows.operand(term), id)));
+            let mut count = of_kind(Fold::Count).map(|&(id, ..)| id).next();
+            let groups = terms.chunks(SUMS_AT_ONCE).chain((terms.is_empty() && count.is_some()).then_some(&[][..]));
+            for terms in groups {
+                let count = count.take().unwrap_or(spare);
+                steps.push(BatchStep::Sums { gate: rows.operand(gate), terms: terms.into(), count });
+            }
+        }
+        for (nth, &(result, fold, gate, term)) in folds.iter().enumerate() {
+            let (gate, term, best) = (rows.operand(gate), rows.operand(term), spare + 1 + 2 * nth as u32);
+            accumulators.push((result, if fold == Fold::Least { f32::INFINITY } else { 0.0 }));
+            match fold {
+                Fold::Least => steps.push(BatchStep::Least { gate, term, result }),
+                Fold::Nearest => {
+                    accumulators.push((best, f32::INFINITY));
+                    steps.push(BatchStep::Nearest { gate, term, result, best });
+                }
+                Fold::Count | Fold::Sum => {}
+            }
+        }
+        let (among, radius) = graph.neighborhoods[neighborhood];
+        let (inputs, batches) = (self.schedule(own), batches as usize);
+        (TotalPass { among, radius, inputs, batches, steps, accumulators, effort: work }, rows.next as usize)
+    }
+}
+
+/// Hands out batches of registers, by a linear scan.
+#[derive(Default)]
+struct BatchAllocator {
+    held: BTreeMap<NodeId, u32>,
+    free: Vec<u32>,
+    next: u32,
+}
+
+impl BatchAllocator {
+    fn take(&mut self, id: NodeId) -> u32 {
+        let first = self.free.pop().unwrap_or_else(|| {
+            self.next += BATCH as u32;
+            self.next - BATCH as u32
+        });
+        self.held.insert(id, first);
+        first
+    }
+
+    fn release(&mut self, id: NodeId) {
+        self.free.extend(self.held.remove(&id));
+    }
+
+    fn operand(&self, id: NodeId) -> Operand {
+        self.held.get(&id).map_or(Operand { first: id, mask: 0 }, |&first| Operand { first, mask: BATCH as u32 - 1 })
+    }
+}
