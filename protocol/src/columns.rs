@@ -82,9 +82,8 @@ impl<'de> Deserialize<'de> for ColumnValues {
             let parts = json[key].as_array().map_or(std::slice::from_ref(&json[key]), Vec::as_slice);
             columns.iter().cloned().zip(parts).filter(|(_, value)| !value.is_null())
         });
-        let values = named
-            .chain(others)
-            .map(|(column, value)| Ok((column, f32::deserialize(value).map_err(D::Error::custom)?)));
+        let values =
+            named.chain(others).map(|(column, value)| Ok((column, f32::deserialize(value).map_err(D::Error::custom)?)));
         values.collect::<Result<_, _>>().map(Self)
     }
 }

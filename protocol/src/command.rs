@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use flockd_scenario::limits::{MAGNITUDE, SIDE};
-use flockd_scenario::{VariableValue, VariableValues, Scenario, limits, wall_points};
+use flockd_scenario::{Scenario, VariableValue, VariableValues, limits, wall_points};
 use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -300,12 +300,23 @@ impl AnyCommand {
 impl Command {
     /// Whether it only guides boids, as a controller may in every tick.
     pub fn is_steering(&self) -> bool {
-        matches!(self, Self::Steer { .. } | Self::SteerMany { .. } | Self::AddForces { .. } | Self::SetVariablesOfMany { .. })
+        matches!(
+            self,
+            Self::Steer { .. } | Self::SteerMany { .. } | Self::AddForces { .. } | Self::SetVariablesOfMany { .. }
+        )
     }
 
     /// Spawns one boid at a position.
     pub fn spawn(species: &str, x: f64, y: f64) -> Self {
-        Self::Spawn { species: species.into(), x: Some(x), y: Some(y), count: None, visit: None, traits: None, variables: None }
+        Self::Spawn {
+            species: species.into(),
+            x: Some(x),
+            y: Some(y),
+            count: None,
+            visit: None,
+            traits: None,
+            variables: None,
+        }
     }
 
     /// Gives a boid a goal.

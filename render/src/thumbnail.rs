@@ -30,7 +30,8 @@ pub fn thumbnail(scenario: &Scenario, cancel: &CancelToken) -> Option<Vec<u8>> {
     }
     let mut world = World::new(shown, 1);
     let ticks = TICKS.min((BUDGET / world.price().time().as_secs_f64()) as u64);
-    let style = Style::from_value(json!({ "hide": ["legend"] })).expect("each key has a default").suited_to(world.scenario());
+    let style =
+        Style::from_value(json!({ "hide": ["legend"] })).expect("each key has a default").suited_to(world.scenario());
     let mut picture = Picture::new(style, SIZE, Timing::still(ticks..=ticks), &[String::new()]);
     picture.cells()[0].follow(&world);
     for _ in 0..ticks {

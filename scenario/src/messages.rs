@@ -29,7 +29,7 @@ crate::messages! {
     unknown_target_name(shown, hint): "`{shown}` is not a sensor, or a trait or variable of each species that it catches. {hint}",
     unknown_name(shown, hint): "`{shown}` is not a sensor, a variable, a trait, a definition or a parameter. Add it under [parameters], or pick one. {hint}",
     unknown_radius(shown, hint): "`{shown}` is not a number, `sight` or one of the `parameters`. {hint}",
-    
+
     unknown_in_formula(shown, hint): "`{shown}` is not one of the `parameters` or `tick`, which are all that a formula reads. {hint}",
     start_outside_range(low, high): "this is outside its `range`. Keep it within {low} to {high}.",
     body_trait_range(name, most): "a `{name}` is from 0 to {most}. Keep it within that.",

@@ -8,7 +8,8 @@ use super::labels::name_of;
 /// Past this many, differences are only counted.
 const NAMED: usize = 12;
 /// The keys that do not bear on a run.
-const LOOKS: [&str; 11] = ["title", "signs", "description", "sliders", "charts", "speed", "color", "colors", "metrics", "size", "trail"];
+const LOOKS: [&str; 11] =
+    ["title", "signs", "description", "sliders", "charts", "speed", "color", "colors", "metrics", "size", "trail"];
 
 /// A sentence that begins with `opening` and lists what `changed` has that `original` has not, unless that is nothing.
 /// The `varied` paths are left out, since the experiment sets those itself.

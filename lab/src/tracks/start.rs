@@ -78,13 +78,20 @@ impl Start {
 
     fn read_state(&mut self, text: &str) -> Result<(), Message> {
         let state: State = serde_json::from_str(text).map_err(|error| msg::not_a_state(&error))?;
-        self.animals.extend(state.boids.into_iter().map(|boid| Animal {
-            species: Some(boid.species),
-            position: [boid.x, boid.y].map(f64::from),
-            velocity: [boid.vx, boid.vy].map(f64::from),
-            lacks_speed: false,
-            energy: boid.columns.get(&Column::Energy).map(f64::from),
-            properties: boid.columns.0.iter().filter_map(|(column, value)| Some((column.property()?.into(), (*value).into()))).collect(),
+        self.animals.extend(state.boids.into_iter().map(|boid| {
+            Animal {
+                species: Some(boid.species),
+                position: [boid.x, boid.y].map(f64::from),
+                velocity: [boid.vx, boid.vy].map(f64::from),
+                lacks_speed: false,
+                energy: boid.columns.get(&Column::Energy).map(f64::from),
+                properties: boid
+                    .columns
+                    .0
+                    .iter()
+                    .filter_map(|(column, value)| Some((column.property()?.into(), (*value).into())))
+                    .collect(),
+            }
         }));
         Ok(())
     }
@@ -123,7 +130,11 @@ impl Start {
                 velocity: [vx * per_tick, vy * per_tick],
                 lacks_speed: tracks.lacks_speed,
                 energy: values.next().flatten(),
-                properties: columns.iter().zip(values).filter_map(|((name, _), value)| Some(((*name).into(), value?))).collect(),
+                properties: columns
+                    .iter()
+                    .zip(values)
+                    .filter_map(|((name, _), value)| Some(((*name).into(), value?)))
+                    .collect(),
             }
         }));
         Ok(())
@@ -165,7 +176,8 @@ impl Start {
                 let Some(column) = Column::of_property(species, name) else { continue };
                 // The engine has 32 bits, so a value that it wrote may lie just outside of the range.
                 let [low, high] = column.range(species);
-                let value = Some(value.clamp(low, high)).filter(|&nearest| nearest as f32 == value as f32).unwrap_or(value);
+                let value =
+                    Some(value.clamp(low, high)).filter(|&nearest| nearest as f32 == value as f32).unwrap_or(value);
                 match column {
                     Column::Variable(_) => _ = boid.variables.insert(name.clone(), VariableValue::Number(value)),
                     _ => _ = boid.traits.insert(name.clone(), value),

@@ -6,8 +6,8 @@ use super::encode::SpeciesNames;
 use super::variables::values;
 use super::{
     BOIDS, Chain, Channel, FOOD, FORMAT, Frame, FrameError, GRASS, LEGEND, Legend, NO_KEYFRAME, OBSTACLES, OWNERS,
-    Owners, Prop, Props, RawBoid, SeenBoid, SeenGrass, TRAIT_NAMES, TRAITS, Traits, VARIABLE_NAMES, VARIABLES, Variables, WALLS, assemble, checksum,
-    walls_section,
+    Owners, Prop, Props, RawBoid, SeenBoid, SeenGrass, TRAIT_NAMES, TRAITS, Traits, VARIABLE_NAMES, VARIABLES,
+    Variables, WALLS, assemble, checksum, walls_section,
 };
 use crate::state::{Food, Obstacle, Wall};
 
@@ -72,7 +72,8 @@ impl Decoder {
 
     /// The values of a variable by which that species is drawn, in the order of [`Decoder::raw_boids`].
     pub fn variable_values(&self, species: usize, name: &str) -> Vec<f32> {
-        let bytes = self.chains_of(species).filter_map(|chain| self.variables.get(&chain.channel())).flat_map(Variables::bytes);
+        let bytes =
+            self.chains_of(species).filter_map(|chain| self.variables.get(&chain.channel())).flat_map(Variables::bytes);
         let value = |byte| values(&self.legend.species[species].variables, byte).find(|(known, _)| *known == name);
         bytes.filter_map(value).map(|(_, value)| value).collect()
     }
@@ -139,7 +140,9 @@ impl Decoder {
                     hunger: species.feeds.then_some(boid.energy as f32 * ENERGY_STEP),
                     rule: boid.rule.checked_sub(1).map(|index| species.rules[usize::from(index)].clone()),
                     traits: traits.map(|(it, &level)| (it.name.clone(), it.value(level))).collect(),
-                    variables: values(&species.variables, bytes.next().unwrap_or(0)).map(|(name, value)| (name.into(), value)).collect(),
+                    variables: values(&species.variables, bytes.next().unwrap_or(0))
+                        .map(|(name, value)| (name.into(), value))
+                        .collect(),
                     owner: Some(self.owner(chain, boid.id)).filter(|&owner| owner != 0),
                 }
             }));
@@ -217,11 +220,15 @@ impl Decoder {
                     let owners = self.owners.entry(chain.channel()).or_default();
                     *owners = owners.read(section, chain)?;
                 }
-                VARIABLE_NAMES if matches!(previous, LEGEND | TRAIT_NAMES) => self.legend.read_variable_names(section)?,
+                VARIABLE_NAMES if matches!(previous, LEGEND | TRAIT_NAMES) => {
+                    self.legend.read_variable_names(section)?
+                }
                 VARIABLES if matches!(previous, BOIDS | TRAITS | OWNERS) => {
                     self.variables.get_mut(&arrival.0).map_or(Ok(()), |variables| variables.read(section))?
                 }
-                TRAIT_NAMES | TRAITS | OWNERS | VARIABLE_NAMES | VARIABLES => return Err(FrameError("a section is out of place")),
+                TRAIT_NAMES | TRAITS | OWNERS | VARIABLE_NAMES | VARIABLES => {
+                    return Err(FrameError("a section is out of place"));
+                }
                 _ => {}
             }
             previous = kind;
@@ -241,7 +248,14 @@ fn read_legend(input: &mut Reader) -> Result<Legend, FrameError> {
         let name = input.name()?;
         let feeds = input.bits(8)? & 1 == 1;
         let rules = (0..input.count(255)?).map(|_| input.name()).collect::<Result<_, _>>()?;
-        legend.species.push(SpeciesNames { name, feeds, breeds: false, rules, traits: Vec::new(), variables: Vec::new() });
+        legend.species.push(SpeciesNames {
+            name,
+            feeds,
+            breeds: false,
+            rules,
+            traits: Vec::new(),
+            variables: Vec::new(),
+        });
     }
     Ok(legend)
 }

@@ -26,7 +26,8 @@ impl VariableName {
         let color = species.color_variable();
         let has_size = species.variables.contains_key("size") && color.is_none_or(|(name, _)| name != "size");
         let mut all = Vec::from_iter(color.map(|(name, variable)| {
-            let top = variable.states.len().checked_sub(1).map_or(if has_size { SHARED } else { ALONE }, |top| top as u8);
+            let top =
+                variable.states.len().checked_sub(1).map_or(if has_size { SHARED } else { ALONE }, |top| top as u8);
             Self { name: name.clone(), range: range_of(name, true), top }
         }));
         let top = ALONE.min(u8::MAX >> width(&all));
@@ -150,7 +151,11 @@ impl Variables {
             section(VARIABLES, out)
         };
         let changes = write(Some(&indexes), &mut bytes.into_iter());
-        if changes.len() * 8 <= self.boids.len() * self.width as usize { changes } else { write(None, &mut self.bytes()) }
+        if changes.len() * 8 <= self.boids.len() * self.width as usize {
+            changes
+        } else {
+            write(None, &mut self.bytes())
+        }
     }
 
     /// Each boid's byte, in id order.
@@ -175,7 +180,8 @@ impl Variables {
 
     pub(super) fn read(&mut self, input: &mut Reader) -> Result<(), FrameError> {
         let count = self.boids.len();
-        let indexes = if input.bits(1)? == 1 { (0..count as u32).collect() } else { input.rising(count, count as u64)? };
+        let indexes =
+            if input.bits(1)? == 1 { (0..count as u32).collect() } else { input.rising(count, count as u64)? };
         for index in indexes {
             self.boids[index as usize].1 = input.bits(self.width)? as u8;
         }

@@ -18,12 +18,16 @@ pub fn marks(world: &World, [low, high]: Area, colors: &Colors) -> Vec<Mark> {
     let lines = species.iter().enumerate().filter_map(|(nth, (name, written))| {
         let coloring = colors.of(world, nth, written);
         let (title, entries): (_, Vec<(Color, String)>) = match (coloring.by, written.color_variable()) {
-            (ColorBy::Rule, _) => {
-                (name.clone(), coloring.of_rules.iter().copied().zip(written.rules().iter().map(|it| it.name.clone())).collect())
-            }
+            (ColorBy::Rule, _) => (
+                name.clone(),
+                coloring.of_rules.iter().copied().zip(written.rules().iter().map(|it| it.name.clone())).collect(),
+            ),
             (ColorBy::State, Some((_, variable))) => {
                 let states = variable.states.iter().zip(0_u8..);
-                (name.clone(), states.map(|(state, number)| (coloring.color_of(number.into()), state.clone())).collect())
+                (
+                    name.clone(),
+                    states.map(|(state, number)| (coloring.color_of(number.into()), state.clone())).collect(),
+                )
             }
             (ColorBy::Wheel | ColorBy::Ramp, Some((variable, _))) => {
                 let ([low, high], steps) = (coloring.range, if coloring.by == ColorBy::Wheel { 4 } else { 5 });
@@ -38,18 +42,26 @@ pub fn marks(world: &World, [low, high]: Area, colors: &Colors) -> Vec<Mark> {
     for (title, entries) in Vec::from_iter(lines).into_iter().rev() {
         let (left, first) = (low[0] + 1.6 * size, marks.len());
         let mut x = left;
-        for (color, words) in [(None, title)].into_iter().chain(entries.into_iter().map(|(color, words)| (Some(color), words))) {
+        for (color, words) in
+            [(None, title)].into_iter().chain(entries.into_iter().map(|(color, words)| (Some(color), words)))
+        {
             let indent = if color.is_some() { 1.1 * size } else { 0.0 };
             let text = Text::new(words.replace('_', " "), [x + indent, baseline], size, colors.theme.faint);
             if x + indent + text.length() > high[0] - size {
                 break;
             }
-            marks.extend(color.map(|color| Mark::Fill(Outline::Circle([x + 0.4 * size, baseline - 0.35 * size], 0.4 * size), color)));
+            marks.extend(
+                color.map(|color| {
+                    Mark::Fill(Outline::Circle([x + 0.4 * size, baseline - 0.35 * size], 0.4 * size), color)
+                }),
+            );
             x += indent + text.length() + size;
             marks.push(Mark::Text(text));
         }
-        let ground = Outline::rectangle([left - 0.7 * size, baseline - 1.35 * size], [x - 0.3 * size, baseline + 0.65 * size]);
-        marks.insert(first, Mark::Fill(ground, colors.background.unwrap_or(colors.theme.background).with_opacity(0.85)));
+        let ground =
+            Outline::rectangle([left - 0.7 * size, baseline - 1.35 * size], [x - 0.3 * size, baseline + 0.65 * size]);
+        marks
+            .insert(first, Mark::Fill(ground, colors.background.unwrap_or(colors.theme.background).with_opacity(0.85)));
         baseline -= 2.0 * size;
     }
     marks

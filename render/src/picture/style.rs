@@ -206,7 +206,8 @@ impl Colors {
         let legible = |color| if self.lightens { self.theme.legible(color) } else { color };
         let parsed = |text: &String| Color::parse(text).filter(|_| self.stops.is_empty()).map(legible);
         let chosen = Vec::from_iter(species.colors.iter().filter_map(parsed));
-        let ranks = Vec::from_iter(rules.iter().map(|rule| rules.iter().filter(|other| other.name < rule.name).count()));
+        let ranks =
+            Vec::from_iter(rules.iter().map(|rule| rules.iter().filter(|other| other.name < rule.name).count()));
         let of_rule = |(nth, rule): (usize, &Rule)| {
             let listed = chosen.get(nth).copied().filter(|_| own == ColorBy::Rule);
             rule.color.as_ref().and_then(parsed).or(listed).unwrap_or_else(|| self.series(ranks[nth]))

@@ -273,8 +273,12 @@ fn alters_boids(before: &Scenario, after: &Scenario) -> bool {
                 new.traits.get(name).is_none_or(|new| new.span()[0] > old.span()[0] || new.span()[1] < old.span()[1])
             };
             let is_refitted = |(name, old): (&String, &flockd_scenario::Variable)| {
-                new.variables.get(name).is_none_or(|new| new.domain(name) != old.domain(name) || new.states != old.states)
+                new.variables
+                    .get(name)
+                    .is_none_or(|new| new.domain(name) != old.domain(name) || new.states != old.states)
             };
-            old.feeding.is_some() && new.feeding.is_none() || old.traits.iter().any(is_cut) || old.variables.iter().any(is_refitted)
+            old.feeding.is_some() && new.feeding.is_none()
+                || old.traits.iter().any(is_cut)
+                || old.variables.iter().any(is_refitted)
         })
 }

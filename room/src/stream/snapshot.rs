@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use bytes::Bytes;
-use flockd_protocol::frame::{Variables, 
-    Chain, Channel, Decoder, Frame, Legend, Owners, Prop, Props, RawBoid, SeenGrass, Traits, assemble, walls_section,
+use flockd_protocol::frame::{
+    Chain, Channel, Decoder, Frame, Legend, Owners, Prop, Props, RawBoid, SeenGrass, Traits, Variables, assemble,
+    walls_section,
 };
 use flockd_protocol::state::Wall;
 
@@ -51,7 +52,10 @@ struct Flock {
 
 impl Flock {
     fn keyframe(&self) -> Vec<u8> {
-        followed_by(self.chain.keyframe(), [self.traits.keyframe(), self.owners.keyframe(&self.chain), self.variables.keyframe()])
+        followed_by(
+            self.chain.keyframe(),
+            [self.traits.keyframe(), self.owners.keyframe(&self.chain), self.variables.keyframe()],
+        )
     }
 }
 
@@ -190,7 +194,8 @@ impl Snapshot {
             let known = &earlier.get()?.known;
             let newcomers = traits.delta(&known.traits)?;
             let (chain, moves) = known.chain.advance(&self.legend, population, &boids, before.ticks, self.paused)?;
-            let delta = followed_by(moves, [newcomers, owners.delta(&known.owners, &chain), variables.delta(&known.variables)]);
+            let delta =
+                followed_by(moves, [newcomers, owners.delta(&known.owners, &chain), variables.delta(&known.variables)]);
             Some((chain, delta))
         });
         let (chain, delta) = advanced.unzip();
@@ -216,7 +221,9 @@ impl Snapshot {
         let columns = self.legend.variable_names(species).map_while(|name| self.source.variable(species, name));
         let variables = match &Vec::from_iter(columns)[..] {
             [] => Variables::default(),
-            columns => Variables::new(&self.legend, channel.species, boids.iter().map(|it| it.id).zip(places()), columns),
+            columns => {
+                Variables::new(&self.legend, channel.species, boids.iter().map(|it| it.id).zip(places()), columns)
+            }
         };
         boids.sort_unstable_by_key(|boid| boid.id);
         (boids, traits, owners, variables)

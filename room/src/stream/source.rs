@@ -147,8 +147,12 @@ impl Source {
             let (owner, written) = scenario.species.iter().nth(species).expect("it is a species' index");
             let variable = &written.variables[name];
             let [low, high] = match self {
-                Self::World(_) => variable.drawn_range(name, is_color, self.variable(species, name).unwrap_or_default()),
-                Self::Relayed(relayed) => return relayed.decoder.legend().variable_range(species, name).unwrap_or_default(),
+                Self::World(_) => {
+                    variable.drawn_range(name, is_color, self.variable(species, name).unwrap_or_default())
+                }
+                Self::Relayed(relayed) => {
+                    return relayed.decoder.legend().variable_range(species, name).unwrap_or_default();
+                }
             };
             let is_unchanged = |(_, old): &(&Legend, &Scenario)| {
                 old.species.keys().eq(scenario.species.keys())

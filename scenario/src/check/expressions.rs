@@ -80,9 +80,10 @@ impl Checker<'_> {
                 continue;
             }
             let is_new = earlier.as_ref().is_some_and(|earlier| earlier.iter().all(|it| it.span != span));
-            let message = missing.filter(|_| is_new).and_then(|missing| self.removed(&missing, &user)).unwrap_or_else(
-                || msg::in_expression(excerpt(text), &message),
-            );
+            let message = missing
+                .filter(|_| is_new)
+                .and_then(|missing| self.removed(&missing, &user))
+                .unwrap_or_else(|| msg::in_expression(excerpt(text), &message));
             self.faults.push(Fault::new(path, message).within(span));
         }
     }

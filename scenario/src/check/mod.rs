@@ -25,7 +25,14 @@ const MAX_FAULTS: usize = 1_000;
 /// What is wrong with a scenario that fits its schema. `before` is the scenario that it is a change of, if it is one.
 pub fn faults(scenario: &Scenario, before: Option<&Scenario>) -> Vec<Fault> {
     let (formulas, of_formulas) = Formulas::checked(scenario);
-    let mut checker = Checker { scenario, before, formulas, columns: OnceCell::new(), has_faulty_definitions: false, faults: Vec::new() };
+    let mut checker = Checker {
+        scenario,
+        before,
+        formulas,
+        columns: OnceCell::new(),
+        has_faulty_definitions: false,
+        faults: Vec::new(),
+    };
     checker.all(of_formulas);
     checker.faults
 }
@@ -192,7 +199,10 @@ impl Checker<'_> {
     /// Checks that `name` is a species or a group, or also the food or the grass.
     fn target(&mut self, path: String, name: &str, or_food: bool, user: &Message) {
         if !self.scenario.subject(name).is_some_and(|subject| or_food || matches!(subject, Subject::Boids(_))) {
-            self.fault(path, self.removed_subject(name, user).unwrap_or_else(|| self.scenario.unknown_subject(name, or_food)));
+            self.fault(
+                path,
+                self.removed_subject(name, user).unwrap_or_else(|| self.scenario.unknown_subject(name, or_food)),
+            );
         }
     }
 

@@ -39,9 +39,10 @@ impl<'a> Test<'a> {
         let against = |sensor: &'a Condition, comparison, bound: &'a Condition| match (sensor.leaf()?, &bound.kind) {
             // A count's radius may be on a slider too.
             (Symbol::Own(Sensor::Within(..)), _) => None,
-            (Symbol::Own(sensor), NodeKind::Number(_) | NodeKind::Leaf(Symbol::Parameter(..) | Symbol::Constant(_))) => {
-                Some((sensor, comparison, bound))
-            }
+            (
+                Symbol::Own(sensor),
+                NodeKind::Number(_) | NodeKind::Leaf(Symbol::Parameter(..) | Symbol::Constant(_)),
+            ) => Some((sensor, comparison, bound)),
             _ => None,
         };
         let comparison = match &node.kind {

@@ -33,7 +33,8 @@ impl Scenario {
             }
             // The state repeats these names for every boid.
             let rules = species.rules.iter().flatten().map(|rule| &rule.name);
-            let names = rules.chain(species.traits.keys()).chain(species.variables.keys()).chain(species.metrics.keys());
+            let names =
+                rules.chain(species.traits.keys()).chain(species.variables.keys()).chain(species.metrics.keys());
             if names.chain([name]).any(|name| name.chars().count() > limits::NAME_LENGTH) {
                 faults.push(Fault::new(&path, msg::name_too_long()));
             }

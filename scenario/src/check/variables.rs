@@ -42,7 +42,10 @@ impl Checker<'_> {
                     if state == "sd" {
                         self.fault(format!("{path}.{number}"), msg::name_taken(msg::the_metric(state)));
                     } else if first != number && !variable.states[..number].contains(state) {
-                        self.fault(format!("{path}.{number}"), msg::state_has_two_numbers(excerpt(state), first, number));
+                        self.fault(
+                            format!("{path}.{number}"),
+                            msg::state_has_two_numbers(excerpt(state), first, number),
+                        );
                     }
                 }
             }
@@ -71,8 +74,9 @@ impl Checker<'_> {
         }
         for (index, boid) in species.boids.iter().enumerate() {
             for (name, value) in &boid.variables {
-                let counts =
-                    |_: &_| self.faults.len() < MAX_FAULTS && !self.has_moving_range(&format!("{path}.variables.{name}"));
+                let counts = |_: &_| {
+                    self.faults.len() < MAX_FAULTS && !self.has_moving_range(&format!("{path}.variables.{name}"))
+                };
                 if let Some(message) = species.variable_value(name, value).err().filter(counts) {
                     self.out_of_range(format!("{path}.boids.{index}.variables.{}", excerpt(name)), message);
                 }
@@ -114,7 +118,8 @@ impl Checker<'_> {
     /// Checks that a rule of the species `owner` sets only its variables.
     pub(super) fn sets(&mut self, path: &str, rule: &Rule, owner: &str, species: &Species) {
         for name in rule.set.keys().filter(|name| !species.variables.contains_key(*name)) {
-            let was_there = self.had(|before| before.species.get(owner).is_some_and(|it| it.variables.contains_key(name)));
+            let was_there =
+                self.had(|before| before.species.get(owner).is_some_and(|it| it.variables.contains_key(name)));
             let message = match was_there {
                 true => in_use(msg::the_variable(name), &msg::the_rule_of(&rule.name, excerpt(owner))),
                 false => msg::unknown_variable(excerpt(name), suggest(name, species.variables.keys())),

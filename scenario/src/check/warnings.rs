@@ -70,9 +70,10 @@ impl Scenario {
         let of_species = self.species.iter().flat_map(|(name, species)| {
             self.read_all(species).map(move |((key, text), resolved)| (format!("species.{name}.{key}"), text, resolved))
         });
-        let formulas = self.formulas.iter().map(|(path, formula)| {
-            (place_of(path), formula.text(), Scope::of_formulas(self).read(&formula.text()))
-        });
+        let formulas = self
+            .formulas
+            .iter()
+            .map(|(path, formula)| (place_of(path), formula.text(), Scope::of_formulas(self).read(&formula.text())));
         let warnings = of_species.chain(formulas).filter_map(|(path, text, Resolved { tree, .. })| {
             let span = tree.undefined_part(&Symbol::constant)?.span.clone();
             Some(Fault::new(path, msg::undefined_at_present(excerpt(&text[span.clone()]))).within(span))
@@ -92,13 +93,15 @@ impl Scenario {
         let mut found = Vec::new();
         let mut warn = |applies: bool, key: &str, why: Message| found.extend(applies.then(|| (key.into(), why)));
         let has_no_energy = species.feeding.is_none();
-        if let Some(mode @ ("hunger" | "energy")) =
-            species.color.as_deref().filter(|it| !species.has_property(it))
-        {
+        if let Some(mode @ ("hunger" | "energy")) = species.color.as_deref().filter(|it| !species.has_property(it)) {
             warn(has_no_energy, "color", msg::color_needs_energy(mode));
         }
         let color = species.color.as_deref().unwrap_or_default();
-        warn(!species.colors.is_empty() && !species.has_property(color) && color != "rule", "colors", msg::colors_unused());
+        warn(
+            !species.colors.is_empty() && !species.has_property(color) && color != "rule",
+            "colors",
+            msg::colors_unused(),
+        );
         for rule in species.rules.iter().flatten().filter(|rule| rule.color.is_some()) {
             warn(color != "rule", &format!("rules.{}.color", rule.name), msg::rule_color_unused());
         }
@@ -114,7 +117,8 @@ impl Scenario {
         }
         for (key, expression) in species.expressions_of_life() {
             let is_chance = key.ends_with("chance") || key.ends_with("success");
-            let constant = Some(Scope::of(self, species, key).read(&expression.text()).tree).filter(|it| it.leaves().next().is_none());
+            let constant = Some(Scope::of(self, species, key).read(&expression.text()).tree)
+                .filter(|it| it.leaves().next().is_none());
             let is_cut = constant.is_some_and(|it| !(0.0..=1.0).contains(&it.value(&|_| 0.0)));
             warn(is_chance && is_cut, key, msg::chance_out_of_range());
         }

@@ -121,7 +121,9 @@ impl Formulas {
 
     /// Whether one of them sets the number at `path`, which is in its usual spelling, or one in the list there.
     pub(crate) fn governs(&self, path: &str) -> bool {
-        self.all.iter().any(|it| it.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+        self.all
+            .iter()
+            .any(|it| it.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
     }
 
     /// The keys of the formulas that `other` has too, but for a value that stands at another number there.

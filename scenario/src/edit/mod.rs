@@ -73,7 +73,9 @@ impl Scenario {
             // Only a table can be a new species, behavior, trait or variable: anything else under a new name is a typo.
             let is_open = matches!(
                 path.split('.').collect::<Vec<_>>()[..],
-                ["groups" | "formulas" | "definitions", ..] | ["species", _, "metrics", _] | ["species", _, "rules", _, "set", _]
+                ["groups" | "formulas" | "definitions", ..]
+                    | ["species", _, "metrics", _]
+                    | ["species", _, "rules", _, "set", _]
             );
             let may_add = new.is_object() || new.is_null() || is_open;
             let place = find(&mut draft.value, path, may_add).map_err(|fault| with_whole_paths(self, fault))?;

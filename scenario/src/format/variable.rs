@@ -139,7 +139,8 @@ impl Variable {
             return self.domain(name).range.map(|end| end as f32);
         }
         let beyond = |value: f32| {
-            let round = (-6..8).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| (digit * libm::exp10(power.into())) as f32));
+            let round =
+                (-6..8).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| (digit * libm::exp10(power.into())) as f32));
             [0.0].into_iter().chain(round).find(|&round| round >= value).unwrap_or(value)
         };
         let [low, high] = values.iter().fold([0.0_f32; 2], |[low, high], &value| [low.min(value), high.max(value)]);
@@ -203,7 +204,9 @@ impl Species {
             &VariableValue::Number(number) if domain.is_whole && domain.fitted(number) != number => {
                 Err(msg::not_a_state_number(number, high))
             }
-            &VariableValue::Number(number) if (low..=high).contains(&number) || domain.wraps && number.abs() <= MAGNITUDE => {
+            &VariableValue::Number(number)
+                if (low..=high).contains(&number) || domain.wraps && number.abs() <= MAGNITUDE =>
+            {
                 Ok(domain.fitted(number))
             }
             &VariableValue::Number(number) => Err(msg::variable_out_of_range(number, low, high)),

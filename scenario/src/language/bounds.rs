@@ -47,7 +47,9 @@ impl Interpreter for Intervals<'_> {
             Select if truth(a) == [0.0; 2] => c,
             Select => [Min.apply([b[0], c[0], 0.0]), Max.apply([b[1], c[1], 0.0])],
             Hash => [0.0, 1.0],
-            _ if a.iter().chain(&b).any(|end| !end.is_finite()) && matches!(operation, Sin | Cos | Remainder) => UNKNOWN,
+            _ if a.iter().chain(&b).any(|end| !end.is_finite()) && matches!(operation, Sin | Cos | Remainder) => {
+                UNKNOWN
+            }
             _ if a.iter().chain(&b).any(|end| end.is_nan()) => UNKNOWN,
             Sin | Cos => [-1.0, 1.0],
             Angle => [-180.0, 180.0],

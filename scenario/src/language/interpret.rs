@@ -165,7 +165,8 @@ impl Node<Symbol> {
         };
         let parts = if matches!(self.kind, NodeKind::Definition(..)) { Vec::new() } else { self.parts() };
         parts.into_iter().rev().find_map(|part| part.undefined_part(known)).or_else(|| {
-            let is_undefined = self.nodes().iter().all(is_known) && self.value(&|leaf| known(leaf).unwrap_or(0.0)).is_nan();
+            let is_undefined =
+                self.nodes().iter().all(is_known) && self.value(&|leaf| known(leaf).unwrap_or(0.0)).is_nan();
             is_undefined.then_some(self)
         })
     }
@@ -195,9 +196,14 @@ fn call<I: Interpreter>(with: &mut I, function: Function, arguments: &[Value<I::
         }
         Function::Rotate => {
             let [cosine, sine] = [Cos, Sin].map(|operation| with.unary(operation, b));
-            return Value::Vector([with.products(Subtract, [x, y], [cosine, sine]), with.products(Add, [x, y], [sine, cosine])]);
+            return Value::Vector([
+                with.products(Subtract, [x, y], [cosine, sine]),
+                with.products(Add, [x, y], [sine, cosine]),
+            ]);
         }
-        Function::Steer => return Value::Vector(steer(with, [x, y], arguments[1].vector(), [arguments[2].number(), b])),
+        Function::Steer => {
+            return Value::Vector(steer(with, [x, y], arguments[1].vector(), [arguments[2].number(), b]));
+        }
         Function::X | Function::Random => x,
         Function::Y => y,
         Function::Power => with.binary(Power, a, b),
@@ -213,7 +219,9 @@ fn call<I: Interpreter>(with: &mut I, function: Function, arguments: &[Value<I::
         Function::Sign => with.unary(Sign, a),
         Function::Normal => normal(with, [a, b]),
         Function::Noise => {
-            let cells = Vec::from_iter((0..3).map(|axis| arguments[..arguments.len() - 1].get(axis).map(|coordinate| noise_cell(with, coordinate.number()))));
+            let cells = Vec::from_iter((0..3).map(|axis| {
+                arguments[..arguments.len() - 1].get(axis).map(|coordinate| noise_cell(with, coordinate.number()))
+            }));
             let value = noise(with, b, &cells);
             let value = with.with_constant(Max, value, 0.0);
             with.with_constant(Min, value, 1.0)

@@ -101,9 +101,7 @@ impl Scenario {
     /// Whether a species' own behaviors or expressions name `goal`. Its metrics do not count.
     pub fn names_goal(&self, species: &Species) -> bool {
         let is_goal = |name: &str| name == GOAL && self.subject(name) == Some(Subject::Goal);
-        let senses_goal = |leaf: &Symbol| {
-            matches!(leaf, Symbol::Own(sensor) | Symbol::Target(sensor) if sensor.subject() == Some(&Subject::Goal))
-        };
+        let senses_goal = |leaf: &Symbol| matches!(leaf, Symbol::Own(sensor) | Symbol::Target(sensor) if sensor.subject() == Some(&Subject::Goal));
         let mut expressions = self.read_with(species, GOAL).filter(|((key, _), _)| !key.starts_with("metrics."));
         species.behaviors.values().filter_map(Behavior::target).any(is_goal)
             || expressions.any(|(_, resolved)| resolved.tree.leaves().any(senses_goal))
@@ -114,7 +112,8 @@ impl Scenario {
     pub fn start_order(&self, species: &Species) -> Vec<usize> {
         let mut waiting = Vec::from_iter(species.variables.iter().enumerate().map(|(at, (name, variable))| {
             let key = format!("variables.{name}.start");
-            let start = variable.start.expression().map(|start| Scope::of(self, species, &key).read(&start.text()).tree);
+            let start =
+                variable.start.expression().map(|start| Scope::of(self, species, &key).read(&start.text()).tree);
             (at, name, start)
         }));
         waiting.sort_by_key(|(_, name, _)| BODY_TRAITS.iter().all(|(key, _)| key != name));
@@ -123,7 +122,9 @@ impl Scenario {
             leaves.any(|leaf| matches!(leaf, Symbol::Own(Sensor::Property(read)) if read == name))
         };
         let mut order = Vec::new();
-        while let Some(next) = waiting.iter().position(|(.., start)| !waiting.iter().any(|(_, name, _)| reads(start, name))) {
+        while let Some(next) =
+            waiting.iter().position(|(.., start)| !waiting.iter().any(|(_, name, _)| reads(start, name)))
+        {
             order.push(waiting.remove(next).0);
         }
         order
@@ -139,7 +140,8 @@ impl Scenario {
         let (mut names, mut open) = (BTreeSet::new(), Vec::from_iter(texts));
         while let Some(text) = open.pop() {
             for leaf in parse(&text).iter().flat_map(Node::leaves) {
-                let first = if leaf.of_target { "target" } else { leaf.name.text.split('.').next().unwrap_or_default() };
+                let first =
+                    if leaf.of_target { "target" } else { leaf.name.text.split('.').next().unwrap_or_default() };
                 if names.insert(first.to_owned()) {
                     open.extend(self.definitions.get(first).map(Expression::text));
                 }

@@ -80,7 +80,8 @@ impl<'a> Names<'a> {
         let name = word.text.as_str();
         if reference.subject.is_none() {
             let is_hidden = self.has_boid()
-                && (self.have(&self.own(), |species| species.has_property(name)) || is_reserved(name) && !reference.is_bound);
+                && (self.have(&self.own(), |species| species.has_property(name))
+                    || is_reserved(name) && !reference.is_bound);
             let of_player = PLAYER_TOTALS.iter().find(|(known, _)| *known == name);
             match (scenario.parameters.get(name), scenario.state(name), of_player, self.scope.context) {
                 (Some(parameter), ..) if !is_hidden => return Ok(Symbol::Parameter(name.into(), parameter.0)),
@@ -228,7 +229,9 @@ impl<'a> Names<'a> {
         unspaced_minus(name).unwrap_or_else(|| match name {
             _ if SEARCHES.contains(&name) && self.among.is_some() => msg::did_you_mean_other(name),
             _ if SEARCHES.contains(&name) => msg::sensor_needs_subject(name),
-            _ if reference.of_target => msg::unknown_target_name(excerpt(name), suggest(name, properties.chain(sensors))),
+            _ if reference.of_target => {
+                msg::unknown_target_name(excerpt(name), suggest(name, properties.chain(sensors)))
+            }
             _ => msg::unknown_name(excerpt(name), suggest(name, properties.chain(self.shared_names()).chain(sensors))),
         })
     }

@@ -10,8 +10,13 @@ use crate::{limits, messages as msg};
 /// The sensors that take an X in parentheses.
 pub(super) const SEARCHES: [&str; 4] = ["distance", "sees", "offset", "neighbors"];
 const SUMS: &[(&str, Operator)] = &[("+", Operator::Add), ("-", Operator::Subtract), ("−", Operator::Subtract)];
-const PRODUCTS: &[(&str, Operator)] =
-    &[("*", Operator::Multiply), ("×", Operator::Multiply), ("/", Operator::Divide), ("÷", Operator::Divide), ("%", Operator::Remainder)];
+const PRODUCTS: &[(&str, Operator)] = &[
+    ("*", Operator::Multiply),
+    ("×", Operator::Multiply),
+    ("/", Operator::Divide),
+    ("÷", Operator::Divide),
+    ("%", Operator::Remainder),
+];
 const COMPARISONS: &[(&str, Comparison)] = &[
     ("<=", Comparison::LessOrEqual),
     ("≤", Comparison::LessOrEqual),
@@ -242,7 +247,8 @@ impl<'a> Parser<'a> {
         let mut rest = Vec::new();
         while let Some(operator) = self.take_one_of(operators) {
             let sign = self.at - 1;
-            if operator == Operator::Remainder && self.rest().chars().next().is_none_or(|next| "),*/<>".contains(next)) {
+            if operator == Operator::Remainder && self.rest().chars().next().is_none_or(|next| "),*/<>".contains(next))
+            {
                 return Err(SyntaxError { message: msg::percent_sign(), span: sign..sign + 1 });
             }
             rest.push((operator, part(self)?));

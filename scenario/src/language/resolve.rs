@@ -176,9 +176,10 @@ impl Resolver<'_> {
             NodeKind::Leaf(reference) => self.reference(reference, span),
             NodeKind::Call(function, arguments) => self.call(*function, arguments, span),
             NodeKind::Chain(first, rest) => self.chain(first, rest, span),
-            NodeKind::Compare(comparison, sides) => {
-                number(NodeKind::Compare(*comparison, sides.each_ref().map(|side| self.typed(side, Type::Number)).into()))
-            }
+            NodeKind::Compare(comparison, sides) => number(NodeKind::Compare(
+                *comparison,
+                sides.each_ref().map(|side| self.typed(side, Type::Number)).into(),
+            )),
             NodeKind::Not(inner) => number(NodeKind::Not(self.typed(inner, Type::Number).into())),
             NodeKind::All(parts) => number(NodeKind::All(self.numbers(parts))),
             NodeKind::Any(parts) => number(NodeKind::Any(self.numbers(parts))),
@@ -246,7 +247,10 @@ impl Resolver<'_> {
                     self.expect(other, wanted);
                 }
             }
-            _ => typed.iter().zip(signature.arguments.iter().cycle()).for_each(|(part, wanted)| self.expect(part, *wanted)),
+            _ => typed
+                .iter()
+                .zip(signature.arguments.iter().cycle())
+                .for_each(|(part, wanted)| self.expect(part, *wanted)),
         }
         let implied = match function {
             Function::Noise => vec![Symbol::Seed],
@@ -299,7 +303,9 @@ impl Resolver<'_> {
             Some(_) if context == Context::Metric && !outer.has_boid() => {
                 return self.refuse(span, msg::outside_species_total(self.written(span)));
             }
-            Some(_) if context == Context::Start || !outer.has_boid() => return self.refuse(span, msg::no_totals_here()),
+            Some(_) if context == Context::Start || !outer.has_boid() => {
+                return self.refuse(span, msg::no_totals_here());
+            }
             Some(reference) => {
                 let (species, radius) = match outer.among(reference) {
                     Ok(among) => among,

@@ -184,7 +184,9 @@ impl Symbol {
             {
                 Type::Vector
             }
-            Self::Other(Neighbor::Offset | Neighbor::Direction | Neighbor::Velocity | Neighbor::Heading) => Type::Vector,
+            Self::Other(Neighbor::Offset | Neighbor::Direction | Neighbor::Velocity | Neighbor::Heading) => {
+                Type::Vector
+            }
             _ => Type::Number,
         }
     }

@@ -31,7 +31,7 @@ pub enum NodeKind<L> {
     /// Parts joined by `and`.
     All(Vec<Node<L>>),
     /// Parts joined by `or`.
-        Any(Vec<Node<L>>),
+    Any(Vec<Node<L>>),
     /// One value made of one for each of many boids.
     Total(Box<Total<L>>),
     /// The name of a definition, and what it stands for. The spans in that are of the definition's text.

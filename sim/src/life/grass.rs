@@ -1,11 +1,13 @@
 //! The grass from tick to tick.
 
-use std::sync::atomic::AtomicU64;
-
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 use flockd_protocol::state::GrassCells;
 
 use crate::math::random::Purpose;
 use crate::world::World;
+use crate::world::scratch::Scratch;
 
 impl World {
     /// The grass, if there is any.
@@ -42,12 +44,22 @@ impl World {
         grass
     }
 
-    /// The grass's part of step 7. The cells that have `claims` were grazed in this tick.
-    pub(crate) fn regrow(&mut self, claims: &mut [AtomicU64]) {
+    /// The grass's part of step 7. The cells that were claimed were grazed in this tick.
+    pub(crate) fn regrow(&mut self, Scratch { claims, claimed, .. }: &mut Scratch) {
         let Some(grass) = &mut self.grass else { return };
-        for (ticks, claim) in grass.bare.iter_mut().zip(claims) {
-            *ticks = if std::mem::take(claim.get_mut()) != 0 { self.model.regrow } else { *ticks };
+        for (word, bits) in claimed.iter_mut().enumerate() {
+            let mut bits = std::mem::take(bits.get_mut());
+            while bits != 0 {
+                let cell = 64 * word + bits.trailing_zeros() as usize;
+                (grass.bare[cell], *claims[cell].get_mut()) = (self.model.regrow, 0);
+                bits &= bits - 1;
+            }
         }
-        grass.bare.iter_mut().for_each(|ticks| *ticks = ticks.saturating_sub(1));
+        dispatch!(self.vectors.0, simd => count_down(simd, &mut grass.bare));
     }
+}
+
+#[simd]
+fn count_down<S: Simd>(_: S, ticks: &mut [u32]) {
+    ticks.iter_mut().for_each(|ticks| *ticks = ticks.saturating_sub(1));
 }

@@ -4,8 +4,10 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use fearless_simd::prelude::*;
 use flockd_protocol::state::GrassCells;
 
+use crate::math::simd::{Floats, Ints, Mask, Vec2, load};
 use crate::math::space::Space;
 
 /// The grass during a tick.
@@ -14,6 +16,8 @@ pub struct GrassView<'a> {
     pub grass: &'a GrassCells,
     /// For each cell, the highest rank among those that want to graze it in this tick, or 0. Empty if none grazes.
     pub claims: &'a [AtomicU64],
+    /// A bit for each cell that has a claim, and a spare word. Empty if none grazes.
+    pub claimed: &'a [AtomicU64],
     pub space: Space,
 }
 
@@ -24,17 +28,48 @@ impl GrassView<'_> {
 
     /// The column or row of a coordinate.
     fn step(&self, axis: usize, at: f32) -> usize {
-        ((at / self.grass.cell) as usize).min(self.dimensions()[axis] - 1)
+        ((at / self.grass.cell) as u32 as usize).min(self.dimensions()[axis] - 1)
     }
 
     /// The middle of as much of a column or row as is in the world.
-    fn middle(&self, axis: usize, step: usize) -> f32 {
+    #[inline(always)]
+    pub fn middle(&self, axis: usize, step: usize) -> f32 {
         let start = step as f32 * self.grass.cell;
         (start + (start + self.grass.cell).min(self.space.size[axis])) / 2.0
     }
 
     pub fn cell_at(&self, [x, y]: [f32; 2]) -> usize {
         self.step(1, y) * self.dimensions()[0] + self.step(0, x)
+    }
+
+    /// [`GrassView::cell_at`], in each lane.
+    #[inline(always)]
+    pub fn cells_at<S: Simd>(&self, p: Vec2<S>) -> Ints<S> {
+        let GrassCells { cell, columns, rows, .. } = *self.grass;
+        let column = (p.x / cell).min((columns - 1) as f32).to_int::<S::i32s>().bitcast::<Ints<S>>();
+        (p.y / cell).min((rows - 1) as f32).to_int::<S::i32s>().bitcast::<Ints<S>>() * columns + column
+    }
+
+    /// [`GrassView::middle`], in each lane.
+    #[inline(always)]
+    pub fn middles<S: Simd>(&self, axis: usize, steps: Ints<S>) -> Floats<S> {
+        let start = steps.bitcast::<S::i32s>().to_float::<Floats<S>>() * self.grass.cell;
+        (start + (start + self.grass.cell).min(self.space.size[axis])) / 2.0
+    }
+
+    /// [`GrassView::is_green`], for the cells from `first` on.
+    #[inline(always)]
+    pub fn are_green<S: Simd>(&self, simd: S, first: usize, fed: bool) -> Mask<S> {
+        let green = load::<S, Ints<S>>(simd, &self.grass.bare, first).simd_eq(0);
+        let Some([low, high]) = self.claimed.get(first / 64..first / 64 + 2).filter(|_| fed) else { return green };
+        let claimed = (u128::from(high.load(Relaxed)) << 64 | u128::from(low.load(Relaxed))) >> (first % 64);
+        if claimed as u16 == 0 { green } else { green & !Mask::<S>::from_bitmask(simd, claimed as u16 as u64) }
+    }
+
+    /// Enters a boid of this `rank` in the draw for a cell.
+    pub fn claim(&self, cell: usize, rank: u64) {
+        self.claims[cell].fetch_max(rank, Relaxed);
+        self.claimed[cell / 64].fetch_or(1 << (cell % 64), Relaxed);
     }
 
     pub fn center(&self, cell: usize) -> [f32; 2] {
@@ -48,7 +83,8 @@ impl GrassView<'_> {
 
     /// The id of the boid that grazes a cell in this tick.
     pub fn grazer(&self, cell: usize) -> Option<u32> {
-        self.claims.get(cell).map(|claim| claim.load(Relaxed)).filter(|&rank| rank != 0).map(|rank| rank as u32)
+        let is_claimed = self.claimed.get(cell / 64)?.load(Relaxed) >> (cell % 64) & 1 == 1;
+        is_claimed.then(|| self.claims[cell].load(Relaxed) as u32)
     }
 
     /// Visits each green cell whose center is within `radius` of a point, and some beyond, with the offset to it.
@@ -65,7 +101,8 @@ impl GrassView<'_> {
     }
 
     /// The columns or rows within `radius` of a coordinate, each once.
-    fn stretches(&self, axis: usize, at: f32, radius: f32) -> [Range<usize>; 2] {
+    #[inline(always)]
+    pub fn stretches(&self, axis: usize, at: f32, radius: f32) -> [Range<usize>; 2] {
         let side = self.space.size[axis];
         let reach = radius + side * 1e-6;
         let between = |low: f32, high: f32| self.step(axis, low)..self.step(axis, high) + 1;

@@ -129,7 +129,11 @@ impl World {
             is_chosen.resize(self.flocks[species].len(), 0);
             let scene = &scratch.scene(&self.model, self.grass.as_ref(), context);
             // Boids that search do so best beside those that are near them.
-            let boids = if event.program.searches() { Boids::indexed(scene, species) } else { Boids::of(&self.flocks, species) };
+            let boids = if event.program.searches() {
+                Boids::indexed(scene, species)
+            } else {
+                Boids::of(&self.flocks, species)
+            };
             let draw_of = EventDraw { scene, boids, event, draws: context.rng.draws(purpose, 0), cancel };
             let draw_events = |(job, is_chosen): (usize, &mut [u8])| {
                 dispatch!(self.vectors.0, simd => draw_events(simd, &draw_of, job * JOB, is_chosen));

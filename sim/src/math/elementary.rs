@@ -109,7 +109,8 @@ fn real_power<S: Simd>(base: Floats<S>, exponent: Floats<S>) -> Floats<S> {
     let logarithm = most + others;
     let rounded = logarithm + ROUNDER;
     let usual = scaled_exp::<S>(rounded, (most - (rounded - ROUNDER) + others) * LN_2);
-    let is_usual = size.simd_gt(0.0) & size.simd_lt(f32::INFINITY) & logarithm.simd_lt(128.0) & logarithm.simd_gt(-125.0);
+    let is_usual =
+        size.simd_gt(0.0) & size.simd_lt(f32::INFINITY) & logarithm.simd_lt(128.0) & logarithm.simd_gt(-125.0);
     let grows = !(size.simd_gt(1.0) ^ exponent.simd_gt(0.0));
     let extreme = set::<S>(size.simd_eq(1.0), 1.0, set::<S>(grows, f32::INFINITY, all::<S>(base, 0.0)));
     // Every float that is too large for `whole_power` is even.
@@ -139,7 +140,8 @@ pub fn remainder<S: Simd>(x: Floats<S>, divisor: Floats<S>) -> Floats<S> {
     // Rounding the quotient can take one multiple too many or too few.
     let is_over = divisor.simd_gt(0.0).select(rest.simd_lt(0.0), rest.simd_gt(0.0));
     let rest = is_over.select(rest + divisor, rest);
-    let is_outside = rest.abs().simd_ge(divisor.abs()) | divisor.simd_gt(0.0).select(rest.simd_lt(0.0), rest.simd_gt(0.0));
+    let is_outside =
+        rest.abs().simd_ge(divisor.abs()) | divisor.simd_gt(0.0).select(rest.simd_lt(0.0), rest.simd_gt(0.0));
     set::<S>(is_outside, 0.0, rest) + 0.0
 }
 
@@ -183,7 +185,8 @@ pub fn angle<S: Simd>(x: Floats<S>, y: Floats<S>) -> Floats<S> {
     // Past a sixteenth of a turn it is measured from the diagonal, which keeps the polynomial short.
     let is_diagonal = slope.simd_gt(0.414_213_57);
     let slope = is_diagonal.select((slope - 1.0) / (slope + 1.0), slope);
-    let degrees = slope * polynomial::<S, _>(slope * slope, [4.579_885, -7.937_977_3, 11.444_67, -19.098_291, 57.295_78]);
+    let degrees =
+        slope * polynomial::<S, _>(slope * slope, [4.579_885, -7.937_977_3, 11.444_67, -19.098_291, 57.295_78]);
     let degrees = is_diagonal.select(degrees + 45.0, degrees);
     let degrees = is_steep.select(-degrees + 90.0, degrees);
     let degrees = x.simd_lt(0.0).select(-degrees + 180.0, degrees);

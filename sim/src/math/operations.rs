@@ -116,6 +116,8 @@ pub fn effort(operation: Operation) -> f32 {
         Log | Sin | Cos | Angle | Remainder | InverseLength => 8.0,
         Exp | Length | Hash => 5.0,
         Sqrt | Divide | Shrink => 3.0,
-        Negate | Abs | Floor | Sign | Not | Add | Subtract | Multiply | Min | Max | Compare(_) | And | Or | Select => 1.0,
+        Negate | Abs | Floor | Sign | Not | Add | Subtract | Multiply | Min | Max | Compare(_) | And | Or | Select => {
+            1.0
+        }
     }
 }

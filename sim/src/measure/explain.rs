@@ -44,13 +44,22 @@ impl World {
         let scene = scratch.scene(&self.model, self.grass.as_ref(), self.context());
         let fed_scene = Scene { fed_energies: self.model.feeds_first.then_some(&scratch.fed_energies), ..scene };
         let slot = scene.flocks[species].items.id.iter().position(|&other| other == id).unwrap_or_default();
-        Ok(dispatch!(self.vectors.0, simd => explain(simd, self, [&scene, &fed_scene], species, slot, self.exact(species, at))))
+        Ok(
+            dispatch!(self.vectors.0, simd => explain(simd, self, [&scene, &fed_scene], species, slot, self.exact(species, at))),
+        )
     }
 }
 
 #[inline(never)]
 #[simd]
-fn explain<S: Simd>(simd: S, world: &World, scenes: [&Scene; 2], species: usize, slot: usize, boid: Boid) -> Explanation {
+fn explain<S: Simd>(
+    simd: S,
+    world: &World,
+    scenes: [&Scene; 2],
+    species: usize,
+    slot: usize,
+    boid: Boid,
+) -> Explanation {
     let [scene, fed_scene] = scenes;
     let mut block = Block::load(simd, scene, species, slot, 1);
     let cache = &mut SensorCache::new(&block);

@@ -41,7 +41,9 @@ fn value<'a>(metric: Metric, subject: &str, group: impl Fn() -> &'a Group, flock
         Metric::Variable => mean(flock?.values(Column::Variable(subject.into()))?),
         Metric::VariableSd => standard_deviation(flock?.values(Column::Variable(subject.into()))?),
         Metric::State => flock?.share_in_state(subject),
-        Metric::Own => own_metric(flock?.world, &flock?.measurer.scene(), flock?.species, subject, flock?.measurer.cancel),
+        Metric::Own => {
+            own_metric(flock?.world, &flock?.measurer.scene(), flock?.species, subject, flock?.measurer.cancel)
+        }
         Metric::Rule => flock?.share_following(subject),
         Metric::Bites => Some(flock?.stored().bites as f64),
         Metric::Catches => Some(flock?.stored().catches as f64),
@@ -156,7 +158,10 @@ impl<'a> Measurer<'a> {
 
     fn sample(&self) -> Sample {
         let species = self.world.model.species.iter().enumerate().map(|(species, compiled)| {
-            (compiled.name.clone(), all_values(|| self.group(species), Some(FlockView { measurer: self, world: self.world, species })))
+            (
+                compiled.name.clone(),
+                all_values(|| self.group(species), Some(FlockView { measurer: self, world: self.world, species })),
+            )
         });
         Sample { tick: self.world.tick, species: species.collect() }
     }

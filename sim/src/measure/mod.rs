@@ -2,9 +2,9 @@
 
 mod explain;
 mod flock;
-mod probe;
 pub mod group;
 pub(crate) mod metrics;
 pub(crate) mod neighbors;
 mod own_metrics;
+mod probe;
 mod union_find;

@@ -26,9 +26,11 @@ impl<S: Simd> Probe<'_, S> {
         let roots = Vec::from_iter(program.value(part).parts().iter().map(|&id| program.root(id)));
         let program = program.finish();
         let (mut evaluator, cache) = (Evaluator::new(block.simd, &program), &mut SensorCache::new(block));
-        evaluator.counted = Some(Vec::new());
-        let values = roots.iter().map(|root| evaluator.number(block, cache, root, block.live)[0]).collect();
-        (values, evaluator.counted.take().unwrap_or_default())
+        let mut values = Vec::new();
+        let counted = evaluator.counting(|evaluator| {
+            values.extend(roots.iter().map(|root| evaluator.number(block, cache, root, block.live)[0]));
+        });
+        (values, counted)
     }
 
     fn number(&self, part: &Node<Symbol>) -> f32 {
@@ -54,7 +56,11 @@ impl<S: Simd> Probe<'_, S> {
             while let Some((node, key, text)) = open.pop() {
                 match &node.kind {
                     NodeKind::Total(total) if places.insert((key.clone(), node.span.start)) => {
-                        totals.push(TotalValue { key, expression: text[node.span.clone()].into(), ..self.total(node, total) });
+                        totals.push(TotalValue {
+                            key,
+                            expression: text[node.span.clone()].into(),
+                            ..self.total(node, total)
+                        });
                     }
                     NodeKind::Definition(name, inner) => {
                         open.push((inner, format!("definitions.{name}"), self.scenario.definitions[name].text()));

@@ -60,7 +60,12 @@ impl<'a> Compiler<'a> {
 
     /// The same, in which `target.` is a boid of the species `prey`.
     fn program_against(&self, prey: usize) -> ProgramBuilder<'a> {
-        ProgramBuilder::new(Graph::new(Owner { scenario: self.scenario, columns: self.columns, species: self.own, prey }))
+        ProgramBuilder::new(Graph::new(Owner {
+            scenario: self.scenario,
+            columns: self.columns,
+            species: self.own,
+            prey,
+        }))
     }
 
     /// A program for the term of each total over the whole species in its `metrics`.
@@ -92,13 +97,16 @@ impl Compiler<'_> {
         let weighted = |(name, it): (&String, &written::Behavior)| Weighted {
             behavior: self.behavior(name, it, &mut passes, &mut steering),
             weight: it.weight() as f32,
-            scale: it.scale().map(|scale| steering.number(&self.read(&format!("behaviors.{name}.scale"), &scale.text()))),
+            scale: it
+                .scale()
+                .map(|scale| steering.number(&self.read(&format!("behaviors.{name}.scale"), &scale.text()))),
         };
         let mut behaviors = species.behaviors.iter().map(weighted).collect();
         let columns = &self.columns[self.own];
         let index_of = |wanted: Column| columns.iter().position(|column| *column == wanted);
         let owner = index_of(Column::Owner);
-        let goal_behavior = (owner.is_some() && !self.scenario.names_goal(species)).then(|| add_arrival(&mut behaviors));
+        let goal_behavior =
+            (owner.is_some() && !self.scenario.names_goal(species)).then(|| add_arrival(&mut behaviors));
         let (sine, cosine) = libm::sincos(species.max_turn.to_radians());
         let top_speed = self.range_of("max_speed").map_or(species.max_speed, |[_, most]| most);
         let hunters = self.scenario.species.values().flat_map(|other| &other.catching);
@@ -140,7 +148,8 @@ impl Compiler<'_> {
             hunted: self.scenario.members(hunters.map(|catching| &catching.target)).contains(&self.own),
             searches: Vec::new(),
         };
-        compiled.usual_radius = compiled.radius_for(self.own, compiled.sight.most, (species.anticipation * top_speed) as f32);
+        compiled.usual_radius =
+            compiled.radius_for(self.own, compiled.sight.most, (species.anticipation * top_speed) as f32);
         compiled
     }
 
@@ -225,7 +234,13 @@ impl Compiler<'_> {
         target(&self.scenario.subject(name).expect("the scenario was checked"))
     }
 
-    fn behavior(&self, name: &str, behavior: &written::Behavior, passes: &mut Vec<Pass>, program: &mut ProgramBuilder) -> Behavior {
+    fn behavior(
+        &self,
+        name: &str,
+        behavior: &written::Behavior,
+        passes: &mut Vec<Pass>,
+        program: &mut ProgramBuilder,
+    ) -> Behavior {
         let chase = |aim: &Targeting, away, predict| Behavior::Chase {
             target: self.target(&aim.target),
             in_sight: aim.in_sight,
@@ -277,12 +292,14 @@ impl Compiler<'_> {
         let behavior = |name| self.species.behaviors.keys().position(|known| known == name);
         Rule {
             name: rule.name.clone(),
-            when: rule.when.as_ref().map(|when| program.condition(&self.read(&format!("rules.{}.when", rule.name), when))),
+            when: rule
+                .when
+                .as_ref()
+                .map(|when| program.condition(&self.read(&format!("rules.{}.when", rule.name), when))),
             behaviors: rule.behaviors.iter().filter_map(behavior).collect(),
         }
     }
-
-    }
+}
 
 /// Adds an `arrive` at the goal to a species' behaviors, and returns its index.
 fn add_arrival(behaviors: &mut Vec<Weighted>) -> usize {

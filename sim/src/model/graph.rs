@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use flockd_scenario::columns::Column;
-use flockd_scenario::language::{self, Comparison, Interpreter, Neighbor, Operation, Reduction, Subject, Symbol, Total, Value};
+use flockd_scenario::language::{
+    self, Comparison, Interpreter, Neighbor, Operation, Reduction, Subject, Symbol, Total, Value,
+};
 use flockd_scenario::{Scenario, limits};
 
 use super::passes::Cone;
@@ -31,7 +33,12 @@ pub enum Node {
     /// Going over the neighbors of one of the graph's `neighborhoods`. It has no value, but gives its folds theirs.
     Pass(u32),
     /// One number made of a `term` for each neighbor that counts: one whose `gate` is under the squared radius.
-    Fold { pass: NodeId, fold: Fold, gate: NodeId, term: NodeId },
+    Fold {
+        pass: NodeId,
+        fold: Fold,
+        gate: NodeId,
+        term: NodeId,
+    },
 }
 
 /// What a total reads of a neighbor.

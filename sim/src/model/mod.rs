@@ -7,9 +7,9 @@ pub mod passes;
 pub mod program;
 pub mod searches;
 
-use flockd_scenario::{Domain, Response};
 use flockd_scenario::columns::Column;
 use flockd_scenario::language::{Node, Symbol};
+use flockd_scenario::{Domain, Response};
 use passes::{Cone, Pass, Role};
 use program::{Condition, Expression, Program, Root};
 

@@ -67,14 +67,6 @@ pub struct Step {
     pub free_lanes: u16,
 }
 
-/// A register, or a batch of them.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Operand {
-    pub first: u32,
-    /// Masks the number of a neighbor, to give its register from `first` on. It is 0 for a value that is the boid's own.
-    pub mask: u32,
-}
-
 /// All totals with the same X and R.
 pub struct TotalPass {
     pub among: Target,
@@ -83,6 +75,10 @@ pub struct TotalPass {
     pub inputs: Range<usize>,
     /// The first register of its batches, which begin with the offset's x and y, and the squared distance.
     pub batches: usize,
+    /// What it reads of each neighbor besides its id and position.
+    pub columns: Vec<NeighborInput>,
+    /// The registers that its terms read, each with the batch that it is copied all over.
+    pub spread: Vec<(u32, u32)>,
     pub steps: Vec<BatchStep>,
     /// The registers of its folds, each with what it starts from.
     pub accumulators: Vec<(u32, f32)>,
@@ -90,16 +86,47 @@ pub struct TotalPass {
     pub effort: f32,
 }
 
-/// A step of a total, which is run over a batch of neighbors.
+/// A step of a total, which is run over a batch of neighbors. It names a batch by its first register.
 pub enum BatchStep {
-    Apply { operation: Operation, result: u32, arguments: [Operand; 3] },
-    Finite { result: u32, arguments: [Operand; 3] },
-    Load { input: NeighborInput, result: u32 },
+    Apply {
+        operation: Operation,
+        result: u32,
+        arguments: [u32; 3],
+    },
+    Finite {
+        result: u32,
+        arguments: [u32; 3],
+    },
+    /// One of the pass's `columns`.
+    Load {
+        column: usize,
+        result: u32,
+    },
+    Id {
+        result: u32,
+    },
+    Draw {
+        place: u32,
+        result: u32,
+    },
     /// Each term has the register of its sum.
-    Sums { gate: Operand, terms: Vec<(Operand, u32)>, count: u32 },
-    Least { gate: Operand, term: Operand, result: u32 },
+    Sums {
+        gate: u32,
+        terms: Vec<(u32, u32)>,
+        count: u32,
+    },
+    Least {
+        gate: u32,
+        term: u32,
+        result: u32,
+    },
     /// The two registers from `best` on have the squared distance and the id of the nearest so far.
-    Nearest { gate: Operand, term: Operand, result: u32, best: u32 },
+    Nearest {
+        gate: u32,
+        term: u32,
+        result: u32,
+        best: u32,
+    },
 }
 
 impl Program {
@@ -110,13 +137,13 @@ impl Program {
 
     /// The sensors that some step reads, each once.
     pub fn sensors_in_use(&self) -> impl Iterator<Item = &Sensor> {
-        let read = self.steps.iter().filter_map(|step| if let Node::Sensor(index) = step.node { Some(index) } else { None });
+        let read =
+            self.steps.iter().filter_map(|step| if let Node::Sensor(index) = step.node { Some(index) } else { None });
         BTreeSet::from_iter(read).into_iter().map(|index| &self.sensors[index as usize])
     }
 
     pub fn reads_energy_of_neighbors(&self) -> bool {
-        let mut steps = self.passes.iter().flat_map(|pass| &pass.steps);
-        steps.any(|step| matches!(step, BatchStep::Load { input: NeighborInput::Energy, .. }))
+        self.passes.iter().any(|pass| pass.columns.contains(&NeighborInput::Energy))
     }
 }
 
@@ -226,14 +253,17 @@ impl<'a> ProgramBuilder<'a> {
         let ends = Vec::from_iter(folds.iter().flat_map(|&(.., gate, term)| [gate, term]));
         let (each, own): (Vec<_>, Vec<_>) =
             closure(ends.clone(), arguments_of).into_iter().partition(|&id| graph.facts(id).per_neighbor);
-        let mut last_use = BTreeMap::from_iter(each.iter().flat_map(|&id| arguments_of(id).into_iter().map(move |it| (it, id))));
+        let mut last_use =
+            BTreeMap::from_iter(each.iter().flat_map(|&id| arguments_of(id).into_iter().map(move |it| (it, id))));
         last_use.extend(ends.iter().map(|&id| (id, NodeId::MAX)));
 
         // One spare register takes the counts that nothing reads, and each `nearest` has two.
         let spare = nodes;
         let batches = spare + 1 + 2 * folds.len() as u32;
         let mut rows = BatchAllocator { next: batches + (GEOMETRY.len() * BATCH) as u32, ..BatchAllocator::default() };
-        let (mut steps, mut work) = (Vec::new(), 4.0 + folds.len() as f32);
+        let spread = Vec::from_iter(own.iter().map(|&id| (id, rows.take(id))));
+        last_use.extend(own.iter().map(|&id| (id, NodeId::MAX)));
+        let (mut steps, mut columns, mut work) = (Vec::new(), Vec::new(), 4.0 + folds.len() as f32);
         for id in each {
             let node = graph.node(id);
             if let Some(nth) = GEOMETRY.iter().position(|input| node == Node::Neighbor(*input)) {
@@ -241,7 +271,7 @@ impl<'a> ProgramBuilder<'a> {
                 continue;
             }
             let arguments = arguments_of(id);
-            let operands = Vec::from_iter(arguments.iter().map(|&argument| rows.operand(argument)));
+            let operands = Vec::from_iter(arguments.iter().map(|&argument| rows.held[&argument]));
             arguments.iter().filter(|argument| last_use[argument] == id).for_each(|argument| rows.release(*argument));
             let result = rows.take(id);
             let arguments = || [operands[0], operands[1], operands[2]];
@@ -252,7 +282,12 @@ impl<'a> ProgramBuilder<'a> {
             };
             steps.push(match node {
                 Node::Apply(operation, _) => BatchStep::Apply { operation, result, arguments: arguments() },
-                Node::Neighbor(input) => BatchStep::Load { input, result },
+                Node::Neighbor(NeighborInput::Id) => BatchStep::Id { result },
+                Node::Neighbor(NeighborInput::Draw(place)) => BatchStep::Draw { place, result },
+                Node::Neighbor(input) => {
+                    columns.push(input);
+                    BatchStep::Load { column: columns.len() - 1, result }
+                }
                 _ => BatchStep::Finite { result, arguments: arguments() },
             });
         }
@@ -260,16 +295,16 @@ impl<'a> ProgramBuilder<'a> {
         let mut accumulators = vec![(spare, 0.0)];
         for gate in BTreeSet::from_iter(folds.iter().map(|&(_, _, gate, _)| gate)) {
             let of_kind = |kind| folds.iter().filter(move |it| it.1 == kind && it.2 == gate);
-            let terms = Vec::from_iter(of_kind(Fold::Sum).map(|&(id, .., term)| (rows.operand(term), id)));
+            let terms = Vec::from_iter(of_kind(Fold::Sum).map(|&(id, .., term)| (rows.held[&term], id)));
             let mut count = of_kind(Fold::Count).map(|&(id, ..)| id).next();
             let groups = terms.chunks(SUMS_AT_ONCE).chain((terms.is_empty() && count.is_some()).then_some(&[][..]));
             for terms in groups {
                 let count = count.take().unwrap_or(spare);
-                steps.push(BatchStep::Sums { gate: rows.operand(gate), terms: terms.into(), count });
+                steps.push(BatchStep::Sums { gate: rows.held[&gate], terms: terms.into(), count });
             }
         }
         for (nth, &(result, fold, gate, term)) in folds.iter().enumerate() {
-            let (gate, term, best) = (rows.operand(gate), rows.operand(term), spare + 1 + 2 * nth as u32);
+            let (gate, term, best) = (rows.held[&gate], rows.held[&term], spare + 1 + 2 * nth as u32);
             accumulators.push((result, if fold == Fold::Least { f32::INFINITY } else { 0.0 }));
             match fold {
                 Fold::Least => steps.push(BatchStep::Least { gate, term, result }),
@@ -282,7 +317,10 @@ impl<'a> ProgramBuilder<'a> {
         }
         let (among, radius) = graph.neighborhoods[neighborhood];
         let (inputs, batches) = (self.schedule(own), batches as usize);
-        (TotalPass { among, radius, inputs, batches, steps, accumulators, effort: work }, rows.next as usize)
+        (
+            TotalPass { among, radius, inputs, batches, columns, spread, steps, accumulators, effort: work },
+            rows.next as usize,
+        )
     }
 }
 
@@ -306,9 +344,5 @@ impl BatchAllocator {
 
     fn release(&mut self, id: NodeId) {
         self.free.extend(self.held.remove(&id));
-    }
-
-    fn operand(&self, id: NodeId) -> Operand {
-        self.held.get(&id).map_or(Operand { first: id, mask: 0 }, |&first| Operand { first, mask: BATCH as u32 - 1 })
     }
 }

@@ -48,7 +48,9 @@ impl Species {
             }
             // An attack is worked out for one boid at a time.
             searches.extend(hunter.searches.into_iter().chain(victim.searches).map(|search| match search {
-                Search::Around { species, radius, effort } => Search::Around { species, radius, effort: effort * SCALAR },
+                Search::Around { species, radius, effort } => {
+                    Search::Around { species, radius, effort: effort * SCALAR }
+                }
                 other => other,
             }));
             steps += SCALAR * success.program.effort;

@@ -21,7 +21,13 @@ const DEAD_AHEAD: f32 = 0.001;
 
 /// The force of the species' behavior number `behavior`, in the `asked` lanes.
 #[inline(always)]
-pub fn force<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, evaluator: &mut Evaluator<S>, behavior: usize, asked: Mask<S>) -> Vec2<S> {
+pub fn force<S: Simd>(
+    block: &Block<S>,
+    cache: &mut SensorCache<S>,
+    evaluator: &mut Evaluator<S>,
+    behavior: usize,
+    asked: Mask<S>,
+) -> Vec2<S> {
     match block.species.behaviors[behavior].behavior {
         Behavior::Flock { pass, role, response, include_self } => {
             flock(block, cache.sums(block, pass), role, response, include_self)

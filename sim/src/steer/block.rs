@@ -244,6 +244,13 @@ pub struct View<S: Simd> {
 }
 
 impl<S: Simd> View<S> {
+    /// That of one boid, in every lane.
+    #[inline(always)]
+    pub fn of_lane(&self, lane: usize) -> Self {
+        let (simd, [x, y]) = (self.edge.token(), self.heading.lane(lane));
+        Self { heading: Vec2::splat(simd, x, y), edge: Floats::<S>::splat(simd, self.edge[lane]) }
+    }
+
     /// Whether the offset `d`, whose squared length is `square`, lies in the cone.
     #[inline(always)]
     pub fn contains(&self, d: Vec2<S>, square: Floats<S>) -> Mask<S> {

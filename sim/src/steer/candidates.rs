@@ -73,7 +73,7 @@ impl Region {
 }
 
 /// A [`Region`], a little widened against rounding, for testing one candidate in each lane.
-struct RegionFilter<S: Simd> {
+pub struct RegionFilter<S: Simd> {
     center: Vec2<S>,
     half: Vec2<S>,
     /// The way around the world.
@@ -83,7 +83,7 @@ struct RegionFilter<S: Simd> {
 
 impl<S: Simd> RegionFilter<S> {
     #[inline(always)]
-    fn new(block: &Block<S>, &Region { area: [low, high], radius }: &Region) -> Self {
+    pub fn new(block: &Block<S>, &Region { area: [low, high], radius }: &Region) -> Self {
         let space = &block.scene.model.space;
         let margin = space.margin();
         let low = Vec2::splat(block.simd, low[0], low[1]);
@@ -97,7 +97,7 @@ impl<S: Simd> RegionFilter<S> {
     }
 
     #[inline(always)]
-    fn passes(&self, points: Vec2<S>, folded: bool) -> Mask<S> {
+    pub fn passes(&self, points: Vec2<S>, folded: bool) -> Mask<S> {
         let d = points - self.center;
         let mut d = Vec2::<S> { x: d.x.abs(), y: d.y.abs() };
         if folded {

@@ -12,7 +12,7 @@ use fearless_simd_macros::simd;
 use super::block::Block;
 use super::cache::SensorCache;
 use super::sensors::read;
-use super::totals::run_pass;
+use super::totals::{TotalBuffer, run_pass};
 use crate::math::operations::{Single, apply, holds};
 use crate::math::random::{Purpose, to_unit};
 use crate::math::simd::{Floats, Mask, Vec2};
@@ -28,6 +28,7 @@ struct Registers<S: Simd> {
     values: Vec<Floats<S>>,
     /// For each node, the lanes in which its register has its value for this block.
     known: Vec<u16>,
+    buffer: TotalBuffer,
 }
 
 /// A program, and what it has found out about one block.
@@ -35,8 +36,6 @@ pub struct Evaluator<'a, S: Simd> {
     program: &'a Program,
     /// It is None only for a program with no nodes, and while it is being dropped.
     registers: Option<Box<Registers<S>>>,
-    /// If it is Some, it is given the squared distance and the id of each neighbor that counts for the first boid.
-    pub counted: Option<Vec<(f32, u32)>>,
 }
 
 impl<S: Simd> Drop for Evaluator<'_, S> {
@@ -52,11 +51,22 @@ impl<'a, S: Simd> Evaluator<'a, S> {
     pub fn new(simd: S, program: &'a Program) -> Self {
         let registers = (program.nodes > 0).then(|| {
             let kept = POOL.with_borrow_mut(Vec::pop).and_then(|kept| kept.downcast().ok());
-            let mut registers = kept.unwrap_or_else(|| Box::new(Registers::<S> { values: Vec::new(), known: Vec::new() }));
+            let mut registers = kept.unwrap_or_else(|| {
+                Box::new(Registers::<S> { values: Vec::new(), known: Vec::new(), buffer: TotalBuffer::default() })
+            });
             prepare(simd, program, &mut registers);
             registers
         });
-        Self { program, registers, counted: None }
+        Self { program, registers }
+    }
+
+    /// Runs `work`, and gives the squared distance and the id of each neighbor that a total counted for the first boid.
+    pub fn counting(&mut self, work: impl FnOnce(&mut Self)) -> Vec<(f32, u32)> {
+        if let Some(registers) = &mut self.registers {
+            registers.buffer.counted = Some(Vec::new());
+        }
+        work(self);
+        self.registers.as_mut().and_then(|registers| registers.buffer.counted.take()).unwrap_or_default()
     }
 
     /// Makes it ready for another block.
@@ -72,15 +82,24 @@ impl<'a, S: Simd> Evaluator<'a, S> {
     pub fn number(&mut self, block: &Block<S>, cache: &mut SensorCache<S>, root: &Root, asked: Mask<S>) -> Floats<S> {
         let registers = self.registers.as_mut().expect("a program with a root has nodes");
         if !root.steps.is_empty() {
-            run(block, cache, self.program, registers, root.steps.clone(), asked, &mut self.counted);
+            run(block, cache, self.program, registers, root.steps.clone(), asked);
         }
         registers.values[root.register]
     }
 
     /// The same for two numbers that were compiled together.
     #[inline(always)]
-    pub fn vector(&mut self, block: &Block<S>, cache: &mut SensorCache<S>, [x, y]: &[Root; 2], asked: Mask<S>) -> Vec2<S> {
-        Vec2 { x: self.number(block, cache, x, asked), y: self.number(block, cache, &Root { steps: 0..0, ..*y }, asked) }
+    pub fn vector(
+        &mut self,
+        block: &Block<S>,
+        cache: &mut SensorCache<S>,
+        [x, y]: &[Root; 2],
+        asked: Mask<S>,
+    ) -> Vec2<S> {
+        Vec2 {
+            x: self.number(block, cache, x, asked),
+            y: self.number(block, cache, &Root { steps: 0..0, ..*y }, asked),
+        }
     }
 
     /// The value in the `asked` lanes, cut to a range. One that is undefined counts as 0.
@@ -99,7 +118,13 @@ impl<'a, S: Simd> Evaluator<'a, S> {
 
     /// Those of the `asked` lanes for which a condition holds.
     #[inline(always)]
-    pub fn holds(&mut self, block: &Block<S>, cache: &mut SensorCache<S>, condition: &Condition, asked: Mask<S>) -> Mask<S> {
+    pub fn holds(
+        &mut self,
+        block: &Block<S>,
+        cache: &mut SensorCache<S>,
+        condition: &Condition,
+        asked: Mask<S>,
+    ) -> Mask<S> {
         match condition {
             _ if asked.all_false() => asked,
             Condition::Test(root) => asked & holds::<S>(self.number(block, cache, root, asked)),
@@ -110,7 +135,7 @@ impl<'a, S: Simd> Evaluator<'a, S> {
 
 #[simd]
 fn prepare<S: Simd>(simd: S, program: &Program, registers: &mut Registers<S>) {
-    let Registers { values, known } = registers;
+    let Registers { values, known, .. } = registers;
     values.resize(values.len().max(program.registers), Floats::<S>::splat(simd, 0.0));
     for &(id, number) in &program.constants {
         values[id as usize] = Floats::<S>::splat(simd, number);
@@ -156,7 +181,6 @@ fn run<S: Simd>(
     registers: &mut Registers<S>,
     steps: Range<usize>,
     asked: Mask<S>,
-    counted: &mut Option<Vec<(f32, u32)>>,
 ) {
     let lanes = asked.to_bitmask() as u16;
     for step in &program.steps[steps] {
@@ -179,12 +203,14 @@ fn run<S: Simd>(
             Node::Pass(index) => {
                 let pass = &program.passes[index as usize];
                 if !pass.inputs.is_empty() {
-                    run(block, cache, program, registers, pass.inputs.clone(), block.live, counted);
+                    run(block, cache, program, registers, pass.inputs.clone(), block.live);
                 }
-                run_pass(block, program, pass, &mut registers.values, counted.as_mut());
+                run_pass(block, program, pass, &mut registers.values, &mut registers.buffer);
             }
             // These are never steps of a checked expression.
-            Node::Constant(_) | Node::Neighbor(_) | Node::Finite(_) | Node::Fold { .. } => values[id] = block.floats(0.0),
+            Node::Constant(_) | Node::Neighbor(_) | Node::Finite(_) | Node::Fold { .. } => {
+                values[id] = block.floats(0.0)
+            }
         }
     }
 }

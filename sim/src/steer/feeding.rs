@@ -1,7 +1,5 @@
 //! Step 1 of a tick: boids eat, or lose energy.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use flockd_scenario::limits::MAGNITUDE;
@@ -21,7 +19,12 @@ pub const COST: [f32; 2] = [-MAGNITUDE as f32, MAGNITUDE as f32];
 /// Updates the block's energy, and calls `bite` with each biter's slot and its food's index in the list.
 /// `cost` has the species' program for that.
 #[inline(always)]
-pub fn feed<S: Simd>(block: &mut Block<S>, cache: &mut SensorCache<S>, cost: &mut Evaluator<S>, mut bite: impl FnMut(usize, usize)) {
+pub fn feed<S: Simd>(
+    block: &mut Block<S>,
+    cache: &mut SensorCache<S>,
+    cost: &mut Evaluator<S>,
+    mut bite: impl FnMut(usize, usize),
+) {
     let Some(feeding) = &block.species.feeding else { return };
     let (_, eats, food) = find_biters(block, feeding);
     let mut energy = eats.select(block.energy + feeding.gain, block.energy - feeding.decay);
@@ -74,13 +77,10 @@ fn nearest_open_food(scene: &Scene, point: [f32; 2], reach: f32) -> (f32, u32) {
 #[inline(always)]
 pub fn claim_grass<S: Simd>(block: &Block<S>) {
     let (Some(feeding), Some(grass)) = (&block.species.feeding, &block.scene.grass) else { return };
-    let draws = block.scene.rng.draws(Purpose::Grazing, 0);
     let (hungry, eats, _) = find_biters(block, feeding);
-    for lane in lanes_of(hungry & !eats) {
-        let cell = grass.cell_at(block.p.lane(lane));
-        if grass.is_green(cell, false) {
-            grass.claims[cell].fetch_max(draws.rank(block.id[lane]), Relaxed);
-        }
+    let cells = grass.cells_at(block.p);
+    for lane in lanes_of(hungry & !eats).filter(|&lane| grass.is_green(cells[lane] as usize, false)) {
+        grass.claim(cells[lane] as usize, block.scene.rng.draws(Purpose::Grazing, 0).rank(block.id[lane]));
     }
 }
 
@@ -88,8 +88,9 @@ pub fn claim_grass<S: Simd>(block: &Block<S>) {
 #[simd]
 fn after_grazing<S: Simd>(block: &Block<S>, feeding: &Feeding, mut energy: Floats<S>) -> Floats<S> {
     let Some(grass) = &block.scene.grass else { return energy };
+    let cells = grass.cells_at(block.p);
     for lane in lanes_of(block.live) {
-        if grass.grazer(grass.cell_at(block.p.lane(lane))) == Some(block.id[lane]) {
+        if grass.grazer(cells[lane] as usize) == Some(block.id[lane]) {
             energy[lane] = block.energy[lane] + feeding.graze;
         }
     }

@@ -151,8 +151,12 @@ impl World {
                 Column::Energy => {}
                 Column::Variable(_) => {
                     let domain = compiled.variables[nth - compiled.traits.len()].domain;
-                    let misfits = |value: &&mut f32| **value < low || **value > high || domain.is_whole && value.fract() > 0.0;
-                    values.iter_mut().filter(misfits).for_each(|value| *value = domain.fitted((*value).into()) as f32 + 0.0);
+                    let misfits =
+                        |value: &&mut f32| **value < low || **value > high || domain.is_whole && value.fract() > 0.0;
+                    values
+                        .iter_mut()
+                        .filter(misfits)
+                        .for_each(|value| *value = domain.fitted((*value).into()) as f32 + 0.0);
                     flock.has_newcomers |= !before.contains(column);
                 }
                 _ => clamp(&mut values, low, high),

@@ -14,8 +14,8 @@ use super::{Projection, Site, World};
 use crate::index::grid::Grid;
 use crate::math::random::{Purpose, mix};
 use crate::math::space::Space;
-use crate::model::searches::SCALAR;
 use crate::model::compile::Compiler;
+use crate::model::searches::SCALAR;
 use crate::model::{Extremes, IndexId, Search, Species};
 use crate::solid::{Capsule, Point};
 
@@ -68,7 +68,9 @@ impl World {
             Cow::from(species.list_searches_of(own, &programs, self.extremes(own)))
         }));
         let counts = Vec::from_iter(self.flocks.iter().map(Flock::len));
-        self.price_of_searches(self, &searches, &counts, NEGLIGIBLE, &|species, at| self.flocks[species].boids.position(at))
+        self.price_of_searches(self, &searches, &counts, NEGLIGIBLE, &|species, at| {
+            self.flocks[species].boids.position(at)
+        })
     }
 
     /// The price of the costliest tick that formulas and births can lead to in so many ticks.
@@ -104,7 +106,13 @@ impl World {
 
     /// The price of a tick in this world's scenario, with `counts` boids of each species that are at these positions.
     /// Under `negligible`, an upper bound will do. The boids' variables are as they are in `living`.
-    fn price_of(&self, living: &Self, counts: &[usize], negligible: f64, position: &dyn Fn(usize, usize) -> [f32; 2]) -> Price {
+    fn price_of(
+        &self,
+        living: &Self,
+        counts: &[usize],
+        negligible: f64,
+        position: &dyn Fn(usize, usize) -> [f32; 2],
+    ) -> Price {
         let all = &self.model.species;
         let searches = Vec::from_iter(all.iter().enumerate().map(|(own, species)| match living.extremes(own) {
             Some(extremes) => Cow::from(species.list_searches(own, all, extremes)),
@@ -133,7 +141,12 @@ impl World {
             return Price(ceiling);
         }
         let of_species = |(own, species): (usize, &Species)| {
-            Sample::of_boids(counts[own], |at| position(own, at), species.index_radius(own, living.extremes(own)), space)
+            Sample::of_boids(
+                counts[own],
+                |at| position(own, at),
+                species.index_radius(own, living.extremes(own)),
+                space,
+            )
         };
         let flocks = Vec::from_iter(model.species.iter().enumerate().map(of_species));
         let food = Sample::new(self.food.len(), |at| [self.food[at].x, self.food[at].y]);
@@ -281,4 +294,3 @@ impl Sample {
         others.observers.iter().map(|&from| count(from)).sum::<usize>() as f64 / pairs.max(1) as f64
     }
 }
-

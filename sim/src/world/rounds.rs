@@ -242,7 +242,12 @@ impl World {
         for (totals, points) in &mut accumulators {
             let value = score.value(&|symbol| match symbol {
                 Symbol::Player(total) => total_of(totals, *total),
-                _ => shared.iter().find(|(known, _)| *known == symbol).map(|it| it.1).or(symbol.constant()).unwrap_or(0.0),
+                _ => shared
+                    .iter()
+                    .find(|(known, _)| *known == symbol)
+                    .map(|it| it.1)
+                    .or(symbol.constant())
+                    .unwrap_or(0.0),
             });
             *points = if value.is_nan() { 0.0 } else { value.clamp(-HIGHEST, HIGHEST) + 0.0 };
         }

@@ -68,6 +68,7 @@ pub struct Scratch {
     pub player_bites: Vec<AtomicU32>,
     /// For each cell of grass, as [`GrassView`] has them.
     pub claims: Vec<AtomicU64>,
+    pub claimed: Vec<AtomicU64>,
     /// For each species, as a [`Scene`] has them.
     pub fed_energies: Vec<Vec<f32>>,
     /// For each boid of each species, a bit for each variable that has yet to start.
@@ -120,6 +121,7 @@ impl Scratch {
         self.chosen.resize_with(species.len(), Vec::new);
         let grazed = grass.filter(|_| species.iter().any(Species::grazes));
         self.claims.resize_with(grazed.map_or(0, |grass| grass.bare.len()), AtomicU64::default);
+        self.claimed.resize_with(grazed.map_or(0, |grass| grass.bare.len() / 64 + 2), AtomicU64::default);
         let anticipated = species.iter().any(|species| species.anticipation > 0.0);
         let population = flocks.iter().map(Flock::len).sum();
         for (at, flock) in flocks.iter().enumerate() {
@@ -154,9 +156,9 @@ impl Scratch {
 
     /// What boids see, once it has been fitted and sorted.
     pub fn scene<'a>(&'a self, model: &'a Model, grass: Option<&'a GrassCells>, context: TickContext) -> Scene<'a> {
-        let Self { flocks, fastest, food, obstacles, largest_obstacle, claims, .. } = self;
+        let Self { flocks, fastest, food, obstacles, largest_obstacle, claims, claimed, .. } = self;
         let TickContext { rng, seed, tick, ties, arithmetic } = context;
-        let grass = grass.map(|grass| GrassView { grass, claims, space: model.space });
+        let grass = grass.map(|grass| GrassView { grass, claims, claimed, space: model.space });
         Scene {
             model,
             rng,

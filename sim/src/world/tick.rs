@@ -116,7 +116,7 @@ impl World {
             self.breed(&mut scratch, context, cancel);
             self.start_variables_in(&mut scratch, context);
         }
-        self.regrow(&mut scratch.claims);
+        self.regrow(&mut scratch);
         scratch.food_indexed &= !self.refill_food();
         self.end_visits();
         self.scratch = Some(scratch);
@@ -154,7 +154,8 @@ impl World {
         steering.split_between_threads(NextState {
             boids: flock.boids.first_mut(flock.rule.len()),
             energy: compiled.energy.map_or(&mut [], |column| &mut others[column - compiled.variable_columns().end]),
-            variables: (variables.len() > 0).then(|| std::array::from_fn(|_| variables.next().map_or(&mut [][..], |it| it))),
+            variables: (variables.len() > 0)
+                .then(|| std::array::from_fn(|_| variables.next().map_or(&mut [][..], |it| it))),
             rules: &mut flock.rule,
         })
     }
@@ -167,7 +168,8 @@ impl World {
         let mut all = std::mem::take(&mut scratch.fed_energies);
         all.resize_with(self.flocks.len(), Vec::new);
         let scene = &scratch.scene(&self.model, self.grass.as_ref(), self.context());
-        for (species, energies) in all.iter_mut().enumerate().filter(|(at, _)| self.model.species[*at].energy.is_some()) {
+        for (species, energies) in all.iter_mut().enumerate().filter(|(at, _)| self.model.species[*at].energy.is_some())
+        {
             energies.resize(self.flocks[species].len(), 0.0);
             let feed = |(job, energies): (usize, &mut [f32])| {
                 dispatch!(self.vectors.0, simd => feed_rows(simd, scene, species, job * SMALL, energies, cancel));
@@ -325,7 +327,14 @@ fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: NextState) -> f32 {
 /// Writes the energy after feeding of the boids from slot `first` on.
 #[inline(never)]
 #[simd]
-fn feed_rows<S: Simd>(simd: S, scene: &Scene, species: usize, first: usize, energies: &mut [f32], cancel: &CancelToken) {
+fn feed_rows<S: Simd>(
+    simd: S,
+    scene: &Scene,
+    species: usize,
+    first: usize,
+    energies: &mut [f32],
+    cancel: &CancelToken,
+) {
     let mut cost = Evaluator::new(simd, &scene.model.species[species].feeding_program);
     let (mut at, end) = (first, first + energies.len());
     while at < end && !cancel.is_canceled() {

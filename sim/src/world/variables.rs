@@ -17,9 +17,16 @@ pub const UNSTARTED: f32 = f32::NAN;
 
 impl World {
     /// The column of a species' variable, and the number that is given for it.
-    pub(crate) fn variable_value(&self, species: usize, name: &str, given: &VariableValue) -> Result<(usize, f32), Fault> {
+    pub(crate) fn variable_value(
+        &self,
+        species: usize,
+        name: &str,
+        given: &VariableValue,
+    ) -> Result<(usize, f32), Fault> {
         let written = &self.scenario.species[&self.model.species[species].name];
-        let value = written.variable_value(name, given).map_err(|why| Fault::new(format!("variables.{}", excerpt(name)), why))?;
+        let value = written
+            .variable_value(name, given)
+            .map_err(|why| Fault::new(format!("variables.{}", excerpt(name)), why))?;
         Ok((written.properties().position(|known| known == name).unwrap_or_default(), value as f32 + 0.0))
     }
 
@@ -39,7 +46,11 @@ impl World {
     }
 
     /// Each variable has a value for each of the `ids`, or one for all.
-    pub(crate) fn set_variables_of_many(&mut self, ids: &[u32], given: &BTreeMap<String, Vec<VariableValue>>) -> Result<(), Problem> {
+    pub(crate) fn set_variables_of_many(
+        &mut self,
+        ids: &[u32],
+        given: &BTreeMap<String, Vec<VariableValue>>,
+    ) -> Result<(), Problem> {
         if let Some((name, values)) = given.iter().find(|(_, values)| values.len() != 1 && values.len() != ids.len()) {
             let message = msg::wrong_value_count(values.len(), ids.len());
             return Err(Fault::new(format!("variables.{}", excerpt(name)), message).into());
@@ -106,7 +117,8 @@ impl World {
         let is_new = |slot: usize| scratch.unstarted[species][slot] & 1 << nth != 0;
         let scene = scratch.scene(&self.model, self.grass.as_ref(), context);
         let wanted = (&variable.start.program, std::slice::from_ref(&variable.start.root));
-        let (boids, take) = (Boids::of(&self.flocks, species), &mut |slot: usize, [start, _]: [f32; 2]| starts[slot] = start);
+        let (boids, take) =
+            (Boids::of(&self.flocks, species), &mut |slot: usize, [start, _]: [f32; 2]| starts[slot] = start);
         evaluate_each(self.vectors.0, &scene, boids, wanted, &is_new, &CancelToken::NEVER, take);
         let flock = &mut self.flocks[species];
         let limits_speed = self.model.species[species].max_speed.column == Some(variable.column);
