@@ -56,6 +56,15 @@ trails="--look exposure --opacity 0.85"
         --set species.foxes.size=40
     picture herding --ticks 120 --set species.sheep.size=28 --set species.dogs.count=3 --set species.dogs.size=50 \
         --set species.dogs.color=rainbow
+    picture reynolds --ticks 300 --fade 14 --set species.birds.count=1200 --set world.width=800 --set world.height=500
+    picture vicsek_1995 --ticks 300 --fade 30 --set parameters.eta=70 --set species.particles.size=13
+    picture swarmalators --ticks 1200 --fade 25 --set world.width=880 --set world.height=550 \
+        --set 'species.dancers.start_area=[240,75,640,475]' --set species.dancers.size=22
+    picture epidemic --ticks 260 --set species.people.count=700 --set world.width=640 --set world.height=400
+    picture fireflies --ticks 252
+    picture startle --ticks 322 --set species.fish.size=24 --set species.fish.count=1300 --set species.fish.start_radius=420
+    picture lanes --ticks 2500 --set species.walkers.size=20
+    picture particle_life --ticks 700 --set species.particles.size=12
     picture benchmark --color-by heading
     picture million --set species.birds.count=40000 --set world.width=5280 --set world.height=2970
 }

@@ -60,6 +60,43 @@ fn traits_give_a_boid_its_color_and_its_size() {
 }
 
 #[test]
+fn variables_and_rules_give_a_boid_its_color_and_a_legend_says_which() {
+    let folder = Folder::new();
+    folder.write(
+        "two.toml",
+        "world = { width = 200, height = 100 }
+         [species.birds]
+         max_speed = 0
+         boids = [{ x = 50, y = 50 }, { x = 150, y = 50 }]
+         rules = [{ name = 'left', when = 'x < 100', color = '#ff00ff' }, { name = 'right' }]
+         colors = ['#ff0000', '#00ff00']
+         [species.birds.variables]
+         mood = { states = ['sad', 'glad'], start = 'id' }
+         heat = { range = [0, 8], start = '8 - 8 * id' }
+         phase = { range = [0, 360], wraps = true, start = '180 * id' }
+         size = { start = 20, next = '20 + 20 * id' }",
+    );
+    let flags = |color: &str| format!("two.toml --size 800 --ticks 1 --set species.birds.color={color}");
+    let [red, green] = [[255, 0, 0, 255], [0, 255, 0, 255]];
+    let cases = [
+        ("mood", [red, green], "glad"),
+        ("heat", [green, red], "heat"),
+        ("phase", [red, green], "270"),
+        ("rule", [[255, 0, 255, 255], green], "left"),
+    ];
+    for (color, expected, word) in cases {
+        let image = Image::rendered(&folder, &flags(color));
+        assert_eq!([image.at(200, 200), image.at(600, 200)], expected, "{color}");
+        let svg =
+            |more: &str| folder.output(&format!("render {} --look live --format svg --out - {more}", flags(color)));
+        assert!(svg("").contains(&format!("{word}</text>")) && !svg("--hide legend").contains("</text>"), "{color}");
+    }
+    let image = Image::rendered(&folder, &format!("{} --hide legend", flags("heat")));
+    let (small, large): (Vec<[u32; 2]>, _) = image.marked().into_iter().partition(|&[x, _]| x < 400);
+    assert_eq!((large.len() as f64 / small.len() as f64).sqrt().round(), 2.0);
+}
+
+#[test]
 fn a_birth_and_a_death_leave_a_mark_for_half_a_second() {
     let life = "size = 0\nbreeding = { when = 'tick == 10' }\ndeath = { when = 'tick == 100' }";
     let folder = one_boid("x = 50, y = 50, vx = 0", life);

@@ -78,10 +78,13 @@ fn run(folder: &Folder, line: &str) {
 }
 
 #[test]
-fn the_tutorial_builds_worksheet() {
+fn the_tutorial_builds_worksheet_and_swarmalators() {
     let folder = follow("tutorial.md");
     let [mine, built_in] = ["mine.toml", "worksheet"].map(|source| folder.output(&format!("run {source} --ticks 500")));
     assert_eq!(mine, built_in);
+    let [mine, built_in] =
+        ["paper.toml", "swarmalators"].map(|source| folder.output(&format!("run {source} --ticks 50")));
+    assert_eq!(mine.lines().next(), built_in.lines().next());
 }
 
 #[test]

@@ -271,7 +271,7 @@ fn an_unknown_subcommand_or_function_is_called_that() {
     let folder = Folder::new();
     folder.assert_ends("fit", 2, "`fit` is not a subcommand");
     folder.assert_ends("swep meadow --ticks 9", 2, "Did you mean `sweep`?");
-    folder.assert_ends("check meadow --set formulas.species.prey.sight=sin(tick)", 2, "`sin` is not a function");
+    folder.assert_ends("check meadow --set formulas.species.prey.sight=tan(tick)", 2, "`tan` is not a function");
 }
 
 #[test]

@@ -22,6 +22,18 @@ fn rows_come_seed_by_seed_with_values_as_typed() {
 }
 
 #[test]
+fn states_and_a_species_own_metrics_are_columns_and_a_definition_can_be_varied() {
+    let folder = Folder::new();
+    let rows = rows(&folder.output("sweep epidemic --vary parameters.risk=0,0.1 --seeds 1 --ticks 60"));
+    assert!(number(&rows[0], "ever_ill") == 0.01 && number(&rows[1], "ever_ill") > 0.05, "{rows:?}");
+    assert!((number(&rows[1], "variables.health.well") + number(&rows[1], "ever_ill") - 1.0).abs() < 1e-5);
+    let means = folder.output(
+        "sweep lanes --vary definitions.forward=1,-1 --seeds 2 --skip 40 --ticks 60 --means - --metric progress",
+    );
+    assert!(crate::folder::rows(&means).iter().all(|row| number(row, "mean") > 1.2), "{means}");
+}
+
+#[test]
 fn the_bytes_are_the_same_on_any_number_of_threads() {
     // The large runs finish long after the small ones that follow them.
     let sweep = "sweep benchmark --vary species.birds.count=5000,3,40 --seeds 3 --ticks 10";

@@ -1,6 +1,6 @@
-"""Builds krABMaga, Mesa, SciPy and flockd, runs each on the same work on one core, and prints tables.
+"""Builds krABMaga, Mesa, SciPy, Numba and flockd, runs each on the same work on one core, and prints tables.
 
-    python3 benches/peers/compare.py [flocking] [nearest] [wolves]
+    python3 benches/peers/compare.py [flocking] [nearest] [morse] [wolves]
 
 krABMaga needs fontconfig's headers (Debian: libfontconfig-dev). All that is built goes under target/peers.
 """
@@ -9,6 +9,7 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -87,6 +88,21 @@ def nearest(flockd: str | Path) -> None:
         print(f"| {boids:,} | {' | '.join(f'{rate / 1e6:.2f}' for rate in (ours, *theirs.values()))} |", flush=True)
 
 
+def morse(flockd: str | Path) -> None:
+    """A whole tick of a force that is written as a formula, among boids that are spread evenly."""
+    python, scenario = python_with("scipy", "numba"), HERE.parent / "morse.toml"
+    states = [BUILT / f"morse-{ticks}.json" for ticks in (0, 1)]
+    for ticks, state in enumerate(states):
+        state.unlink(missing_ok=True)
+        subprocess.check_output([flockd, "run", scenario, f"--ticks={ticks}", f"--state={state}"])
+    timing = [flockd, "bench", scenario, "--json", "--threads=1", "--warm-up=1", "--ticks=3"]
+    ours = max(json.loads(subprocess.check_output(timing))[RATE] for _ in range(6))
+    side = str(tomllib.loads(scenario.read_text())["world"]["width"])
+    theirs = json.loads(subprocess.check_output([python, HERE / "morse.py", *states, side]))
+    print("| flockd | NumPy with a k-d tree | Numba with a cell list |\n|---|---|---|")
+    print(f"| {' | '.join(f'{rate / 1e6:.3f}' for rate in (ours, *theirs.values()))} |", flush=True)
+
+
 def wolves(flockd: str | Path) -> None:
     """Wolves, sheep and grass, in the model's own 51 by 51 cells and in four times as many."""
     python = python_with("mesa==3.3.1", "networkx")
@@ -120,5 +136,5 @@ def wolves(flockd: str | Path) -> None:
 
 if __name__ == "__main__":
     program = build_flockd()
-    for part in sys.argv[1:] or ["flocking", "nearest", "wolves"]:
-        {"flocking": flocking, "nearest": nearest, "wolves": wolves}[part](program)
+    for part in sys.argv[1:] or ["flocking", "nearest", "morse", "wolves"]:
+        {"flocking": flocking, "nearest": nearest, "morse": morse, "wolves": wolves}[part](program)

@@ -128,7 +128,7 @@ export interface components {
         };
         MetricUnit: "number" | "count" | "boids" | "share" | "length" | "speed" | "degrees" | "ticks" | "aspect_ratio" | "standard_deviation";
         MetricKind: "statistic" | "level" | "total";
-        MetricNeeds: "feeding" | "catching" | "breeding" | "death" | "hunters" | "age" | "grass" | "rules" | "traits";
+        MetricNeeds: "feeding" | "catching" | "breeding" | "death" | "hunters" | "age" | "grass" | "rules" | "traits" | "variables" | "metrics";
         ServerInfo: {
             version: string;
             shared: boolean;
@@ -196,6 +196,9 @@ export interface components {
             traits?: {
                 [key: string]: number;
             };
+            variables?: {
+                [key: string]: number;
+            };
         };
         Explanation: {
             tick: number;
@@ -213,7 +216,13 @@ export interface components {
             traits?: {
                 [key: string]: number;
             };
+            variables?: {
+                [key: string]: number;
+            };
             expressions?: components["schemas"]["Evaluation"][];
+            next_variables?: components["schemas"]["NextValue"][];
+            definitions?: components["schemas"]["DefinitionValue"][];
+            totals?: components["schemas"]["TotalValue"][];
             sight: number;
             view_angle: number;
             rule?: string | null;
@@ -230,6 +239,25 @@ export interface components {
             expression: string;
             value?: number | null;
         };
+        NextValue: {
+            name: string;
+            value: number;
+            rule?: string | null;
+            expression?: string | null;
+        };
+        DefinitionValue: {
+            name: string;
+            expression: string;
+            value: (number | null)[];
+        };
+        TotalValue: {
+            key: string;
+            expression: string;
+            value: (number | null)[];
+            radius: number;
+            neighbor_count: number;
+            neighbors: number[];
+        };
         RuleCheck: {
             rule: string;
             when?: string | null;
@@ -243,6 +271,8 @@ export interface components {
             negated: boolean;
             comparison?: string | null;
             bound?: number | null;
+            state?: string | null;
+            bound_state?: string | null;
             text: string;
         };
         Force: {
@@ -292,6 +322,9 @@ export interface components {
             energy?: number | null;
             age?: number | null;
             traits?: {
+                [key: string]: number | null;
+            };
+            variables?: {
                 [key: string]: number | null;
             };
             grass?: number | null;
@@ -404,6 +437,15 @@ export interface components {
             count?: number | null;
             visit?: number | null;
             traits?: components["schemas"]["Numbers"] | null;
+            variables?: components["schemas"]["VariableValues"] | null;
+        } | {
+            type: "set_variables";
+            id: number;
+            variables: components["schemas"]["VariableValues"];
+        } | {
+            type: "set_variables_of_many";
+            ids: number[];
+            variables: components["schemas"]["VariableLists"];
         } | {
             type: "move_boid";
             id: number;
@@ -886,6 +928,11 @@ export interface components {
             scale: number | string | null;
             x: number;
             y: number;
+        } | {
+            kind: "force";
+            weight: number;
+            scale: number | string | null;
+            formula: string;
         };
         Scenario: {
             title?: string | null;
@@ -897,6 +944,9 @@ export interface components {
             };
             parameters?: {
                 [key: string]: number;
+            };
+            definitions?: {
+                [key: string]: number | string;
             };
             formulas?: {
                 [key: string]: number | string;
@@ -932,6 +982,7 @@ export interface components {
                     count: number;
                     predator: boolean;
                     color?: string | null;
+                    colors?: string[];
                     size: number;
                     trail: number;
                     min_speed: number;
@@ -956,6 +1007,9 @@ export interface components {
                         traits?: {
                             [key: string]: number;
                         };
+                        variables?: {
+                            [key: string]: number | string;
+                        };
                     }[];
                     traits?: {
                         [key: string]: {
@@ -963,6 +1017,15 @@ export interface components {
                             range?: number[] | null;
                             mutation: number;
                             description?: string | null;
+                        };
+                    };
+                    variables?: {
+                        [key: string]: {
+                            start: number | string | number[];
+                            next?: number | string | null;
+                            range?: number[] | null;
+                            wraps: boolean;
+                            states?: string[];
                         };
                     };
                     feeding?: {
@@ -1101,6 +1164,12 @@ export interface components {
                             x: number;
                             y: number;
                         } | components["schemas"]["behavior"];
+                        force?: {
+                            kind?: "force";
+                            weight: number;
+                            scale: number | string | null;
+                            formula: string;
+                        } | components["schemas"]["behavior"];
                     } & {
                         [key: string]: components["schemas"]["behavior"];
                     };
@@ -1108,7 +1177,14 @@ export interface components {
                         name: string;
                         when?: string | null;
                         do: string[];
+                        set?: {
+                            [key: string]: number | string;
+                        };
+                        color?: string | null;
                     }[] | null;
+                    metrics?: {
+                        [key: string]: number | string;
+                    };
                 };
             };
             play?: {
@@ -1135,6 +1211,12 @@ export interface components {
         };
         Numbers: {
             [key: string]: number;
+        };
+        VariableLists: {
+            [key: string]: (number | string)[];
+        };
+        VariableValues: {
+            [key: string]: number | string;
         };
     };
     responses: never;

@@ -135,6 +135,12 @@ pub struct Reading {
     /// The number on its right, unless that is undefined or infinite.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bound: Option<f64>,
+    /// The name of `value`, if the sensor is a variable with states.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub state: Option<String>,
+    /// The name of `bound`, likewise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bound_state: Option<String>,
     /// Such as `distance(predator) = 312, not under 250`.
     pub text: String,
 }

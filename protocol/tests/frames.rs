@@ -1,7 +1,8 @@
 //! The frame codec, against streams whose bytes are pinned for the JavaScript decoder too.
 
 use flockd_protocol::frame::{
-    Chain, Channel, Decoder, Frame, Legend, Owners, Props, RawBoid, SeenGrass, Traits, assemble, walls_section,
+    Chain, Channel, Decoder, Frame, Legend, Owners, Props, RawBoid, SeenGrass, Traits, Variables, assemble,
+    walls_section,
 };
 use flockd_protocol::state::Wall;
 use flockd_scenario::Scenario;
@@ -155,13 +156,56 @@ fn owned_stream() -> Vec<Step> {
     frames
 }
 
-fn streams() -> [(&'static str, Vec<Step>); 5] {
+/// The gulls' `mood`, which seldom changes, and their `size`, which from tick 12 on always does.
+fn mood_and_size(id: u32, tick: u64) -> [f32; 2] {
+    [((u64::from(id) + tick / 10 * u64::from(id == 8)) % 3) as f32, (u64::from(id) + tick.max(12)) as f32 % 20.0]
+}
+
+fn moody_legend() -> Legend {
+    let variables = json!({ "mood": { "states": ["sad", "calm", "glad"] }, "size": {}, "secret": {} });
+    let rules = json!([{ "name": "flee" }, { "name": "rest" }]);
+    let gull = json!({ "max_speed": 1, "feeding": {}, "rules": rules, "color": "mood", "variables": variables });
+    let species = json!({ "hawk": { "max_speed": 1 }, "möwe": gull });
+    let scenario =
+        Scenario::from_value(json!({ "world": { "width": 800, "height": 600 }, "species": species })).unwrap();
+    Legend::new(7, &scenario).with_variables(&scenario, |_, name, _| [0.0, if name == "mood" { 2.0 } else { 20.0 }])
+}
+
+fn moods(legend: &Legend, ids: &[u32], tick: u64) -> Variables {
+    let columns = [0, 1].map(|nth| Vec::from_iter(ids.iter().map(|&id| mood_and_size(id, tick)[nth])));
+    Variables::new(legend, 1, ids.iter().copied().zip(0..), &[&columns[0], &columns[1]])
+}
+
+/// The gulls, drawn by two variables.
+fn moody_stream() -> Vec<Step> {
+    let legend = moody_legend();
+    let (mut frames, mut last) = (Vec::new(), None::<(u64, Chain, Variables)>);
+    for tick in [0, 3, 6, 9, 9, 10, 12, 18, 21, 24] {
+        let boids = gulls(tick, 800.0);
+        let variables = moods(&legend, &Vec::from_iter(boids.iter().map(|boid| boid.id)), tick);
+        let (chain, delta) = match &last {
+            None => (Chain::start(&legend, GULLS, 14, &boids), None),
+            Some((then, chain, known)) => {
+                let (chain, moves) = chain.advance(&legend, 14, &boids, tick - then, tick == *then).unwrap();
+                (chain, Some(assemble(tick, [&moves[..], &variables.delta(known)])))
+            }
+        };
+        let props = [Props::Food, Props::Obstacles].map(|kind| kind.section(None, &[])).concat();
+        let key = assemble(tick, [&legend.section()[..], &props, &chain.keyframe(), &variables.keyframe()]);
+        frames.push((delta.unwrap_or(key.clone()), key, boids));
+        last = Some((tick, chain, variables));
+    }
+    frames
+}
+
+fn streams() -> [(&'static str, Vec<Step>); 6] {
     [
         ("few", stream(800.0, "wrap", 14)),
         ("crowd", stream(1e6, "wrap", 9_999)),
         ("walls", stream(801.3, "bounce", 400)),
         ("living", living_stream()),
         ("owned", owned_stream()),
+        ("moody", moody_stream()),
     ]
 }
 
@@ -214,6 +258,27 @@ fn owners_arrive_exactly_and_travel_only_when_they_change() {
     let survivors = Chain::start(&living_legend(), GULLS, 1, &[RawBoid { id: 5, ..RawBoid::default() }]);
     let before = Owners::new([(4, 1), (5, 2)].into_iter());
     assert!(Owners::new([(5, 2)].into_iter()).delta(&before, &survivors).is_empty());
+}
+
+#[test]
+fn only_the_variables_that_are_drawn_travel_and_in_a_byte_a_boid_at_most() {
+    let mut decoder = Decoder::default();
+    for (bytes, ..) in moody_stream() {
+        let frame = decode(&mut decoder, &bytes);
+        for boid in frame.boids {
+            let [mood, size] = mood_and_size(boid.id, frame.tick);
+            assert!(
+                boid.variables.len() == 2
+                    && boid.variables["mood"] == mood
+                    && (boid.variables["size"] - size).abs() < 0.16
+            );
+        }
+    }
+    let (legend, ids) = (moody_legend(), Vec::from_iter(0..1_000));
+    let [first, same, one_changed, all_changed] = [0, 1, 10, 17].map(|tick| moods(&legend, &ids, tick));
+    let [none, few, all] = [same, one_changed, all_changed].map(|now| now.delta(&first).len());
+    // A section's kind, length and first bit take four bytes.
+    assert!(none == 0 && few < 10 && all == 1_004, "{none}, {few} and {all} bytes");
 }
 
 #[test]
@@ -332,6 +397,10 @@ fn the_golden_frames_are_what_the_codec_makes() {
         ("too few traits", assemble(0, [&living[..], &one_gull, &[6, 2, 0, 0]])),
         ("owners of no boids", assemble(0, [&legend[..], &[9, 1, 0]])),
         ("an owner of a second boid of one", assemble(0, [&legend[..], &one_gull, &[9, 3, 1, 0xc0, 0x0f]])),
+        ("variables of no boids", assemble(0, [&legend[..], &[11, 1, 1]])),
+        ("too few variables", assemble(0, [&moody_legend().section()[..], &one_gull, &[11, 1, 1]])),
+        ("three variables", assemble(0, [&legend[..], &[10, 1, 3]])),
+        ("variables of nine bits", assemble(0, [&legend[..], &[10, 22, 0, 2], &[0; 9], &[255], &[0; 9], &[1]])),
         ("nine traits", assemble(0, [&legend[..], &[5, 1, 9]])),
         ("names of traits twice", assemble(0, [&living[..], &[5, 2, 0, 0]])),
         ("grass twice", assemble(0, [&legend[..], &grass, &grass])),

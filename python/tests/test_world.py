@@ -32,7 +32,7 @@ def test_a_name_a_file_and_a_dict_give_one_world(cli):
         assert world.hash in expected
 
 
-@pytest.mark.parametrize("name", ["meadow", "evolution", "hawks"])
+@pytest.mark.parametrize("name", ["meadow", "evolution", "hawks", "startle"])
 def test_arrays_are_the_exact_state_in_id_order(name):
     world = flockd.World(name)
     world.step(400)
@@ -45,7 +45,7 @@ def test_arrays_are_the_exact_state_in_id_order(name):
         assert not len(boids) or set(boids.dropna(axis=1)) - set(table) <= {"species", "rule"}
 
 
-@pytest.mark.parametrize("name", ["meadow", "evolution", "hawks"])
+@pytest.mark.parametrize("name", ["meadow", "evolution", "hawks", "startle"])
 def test_trajectories_are_those_of_the_command_line(name, cli):
     cli("run", name, "--ticks", 20, "--every", 10, "--trajectories", "t.csv")
     written = pd.read_csv("t.csv").dropna(axis=1, how="all").set_index(["tick", "id"]).sort_index()
@@ -224,3 +224,32 @@ def test_neighbors_are_those_within_each_boids_own_sight():
         boids, near = world.boids(species), world.neighbors(species)
         assert len(near["boid"]) / len(boids["id"]) == pytest.approx(metrics["neighbors"])
     assert any("traits.sight" in world.boids(species) for species in world.species)
+
+
+def test_variables_are_read_and_set_all_or_none():
+    world = flockd.World("epidemic")
+    world.set_variables([30, 31, 0], health=[1, 1, 0])
+    world.set_variables(np.arange(40, 43), health="immune", size=np.array([1.5, 2, 3]))
+    people = world.boids("people")
+    assert people["variables.health"][[0, 1, 30, 31, 32, 42]].tolist() == [0, 1, 1, 1, 0, 2]
+    assert people["variables.size"][40] == 1.5
+    assert world.metrics()["people"]["ever_ill"] == pytest.approx(24 / 2000)
+    before = world.hash
+    for ids, values, words in [
+        ([1, 2], {"health": [0, 3]}, "variables.health"),
+        ([1, 2], {"helth": 0}, "Did you mean `health`"),
+        ([1, 2], {"health": [0, 1, 2]}, "does not fit 2 ids"),
+        ([1, 2], {"size": [1, np.nan]}, "size"),
+        ([1, 5000], {"health": 0}, "5000"),
+    ]:
+        with pytest.raises(flockd.Error, match=words):
+            world.set_variables(ids, **values)
+    assert world.hash == before
+    assert world.copy().boids("people")["variables.health"][42] == 2
+
+
+def test_a_variable_is_set_for_more_boids_than_one_command_holds():
+    world = flockd.World({**STILL, "species": {"dots": {"count": 60_000, "max_speed": 0, "variables": {"v": {}}}}})
+    ids = world.boids("dots")["id"]
+    world.set_variables(ids, v=ids / 2)
+    assert np.array_equal(world.boids("dots")["variables.v"], ids / 2)

@@ -50,6 +50,7 @@ const EARLIER: &[(&str, &str)] = files![
     "earlier/hawks-1",
     "earlier/herding-1",
     "earlier/leaders-1",
+    "earlier/starlings-1",
     "earlier/survive-1",
     "earlier/wolves-1",
     "earlier/worksheet-1"

@@ -161,6 +161,17 @@ fn main() {
         compare_settings();
     }
 
+    if is_wanted("formulas") {
+        let morse = Scenario::read("morse.toml", include_bytes!("../../benches/morse.toml")).expect("it is sound").0;
+        let worlds = [
+            ("`benchmark`", warmed(scaled("benchmark", BOIDS), WARM_UP)),
+            ("`reynolds`", warmed(scaled("reynolds", BOIDS), WARM_UP)),
+            ("`reynolds`, ten times as many", warmed(scaled("reynolds", 10 * BOIDS), WARM_UP)),
+            ("a Morse force", warmed(morse, 0)),
+            ("`ecosystem`", warmed(scaled("ecosystem", BOIDS), WARM_UP)),
+        ];
+        compare("formulas", &worlds.map(|(name, world)| (name.into(), world)));
+    }
     if is_wanted("`nearest = 7`") {
         let ranked = |boids| warmed(with_all(boids, json!({ "nearest": 7, "radius": 1e5 })), WARM_UP / 4);
         compare("`nearest = 7`", &[("some".into(), ranked(BOIDS)), ("ten times as many".into(), ranked(10 * BOIDS))]);

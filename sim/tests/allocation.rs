@@ -6,7 +6,7 @@ use flockd_sim::World;
 #[test]
 fn a_steady_tick_allocates_nothing() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    for name in ["meadow", "worksheet", "canvas", "leaders", "benchmark"] {
+    for name in ["meadow", "worksheet", "canvas", "leaders", "benchmark", "reynolds", "epidemic", "startle"] {
         let mut world = World::new(Scenario::built_in(name).unwrap(), 1);
         pool.install(|| {
             assert!(allocation_counter::measure(|| world.advance(1)).count_total > 0);
@@ -25,6 +25,20 @@ fn a_successor_ticks_without_allocating_and_the_world_it_came_from_still_runs_th
         assert_eq!(allocation_counter::measure(|| next.advance(100)).count_total, 0);
         world.advance(100);
         assert_eq!(next.hash(), world.hash());
+    });
+}
+
+#[test]
+fn children_start_their_variables_without_allocating() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let life =
+        serde_json::json!({ "count": 300, "death": { "chance": 0.01 }, "breeding": { "chance": 0.1, "limit": 300 } });
+    let scenario = Scenario::built_in("fireflies").unwrap().patch(&serde_json::json!({ "species": { "flies": life } }));
+    let mut world = World::new(scenario.unwrap(), 1);
+    pool.install(|| {
+        world.advance(50);
+        assert_eq!(allocation_counter::measure(|| world.advance(500)).count_total, 0);
+        assert!(world.state().boids.pop().unwrap().id > 1_000);
     });
 }
 

@@ -4,7 +4,7 @@ use flockd_scenario::Scenario;
 use flockd_sim::{ENGINE, World};
 
 /// The engine's version, and the hash of each scenario after 200 ticks on seed 1.
-const PINNED: (u32, [(&str, &str); 12]) = (
+const PINNED: (u32, [(&str, &str); 17]) = (
     3,
     [
         ("meadow", "cd5c36572e531af8"),
@@ -22,6 +22,12 @@ const PINNED: (u32, [(&str, &str); 12]) = (
         // `nearest`.
         ("starlings", "4d58367e41ce8a5a"),
         ("hawks", "dda93febf2f9e928"),
+        // Totals, variables, draws and the functions.
+        ("vicsek_1995", ""),
+        ("swarmalators", ""),
+        ("epidemic", ""),
+        ("lanes", ""),
+        ("particle_life", ""),
     ],
 );
 

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import test from "node:test";
 import { FrameError } from "../../page/web/stream/bits.js";
 import { HUNGER_STEP } from "../../page/web/stream/chain.js";
-import { checksum, Decoder, traitValue } from "../../page/web/stream/decoder.js";
+import { checksum, Decoder, traitValue, variableValue } from "../../page/web/stream/decoder.js";
 
 const golden = JSON.parse(readFileSync(new URL("../../protocol/tests/golden_frames.json", import.meta.url)));
 const bytesOf = ({ hex }) => Buffer.from(hex, "hex");
@@ -20,7 +20,7 @@ function frameOf({ tick, legend, food, obstacles, walls, grass, chains }) {
   const byId = (a, b) => a.id - b.id;
   const props = (all, key) => [...all].map(([id, { x, y, size }]) => ({ id, x, y, [key]: size })).sort(byId);
   const boids = [...chains.values()].flatMap((chain) => {
-    const { name, feeds, rules, traits } = legend.species[chain.species];
+    const { name, feeds, rules, traits, variables } = legend.species[chain.species];
     return Array.from({ length: chain.count }, (_, i) => ({
       id: chain.id[i],
       species: name,
@@ -30,6 +30,11 @@ function frameOf({ tick, legend, food, obstacles, walls, grass, chains }) {
       hunger: feeds ? chain.hunger[i] * HUNGER_STEP : null,
       rule: rules[chain.rule[i] - 1] ?? null,
       ...(chain.owner?.[i] && { owner: chain.owner[i] }),
+      ...(variables.length > 0 && {
+        variables: Object.fromEntries(
+          variables.map((it) => [it.name, Math.fround(variableValue(it, chain.variables[i]))]),
+        ),
+      }),
       ...(traits.length > 0 && {
         traits: Object.fromEntries(
           traits.map((it, nth) => [it.name, Math.fround(traitValue(it, chain.traits[nth][i]))]),

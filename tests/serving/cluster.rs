@@ -119,6 +119,31 @@ async fn every_node_shows_grass_traits_and_what_formulas_change() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn every_node_sets_variables_and_shows_those_that_are_drawn() {
+    let (_broker, nodes) = cluster().await;
+    let room = nodes[0].host();
+    room.send(RoomCommand::Load { scenario: "epidemic".into(), seed: None }).await.unwrap();
+    let mut viewers =
+        futures_util::future::try_join_all(nodes.iter().map(async |node| node.guest().stream().await)).await.unwrap();
+    for (id, node) in (100..).zip(&nodes) {
+        let request = format!("PUT /api/v1/rooms/main/boids/{id}/variables");
+        node.as_host(&request, r#"{ "variables": { "health": "immune" } }"#).await.ok();
+        let tick = room.step(9).await.unwrap().tick;
+        let state = room.state().await.unwrap();
+        assert_eq!(state.boids[id].columns.variables()["health"], 2.0);
+        for viewer in &mut viewers {
+            let frame = frame_where(viewer, |frame| frame.tick == tick).await;
+            assert_eq!(frame.boids.len(), state.boids.len());
+            for (seen, exact) in frame.boids.iter().zip(state.boids.iter().map(|boid| boid.columns.variables())) {
+                assert!(
+                    seen.variables["health"] == exact["health"] && (seen.variables["size"] - exact["size"]).abs() < 0.2
+                );
+            }
+        }
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn when_the_owner_is_killed_another_takes_over_with_every_command() {
     let (_broker, [owner, second, third]) = cluster().await;
     let (room, mut viewer) = (second.host(), third.guest().stream().await.unwrap());

@@ -145,6 +145,7 @@ async fn no_acknowledged_command_is_lost_to_a_kill_at_a_random_moment() {
                     count: None,
                     visit: Some(60),
                     traits: None,
+                    variables: None,
                 },
                 _ => Command::PlaceFood { id: 0, x, y },
             };

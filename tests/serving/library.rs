@@ -94,3 +94,26 @@ async fn every_node_of_a_cluster_has_the_library_and_it_outlasts_them() {
     drop(nodes);
     assert!(has_rock(&broker.node()).await);
 }
+
+#[tokio::test]
+async fn a_world_is_edited_as_brief_text_while_it_keeps_its_boids() {
+    let server = Server::start("lanes --paused");
+    let room = server.host();
+    room.step(5).await.unwrap();
+    let before = room.state().await.unwrap();
+    let text = server.as_host("GET /api/v1/rooms/main/scenario?format=toml&defaults=false", "").await.text;
+    assert!(!text.contains("view_angle"), "{text}");
+    let replace = "PUT /api/v1/rooms/main/scenario?replace=true";
+    server
+        .as_host(replace, text.replace("pace * forward", "pace * foreward"))
+        .await
+        .assert_refused(400, "Did you mean `forward`?");
+    server.as_guest(replace, &text).await.assert_refused(403, "host");
+    server.as_host(replace, text.replace("pace = 1.3", "pace = 2")).await.ok();
+    assert_eq!(
+        (room.state().await.unwrap().boids, room.scenario().await.unwrap().parameters["pace"].0),
+        (before.boids, 2.0)
+    );
+    server.as_host("POST /api/v1/rooms/main/undo", "").await.ok();
+    assert_eq!(room.scenario().await.unwrap().parameters["pace"].0, 1.3);
+}

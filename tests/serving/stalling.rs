@@ -53,6 +53,7 @@ async fn pause_undo_the_list_other_rooms_and_removal_do_not_wait_for_it() {
             count: Some(100_000),
             visit: None,
             traits: None,
+            variables: None,
         };
         let tick = stall(&server, heap).await;
         assert_eq!(room.send(RoomCommand::Pause {}).await.unwrap().tick, tick);

@@ -4,13 +4,19 @@ import { named } from "../ui/words.js";
 import { seriesColor } from "./palette.js";
 import { circle, drawTag, offset } from "./props.js";
 
-/** @import { Explanation } from "../net/types.js" */
+/** @import { Explanation, Force } from "../net/types.js" */
 /** @import { Point } from "./camera.js" */
 /** @import { Playback } from "./playback.js" */
 /** @import { Sheet } from "./types.js" */
 
 /** The length of the strongest force's arrow, in pixels. The others are in proportion. */
 const ARROW = 84;
+
+/**
+ * Its forces and then its totals, in the order of their colors.
+ * @type {(boid: Explanation) => Partial<Force>[]}
+ */
+const zonesOf = ({ forces, totals = [] }) => [...forces, ...totals];
 
 /**
  * @param {Sheet} sheet
@@ -57,7 +63,7 @@ export function drawAnatomy(sheet, playback, boid, place, { wrap, showsForces })
   drawNeighbors(sheet, playback, boid, place, wrap);
 
   pen.setLineDash([5, 5]);
-  boid.forces.forEach(({ radius, inner_radius, view_angle = 180, target }, index) => {
+  zonesOf(boid).forEach(({ radius, inner_radius, view_angle = 180, target }, index) => {
     pen.strokeStyle = seriesColor(theme, index);
     for (const reach of [radius, inner_radius]) {
       if (!reach) continue;
@@ -71,16 +77,17 @@ export function drawAnatomy(sheet, playback, boid, place, { wrap, showsForces })
 }
 
 /**
- * A line to each boid that counts as a neighbor, and around it an arc in the color of each behavior that counts it.
+ * A line to each boid that counts as a neighbor, and around it an arc in the color of each behavior or total that counts it.
  * @param {Sheet} sheet
  * @param {Playback} playback
  * @param {Explanation} boid
  * @param {Point} place
  * @param {boolean} wrap
  */
-function drawNeighbors({ pen, camera, theme, textScale }, playback, { neighbors, forces }, place, wrap) {
+function drawNeighbors({ pen, camera, theme, textScale }, playback, boid, place, wrap) {
+  const zones = zonesOf(boid);
   const center = camera.toScreen(place);
-  const places = new Map(neighbors.map((id) => [id, playback.locate(id)]));
+  const places = new Map(boid.neighbors.map((id) => [id, playback.locate(id)]));
   pen.beginPath();
   for (const other of places.values()) {
     if (!other) continue;
@@ -91,12 +98,12 @@ function drawNeighbors({ pen, camera, theme, textScale }, playback, { neighbors,
   }
   pen.stroke();
 
-  const flocking = forces.filter((force) => force.neighbors);
+  const flocking = zones.filter((force) => force.neighbors);
   const radius = Math.max(6 * textScale, 6 * camera.scale);
   const turn = (2 * Math.PI) / flocking.length;
   pen.lineWidth = 1.5 * textScale;
   for (const [nth, force] of flocking.entries()) {
-    pen.strokeStyle = seriesColor(theme, forces.indexOf(force));
+    pen.strokeStyle = seriesColor(theme, zones.indexOf(force));
     for (const other of force.neighbors?.map((id) => places.get(id)) ?? []) {
       if (!other) continue;
       const { x, y } = camera.toScreen(other);

@@ -1,6 +1,9 @@
 // How each species is drawn, worked out once into tables that a frame's boids are looked up in.
 
+import { variableValue } from "../stream/decoder.js";
 import {
+  colorOfRule,
+  colorOfValue,
   markOf,
   OWNER_COLORS,
   ownerColor,
@@ -13,7 +16,7 @@ import {
 } from "./palette.js";
 
 /** @import { Scenario } from "../net/types.js" */
-/** @import { Legend, TraitName } from "../stream/decoder.js" */
+/** @import { Legend, TraitName, VariableName } from "../stream/decoder.js" */
 /** @import { Rgb, Theme } from "./palette.js" */
 
 /** A style is a shape's index with these flags. */
@@ -25,10 +28,12 @@ export const HALO = 8;
  * @typedef {object} Look
  * @property {string} name the species'
  * @property {string[]} rules
- * @property {string} color a color mode or `#rrggbb`
+ * @property {string} color a color mode, `trait`, `variable` or `#rrggbb`
  * @property {TraitName[]} traits
  * @property {number} colorTrait the index of the trait that its color names, or -1
  * @property {number} sizeTrait the index of the trait `size`, or -1
+ * @property {VariableName & { states: string[], wraps: boolean } | undefined} variable the one that its color names
+ * @property {Float32Array | undefined} sizes by a boid's byte of variables, if `size` is one
  * @property {boolean} predator
  * @property {number} size
  * @property {number} trail
@@ -64,12 +69,15 @@ export const stylesIn = (scenario) =>
       it.size,
       it.trail,
       it.color,
+      it.colors,
+      it.variables?.[it.color ?? ""],
+      it.rules?.map(({ color }) => color),
       !it.breeding,
     ]),
   ]);
 
 /**
- * @param {string} written a species' `color`, other than a trait
+ * @param {string} written a species' `color`, other than a trait or a variable
  * @param {boolean} feeds
  */
 function modeOf(written, feeds) {
@@ -85,21 +93,31 @@ function modeOf(written, feeds) {
  */
 export function looksOf(legend, scenario, { theme, colorByRule, trails }) {
   let flocks = 0;
-  return legend.species.map(({ name, rules, feeds, traits }, index) => {
+  return legend.species.map(({ name, rules, feeds, traits, variables }, index) => {
     // The scenario arrives just ahead of the frame that it applies to, so a species may be missing for a moment.
-    const { predator = false, size = 10, trail = 0, color: written, breeding } = scenario.species[name] ?? {};
+    const species = scenario.species[name] ?? {};
+    const { predator = false, size = 10, trail = 0, color: written, breeding } = species;
     const [colorTrait, sizeTrait] = [written, "size"].map((wanted) => traits.findIndex(({ name }) => name === wanted));
-    const chosen = colorTrait >= 0 ? "trait" : modeOf(written ?? "", feeds);
+    const [ofColor, ofSize] = [written, "size"].map((wanted) => variables.find(({ name }) => name === wanted));
+    const variable = ofColor && { states: [], wraps: false, ...species.variables?.[ofColor.name], ...ofColor };
+    const chosen = variable ? "variable" : colorTrait >= 0 ? "trait" : modeOf(written ?? "", feeds);
     const color = colorByRule ? "rule" : (chosen ?? seriesColor(theme, index));
     // Predators that breed are many, and would outshine their prey.
     const halo = predator && !breeding ? HALO : 0;
     const own = markOf(predator ? 0 : flocks++);
     const ranks = [0, ...rules.map((rule) => 1 + ruleRank(rules, rule))];
-    const colors = new Uint32Array(256).map((_, level) =>
-      packed(shade(theme, color, color === "rule" ? (ranks[level] ?? 0) : level)),
-    );
+    /** Where a byte's value is in the range of the variable. @param {number} byte */
+    const shareOf = (byte) => (variable ? variableValue({ ...variable, low: 0, high: 1 }, byte) : byte / 255);
+    const colors = new Uint32Array(256).map((_, level) => {
+      if (color === "variable" || color === "trait") return packed(colorOfValue(theme, species, shareOf(level)));
+      if (color !== "rule") return packed(shade(theme, color, level));
+      const given = rules[level - 1] && colorOfRule(species, rules[level - 1]);
+      return packed(given ? parseColor(given) : shade(theme, color, ranks[level] ?? 0));
+    });
     const styles = new Uint8Array(256).map((_, level) => {
-      const { shape, hollow } = color === "rule" && ranks[level] ? markOf(ranks[level] - 1) : own;
+      const state = color === "variable" && variable?.states.length ? variableValue(variable, level) : -1;
+      const mark = color === "rule" ? (ranks[level] ?? 0) - 1 : state;
+      const { shape, hollow } = mark >= 0 ? markOf(mark) : own;
       const isHollow = color === "energy" ? level === 0 : hollow;
       return (predator ? PREDATOR_SHAPE : shape) | halo | (isHollow ? HOLLOW : 0);
     });
@@ -113,6 +131,8 @@ export function looksOf(legend, scenario, { theme, colorByRule, trails }) {
       traits,
       colorTrait,
       sizeTrait,
+      variable,
+      sizes: ofSize && new Float32Array(256).map((_, byte) => variableValue(ofSize, byte)),
       predator,
       size,
       trail: trails ? trail : 0,

@@ -5,7 +5,7 @@
 /**
  * @typedef {[number, number, number]} Rgb
  * @typedef {"dark" | "light"} Theme
- * @typedef {"energy" | "trait" | "heading" | "rainbow" | "rule"} ColorMode
+ * @typedef {"energy" | "heading" | "rainbow" | "rule"} ColorMode
  */
 
 export const THEMES = {
@@ -135,7 +135,7 @@ function legible(theme, color) {
 }
 
 /**
- * The color of a species' line on a chart: that of its boids, if they have just one, and dark enough for a light ground.
+ * The color of a species' line on a chart: that of its boids, if they have just one.
  * @param {Theme} theme
  * @param {Record<string, Species>} all
  * @param {string} name
@@ -145,10 +145,20 @@ export function lineColor(theme, all, name) {
   const onRamp = Object.values(all).filter(({ color, traits = {} }) => Object.keys(traits).includes(color ?? ""));
   if (onRamp.length === 1 && onRamp[0] === all[name]) return THEMES[theme].ramp[1];
   if (!color?.startsWith("#")) return seriesColor(theme, Object.keys(all).sort().indexOf(name));
-  const own = legible(theme, parseColor(color));
-  const shown = theme === "light" ? mix(own, [0, 0, 0], Math.max(1 - MOST_LUMA / lumaOf(own), 0)) : own;
-  return `#${shown.map((part) => part.toString(16).padStart(2, "0")).join("")}`;
+  return asLine(theme, parseColor(color));
 }
+
+/**
+ * A boid's color as that of a line on a chart, which must show against either ground.
+ * @type {(theme: Theme, color: Rgb) => string}
+ */
+export function asLine(theme, color) {
+  const own = legible(theme, color);
+  return hex(theme === "light" ? mix(own, [0, 0, 0], Math.max(1 - MOST_LUMA / lumaOf(own), 0)) : own);
+}
+
+/** @param {Rgb} color */
+export const hex = (color) => `#${color.map((part) => part.toString(16).padStart(2, "0")).join("")}`;
 
 /**
  * HSL at 85% saturation.
@@ -168,15 +178,11 @@ function hue(theme, turns) {
  * The color of a boid.
  * @param {Theme} theme
  * @param {string} color a `ColorMode` or `#rrggbb`
- * @param {number} level 0 to 255: its energy, its place in a range or on the hue wheel, or 1 plus its rule's rank (0 for none)
+ * @param {number} level 0 to 255: its energy, its place on the hue wheel, or 1 plus its rule's rank (0 for none)
  * @returns {Rgb}
  */
 export function shade(theme, color, level) {
   switch (color) {
-    case "trait": {
-      const [low, middle, high] = THEMES[theme].ramp.map(parseColor);
-      return level < 128 ? mix(low, middle, level / 127.5) : mix(middle, high, level / 127.5 - 1);
-    }
     case "energy":
       return mix(WHITE, FED, level / 255);
     case "heading":
@@ -187,4 +193,32 @@ export function shade(theme, color, level) {
     default:
       return legible(theme, parseColor(color));
   }
+}
+
+/**
+ * The color for a value of the trait or variable that a species' `color` names.
+ * @param {Theme} theme
+ * @param {Partial<Species>} species
+ * @param {number} share where the value is in its range, from 0 to 1
+ * @returns {Rgb}
+ */
+export function colorOfValue(theme, { color = "", colors = [], variables = {} }, share) {
+  const { states = [], wraps } = variables[color ?? ""] ?? {};
+  if (states.length > 0) {
+    const state = Math.round(share * (states.length - 1));
+    return parseColor(colors[state] ?? seriesColor(theme, state));
+  }
+  if (wraps && colors.length === 0) return hue(theme, share);
+  const stops = (wraps ? [...colors, colors[0]] : colors.length > 0 ? colors : THEMES[theme].ramp).map(parseColor);
+  const place = share * (stops.length - 1);
+  return mix(stops[Math.floor(place)], stops[Math.ceil(place)], place % 1);
+}
+
+/**
+ * The color that a scenario gives to one of a species' rules, if any.
+ * @type {(species: Partial<Species>, rule: string) => string | undefined}
+ */
+export function colorOfRule({ color, colors = [], rules }, rule) {
+  const index = rules?.findIndex(({ name }) => name === rule) ?? 0;
+  return rules?.[index]?.color ?? (color === "rule" ? colors[index] : undefined);
 }

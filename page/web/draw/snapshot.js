@@ -103,7 +103,7 @@ export class Snapshot {
    * @param {Look} look
    */
   #append(chain, look) {
-    const { colors, styles, size, trail, traits, sizeTrait } = look;
+    const { colors, styles, size, trail, traits, sizeTrait, sizes } = look;
     const { floats, words } = this;
     const { count, x, y, motionX, motionY, heading, lastHeading } = chain;
     const unit = 1 / chain.scale;
@@ -122,6 +122,7 @@ export class Snapshot {
     for (let i = 0; sizeTrait >= 0 && i < count; i++) {
       floats[(this.count + i) * WORDS + SIZE] = traitValue(traits[sizeTrait], chain.traits[sizeTrait][i]);
     }
+    for (let i = 0; sizes && i < count; i++) floats[(this.count + i) * WORDS + SIZE] = sizes[chain.variables[i]];
     if (chain.owner) this.#dressOwned(chain.owner.subarray(0, count), look);
     this.ids.set(chain.id.subarray(0, count), this.count);
     this.count += count;
@@ -153,7 +154,8 @@ let levelScratch = new Uint8ClampedArray(0);
  * @param {Chain} chain
  * @param {Look} look
  */
-function levelsOf({ count, id, hunger, heading, rule, traits }, { color, colorTrait }) {
+function levelsOf({ count, id, hunger, heading, rule, traits, variables }, { color, colorTrait }) {
+  if (color === "variable") return variables;
   if (!["energy", "trait", "rainbow"].includes(color)) return color === "rule" ? rule : heading;
   if (levelScratch.length < count) levelScratch = new Uint8ClampedArray(id.length);
   if (color === "energy") for (let i = 0; i < count; i++) levelScratch[i] = hunger[i] * HUNGER_STEP;

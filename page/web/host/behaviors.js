@@ -2,12 +2,13 @@
 
 import { removePart } from "../room/edits.js";
 import { field, fieldsOf } from "../room/fields.js";
-import { behaviorKinds, targetsIn } from "../room/scenario.js";
+import { behaviorKinds, targetsIn, valueAt } from "../room/scenario.js";
 import { FaultLine } from "../ui/fault-line.js";
 import { served, t } from "../ui/text.js";
 import { component, h } from "../ui/view.js";
 import { button, fold, form, labeled, note, row, select, submitButton } from "../ui/widgets.js";
 import { freeName, named, namedChoices, titled } from "../ui/words.js";
+import { vocabulary } from "./vocabulary.js";
 
 /** @import { Room } from "../net/room.js" */
 
@@ -28,8 +29,9 @@ export const behaviors = component((_, /** @type {{ room: Room, species: string 
         label: t("{name} weight", { name: titled(name) }),
         context: named(species),
       }),
+      valueAt(room.status.scenario, `${pathOf(name)}.formula`) && field(room, `${pathOf(name)}.formula`),
       fold(t("More about {name}", { name: named(name) }), () => [
-        fieldsOf(room, pathOf(name), ["kind", "weight"]),
+        fieldsOf(room, pathOf(name), ["kind", "weight", "formula"]),
         row(
           button(
             t("Remove the behavior {name}", { name: named(name) }),
@@ -47,7 +49,8 @@ export const behaviors = component((_, /** @type {{ room: Room, species: string 
     const variant = variants.get(kind);
     const targets = targetsIn(scenario, true);
     const target = variant?.properties?.target && (targets.includes(state.target) ? state.target : targets[0]);
-    const add = () => fault.attempt(room.set(pathOf(freeName(kind, names)), { kind, target }));
+    const formula = variant?.properties?.formula && `steer(mean(${species}, sight, other.offset))`;
+    const add = () => fault.attempt(room.set(pathOf(freeName(kind, names)), { kind, target, formula }));
     return h(
       "div",
       { class: "group" },
@@ -60,6 +63,7 @@ export const behaviors = component((_, /** @type {{ room: Room, species: string 
       ),
       note(`${served(variant?.description ?? "")} ${t("Once it is added, check its box in a rule.")}`),
       fault.view(),
+      vocabulary(),
     );
   };
 });

@@ -1,4 +1,4 @@
-// The Build tab: the world's title, a card for each species, and the rest of the scenario in folds.
+// The Build tab: the world's title, a card for each species, and the rest of the scenario in folds. Or all as text.
 
 import { build, editSliders, removePart } from "../room/edits.js";
 import { field, fieldsOf } from "../room/fields.js";
@@ -6,7 +6,7 @@ import { flockOf } from "../room/scenario.js";
 import { download } from "../ui/download.js";
 import { served, t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
-import { h } from "../ui/view.js";
+import { component, h } from "../ui/view.js";
 import {
   button,
   fold,
@@ -23,7 +23,9 @@ import {
 } from "../ui/widgets.js";
 import { named, pathInWords, titleOf } from "../ui/words.js";
 import { formulas } from "./formulas.js";
+import { definitions } from "./named-expressions.js";
 import { speciesCard } from "./species-card.js";
+import { textEditor } from "./text-editor.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { Slider } from "../room/edits.js" */
@@ -128,7 +130,7 @@ function parameters(room) {
 }
 
 /** @param {Room} room */
-export function buildSection(room) {
+function cards(room) {
   const { scenario } = room.status;
   const names = Object.keys(scenario.species);
   const cell = Number(Math.sqrt((scenario.world.width * scenario.world.height) / FIRST_CELLS).toPrecision(1));
@@ -168,6 +170,7 @@ export function buildSection(room) {
         ),
       fold(t("Advanced"), () => [
         fold(t("Parameters"), () => parameters(room)),
+        fold(t("Definitions"), () => definitions(room)),
         fold(t("Groups"), () => groups(room)),
         fold(t("Formulas"), () => formulas({ room })),
       ]),
@@ -179,3 +182,25 @@ export function buildSection(room) {
     ),
   );
 }
+
+export const buildSection = component(
+  (_, /** @type {{ room: Room, editing: { isText: boolean } }} */ { room, editing }) => {
+    /** Once it has been opened, the editor is only hidden, and so keeps what was typed. */
+    let hasEditor = false;
+    const choice = (/** @type {string} */ label, /** @type {boolean} */ isText) =>
+      button(label, () => Object.assign(editing, { isText }), { "aria-pressed": editing.isText === isText });
+    return () => {
+      hasEditor ||= editing.isText;
+      return section(
+        h(
+          "div",
+          { class: "row halves", role: "group", "aria-label": t("How to edit") },
+          choice(t("Cards"), false),
+          choice(t("Text"), true),
+        ),
+        !editing.isText && cards(room),
+        hasEditor && h("div", { hidden: !editing.isText }, textEditor({ room })),
+      );
+    };
+  },
+);

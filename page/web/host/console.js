@@ -54,6 +54,7 @@ export function hostConsole(tools, tabs, scores) {
   const undo = new Undo(room);
   const forPlacing = placeTools(tools);
   tools.offerInstead = () => (tabs.current?.id === "build" ? forPlacing : null);
+  const editing = { isText: false };
   const history = () => import("./history.js");
 
   /** @type {Tab[]} */
@@ -68,7 +69,10 @@ export function hostConsole(tools, tabs, scores) {
       id: "build",
       label: t("Build"),
       icon: "pencil",
-      load: () => withSchema(import("./build.js")).then((it) => () => it.buildSection(room)),
+      get isRoomy() {
+        return editing.isText;
+      },
+      load: () => withSchema(import("./build.js")).then((it) => () => it.buildSection({ room, editing })),
     },
     {
       id: "teach",

@@ -1,8 +1,10 @@
 // The scenario's formulas as the host edits them.
 
 import { isTable } from "../net/merge-patch.js";
-import { asExpression, valueAt } from "../room/scenario.js";
-import { expressionBox, markedUp } from "../ui/expression-box.js";
+import { expressionAt } from "../room/fields.js";
+import { asExpression, namesIn, valueAt } from "../room/scenario.js";
+import { codeBox } from "../ui/code-box.js";
+import { markOf } from "../ui/expression-box.js";
 import { FaultLine } from "../ui/fault-line.js";
 import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
@@ -22,20 +24,35 @@ const numbersIn = (table, start) =>
   );
 
 export const formulas = component((_, /** @type {{ room: Room }} */ { room }) => {
-  const state = { path: "", text: "" };
+  const state = { path: "", text: "", mark: /** @type {number[] | null} */ (null) };
   const list = uniqueId();
   const fault = new FaultLine({ keepsText: true });
   const set = (/** @type {string} */ path, /** @type {string} */ text) =>
     room.set(`formulas.${path}`, asExpression(text));
   const add = async () => {
-    const formula = state.text.trim();
+    const [path, text] = [state.path.trim(), state.text.trim()];
     fault.clear();
-    await set(state.path.trim(), formula).then(
+    await set(path, text).then(
       () => Object.assign(state, { path: "", text: "" }),
-      (error) => fault.refused(error, markedUp(formula, error)),
+      (error) => {
+        Object.assign(state, { text, mark: markOf(`formulas.${path}`, text, error) });
+        fault.refused(error);
+      },
     );
   };
-  const card = (/** @type {[string, unknown]} */ [path, formula]) => {
+  const onkeydown = (/** @type {KeyboardEvent & { target: HTMLTextAreaElement }} */ event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    event.target.form?.querySelector("button")?.click();
+  };
+  const newFormula = (/** @type {string} */ id) =>
+    codeBox({
+      ...state,
+      typed: (text) => Object.assign(state, { text, mark: null }),
+      names: () => namesIn(room.status.scenario),
+      field: { id, required: true, placeholder: "tick / 100", onkeydown, ...fault.ofField },
+    });
+  const card = (/** @type {string} */ path) => {
     const [name, now] = [pathInWords(path), valueAt(room.status.scenario, path)];
     return h(
       "li",
@@ -47,11 +64,7 @@ export const formulas = component((_, /** @type {{ room: Room }} */ { room }) =>
         typeof now === "number" && h("span", { class: "note" }, t("now {value}", { value: rounded(now) })),
         iconButton("erase", t("Remove the formula for {name}", { name }), () => attempt(set(path, ""))),
       ),
-      expressionBox({
-        value: String(formula),
-        write: (text) => set(path, text),
-        field: { "aria-label": t("Formula for {name}", { name }) },
-      }),
+      expressionAt(room, `formulas.${path}`, { "aria-label": t("Formula for {name}", { name }) }),
     );
   };
   return () => {
@@ -61,11 +74,11 @@ export const formulas = component((_, /** @type {{ room: Room }} */ { room }) =>
       "div",
       { class: "group" },
       note(t("A formula works a value out from the parameters and tick, before every tick.")),
-      h("ul", { class: "rule-cards" }, Object.entries(formulas).sort().map(card)),
+      h("ul", { class: "rule-cards" }, Object.keys(formulas).sort().map(card)),
       form(
         add,
         labeled(t("Value"), bound(state, "path", { ...typed, list, placeholder: "parameters.name" })),
-        labeled(t("Formula"), bound(state, "text", { ...typed, placeholder: "tick / 100", ...fault.ofField })),
+        labeled(t("Formula"), newFormula),
         submitButton("plus", t("Add formula")),
       ),
       fault.view(),

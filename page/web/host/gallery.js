@@ -9,7 +9,7 @@ import { inWords, isMistake } from "../ui/refusals.js";
 import { LANGUAGE, served, t } from "../ui/text.js";
 import { attempt, notesOf, toast, toastRefusal } from "../ui/toast.js";
 import { component, h } from "../ui/view.js";
-import { fileButton, note, row } from "../ui/widgets.js";
+import { button, fileButton, note, row } from "../ui/widgets.js";
 import { dated, titleOf } from "../ui/words.js";
 import { BEGIN_PAUSED, lessons } from "./lessons.js";
 import { addWorld, ownWorlds, worldActions, worldPicture } from "./own-worlds.js";
@@ -108,14 +108,18 @@ const gallery = component(
         worldActions(room, world, own.refresh),
       );
     };
-    const builtIn = [...lessons()].map(([name, lesson]) =>
+    const builtInCard = (/** @type {[string, string]} */ [name, lesson]) =>
       card(
         name,
         titleOf({ scenario_name: name }),
-        h("img", { src: `scenarios/${name}.png`, alt: "", width: 400, height: 250 }),
+        h("img", { src: `scenarios/${name}.png`, alt: "", width: 400, height: 250, loading: "lazy" }),
         lesson,
-      ),
-    );
+      );
+    /** @type {(subject: string, cards: Children) => View} */
+    const shelf = (subject, cards) =>
+      h("section", { key: subject, class: "shelf" }, h("h3", {}, subject), h("ul", { class: "gallery" }, cards));
+    const jump = (/** @type {string} */ subject) =>
+      [...life.element.querySelectorAll("h3")].find(({ textContent }) => textContent === subject)?.scrollIntoView();
     const begin = () =>
       load({ type: "load", scenario: { title: t("My world"), world: { width: 1000, height: 700 }, species: {} } }, "");
     const blank = h(
@@ -130,6 +134,20 @@ const gallery = component(
       ),
     );
 
+    /** The card for a new world is on the first. @param {LibraryEntry[]} worlds */
+    const shelves = (worlds) => {
+      const all = lessons().map(([subject, about]) => ({ subject, cards: Object.entries(about).map(builtInCard) }));
+      if (worlds.length > 0) all.unshift({ subject: t("Your worlds"), cards: worlds.map(ownCard) });
+      return [
+        h(
+          "nav",
+          { class: "row subjects", "aria-label": t("Subjects") },
+          all.slice(1).map(({ subject }) => button(subject, () => jump(subject))),
+        ),
+        all.map(({ subject, cards }, index) => shelf(subject, [index === 0 && blank, cards])),
+      ];
+    };
+
     return () =>
       h(
         "div",
@@ -139,7 +157,7 @@ const gallery = component(
           fileButton(t("Open a scenario or a recording"), open, { accept: ".toml,.json,.flock" }),
         ),
         fault.view(),
-        h("ul", { class: "gallery" }, blank, own.value?.map(ownCard), own.value && builtIn),
+        own.value && shelves(own.value),
       );
   },
 );

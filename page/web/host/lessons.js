@@ -6,33 +6,75 @@ import { t } from "../ui/text.js";
 export const BEGIN_PAUSED = ["evolution", "arms_race"];
 
 /**
- * In the order in which a newcomer should meet them.
- * @returns {Map<string, string>}
+ * By subject, in the order in which a newcomer should meet them.
+ * @returns {[subject: string, lessons: Record<string, string>][]}
  */
-export const lessons = () =>
-  new Map([
-    ["worksheet", t("Four if-then rules make a living flock. Start here with a class.")],
-    ["classic", t("Three rules are enough: keep apart, fly alike, stay together.")],
-    ["meadow", t("Hunger, rocks and a hunter: how a flock weighs what it wants.")],
-    ["hawks", t("Every student flies a hawk. Which starling is easiest to catch?")],
-    ["survive", t("Every student flies a starling. Where are you safe from the hawks?")],
-    ["designers", t("Students design a species and release it. Whose has the most children?")],
-    ["herding", t("Students are sheepdogs, and bring the sheep into the pen together.")],
-    ["ecosystem", t("Grass, grazers and hunters are in balance. Can you upset it?")],
-    ["wolves", t("Wolves eat sheep, and sheep eat grass. Watch them rise and fall.")],
-    ["safety", t("Flockers and loners under the same hawks. Who gets caught?")],
-    ["evolution", t("Watch loners evolve into a flock, one catch at a time.")],
-    ["arms_race", t("Hunters and prey evolve speed and sight, and both have a price.")],
-    ["murmuration", t("Thousands of starlings turn as one, and no bird is in charge.")],
-    ["starlings", t("Each bird minds its seven nearest neighbors, however far they are.")],
-    ["mill", t("A school of fish swims in a circle that none of them planned.")],
-    ["zones", t("One slider turns a swarm into a ring, and a ring into a stream.")],
-    ["doorway", t("A crowd leaves a room. How much does a wider door help?")],
-    ["leaders", t("A few who know the way can steer all the others.")],
-    ["vicsek", t("Add randomness, and see where order breaks down.")],
-    ["crystal", t("One number decides between a solid and a liquid.")],
-    ["natural", t("How far each bird can see shapes the whole flock.")],
-    ["canvas", t("Simple rules can paint. Every boid has a color of its own.")],
-    ["million", t("A million birds move like weather. It needs a fast computer.")],
-    ["benchmark", t("Plain flocking, to measure how fast a computer is.")],
-  ]);
+export const lessons = () => [
+  [
+    t("Start here"),
+    {
+      worksheet: t("Four if-then rules make a living flock. Start here with a class."),
+      classic: t("Three rules are enough: keep apart, fly alike, stay together."),
+      meadow: t("Hunger, rocks and a hunter: how a flock weighs what it wants."),
+    },
+  ],
+  [
+    t("Games for a class"),
+    {
+      hawks: t("Every student flies a hawk. Which starling is easiest to catch?"),
+      survive: t("Every student flies a starling. Where are you safe from the hawks?"),
+      designers: t("Students design a species and release it. Whose has the most children?"),
+      herding: t("Students are sheepdogs, and bring the sheep into the pen together."),
+    },
+  ],
+  [
+    t("Ecology and evolution"),
+    {
+      ecosystem: t("Grass, grazers and hunters are in balance. Can you upset it?"),
+      wolves: t("Wolves eat sheep, and sheep eat grass. Watch them rise and fall."),
+      safety: t("Flockers and loners under the same hawks. Who gets caught?"),
+      evolution: t("Watch loners evolve into a flock, one catch at a time."),
+      arms_race: t("Hunters and prey evolve speed and sight, and both have a price."),
+    },
+  ],
+  [
+    t("Flocks and schools"),
+    {
+      murmuration: t("Thousands of starlings turn as one, and no bird is in charge."),
+      starlings: t("Each bird minds its seven nearest neighbors, however far they are."),
+      mill: t("A school of fish swims in a circle that none of them planned."),
+      startle: t("Alarm crosses a school faster than any fish can swim."),
+      zones: t("One slider turns a swarm into a ring, and a ring into a stream."),
+      leaders: t("A few who know the way can steer all the others."),
+      reynolds: t("The three rules of flocking, as formulas that you can change."),
+      natural: t("How far each bird can see shapes the whole flock."),
+    },
+  ],
+  [
+    t("Crowds and contagion"),
+    {
+      epidemic: t("An illness spreads through a crowd. Does staying put help?"),
+      lanes: t("Two streams of walkers sort themselves into lanes."),
+      doorway: t("A crowd leaves a room. How much does a wider door help?"),
+    },
+  ],
+  [
+    t("Order from disorder"),
+    {
+      fireflies: t("Each firefly follows its neighbors, and soon all flash as one."),
+      swarmalators: t("Each dancer has a rhythm, and like rhythms draw together."),
+      particle_life: t("Four kinds pull and push one another, and come alive."),
+      vicsek: t("Add randomness, and see where order breaks down."),
+      vicsek_1995: t("A famous physics paper, word for word in one formula."),
+      crystal: t("One number decides between a solid and a liquid."),
+    },
+  ],
+  [
+    t("Art and large numbers"),
+    {
+      canvas: t("Simple rules can paint. Every boid has a color of its own."),
+      million: t("A million birds move like weather. It needs a fast computer."),
+      benchmark: t("Plain flocking, to measure how fast a computer is."),
+    },
+  ],
+];

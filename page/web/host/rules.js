@@ -1,12 +1,14 @@
-// A species' rules as the host edits them: their order, their conditions and their behaviors.
+// A species' rules as the host edits them: their order, their conditions, their behaviors and what they set.
 
+import { colorOfRule, ruleRank, seriesColor } from "../draw/palette.js";
+import { expressionAt } from "../room/fields.js";
 import { rulesOf } from "../room/scenario.js";
-import { expressionBox } from "../ui/expression-box.js";
+import { preferences } from "../ui/preferences.js";
 import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
 import { h } from "../ui/view.js";
-import { chip, iconButton, nameForm, note } from "../ui/widgets.js";
-import { named } from "../ui/words.js";
+import { chip, colorBox, iconButton, labeled, nameForm, note, select } from "../ui/widgets.js";
+import { named, namedChoices } from "../ui/words.js";
 import { vocabulary } from "./vocabulary.js";
 
 /** @import { Room } from "../net/room.js" */
@@ -22,6 +24,32 @@ const editRules = (room, species, change) =>
     const value = change([...rulesOf(scenario.species[species])]);
     return value && { type: "set", path: `species.${species}.rules`, value };
   });
+
+/**
+ * A box for each variable that a rule sets, and a menu of the others. Emptying a box takes it away.
+ * @type {(room: Room, path: string, rule: Rule, variables: string[]) => Children}
+ */
+function settings(room, path, { name, set = {} }, variables) {
+  const others = variables.filter((variable) => set[variable] == null);
+  // The menu springs back, since what it shows is no value.
+  const add = (/** @type {string} */ variable) =>
+    attempt(room.edit(() => ({ type: "set", path: `${path}.set.${variable}`, value: variable }))).then(() => false);
+  const box = (/** @type {string} */ variable) =>
+    h(
+      "div",
+      { key: variable },
+      labeled(t("Set {name} to", { name: named(variable) }), (id) =>
+        expressionAt(room, `${path}.set.${variable}`, { id }),
+      ),
+    );
+  return [
+    Object.keys(set).map(box),
+    others.length > 0 &&
+      select([["", t("Set a variable…")], ...namedChoices(others)], "", add, {
+        "aria-label": t("Set a variable in {name}", { name: named(name) }),
+      }),
+  ];
+}
 
 /** @type {(room: Room, species: string, rule: Rule, index: number, all: Rule[]) => View} */
 function ruleCard(room, species, rule, index, all) {
@@ -42,13 +70,23 @@ function ruleCard(room, species, rule, index, all) {
     ];
     return edit((rules) => rules.map((it) => (isThis(it) ? { ...it, do: used(it) } : it)));
   };
-  const behaviors = Object.keys(room.status.scenario.species[species].behaviors);
+  const written = room.status.scenario.species[species];
+  const behaviors = Object.keys(written.behaviors);
+  const rank = ruleRank(
+    all.map(({ name }) => name),
+    rule.name,
+  );
+  const color = colorOfRule(written, rule.name) ?? seriesColor(preferences.theme, rank);
   return h(
     "li",
     { key: rule.name, class: "rule-card" },
     h(
       "div",
       { class: "heading" },
+      written.color === "rule" &&
+        colorBox(color, t("Color of {name}", { name }), (color) =>
+          attempt(room.edit(() => ({ type: "set", path: `${path}.color`, value: color }))),
+        ),
       h("strong", { class: "grow" }, `${index + 1}. ${name}`),
       iconButton("up", t("Move {name} up", { name }), () => move(-1), { "aria-disabled": index === 0 }),
       iconButton("down", t("Move {name} down", { name }), () => move(1), { "aria-disabled": index === all.length - 1 }),
@@ -56,17 +94,14 @@ function ruleCard(room, species, rule, index, all) {
         edit((rules) => rules.filter((it) => !isThis(it))),
       ),
     ),
-    expressionBox({
-      value: rule.when ?? "",
-      write: (text) => room.edit(() => ({ type: "set", path: `${path}.when`, value: text || null })),
-      field: { rows: 2, placeholder: t("always"), "aria-label": t("When to {name}", { name }) },
-    }),
+    expressionAt(room, `${path}.when`, { placeholder: t("always"), "aria-label": t("When to {name}", { name }) }),
     h(
       "fieldset",
       { class: "chips" },
       h("legend", { class: "unseen" }, t("Behaviors of {name}", { name })),
       behaviors.map((behavior) => chip(named(behavior), rule.do.includes(behavior), (on) => use(behavior, on))),
     ),
+    settings(room, path, rule, Object.keys(written.variables ?? {})),
   );
 }
 

@@ -7,11 +7,13 @@ import { membersOf } from "../room/scenario.js";
 import { preferences } from "../ui/preferences.js";
 import { t } from "../ui/text.js";
 import { h } from "../ui/view.js";
-import { chip, chips, fold, iconButton, note, textBox, withFaultLine } from "../ui/widgets.js";
+import { chip, chips, colorBox, fold, iconButton, note, textBox, withFaultLine } from "../ui/widgets.js";
 import { named } from "../ui/words.js";
 import { behaviors } from "./behaviors.js";
+import { ownMetrics } from "./named-expressions.js";
 import { rules } from "./rules.js";
 import { traits } from "./traits.js";
+import { variables } from "./variables.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { Relation } from "../net/types.js" */
@@ -93,13 +95,11 @@ export function speciesCard(room, species) {
     h(
       "div",
       { class: "heading" },
-      h("input", {
-        type: "color",
-        value: color?.startsWith("#") ? color : lineColor(preferences.theme, all, species),
-        "aria-label": t("Color of {name}", { name }),
-        onchange: (/** @type {{ target: HTMLInputElement }} */ { target }) =>
-          fault.attempt(room.set(`${path}.color`, target.value)),
-      }),
+      colorBox(
+        color?.startsWith("#") ? color : lineColor(preferences.theme, all, species),
+        t("Color of {name}", { name }),
+        (color) => fault.attempt(room.set(`${path}.color`, color)),
+      ),
       textBox(name, (to) => fault.attempt(build(room, { type: "rename_species", species, name: to })), {
         class: "grow title",
         autocapitalize: "off",
@@ -122,8 +122,10 @@ export function speciesCard(room, species) {
       fold(t("More about {name}", { name }), () => [
         fold(t("Rules"), () => rules(room, species)),
         fold(t("Behaviors"), () => behaviors({ room, species })),
+        fold(t("Variables"), () => variables(room, species)),
         fold(t("Life and death"), () => life(room, species)),
         fold(t("Traits"), () => traits(room, species)),
+        fold(t("Measures"), () => ownMetrics(room, species)),
         fold(t("Body and senses"), () => fieldsOf(room, path, ELSEWHERE)),
       ]),
     ),

@@ -1,23 +1,33 @@
 // A reminder of what an expression can say.
 
+import { language } from "../room/scenario.js";
 import { t } from "../ui/text.js";
 import { h } from "../ui/view.js";
 import { fold } from "../ui/widgets.js";
 
-const words = () => [
-  ["distance(X), sees(X), neighbors(X, R)", t("X is a species, a group, food or grass, and R a distance")],
-  ["energy, age, speed, x, y, tick, neighbors", t("numbers, as are parameters and the species’ traits")],
-  ["resting, on_grass, collision_ahead, obstacle_ahead", t("yes counts as 1, and no as 0")],
-  ["target.energy", t("in a hunter’s success: any of these, for the boid under attack")],
-  ["+ - * / min(a, b) max(a, b) abs(a) sqrt(a)", t("put spaces around a minus")],
-  ["< <= > >= == != and or not", t("to compare, and to join")],
-];
+function words() {
+  const { sensors, searches, totals, neighbor, numbers, vectors } = language();
+  return [
+    [sensors, t("about the boid, as are its traits and variables. Yes counts as 1, and no as 0")],
+    [searches, t("X is a species, a group, food or grass, and R a distance")],
+    [totals, t("of e, over each X that is closer than R. A condition may follow e")],
+    [neighbor, t("in a total: about the neighbor, as are its traits and variables")],
+    [numbers, t("angles are in degrees")],
+    [vectors, t("a vector has an x and a y, as in velocity.x")],
+    [["+ - * / ^ %"], t("put spaces around a minus")],
+    [["< <= > >= == != and or not"], t("to compare, and to join")],
+    [["target.energy"], t("in a hunter’s success: any of these, for the boid under attack")],
+  ];
+}
 
 export const vocabulary = () =>
   fold(t("What an expression can use"), () =>
     h(
       "dl",
       { class: "vocabulary" },
-      words().map(([code, meaning]) => [h("dt", {}, h("code", {}, code)), h("dd", { class: "note" }, meaning)]),
+      words().map(([code, meaning]) => [
+        h("dt", {}, h("code", {}, [code].flat().join(", "))),
+        h("dd", { class: "note" }, meaning),
+      ]),
     ),
   );

@@ -6,7 +6,7 @@ import { appliesTo, flockOf, rulesOf, valueAt } from "../room/scenario.js";
 import { served, t } from "../ui/text.js";
 import { named } from "../ui/words.js";
 
-/** @import { Scenario } from "../net/types.js" */
+/** @import { Metric, Scenario, Species } from "../net/types.js" */
 
 /**
  * @typedef {object} Change
@@ -59,6 +59,20 @@ export const switchesOf = ({ species }) =>
   );
 
 /**
+ * What the stars in a metric's name can stand for.
+ * @type {(metric: Metric, species: Species) => string[]}
+ */
+function subjectsOf({ name, needs }, species) {
+  if (needs === "rules") return rulesOf(species).map((rule) => rule.name);
+  if (needs === "traits" || needs === "metrics") return Object.keys(species[needs] ?? {});
+  if (needs !== "variables") return [""];
+  return Object.entries(species.variables ?? {}).flatMap(([variable, { states = [], wraps }]) => {
+    if (name.endsWith("*.*")) return states.map((state) => `${variable}.${state}`);
+    return states.length > 0 || wraps ? [] : variable;
+  });
+}
+
+/**
  * The metrics that mean something for a species, as pairs of name and label.
  * @param {Scenario} scenario
  * @param {string} name
@@ -71,16 +85,20 @@ export function metricsOf(scenario, name) {
   const all = [];
   for (const metric of METRICS.values()) {
     if (!appliesTo(metric, scenario, name) || metric.unit === "standard_deviation") continue;
-    const rules = rulesOf(species).map((rule) => rule.name);
-    const subjects =
-      metric.needs === "rules" ? rules : metric.needs === "traits" ? Object.keys(species.traits ?? {}) : [""];
-    for (const subject of subjects) {
-      const key = metric.name.split("*").join(subject);
+    for (const subject of subjectsOf(metric, species)) {
+      const key = metric.name.replace(/\*(\.\*)?/, subject);
       all.push([key, glossed(metricLabel(key), key)]);
     }
   }
   const population = species.death || species.breeding ? ["population"] : [];
-  const likeliest = [...(scenario.charts ?? []), ...population, "caught", "catches", "polarization"];
+  const likeliest = [
+    ...(scenario.charts ?? []),
+    ...Object.keys(species.metrics ?? {}),
+    ...population,
+    "caught",
+    "catches",
+    "polarization",
+  ];
   const rank = (/** @type {string} */ metric) => likeliest.concat(metric).indexOf(metric);
   return all.sort(([one], [other]) => rank(one) - rank(other));
 }

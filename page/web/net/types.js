@@ -24,6 +24,7 @@
  * @typedef {Api["Metrics"]} Metrics
  * @typedef {Api["MetricsReport"]} MetricsReport
  * @typedef {Api["Moment"]} Moment
+ * @typedef {Api["NextValue"]} NextValue
  * @typedef {Api["Participant"]} Participant
  * @typedef {Api["Problem"]} Problem
  * @typedef {Api["Question"]} Question
@@ -40,6 +41,7 @@
  * @typedef {Api["Scores"]} ScoreReport
  * @typedef {Api["ServerInfo"]} ServerInfo
  * @typedef {Api["Timeline"]} Timeline
+ * @typedef {Api["TotalValue"]} TotalValue
  * @typedef {Api["TracksReport"]} TracksReport
  * @typedef {Api["TracksSample"]} TracksSample
  * @typedef {Api["Undone"]} Undone
@@ -52,6 +54,7 @@
  * @typedef {Omit<Api["Scenario"]["species"][string], "behaviors"> & { behaviors: Record<string, Behavior> }} Species
  * @typedef {NonNullable<Species["rules"]>[number]} Rule
  * @typedef {NonNullable<Species["traits"]>[string]} Trait
+ * @typedef {NonNullable<Species["variables"]>[string]} Variable
  * @typedef {Omit<NonNullable<Api["Scenario"]["play"]>, "species" | "traits"> & { species: string[], traits: string[] }} PlayTable
  * @typedef {Omit<Api["Scenario"], "species" | "play"> & { species: Record<string, Species>, play?: PlayTable }} Scenario
  *

@@ -9,10 +9,10 @@ import { h } from "../ui/view.js";
 import { chip, chips, iconButton, labeled, note, select, textBox, toggle, withFaultLine } from "../ui/widgets.js";
 import { capitalized, named, namedChoices, pathInWords, rounded, titled } from "../ui/words.js";
 import { editSliders, removePart } from "./edits.js";
-import { allows, asExpression, BODY_TRAITS, schemaAt, targetsIn, valueAt } from "./scenario.js";
+import { allows, asExpression, BODY_TRAITS, namesIn, schemaAt, targetsIn, valueAt } from "./scenario.js";
 
 /** @import { Room } from "../net/room.js" */
-/** @import { Children, View } from "../ui/view.js" */
+/** @import { Children, Props, View } from "../ui/view.js" */
 /** @import { Schema } from "./scenario.js" */
 
 /**
@@ -21,6 +21,7 @@ import { allows, asExpression, BODY_TRAITS, schemaAt, targetsIn, valueAt } from 
  * @property {string} [context] what tells it from others with the same label
  * @property {number[]} [range] the ends of its slider
  * @property {boolean} [isSlider] whether it is shown as one of the scenario's own sliders
+ * @property {string} [placeholder] for an expression that is left out
  * @property {object} [first] what a table starts with when it is switched on
  *
  * @typedef {FieldOptions & { room: Room, path: string, label: string, context: string, schema: Schema, value: any, help?: string }} Field
@@ -62,17 +63,20 @@ function control(field) {
   const { scenario } = room.status;
   const words = schema.enum ?? schema.oneOf?.flatMap((choice) => choice.enum ?? choice.const ?? []);
   const [, species, key] = path.split(".");
-  const traits = Object.keys(valueAt(scenario, `species.${species}.traits`) ?? {});
+  const [traits, variables] = ["traits", "variables"].map((table) =>
+    Object.keys(valueAt(scenario, `species.${species}.${table}`) ?? {}),
+  );
   const formula = valueAt(scenario, `formulas.${path}`);
   if (formula !== undefined)
     return fixed(label, value ?? schema.default, t("follows the formula {formula}", { formula: String(formula) }));
-  if (path === `species.${species}.${key}` && traits.includes(key) && BODY_TRAITS.some((name) => name === key)) {
-    return fixed(label, null, t("a trait: each boid has its own"));
+  if (path === `species.${species}.${key}` && BODY_TRAITS.some((name) => name === key)) {
+    if (traits.includes(key)) return fixed(label, null, t("a trait: each boid has its own"));
+    if (variables.includes(key)) return fixed(label, null, t("a variable: each boid has its own"));
   }
   if (schema["x-expression"] && !field.isSlider) return expression(field);
   if (allows(schema, "number") || allows(schema, "integer")) return number(field);
   if (allows(schema, "boolean")) return discrete(field, (send) => toggle(label, Boolean(value), send, field.help));
-  if (schema["x-color"]) return color(field, [...new Set([...traits, ...schema["x-color"]])]);
+  if (schema["x-color"]) return color(field, [...new Set([...traits, ...variables, ...schema["x-color"]])]);
   if (schema["x-names"]) return (allows(schema, "array") ? several : choice)(field, namesFor(field));
   if (words)
     return choice(
@@ -147,16 +151,37 @@ function spanFor({ range, schema }, now) {
   return [low, !range && now > high ? Math.min(2 * now, schema.maximum ?? Infinity) : high];
 }
 
+/**
+ * The box for the expression at a path.
+ * @type {(room: Room, path: string, field: Props) => View}
+ */
+export function expressionAt(room, path, field) {
+  const value = valueAt(room.status.scenario, path) ?? "";
+  const takesNumbers = allows(schemaAt(room.status.scenario, path), "number");
+  // It waits its turn, so that a change to the whole list of rules starts from it.
+  const write = (/** @type {string} */ text) =>
+    room.edit(() => ({ type: "set", path, value: takesNumbers ? asExpression(text) : text || null })).then(withNotes);
+  return expressionBox({
+    ...{ path, field, write },
+    value: Array.isArray(value) ? `[${value.join(", ")}]` : String(value),
+    names: () => namesIn(room.status.scenario),
+  });
+}
+
 /** @param {Field} field */
 function expression(field) {
-  const { room, path, label, context, schema, value, help } = field;
-  const write = (/** @type {string} */ text) => room.set(path, asExpression(text)).then(withNotes);
-  const props = {
-    placeholder: String(schema.default ?? t("always")),
-    title: help,
-    "aria-label": `${label}, ${context}`,
-  };
-  const box = labeled(label, (id) => expressionBox({ value: String(value ?? ""), write, field: { id, ...props } }));
+  const {
+    room,
+    path,
+    label,
+    context,
+    schema,
+    value,
+    help,
+    placeholder = String(schema.default ?? t("always")),
+  } = field;
+  const props = { placeholder, title: help, "aria-label": `${label}, ${context}` };
+  const box = labeled(label, (id) => expressionAt(room, path, { id, ...props }));
   return h("div", { class: "row spaced" }, box, typeof value === "number" && pin(field, spanFor(field, value)));
 }
 

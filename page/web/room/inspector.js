@@ -1,4 +1,4 @@
-// Ask why: a boid's reason in words, its rules with their live values, its forces, and its traits and chances.
+// Ask why: a boid's reason in words, its rules with their live values, its forces, its formulas, and its traits and chances.
 
 import { seriesColor } from "../draw/palette.js";
 import { icon } from "../ui/icons.js";
@@ -8,9 +8,9 @@ import { attempt } from "../ui/toast.js";
 import { h } from "../ui/view.js";
 import { button, dot, fold, group, iconButton, note } from "../ui/widgets.js";
 import { count, direction, exact, named, pathInWords, percent, rounded, titled } from "../ui/words.js";
-import { fact, isSteered, reasonOf } from "./reasons.js";
+import { fact, isSteered, reasonOf, variableInWords } from "./reasons.js";
 
-/** @import { Evaluation, Explanation, Force, Reading } from "../net/types.js" */
+/** @import { Evaluation, Explanation, Force, Reading, Scenario } from "../net/types.js" */
 /** @import { View } from "../ui/view.js" */
 /** @import { Follower } from "./follower.js" */
 
@@ -28,7 +28,8 @@ const expressionNames = () => ({
  * A sensor and its value. The server's text has just the digits that tell the value from its bound.
  * @param {Reading} reading
  */
-function sensed({ sensor, value, text }) {
+function sensed({ sensor, value, text, state }) {
+  if (state) return `${sensor} = ${named(state)}`;
   if (typeof value === "boolean") return `${sensor}: ${value ? t("yes") : t("no")}`;
   const number = Number.parseFloat(text.slice(sensor.length).replace(" = ", ""));
   return `${sensor} = ${Number.isFinite(number) ? exact(number) : t("none")}`;
@@ -80,13 +81,17 @@ function forceItem({ behavior, force: [x, y], neighbor_count, scale }, index) {
 }
 
 /** @param {Explanation} boid */
-function neighborsOf({ forces }) {
-  const lists = forces.flatMap(({ behavior, neighbors = [], neighbor_count = 0 }) => {
+function neighborsOf({ forces, totals = [] }) {
+  const counters = [
+    ...forces.map((force) => ({ ...force, name: h("strong", {}, named(force.behavior)) })),
+    ...totals.map((total) => ({ ...total, name: h("code", {}, total.expression) })),
+  ];
+  const lists = counters.flatMap(({ name, neighbors = [], neighbor_count = 0 }) => {
     const more =
       neighbor_count > neighbors.length
         ? ` ${t("and {count} more", { count: neighbor_count - neighbors.length })}`
         : "";
-    return neighbors.length > 0 ? note(h("strong", {}, named(behavior)), `: ${neighbors.join(", ")}${more}`) : [];
+    return neighbors.length > 0 ? note(name, `: ${neighbors.join(", ")}${more}`) : [];
   });
   return lists.length > 0 && fold(t("Which neighbors count"), () => lists);
 }
@@ -102,6 +107,43 @@ function inWords({ key, value }) {
 /** @type {(name: string, value: string, expression?: string) => View} */
 const valueItem = (name, value, expression) =>
   h("li", {}, h("strong", {}, name), h("span", {}, value), expression && h("code", { class: "note" }, expression));
+
+/**
+ * A number, or the x and y of a vector.
+ * @param {(number | null)[]} value
+ */
+function valueInWords(value) {
+  const parts = value.map((part) => (part === null ? t("undefined") : rounded(part)));
+  return parts.length > 1 ? `x ${parts[0]} · y ${parts[1]}` : parts[0];
+}
+
+/** @type {(boid: Explanation, scenario: Scenario) => View} */
+function variablesOf(boid, scenario) {
+  const items = (boid.next_variables ?? []).map(({ name, value, expression }) => {
+    const [now, next] = [boid.variables?.[name] ?? 0, value].map((it) => variableInWords(scenario, boid, name, it));
+    return valueItem(titled(name), expression ? `${now} → ${next}` : now, expression ?? "");
+  });
+  return items.length > 0 && group(t("Its variables, now and next"), h("ul", { class: "forces" }, items));
+}
+
+/** @param {Explanation} boid */
+function formulasOf({ definitions = [], totals = [], forces }) {
+  const counted = totals.map(({ expression, value, neighbor_count }, index) =>
+    h(
+      "li",
+      {},
+      dot(seriesColor(preferences.theme, forces.length + index)),
+      h("strong", {}, t("{count} neighbors", { count: neighbor_count })),
+      h("span", {}, valueInWords(value)),
+      h("code", { class: "note" }, expression),
+    ),
+  );
+  const defined = definitions.map(({ name, value, expression }) => valueItem(name, valueInWords(value), expression));
+  return [
+    counted.length > 0 && group(t("Totals over neighbors"), h("ul", { class: "forces" }, counted)),
+    defined.length > 0 && group(t("Definitions"), h("ul", { class: "forces" }, defined)),
+  ];
+}
 
 /** @param {Explanation} boid */
 function lifeOf({ traits = {}, age, hunger, expressions = [], vx, vy }) {
@@ -130,7 +172,9 @@ function details(boid, { stage }) {
   return [
     h("p", { class: "reason" }, reasonOf(boid, stage.room.status.scenario)),
     place >= 0 && ruleList([cards[place]]),
+    variablesOf(boid, stage.room.status.scenario),
     boid.forces.length > 0 && group(t("Forces"), h("ul", { class: "forces" }, boid.forces.map(forceItem))),
+    ...formulasOf(boid),
     lifeOf(boid),
     neighborsOf(boid),
     others.length > 0 && group(isSteered(boid) ? t("The rules that it skips") : t("Its other rules"), ruleList(others)),

@@ -17,9 +17,17 @@ import { named, rounded } from "../ui/words.js";
  * @param {Look} look
  * @returns {[string, number][]}
  */
-function meaningsOf({ name: species, color, rules, traits, colorTrait }) {
+function meaningsOf({ name: species, color, rules, traits, colorTrait, variable }) {
   const name = named(species);
   if (color === "rule") return rules.map((rule, index) => [named(rule), index + 1]);
+  if (color === "variable" && variable) {
+    const { low, high, top, states, wraps } = variable;
+    if (states.length > 0) return states.map((state, level) => [named(state), level]);
+    return (wraps ? [0, 0.25, 0.5, 0.75] : [0, 0.5, 1]).map((share) => [
+      (share === 0 ? `${name}, ${named(variable.name)} ` : "") + rounded(low + share * (high - low)),
+      Math.round(share * top),
+    ]);
+  }
   if (color === "trait") {
     const { name: trait, low, high } = traits[colorTrait];
     return [
@@ -51,11 +59,12 @@ export const legend = component((/** @type {Life} */ life, /** @type {{ stage: S
     h(
       "li",
       {},
-      look.color === "rule" && h("strong", {}, named(look.name)),
+      (look.color === "rule" || Boolean(look.variable?.states.length)) && h("strong", {}, named(look.name)),
       meaningsOf(look).map(([meaning, level]) => h("span", {}, glyph(look, level), meaning)),
     );
   return () => {
-    const isNeeded = stage.looks.some(({ color }) => color === "rule") || hasLife(stage.room.status.scenario);
+    const isNeeded =
+      stage.looks.some(({ color }) => color === "rule" || color === "variable") || hasLife(stage.room.status.scenario);
     const looks = [...stage.looks].sort((a, b) => Number(a.predator) - Number(b.predator));
     return h("ul", { class: isNeeded ? "legend needed" : "legend", "aria-label": t("Legend") }, looks.map(item));
   };

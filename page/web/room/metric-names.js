@@ -9,9 +9,13 @@ import { capitalized, named } from "../ui/words.js";
  * @param {string} [species] whose it is, if the label should say so
  */
 export function metricLabel(name, species) {
-  const [kind, subject = "", ...rest] = name.split(".");
-  const metric = METRICS.get(subject ? [kind, "*", ...rest].join(".") : name);
+  const [kind, ...rest] = name.split(".");
+  // A state's metric has its variable and its state, and a species' own has nothing but its name.
+  const row =
+    rest.length > 0 ? [kind, ...rest.map((step, nth) => (nth > 0 && step === "sd" ? step : "*"))].join(".") : name;
+  const metric = METRICS.get(row) ?? (rest.length === 0 && METRICS.get("*"));
   if (!metric) return name;
+  const subject = metric.name === "*" ? name : (rest[metric.name.split("*").length - 2] ?? "");
   const label = served(species === undefined ? metric.label : metric.label_of);
   return capitalized(label.replace(/\*|\{\}/g, (hole) => (hole === "*" ? named(subject) : (species ?? ""))));
 }

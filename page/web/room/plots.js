@@ -1,20 +1,19 @@
 // Which charts a room has, in which order, and the numbers on each.
 
-import { cssColor, packed } from "../draw/looks.js";
-import { lineColor, seriesColor, shade } from "../draw/palette.js";
+import { asLine, colorOfRule, colorOfValue, lineColor, parseColor, seriesColor } from "../draw/palette.js";
 import { DASHES, reading } from "../draw/plot.js";
 import { METRICS } from "../net/metrics.js";
-import { TRAIT_BITS } from "../stream/chain.js";
 import { t } from "../ui/text.js";
 import { count, exact, listed, named, titled } from "../ui/words.js";
 import { isByHost } from "./changes.js";
+import { barColors, barsOf, drawnSpan } from "./histogram.js";
 import { glossed, metricLabel } from "./metric-names.js";
 import { withRealLines } from "./real-lines.js";
 import { appliesTo, preyIn, rulesOf, spanOf } from "./scenario.js";
 
-/** @import { Theme } from "../draw/palette.js" */
+/** @import { Rgb, Theme } from "../draw/palette.js" */
 /** @import { Histogram, Line, PhasePlot, Plot, TimePlot } from "../draw/plot-types.js" */
-/** @import { Metrics, Sample, Scenario } from "../net/types.js" */
+/** @import { Metrics, Sample, Scenario, Species } from "../net/types.js" */
 /** @import { ChartData } from "./chart-data.js" */
 /** @import { Tracks } from "./real-lines.js" */
 
@@ -22,7 +21,6 @@ import { appliesTo, preyIn, rulesOf, spanOf } from "./scenario.js";
 const BEFORE_FORK = 300;
 /** The latest samples that predators against prey is drawn through. More would be a tangle. */
 const PHASE_SAMPLES = 600;
-const BARS = 16;
 const GRASS_LINE = "#3f9e55";
 
 /** @type {Record<string, TimePlot["unit"]>} */
@@ -35,16 +33,39 @@ const AXIS_UNITS = { share: "share", count: "count", boids: "count" };
 function chartsOf(scenarios) {
   const species = scenarios.flatMap((scenario) => Object.values(scenario.species));
   const traits = species.flatMap(({ traits = {} }) => Object.keys(traits));
+  const changing = species.flatMap(({ variables = {}, rules }) =>
+    Object.keys(variables).filter(
+      (name) => variables[name].next != null || rules?.some(({ set }) => set?.[name] != null),
+    ),
+  );
   const isMortal = species.some(({ death, breeding }) => death || breeding);
   const names = [
     ...scenarios.flatMap(({ charts = [] }) => charts),
+    ...species.flatMap(({ metrics = {} }) => Object.keys(metrics)),
     ...(isMortal ? ["population", "predators_against_prey"] : []),
+    // A size is only for drawing.
+    ...changing.filter((name) => name !== "size").flatMap((name) => [`variables.${name}`, `histogram.${name}`]),
     ...traits.flatMap((name) => [`traits.${name}`, `histogram.${name}`]),
     "grass",
     ...(isMortal ? ["energy", "age", "births", "deaths", "caught"] : []),
     ...["rules", "polarization", "hungry", "catches", "population"],
   ];
   return [...new Set(names)];
+}
+
+/**
+ * A species whose variable of this name has states, with its name: the `chosen` one, if that is such.
+ * @type {(scenario: Scenario, variable: string, chosen: string) => [string, Species] | undefined}
+ */
+function bearerOfStates({ species }, variable, chosen) {
+  const all = Object.entries(species).filter(([, { variables }]) => variables?.[variable]?.states?.length);
+  return all.find(([name]) => name === chosen) ?? all[0];
+}
+
+/** @param {number[]} ends */
+function spanOver(ends) {
+  const [low, high] = [Math.min(...ends), Math.max(...ends)];
+  return low < high ? [low, high] : [low - 1, high + 1];
 }
 
 /**
@@ -103,21 +124,29 @@ export class Plots {
   /** @type {(name: string) => Plot | null} */
   #plot(name) {
     const { species } = this;
-    const [kind, trait = ""] = name.split(".");
-    if (kind === "traits") return this.#trait(trait);
-    if (kind === "histogram") return this.#histogram(trait);
+    const [kind, subject = "", state] = name.split(".");
+    if (kind === "variables" && this.scenarios.some((it) => bearerOfStates(it, subject, species)))
+      return this.#states(subject, state);
+    if (kind === "traits" || kind === "variables") return this.#mean(kind, subject);
+    if (kind === "histogram") return this.#histogram(subject);
     if (name === "predators_against_prey") return this.#predatorsAgainstPrey();
     if (name === "grass") return this.#overTime(t("Green grass"), "share", ["grass"], (all) => [all[species]?.grass]);
     if (name === "rules") {
       const rules = this.#namesIn((all) => rulesOf(all[species]).map(({ name }) => name));
       // A species with one rule follows it all the time.
       const names = rules.length > 1 ? rules : [];
-      return this.#overTime(t("Rule shares of {species}", { species: named(species) }), "share", names, (all, rule) => [
-        all[species]?.rules[rule],
-      ]);
+      const title = t("Rule shares of {species}", { species: named(species) });
+      const colorOf = (/** @type {string} */ rule) => {
+        const given = colorOfRule(this.scenarios[0].species[species] ?? {}, rule);
+        return given ? parseColor(given) : undefined;
+      };
+      return this.#overTime(title, "share", names, (all, rule) => [all[species]?.rules[rule]], colorOf);
     }
     const metric = METRICS.get(name);
-    if (!metric) return null;
+    if (!metric) {
+      const names = this.#namesIn((all) => Object.keys(all).filter((one) => all[one].metrics?.[name] != null));
+      return this.#overTime(titled(name), "number", names, (all, one) => [Object(all[one])[name]]);
+    }
     const isTotal = metric.kind === "total";
     const isOfAll = isTotal || metric.all_species;
     const counts = (/** @type {string} */ one) =>
@@ -128,7 +157,7 @@ export class Plots {
       isTotal ? t("{label} so far", { label }) : metric.unit === "ticks" ? t("{label}, in ticks", { label }) : label,
       name,
     );
-    const key = /** @type {Exclude<keyof Metrics, "rules" | "traits">} */ (name);
+    const key = /** @type {Exclude<keyof Metrics, "rules" | "traits" | "variables">} */ (name);
     const plot = this.#overTime(title, AXIS_UNITS[metric.unit] ?? "number", names, (all, one) => [all[one]?.[key]]);
     return this.tracks ? withRealLines(plot, metric, this.tracks, species, this.theme) : plot;
   }
@@ -143,14 +172,19 @@ export class Plots {
    * @param {string[]} names
    * @param {number} index
    * @param {number} side
+   * @param {Rgb} [color] that of the boids that it stands for, if they are not a species
    */
-  #series(names, index, side) {
+  #series(names, index, side, color) {
     const { histories, theme } = this;
     const name = names[index];
     const isAlone = histories.length === 1;
     const all = this.scenarios[side].species;
     const isShared = !isAlone && names.length === 1;
-    const own = Object.keys(all).includes(name) ? lineColor(theme, all, name) : name === "grass" && GRASS_LINE;
+    const own = color
+      ? asLine(theme, color)
+      : Object.keys(all).includes(name)
+        ? lineColor(theme, all, name)
+        : name === "grass" && GRASS_LINE;
     return {
       name: isAlone ? named(name) : t("{name} in {room}", { name: named(name), room: histories[side].name }),
       color: isShared ? seriesColor(theme, side) : own || seriesColor(theme, index),
@@ -163,9 +197,10 @@ export class Plots {
    * @param {TimePlot["unit"]} unit
    * @param {string[]} names of the lines
    * @param {(all: Sample["species"], name: string) => (number | null | undefined)[]} measure gives a value, and any spread
+   * @param {(name: string) => Rgb | undefined} [colorOf]
    * @returns {TimePlot}
    */
-  #overTime(title, unit, names, measure) {
+  #overTime(title, unit, names, measure, colorOf) {
     const { histories, forkedAt } = this;
     const start = (forkedAt ?? 0) - BEFORE_FORK;
     const marks = histories.flatMap(({ changes }) =>
@@ -183,7 +218,7 @@ export class Plots {
         const [, value = null, spread] = points[points.length - 1] ?? [];
         const around = spread === undefined ? "" : ` ± ${exact(Number(spread.toPrecision(2)))}`;
         return {
-          ...this.#series(names, index, side),
+          ...this.#series(names, index, side, colorOf?.(name)),
           points,
           reading: value === null ? t("none") : reading(unit, value) + around,
         };
@@ -194,64 +229,75 @@ export class Plots {
   }
 
   /**
-   * The species that have a trait, and the range that holds all of theirs.
-   * @param {string} trait
+   * The species that have a trait or a variable, and the range that holds all of theirs, if they each have one.
+   * @param {string} property
    */
-  #bearersOf(trait) {
-    const has = (/** @type {Scenario["species"][string]} */ { traits = {} }) => Object.keys(traits).includes(trait);
-    const all = this.scenarios.flatMap(({ species }) => Object.values(species).filter(has));
-    const ends = all.flatMap(({ traits = {} }) => spanOf(traits[trait]));
-    const [low, high] = [Math.min(...ends), Math.max(...ends)];
-    const names = this.#namesIn((species) => Object.keys(species).filter((name) => has(species[name])));
-    return { names, span: low < high ? [low, high] : [low - 1, high + 1] };
+  #bearersOf(property) {
+    const of = (/** @type {Species} */ { traits = {}, variables = {} }) => ({ ...traits, ...variables })[property];
+    const all = this.scenarios.flatMap(({ species }) => Object.values(species).filter(of));
+    const ends = all.flatMap((it) =>
+      it.traits?.[property] ? spanOf(it.traits[property]) : (of(it).range ?? Number.NaN),
+    );
+    const names = this.#namesIn((species) => Object.keys(species).filter((name) => of(species[name])));
+    return { names, span: ends.some(Number.isNaN) ? undefined : spanOver(ends) };
   }
 
-  /** @param {string} trait */
-  #trait(trait) {
-    const { names, span } = this.#bearersOf(trait);
-    const plot = this.#overTime(t("Mean {trait}", { trait: named(trait) }), "number", names, (all, name) =>
-      [trait, `${trait}.sd`].map((key) => all[name]?.traits?.[key]),
+  /** @type {(kind: "traits" | "variables", property: string) => TimePlot} */
+  #mean(kind, property) {
+    const { names, span } = this.#bearersOf(property);
+    const plot = this.#overTime(t("Mean {trait}", { trait: named(property) }), "number", names, (all, name) =>
+      [property, `${property}.sd`].map((key) => all[name]?.[kind]?.[key]),
     );
     return { ...plot, span };
   }
 
   /**
-   * It counts the boids that this page is sent, which in a huge world are a sample of those in view.
-   * @param {string} trait
-   * @returns {Histogram}
+   * The share in each state of a variable, or in `only` one.
+   * @type {(variable: string, only?: string) => TimePlot}
    */
-  #histogram(trait) {
-    const { names, span } = this.#bearersOf(trait);
+  #states(variable, only) {
+    const [[name, species]] = this.scenarios.flatMap((it) =>
+      [bearerOfStates(it, variable, this.species)].filter((it) => it !== undefined),
+    );
+    const states = species.variables?.[variable].states ?? [];
+    const title = t("{variable} of {species}", { variable: titled(variable), species: named(name) });
+    const colorOf = (/** @type {string} */ state) =>
+      species.color === variable
+        ? colorOfValue(this.theme, species, states.indexOf(state) / (states.length - 1 || 1))
+        : undefined;
+    return this.#overTime(
+      title,
+      "share",
+      only ? [only] : states,
+      (all, state) => [all[name]?.variables?.[`${variable}.${state}`]],
+      colorOf,
+    );
+  }
+
+  /** @type {(property: string) => Histogram | null} */
+  #histogram(property) {
+    if (this.scenarios.some((it) => bearerOfStates(it, property, ""))) return null;
+    const bearers = this.#bearersOf(property);
+    const { names } = bearers;
+    const worlds = this.histories.map(({ room }) => room.world);
+    const span =
+      bearers.span ?? spanOver(worlds.flatMap((world) => names.flatMap((name) => drawnSpan(world, name, property))));
     const lines = names.flatMap((name, index) =>
-      this.histories.flatMap(({ room: { world } }, side) => {
-        const place = world.legend?.species.findIndex((species) => species.name === name) ?? -1;
-        const traits = world.legend?.species[place]?.traits ?? [];
-        const column = traits.findIndex((other) => other.name === trait);
-        const chains = [...world.chains.values()].filter(({ species }) => species === place);
-        if (column < 0 || chains.length === 0) return [];
-        const { low, high } = traits[column];
-        const perUnit = BARS / (span[1] - span[0]);
-        const perLevel = (high - low) / (2 ** TRAIT_BITS - 1);
-        const bars = new Array(BARS).fill(0);
-        for (const chain of chains) {
-          for (const level of chain.traits[column].subarray(0, chain.count)) {
-            bars[Math.max(Math.min(Math.floor((low + level * perLevel - span[0]) * perUnit), BARS - 1), 0)]++;
-          }
-        }
-        const boids = bars.reduce((sum, bar) => sum + bar);
-        const isColored = names.length * this.histories.length === 1 && this.scenarios[0].species[name].color === trait;
-        const ramp = bars.map((_, bar) => cssColor(packed(shade(this.theme, "trait", (255 * (bar + 0.5)) / BARS))));
+      worlds.flatMap((world, side) => {
+        const found = barsOf(world, name, property, span);
+        if (!found) return [];
+        const { boids, isWhole, shares } = found;
+        const species = this.scenarios[side].species[name];
+        const isColored = names.length * worlds.length === 1 && species.color === property;
         return {
           ...this.#series(names, index, side),
-          reading: chains[0].isWhole
-            ? t("{count} boids", { count: boids })
-            : t("a sample of {number}", { number: boids }),
-          shares: bars.map((bar) => bar / Math.max(boids, 1)),
-          colors: isColored ? ramp : undefined,
+          reading: isWhole ? t("{count} boids", { count: boids }) : t("a sample of {number}", { number: boids }),
+          shares,
+          colors: isColored ? barColors(this.theme, species) : undefined,
         };
       }),
     );
-    return { kind: "histogram", title: t("{trait} now", { trait: titled(trait) }), span, lines };
+    return { kind: "histogram", title: t("{trait} now", { trait: titled(property) }), span, lines };
   }
 
   /** @returns {PhasePlot} */

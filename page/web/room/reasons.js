@@ -1,7 +1,7 @@
 // Why a boid steers as it does, as a sentence of its own.
 
 import { t } from "../ui/text.js";
-import { capitalized, exact, listed, named } from "../ui/words.js";
+import { capitalized, exact, listed, named, rounded } from "../ui/words.js";
 
 /** @import { Explanation, Reading, Scenario } from "../net/types.js" */
 
@@ -18,7 +18,7 @@ export const isSteered = ({ rule, forces }) => rule === null && forces.some(({ t
  * What a reading has found to be so.
  * @param {Reading} reading
  */
-export function fact({ sensor, holds, comparison, bound: number }) {
+export function fact({ sensor, holds, comparison, bound: number, bound_state }) {
   const [, kind = sensor, subject = ""] = /^(\w+)\(\s*([^\s,()]+)[^()]*\)$/.exec(sensor) ?? [];
   const name = named(subject);
   const yesOrNo = new Map([
@@ -31,7 +31,8 @@ export function fact({ sensor, holds, comparison, bound: number }) {
   if (!comparison || number == null) {
     return (yesOrNo ?? [t("{sensor} is true", { sensor }), t("{sensor} is false", { sensor })])[holds ? 0 : 1];
   }
-  const [sign, bound] = [holds ? comparison : OPPOSITES[comparison], exact(Number(number.toPrecision(6)))];
+  const sign = holds ? comparison : OPPOSITES[comparison];
+  const bound = bound_state ? named(bound_state) : exact(Number(number.toPrecision(6)));
   if (kind === "distance" && sign === "<") return t("I am closer than {bound} to the {name}", { name, bound });
   const amount =
     {
@@ -39,13 +40,22 @@ export function fact({ sensor, holds, comparison, bound: number }) {
       "<=": t("at most {bound}", { bound }),
       ">": t("over {bound}", { bound }),
       ">=": t("at least {bound}", { bound }),
-      "==": t("exactly {bound}", { bound }),
+      "==": bound_state ? bound : t("exactly {bound}", { bound }),
     }[sign] ?? t("not {bound}", { bound });
   if (kind === "distance") return t("my distance to the {name} is {amount}", { name, amount });
   if (kind === "neighbors") return t("the number of {name} near me is {amount}", { name: name || t("boids"), amount });
   const isOwn = /^[\p{L}_]+$/u.test(sensor) && sensor !== "tick";
   if (isOwn) return t("my {name} is {amount}", { name: named(sensor === "hunger" ? "energy" : sensor), amount });
   return t("{sensor} is {amount}", { sensor, amount });
+}
+
+/**
+ * A value of one of a boid's variables, as a number or as the name of a state.
+ * @type {(scenario: Scenario, boid: Explanation, variable: string, value: number) => string}
+ */
+export function variableInWords({ species }, boid, variable, value) {
+  const state = species[boid.species]?.variables?.[variable]?.states?.[value];
+  return state ? named(state) : rounded(value);
 }
 
 /** @type {(kind: string, name: string) => string} */
@@ -62,13 +72,15 @@ function action(kind, name) {
     avoid_obstacles: t("steer clear of obstacles"),
     stay_inside: t("keep off the edge"),
     drift: t("drift"),
+    force: t("follow my formula for {name}", { name }),
   };
   return new Map(Object.entries({ ...actions, evade: actions.flee, arrive: actions.seek })).get(kind) ?? named(kind);
 }
 
 /**
  * What it senses and so does. Of the behaviors that pull, this names two: those with a target first, and then the
- * strongest.* @param {Explanation} boid
+ * strongest. What its rule sets comes before those.
+ * @param {Explanation} boid
  * @param {Scenario} scenario
  */
 export function reasonOf(boid, scenario) {
@@ -80,8 +92,15 @@ export function reasonOf(boid, scenario) {
   const targetOf = (/** @type {string} */ behavior) =>
     scenario.species[boid.species]?.behaviors[behavior]?.target ?? "";
   pulling.sort((a, b) => Number(!targetOf(a.behavior)) - Number(!targetOf(b.behavior)));
-  const all = pulling.map(({ behavior, kind }) => action(kind, named(targetOf(behavior))));
-  const actions = listed([...new Set(all)].slice(0, 2)) || t("coast");
+  const all = pulling.map(({ behavior, kind }) =>
+    action(kind, named(kind === "force" ? behavior : targetOf(behavior))),
+  );
+  const changes = (boid.next_variables ?? [])
+    .filter((next) => next.rule)
+    .map(({ name, value }) =>
+      t("set my {name} to {value}", { name: named(name), value: variableInWords(scenario, boid, name, value) }),
+    );
+  const actions = listed([...new Set([...changes, ...all])].slice(0, 2)) || t("coast");
   const facts = listed(rule.sensors.filter(({ holds, negated }) => holds !== negated).map(fact));
   if (facts) return capitalized(t("{facts}, so I {actions}.", { facts, actions }));
   return rule === boid.conditions[0]

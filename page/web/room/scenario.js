@@ -12,11 +12,11 @@ import { request } from "../net/api.js";
  *   additionalProperties?: Schema | boolean, items?: Schema, anyOf?: Schema[], oneOf?: Schema[],
  *   $defs?: Record<string, Schema>, "x-unit"?: string, "x-usual"?: [number, number], "x-guest"?: boolean,
  *   "x-follows"?: string, "x-names"?: "species" | "targets" | "behaviors" | "traits", "x-color"?: string[],
- *   "x-expression"?: boolean, default?: unknown,
+ *   "x-expression"?: boolean, "x-language"?: Record<string, string[]>, default?: unknown,
  * }} Schema
  */
 
-/** A trait with one of these names takes the place of that value of its species. */
+/** A trait or a variable with one of these names takes the place of that value of its species. */
 export const BODY_TRAITS = /** @type {const} */ (["max_speed", "max_force", "sight", "size"]);
 
 /** It is filled before a field is drawn. @type {Schema} */
@@ -27,6 +27,25 @@ export async function loadSchema() {
 }
 
 export const behaviorKinds = () => SCHEMA.$defs?.behavior.oneOf ?? [];
+
+/** What an expression can use, by kind. */
+export const language = () => SCHEMA["x-language"] ?? {};
+
+/**
+ * The names that an expression can use: the language's, and the scenario's own.
+ * @param {Scenario} scenario
+ */
+export function namesIn(scenario) {
+  const species = Object.values(scenario.species);
+  const properties = species.flatMap(({ traits, variables }) => Object.keys({ ...traits, ...variables }));
+  return [
+    ...Object.keys({ ...scenario.parameters, ...scenario.definitions }),
+    ...properties.flatMap((name) => [name, `other.${name}`]),
+    ...species.flatMap(({ variables = {} }) => Object.values(variables).flatMap(({ states = [] }) => states)),
+    ...targetsIn(scenario, true),
+    ...Object.values(language()).flat(),
+  ];
+}
 
 /**
  * The schema without its `null` alternative.
@@ -55,10 +74,16 @@ const stepsOf = (path) =>
 export const valueAt = (scenario, path) => stepsOf(path).reduce(child, scenario);
 
 /**
- * What to send for an expression that was typed. A plain number stays one, so that a slider can move it.
+ * What to send for an expression that was typed. A plain number stays one, so that a slider can move it, and so do the
+ * two of `[low, high]`.
  * @param {string} text
+ * @returns {string | number | (string | number | null)[] | null}
  */
-export const asExpression = (text) => (text === "" ? null : /^-?\d*\.?\d+$/.test(text) ? Number(text) : text);
+export function asExpression(text) {
+  const ends = /^\[([^,]+),([^,]+)\]$/.exec(text);
+  if (ends) return ends.slice(1).flatMap((end) => asExpression(end.trim()));
+  return text === "" ? null : /^-?\d*\.?\d+$/.test(text) ? Number(text) : text;
+}
 
 /**
  * A trait's range, written or defaulted.
@@ -101,7 +126,7 @@ export function targetsIn({ species, groups = {}, grass }, orPlaces) {
 export function schemaAt(scenario, path) {
   let schema = SCHEMA;
   let value = /** @type {any} */ (scenario);
-  for (const step of path.split(".")) {
+  for (const step of stepsOf(path)) {
     value = child(value, step);
     const entry = typeof schema.additionalProperties === "object" ? schema.additionalProperties : undefined;
     const next = entry?.$ref

@@ -14,6 +14,7 @@ import { loading } from "../ui/widgets.js";
  * @property {string} label
  * @property {IconName} icon
  * @property {boolean} [isWide] whether its panel takes the place of the world
+ * @property {boolean} [isRoomy] whether its panel takes more of the room beside the world
  * @property {() => Promise<() => View>} load gives the function that draws its panel
  */
 
@@ -80,7 +81,7 @@ export class Tabs {
         shown.id,
         loading(shown.id, shown.load, (draw) => draw()),
       );
-    return this.offered().map(({ id, isWide }) => {
+    return this.offered().map(({ id, isWide, isRoomy }) => {
       const onkeydown = (/** @type {KeyboardEvent} */ { key }) => {
         if (key !== "Escape") return;
         this.open("");
@@ -96,7 +97,11 @@ export class Tabs {
       };
       return (
         this.#drawn.has(id) &&
-        h("div", { ...props, class: isWide ? "panel wide" : "panel", hidden: id !== shown?.id }, this.#drawn.get(id))
+        h(
+          "div",
+          { ...props, class: isWide ? "panel wide" : isRoomy ? "panel roomy" : "panel", hidden: id !== shown?.id },
+          this.#drawn.get(id),
+        )
       );
     });
   }

@@ -30,6 +30,8 @@ export class Chain {
   lastHeading = new Uint8Array(0);
   /** 0 for none, or 1 plus its index in the legend. */
   rule = new Uint8Array(0);
+  /** The levels of the variables by which it is drawn, in one byte. */
+  variables = new Uint8Array(0);
   /** 0 for none. The column is there once any boid has had an owner. @type {Uint32Array | null} */
   owner = null;
   /** The indexes of the last section's newcomers, until another section is read. @type {Uint32Array} */
@@ -40,6 +42,7 @@ export class Chain {
    * @param {number} shape.species its index in the legend
    * @param {number} shape.ruleCount
    * @param {number} shape.traitCount
+   * @param {number} shape.variableBits
    * @param {boolean} shape.isWhole whether it holds all of its species
    * @param {number} shape.thinning it holds one boid in 2 to this power
    * @param {number} shape.scale grid cells to a world unit
@@ -47,11 +50,12 @@ export class Chain {
    * @param {number} shape.rows
    * @param {number} shape.span
    */
-  constructor({ species, ruleCount, traitCount, isWhole, thinning, scale, columns, rows, span }) {
+  constructor({ species, ruleCount, traitCount, variableBits, isWhole, thinning, scale, columns, rows, span }) {
     this.species = species;
     this.ruleCount = ruleCount;
     /** A column of levels for each trait. */
     this.traits = Array.from({ length: traitCount }, () => new Uint16Array(0));
+    this.variableBits = variableBits;
     this.isWhole = isWhole;
     this.thinning = thinning;
     this.scale = scale;
@@ -88,6 +92,7 @@ export class Chain {
     const next = () => input.column(valueScratch.take(count));
     for (let i = 0; i < count; i++) this.heading[places[i]] = this.lastHeading[places[i]] = input.bits(8);
     if (this.owner) for (const place of places) this.owner[place] = 0;
+    for (const place of places) this.variables[place] = 0;
     scatter(next(), places, this.x, this.columns - 1, false);
     scatter(next(), places, this.y, this.rows - 1, false);
     scatter(next(), places, this.motionX, 2 * LARGEST, true);
@@ -110,6 +115,13 @@ export class Chain {
     const owners = input.column(valueScratch.take(indexes.length));
     this.owner ??= new Uint32Array(this.id.length);
     for (let i = 0; i < indexes.length; i++) this.owner[indexes[i]] = owners[i];
+  }
+
+  /** @param {Reader} input */
+  readVariables(input) {
+    const { count, variables, variableBits } = this;
+    if (input.bits(1) === 1) for (let i = 0; i < count; i++) variables[i] = input.bits(variableBits);
+    else for (const index of input.rising(indexScratch, count, count)) variables[index] = input.bits(variableBits);
   }
 
   /** @param {number} rule */
@@ -165,6 +177,7 @@ export class Chain {
     this.heading.copyWithin(to, start, end);
     this.lastHeading.copyWithin(to, start, end);
     this.rule.copyWithin(to, start, end);
+    this.variables.copyWithin(to, start, end);
     this.owner?.copyWithin(to, start, end);
     for (const levels of this.traits) levels.copyWithin(to, start, end);
   }
@@ -187,6 +200,7 @@ export class Chain {
     this.heading = carry(this.heading, new Uint8Array(room));
     this.lastHeading = carry(this.lastHeading, new Uint8Array(room));
     this.rule = carry(this.rule, new Uint8Array(room));
+    this.variables = carry(this.variables, new Uint8Array(room));
     this.owner &&= carry(this.owner, new Uint32Array(room));
     this.traits = this.traits.map((levels) => carry(levels, new Uint16Array(room)));
   }

@@ -8,7 +8,8 @@ import { readGrass } from "./grass.js";
 
 /**
  * @typedef {{ name: string, low: number, high: number }} TraitName
- * @typedef {{ name: string, feeds: boolean, rules: string[], traits: TraitName[] }} SpeciesNames
+ * @typedef {TraitName & { top: number, shift: number, bits: number }} VariableName `top` is the level of `high`
+ * @typedef {{ name: string, feeds: boolean, rules: string[], traits: TraitName[], variables: VariableName[] }} SpeciesNames
  * @typedef {{ run: number, width: number, height: number, wrap: boolean, species: SpeciesNames[] }} Legend
  * @typedef {{ x: number, y: number, size: number }} Prop a food with its amount, or an obstacle with its radius
  * @typedef {{ x: number, y: number }[]} Wall its points
@@ -24,7 +25,10 @@ const TRAITS = 6;
 const GRASS = 7;
 const WALLS = 8;
 const OWNERS = 9;
+const VARIABLE_NAMES = 10;
+const VARIABLES = 11;
 const MOST_TRAITS = 8;
+const MOST_VARIABLES = 2;
 const MOST_CHANNELS = 1024;
 const U32_MAX = 2 ** 32 - 1;
 
@@ -37,6 +41,16 @@ export function checksum(bytes) {
 
 /** @type {(name: TraitName, level: number) => number} */
 export const traitValue = ({ low, high }, level) => low + ((high - low) * level) / (2 ** TRAIT_BITS - 1);
+
+/**
+ * The value of one of the variables in a boid's byte.
+ * @type {(name: VariableName, byte: number) => number}
+ */
+export const variableValue = ({ low, high, top, shift, bits }, byte) =>
+  low + ((high - low) * Math.min((byte >> shift) & ((1 << bits) - 1), top)) / Math.max(top, 1);
+
+/** @param {VariableName[]} variables */
+const bitsOf = (variables) => variables.reduce((sum, { bits }) => sum + bits, 0);
 
 export class Decoder {
   tick = 0;
@@ -129,7 +143,11 @@ export class Decoder {
         chain?.readTraits(section);
       } else if (kind === OWNERS && (previous === BOIDS || previous === TRAITS)) {
         chain?.readOwners(section);
-      } else if (kind === TRAIT_NAMES || kind === TRAITS || kind === OWNERS) {
+      } else if (kind === VARIABLE_NAMES && this.legend && (previous === LEGEND || previous === TRAIT_NAMES)) {
+        readVariableNames(section, this.legend);
+      } else if (kind === VARIABLES && [BOIDS, TRAITS, OWNERS].includes(previous)) {
+        chain?.readVariables(section);
+      } else if ([TRAIT_NAMES, TRAITS, OWNERS, VARIABLE_NAMES, VARIABLES].includes(kind)) {
         throw new FrameError("a section is out of place");
       }
       previous = kind;
@@ -159,7 +177,11 @@ export class Decoder {
     const channel = `${species} ${part} ${thinning}`;
     if (this.chains.has(channel) || this.chains.size === MOST_CHANNELS)
       throw new FrameError("it has too many sections");
-    const counts = { ruleCount: names.rules.length, traitCount: names.traits.length };
+    const counts = {
+      ruleCount: names.rules.length,
+      traitCount: names.traits.length,
+      variableBits: bitsOf(names.variables),
+    };
     const isWhole = part === 0 && thinning === 0;
     const chain = isKeyframe
       ? new Chain({ species, ...counts, isWhole, thinning, scale, columns, rows, span: ticks })
@@ -187,6 +209,7 @@ function readLegend(input) {
     feeds: (input.bits(8) & 1) === 1,
     rules: Array.from({ length: input.varint(255) }, () => input.text()),
     traits: [],
+    variables: [],
   }));
   return { run, width, height, wrap: (flags & 1) === 1, species };
 }
@@ -197,6 +220,17 @@ function readTraitNames(input, { species }) {
     for (let left = input.varint(MOST_TRAITS); left > 0; left--) {
       traits.push({ name: input.text(), low: input.float(), high: input.float() });
     }
+  }
+}
+
+/** @type {(input: Reader, legend: Legend) => void} */
+function readVariableNames(input, { species }) {
+  for (const { variables } of species) {
+    for (let left = input.varint(MOST_VARIABLES); left > 0; left--) {
+      const [name, low, high, top] = [input.text(), input.float(), input.float(), input.bits(8)];
+      variables.push({ name, low, high, top, shift: bitsOf(variables), bits: 32 - Math.clz32(top) });
+    }
+    if (bitsOf(variables) > 8) throw new FrameError("a boid's variables take over a byte");
   }
 }
 

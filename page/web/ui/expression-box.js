@@ -1,58 +1,76 @@
-// A text box for an expression. A refused one stays in it to be fixed, with the part that is at fault marked.
+// A box for an expression. A refused one stays in it to be fixed, with the part that is at fault marked.
 
 import { asRefusal } from "../net/api.js";
+import { codeBox } from "./code-box.js";
 import { FaultLine } from "./fault-line.js";
 import { component, h } from "./view.js";
 
 /** @import { Life, Props } from "./view.js" */
 
 /**
- * @param {string} text
- * @param {unknown} error
+ * @typedef {object} ExpressionBoxProps
+ * @property {string} path where it stands in the scenario
+ * @property {string} value
+ * @property {(text: string) => Promise<unknown>} write
+ * @property {() => string[]} names
+ * @property {Props} field
  */
-export function markedUp(text, error) {
-  const within = asRefusal(error).faults[0]?.within;
+
+/**
+ * The characters of the expression at `path` that a refusal points at.
+ * @type {(path: string, text: string, error: unknown) => number[] | null}
+ */
+export function markOf(path, text, error) {
+  // A change can also break another expression, such as one that uses a definition.
+  const within = asRefusal(error).faults.find((fault) => fault.path === path)?.within;
   // `within` counts UTF-8 bytes.
   const bytes = new TextEncoder().encode(text);
-  const part = (/** @type {number[]} */ ...span) => new TextDecoder().decode(bytes.slice(...span));
-  return within && h("code", {}, part(0, within[0]), h("mark", {}, part(...within) || " "), part(within[1]));
+  return within?.map((end) => new TextDecoder().decode(bytes.slice(0, end)).length) ?? null;
 }
 
-export const expressionBox = component(
-  (
-    /** @type {Life} */ _,
-    /** @type {{ value: string, write: (text: string) => Promise<unknown>, field: Props }} */ first,
-  ) => {
-    const fault = new FaultLine({ keepsText: true });
-    let shown = first.value;
-    /** The last text that was shown or sent. Enter and then leaving the field are one change. */
-    let settled = shown;
-    return ({ value, write, field }) => {
-      if (value !== shown) {
-        shown = settled = value;
-        fault.clear();
-      }
-      const apply = async (/** @type {{ target: HTMLTextAreaElement }} */ { target }) => {
-        const text = target.value.trim().replaceAll("\n", " ");
-        if (text === settled) return;
-        settled = text;
-        await write(text).catch((error) => {
-          settled = shown;
-          fault.refused(error, markedUp(text, error));
-        });
-      };
-      const onkeydown = (/** @type {KeyboardEvent & { target: HTMLTextAreaElement }} */ event) => {
-        if (event.key === "Enter") {
-          event.preventDefault();
-          apply(event);
-        } else if (event.key === "Escape" && event.target.value !== value) {
-          event.stopPropagation();
-          event.target.value = settled = value;
-          fault.clear();
-        }
-      };
-      const props = { class: "expression", rows: 1, spellcheck: "false", autocapitalize: "off", ...fault.ofField };
-      return h("div", {}, h("textarea", { ...props, ...field, value, onchange: apply, onkeydown }), fault.view());
+export const expressionBox = component((/** @type {Life} */ _, /** @type {ExpressionBoxProps} */ first) => {
+  const fault = new FaultLine({ keepsText: true });
+  let shown = first.value;
+  let text = shown;
+  /** The last text that was shown or sent. Enter and then leaving the field are one change. */
+  let settled = shown;
+  /** @type {number[] | null} */
+  let mark = null;
+  const restore = () => {
+    [text, settled, mark] = [shown, shown, null];
+    fault.clear();
+  };
+  const typed = (/** @type {string} */ now) => {
+    [text, mark] = [now, null];
+    fault.clear();
+  };
+  return ({ path, value, write, names, field }) => {
+    if (value !== shown) {
+      shown = value;
+      restore();
+    }
+    const apply = async () => {
+      const sent = text.trim().replaceAll("\n", " ");
+      if (sent === settled) return;
+      text = settled = sent;
+      await write(sent).catch((error) => {
+        settled = shown;
+        if (text !== sent) return;
+        mark = markOf(path, sent, error);
+        fault.refused(error);
+      });
     };
-  },
-);
+    const onkeydown = (/** @type {KeyboardEvent} */ event) => {
+      if (event.key === "Enter") {
+        event.preventDefault();
+        return apply();
+      }
+      if (event.key === "Escape" && text !== value) {
+        event.stopPropagation();
+        restore();
+      }
+    };
+    const props = { ...fault.ofField, ...field, onblur: () => !mark && apply(), onkeydown };
+    return h("div", {}, codeBox({ text, typed, names, mark, field: props }), fault.view());
+  };
+});

@@ -125,6 +125,9 @@ export const textBox = (value, changed, props = {}) =>
     ...props,
   });
 
+/** @type {(color: string, label: string, changed: (color: string) => unknown) => Description} */
+export const colorBox = (color, label, changed) => textBox(color, changed, { type: "color", "aria-label": label });
+
 /** @type {(value: number, changed: (value: number) => unknown, props?: Props) => Description} */
 export const numberBox = (value, changed, props = {}) =>
   textBox(String(value), (text) => text !== "" && changed(Number(text)), { type: "number", step: "any", ...props });

@@ -117,6 +117,7 @@ fn a_guests_change_is_weighed_against_the_living_boids() {
             count: Some(count),
             visit: None,
             traits: None,
+            variables: None,
         });
         assert_eq!(rig.send(&student, wider()).unwrap_err().code, "too_heavy");
     }

@@ -115,8 +115,15 @@ fn a_recording_with_notes_that_no_room_would_write_is_refused() {
 fn the_spotlight_ends_with_its_boid_and_with_its_run() {
     let mut rig = Rig::new("worksheet");
     let spotlight = |rig: &Rig| rig.status().spotlight;
-    let visitor =
-        Command::Spawn { species: "predator".into(), x: None, y: None, count: None, visit: Some(5), traits: None };
+    let visitor = Command::Spawn {
+        species: "predator".into(),
+        x: None,
+        y: None,
+        count: None,
+        visit: Some(5),
+        traits: None,
+        variables: None,
+    };
     let id = rig.host(visitor).ids.pop();
     rig.host(RoomCommand::Spotlight { id });
     rig.step(4);

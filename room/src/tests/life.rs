@@ -49,7 +49,15 @@ fn a_guest_sets_neither_traits_nor_a_value_that_has_a_formula() {
     let student = rig.join();
     assert!(rig.send(&student, Command::set("species.ants.sight", 5)).unwrap_err().to_string().contains("p + 1"));
     rig.host(Command::set("species.bees.predator", true));
-    let spawn = |traits| Command::Spawn { species: "bees".into(), x: None, y: None, count: None, visit: None, traits };
+    let spawn = |traits| Command::Spawn {
+        species: "bees".into(),
+        x: None,
+        y: None,
+        count: None,
+        visit: None,
+        traits,
+        variables: None,
+    };
     assert_eq!(rig.send(&student, spawn(Some(BTreeMap::new()))).unwrap_err().code, "host_only");
     rig.send(&student, spawn(None)).unwrap();
 }
@@ -74,4 +82,55 @@ fn a_living_world_comes_back_from_a_restart_and_a_rewind_as_it_was() {
         rig.rewind(&Destination::tick(40, None));
         assert!(rig.room.world().save() == halfway, "{name}");
     }
+}
+
+#[test]
+fn variables_come_back_from_a_restart_a_rewind_and_a_recording_as_they_were() {
+    let mut rig = Rig::new("epidemic");
+    let cure = |id| {
+        serde_json::from_value::<Command>(
+            json!({ "type": "set_variables", "id": id, "variables": { "health": "immune" } }),
+        )
+        .unwrap()
+    };
+    rig.step(20);
+    rig.host(cure(3));
+    rig.host(Command::set(
+        "species.people.variables.days",
+        json!({ "start": "random()", "next": "days + (health == ill)" }),
+    ));
+    rig.step(20);
+    let halfway = rig.room.world().save();
+    rig.step(1);
+    rig.host(cure(4));
+    rig.step(20);
+    let (end, charts, recording) = (rig.room.world().save(), rig.charts().history, rig.recording());
+    assert!(charts.last().unwrap().species["people"].get("ever_ill") > Some(0.01));
+    rig.restart();
+    assert!(rig.charts().history == charts && rig.room.world().save() == end);
+    rig.rewind(&Destination::tick(40, None));
+    assert!(rig.room.world().save() == halfway);
+    let mut other = Rig::new("meadow");
+    other.open_recording(&recording);
+    other.rewind(&Destination::tick(40, None));
+    assert_eq!(other.hash(), rig.hash());
+}
+
+#[test]
+fn a_guest_sets_no_variable_and_writes_no_formula() {
+    let mut rig = Rig::new("lanes");
+    rig.host(Command::set("species.walkers.predator", true));
+    let (student, before) = (rig.join(), rig.hash());
+    let commands = json!([
+        { "type": "set_variables", "id": 0, "variables": { "way": 1 } },
+        { "type": "set_variables_of_many", "ids": [0], "variables": { "way": [1] } },
+        { "type": "spawn", "species": "walkers", "variables": { "way": 1 } },
+        { "type": "set", "path": "species.walkers.behaviors.walk.formula", "value": "heading" },
+        { "type": "set", "path": "species.walkers.variables.way.next", "value": 1 },
+        { "type": "set", "path": "definitions.forward", "value": 1 },
+    ]);
+    for command in serde_json::from_value::<Vec<Command>>(commands).unwrap() {
+        assert_eq!(rig.send(&student, command.clone()).unwrap_err().code, "host_only", "{command:?}");
+    }
+    assert_eq!(rig.hash(), before);
 }

@@ -81,7 +81,15 @@ fn the_policy_binds_guests_and_not_the_host() {
 }
 
 fn hawks(count: u32, visit: Option<u32>) -> Command {
-    Command::Spawn { species: "predator".into(), x: None, y: None, count: Some(count), visit, traits: None }
+    Command::Spawn {
+        species: "predator".into(),
+        x: None,
+        y: None,
+        count: Some(count),
+        visit,
+        traits: None,
+        variables: None,
+    }
 }
 
 #[test]

@@ -20,7 +20,14 @@ impl Scenario {
                 known.push(Metric::Variable.name(name).into());
                 known.extend(variable.states.iter().map(|state| Metric::State.name(&format!("{name}.{state}")).into()));
             }
-            known.extend(species.properties().map(|name| format!("histogram.{name}")));
+            // A page counts the boids that it is sent, which have only the variables by which they are drawn.
+            let is_sent = |name: &&str| match species.variables.get(*name) {
+                Some(variable) => {
+                    variable.states.is_empty() && (*name == "size" || species.color.as_deref() == Some(name))
+                }
+                None => true,
+            };
+            known.extend(species.properties().filter(is_sent).map(|name| format!("histogram.{name}")));
         }
         let metrics = METRICS.iter().map(|info| info.name).filter(|name| !name.contains('*'));
         known.extend(metrics.chain(OTHER_CHARTS).map(String::from));

@@ -130,6 +130,8 @@ pub enum Behavior {
         y: f64,
     },
     /// Any force, written as a formula.
+    // A client that is generated from the API names its class after the title, and already has a `Force`.
+    #[schemars(title = "force_formula")]
     Force {
         /// What its force is multiplied by.
         #[serde(default = "whole::<1>")]

@@ -102,7 +102,7 @@ pub struct Scenario {
     #[serde(default)]
     #[schemars(length(max = limits::SLIDERS))]
     pub sliders: Vec<Slider>,
-    /// The charts that a page shows first: metrics, `histogram.NAME` of a trait or a variable, or `predators_against_prey`.
+    /// The charts that a page shows first: metrics, `histogram.NAME` of a trait or of a variable that is drawn, or `predators_against_prey`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = limits::SLIDERS))]
     pub charts: Vec<String>,
@@ -256,6 +256,13 @@ impl Scenario {
         toml::to_string(self).expect("a scenario has no nulls")
     }
 
+    /// The same without the values that are defaults, for a person to edit.
+    pub fn to_brief_toml(&self) -> String {
+        let mut value = self.to_value();
+        Schema::of::<Self>().leave_out_defaults(&mut value);
+        toml::to_string(&value).expect("a scenario has no nulls")
+    }
+
     /// Boids of all species at the start.
     pub fn population(&self) -> u64 {
         self.species.values().map(|species| u64::from(species.population())).sum()
@@ -319,6 +326,7 @@ impl Scenario {
             serde_json::json!({ "$ref": "#/$defs/behavior" }),
         );
         behaviors["properties"] = named.into();
+        schema["x-language"] = crate::language::vocabulary();
         schema["$defs"] = serde_json::json!({ "behavior": any });
         schema
     }

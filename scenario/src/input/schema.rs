@@ -65,6 +65,30 @@ impl Schema {
             .map(Self)
     }
 
+    /// Takes each key that has its default out of `value`, and the decimal point from each whole number.
+    pub fn leave_out_defaults(self, value: &mut Value) {
+        let schema = self.narrowed(value);
+        let child = |step: &str| schema.child(&Value::Null, step);
+        match value {
+            Value::Object(table) => table.retain(|key, value| {
+                let Some(child) = child(key) else { return true };
+                let default = &child.0["default"];
+                // A key that may be null says more by being there than its default does.
+                let is_default = value == default || value.is_number() && value.as_f64() == default.as_f64();
+                child.leave_out_defaults(value);
+                !is_default || child.allows("null")
+            }),
+            Value::Array(items) => {
+                child("").into_iter().for_each(|child| items.iter_mut().for_each(|item| child.leave_out_defaults(item)))
+            }
+            _ => {
+                if let Some(whole) = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 1e15) {
+                    *value = (whole as i64).into();
+                }
+            }
+        }
+    }
+
     pub fn check(self, value: &mut Value, path: &str, faults: &mut Vec<Fault>) {
         let optional = self.allows("null") || self.list("anyOf").any(|choice| choice["type"] == "null");
         if faults.len() >= REPORTED || value.is_null() && optional {

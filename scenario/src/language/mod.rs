@@ -15,6 +15,7 @@ mod resolve;
 mod scope;
 mod symbol;
 mod tree;
+mod vocabulary;
 
 pub use bounds::Bounds;
 pub use function::{Function, Reduction, Type};
@@ -29,3 +30,4 @@ pub use scope::Scope;
 pub(crate) use symbol::is_reserved;
 pub use symbol::{Draw, Neighbor, PlayerTotal, Radius, Sensor, Subject, Symbol};
 pub use tree::{Comparison, Node, NodeKind, Operator, Total};
+pub(crate) use vocabulary::vocabulary;

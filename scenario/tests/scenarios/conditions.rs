@@ -1,8 +1,8 @@
 //! The language of expressions.
 
-use flockd_scenario::language::{Node, NodeKind, Reference, parse};
+use flockd_scenario::language::{Node, NodeKind, Reference, Scope, parse};
 
-use crate::assert_says;
+use crate::{WORLD, assert_says, read};
 
 /// The expression with every grouping spelled out.
 fn grouped(node: &Node<Reference>, text: &str) -> String {
@@ -10,8 +10,8 @@ fn grouped(node: &Node<Reference>, text: &str) -> String {
         |parts: &[Node<_>], word| format!("({})", Vec::from_iter(parts.iter().map(|it| grouped(it, text))).join(word));
     match &node.kind {
         NodeKind::Number(number) => number.to_string(),
-        NodeKind::Leaf(_) => text[node.span.clone()].into(),
-        NodeKind::Call(function, inner) => format!("{function:?}({})", grouped(inner, text)),
+        NodeKind::Leaf(_) | NodeKind::Total(_) | NodeKind::Definition(..) => text[node.span.clone()].into(),
+        NodeKind::Call(function, inner) => format!("{function:?}{}", joined(inner, ", ")),
         NodeKind::Chain(first, rest) => rest
             .iter()
             .fold(grouped(first, text), |left, (by, right)| format!("({left} {by:?} {})", grouped(right, text))),
@@ -35,7 +35,11 @@ fn operators_bind_as_usual_in_either_spelling() {
         ("1 - 2 - 3 * 4 / 5", "((1 Subtract 2) Subtract ((3 Multiply 4) Divide 5))"),
         ("3-a-b -c", "((3 Subtract a-b) Subtract c)"),
         ("-a * -(b) != 2 − 1", "((Negative(a) Multiply Negative(b)) NotEqual (2 Subtract 1))"),
-        ("min(a, b or c) == sqrt(abs(target.x))", "((a Min (b or c)) Equal Sqrt(Abs(target.x)))"),
+        ("min(a, b or c) == sqrt(abs(target.x))", "(Min(a, (b or c)) Equal Sqrt(Abs(target.x)))"),
+        ("-a ^ b ^ -c * 2", "(Negative(Power(a, Power(b, Negative(c)))) Multiply 2)"),
+        ("-2 ^ 2", "Negative(Power(2, 2))"),
+        ("a + b % c * d", "(a Add ((b Remainder c) Multiply d))"),
+        ("-unit(v).x ^ 2", "Negative(Power(X(Unit(v)), 2))"),
         ("not a + 1 > neighbors(b, r)", "not ((a Add 1) Greater neighbors(b, r))"),
     ];
     for (text, expected) in cases {
@@ -43,10 +47,53 @@ fn operators_bind_as_usual_in_either_spelling() {
     }
 }
 
+fn value(text: &str) -> f64 {
+    let scenario = read(WORLD);
+    let read = Scope::of_formulas(&scenario).read(text);
+    assert!(read.mistakes.is_empty(), "{text}");
+    read.tree.value(&|_| unreachable!())
+}
+
+#[test]
+fn functions_have_the_values_that_the_manual_gives() {
+    let cases = [
+        ("-2 ^ 2", -4.0),
+        ("2 ^ 3 ^ 2", 512.0),
+        ("(-2) ^ -3", -0.125),
+        ("-7 % 3", 2.0),
+        ("7 % -3", -2.0),
+        ("floor(-0.5) + sign(-3) + sign(0)", -2.0),
+        ("min(3, 1, 2) + max(3, 5, 4, 1)", 6.0),
+        ("sin(180) + cos(90) + sin(-90)", -1.0),
+        ("if(0 / 0, 1, 2)", 2.0),
+        ("if(1, vector(1, 2), vector(3, 4)).y", 2.0),
+        ("angle(vector(0, 2)) + angle(vector(-1, 0)) + angle(vector(0, 0))", 270.0),
+        ("rotate(vector(2, 0), 90).y + direction(180).x", 1.0),
+        ("length(unit(vector(0, 0))) + length(limit(vector(0, 8), 2)) + length(limit(vector(3, 4), 9))", 7.0),
+        ("dot(vector(1, 2), vector(3, 4)) + cross(vector(1, 0), vector(0, 100))", 111.0),
+        ("pi", std::f64::consts::PI),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(value(text), expected, "{text}");
+    }
+}
+
 #[test]
 fn what_is_undefined_spreads_through_arithmetic_and_is_no_in_a_test() {
-    let value = |text: &str| parse(text).unwrap().value(&|_| unreachable!());
-    for text in ["0 / 0", "sqrt(-1) * 0", "min(0 / 0, 1)", "min(1, 0 / 0)", "max(0 / 0, 1)", "max(1, 0 / 0)"] {
+    for text in [
+        "0 / 0",
+        "log(-1)",
+        "1 % 0",
+        "(-8) ^ 0.5",
+        "(0 / 0) ^ 0",
+        "sign(0 / 0)",
+        "length(vector(0 / 0, 1))",
+        "sqrt(-1) * 0",
+        "min(0 / 0, 1)",
+        "min(1, 0 / 0)",
+        "max(0 / 0, 1)",
+        "max(1, 0 / 0)",
+    ] {
         assert!(value(text).is_nan(), "{text}");
         let tests = ["== 1", "!= 1", "< 1", ">= 1", "and 1", "or 0"];
         assert_eq!(tests.map(|test| value(&format!("{text} {test}"))), [0.0; 6], "{text}");
@@ -68,9 +115,8 @@ fn an_error_points_at_the_text_at_fault() {
         ("sees(“prey”)", "“", "no quotes"),
         ("(collision_ahead", "", "`)`"),
         ("2 speed", "speed", "write * between"),
-        ("speed ^ 2", "^", "speed * speed"),
         ("5%", "%", "0.05"),
-        ("min(speed)", ")", "a comma and a second value"),
+        ("min(speed)", "min(speed)", "Write it as min(a, b)"),
         ("neighbors(prey)", ")", "a comma and a radius"),
         ("neighbors(prey, 2 * r)", "*", "`)`"),
     ];

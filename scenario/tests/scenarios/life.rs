@@ -17,7 +17,11 @@ fn each_slip_is_met_with_its_place_and_its_fix() {
         ("death.chance = 'on_grass'", "prey.death.chance", "no `grass`"),
         ("death.chance = 'target.age'", "prey.death.chance", "Only a `success`"),
         ("death.chance = 'distance'", "prey.death.chance", "in parentheses"),
-        ("breeding.chance = 'neighbors(prey, far)'", "prey.breeding.chance", "Add it under [parameters]"),
+        (
+            "breeding.chance = 'neighbors(prey, far)'",
+            "prey.breeding.chance",
+            "`far` is not a number, `sight` or one of the `parameters`",
+        ),
         ("breeding.share = 50", "prey.breeding.share", "from 0 to 1"),
         ("breeding.limit = 2000000\n[species.b]\nmax_speed = 1\ncount = 1", "species", "Lower a `breeding.limit`"),
         ("behaviors.seek = { target = 'grass' }", "seek.target", "no `grass`"),

@@ -10,9 +10,10 @@ use serde_json::{Value, json};
 
 use crate::{built_in, read};
 
-const NAMES: &[&str] = &["meadow", "worksheet", "leaders", "murmuration", "wolves", "evolution"];
+const NAMES: &[&str] =
+    &["meadow", "worksheet", "leaders", "murmuration", "wolves", "evolution", "swarmalators", "startle"];
 const TOKENS: &str = "( ) ( ) not ! and && or || < <= >= = ≤ distance sees hunger speed neighbours collision_ahead \
-    + * / == != min sqrt target. age tick grass prey food 1 -2.5 1e999 0,5 . - _ \" ' “ é 鳥 🐦 \u{301} \u{200b} \u{202e} \0 \n \r \t \
+    + * / ^ % == != min sqrt sum( nearest( vector( if( random() other. offset heading .x target. age tick grass prey food 1 -2.5 1e999 0,5 . - _ \" ' “ é 鳥 🐦 \u{301} \u{200b} \u{202e} \0 \n \r \t \
     [ ] [[ ]] { } , : # \\ \\u0041 nan true null";
 
 fn tokens(most: usize) -> impl Strategy<Value = String> {

@@ -178,6 +178,9 @@ struct LoadQuery {
     /// What to call the scenario in a file, such as the file's name. `custom` if left out.
     #[schemars(length(min = 1, max = 255))]
     name: Option<String>,
+    /// Goes on under the scenario in the file, with the boids that the world has, in place of starting a new run.
+    #[serde(default)]
+    replace: bool,
 }
 
 async fn load(
@@ -187,6 +190,10 @@ async fn load(
     Params(query): Params<LoadQuery>,
     RawBody(body): RawBody,
 ) -> Result<Json<Applied>> {
+    if query.replace {
+        let read = move |_: &_| Ok(Command::replace(&Scenario::read("scenario", &body)?.0));
+        return change(&room, Actor::Host, app.work(acquire(&app.permits.making).await, read).await?).await;
+    }
     if let Ok(name) = serde_json::from_slice::<String>(&body) {
         return change(&room, Actor::Host, RoomCommand::Load { scenario: name.into(), seed: query.seed }).await;
     }

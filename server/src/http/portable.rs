@@ -10,7 +10,9 @@ pub fn rewrite(document: &mut Value) {
     let mut schemas = document["components"]["schemas"].take();
     schemas["Object"] =
         json!({ "description": "Any keys and values.", "type": "object", "additionalProperties": true });
-    schemas["Numbers"] = json!({ "description": "A number for each name.", "type": "object", "additionalProperties": { "type": "number" } });
+    for (name, description, values) in shared_tables() {
+        schemas[name] = json!({ "description": description, "type": "object", "additionalProperties": values });
+    }
     values_of(&mut schemas).for_each(simplify);
     for methods in values_of(&mut document["paths"]) {
         for (method, operation) in methods.as_object_mut().into_iter().flatten() {
@@ -22,6 +24,20 @@ pub fn rewrite(document: &mut Value) {
         }
     }
     document["components"]["schemas"] = schemas;
+}
+
+/// The tables that variants have, each with its name, its description and the schema of its values.
+fn shared_tables() -> [(&'static str, &'static str, Value); 3] {
+    let value = json!({ "type": ["number", "string"] });
+    [
+        ("Numbers", "A number for each name.", json!({ "type": "number" })),
+        (
+            "VariableLists",
+            "For each variable, numbers or the names of states.",
+            json!({ "type": "array", "items": value }),
+        ),
+        ("VariableValues", "For each variable, a number or the name of a state.", value),
+    ]
 }
 
 fn values_of(value: &mut Value) -> Box<dyn Iterator<Item = &mut Value> + '_> {
@@ -107,23 +123,24 @@ fn simplify_field(field: &mut Value) {
     }
 }
 
-/// Gives a variant its tag as a title, which generators name its class after.
+/// Gives a variant its tag as a title unless it has one, which generators name its class after.
 fn simplify_variant(variant: &mut Value) {
     simplify(variant);
     let tag = variant["properties"].as_object().and_then(|fields| fields.values().find_map(|it| it.get("const")));
-    if let Some(tag) = tag.cloned() {
+    if let Some(tag) = tag.filter(|_| variant.get("title").is_none()).cloned() {
         variant["title"] = tag;
     }
-    variant.get_mut("properties").into_iter().flat_map(values_of).for_each(share_numbers);
+    variant.get_mut("properties").into_iter().flat_map(values_of).for_each(share_table);
 }
 
 /// A generator may go through a variant twice, and then fails to make the class of a table in it a second time.
-fn share_numbers(field: &mut Value) {
-    let is_table = field["additionalProperties"]["type"] == "number";
-    let Some(keywords) = field.as_object_mut().filter(|_| is_table) else { return };
+fn share_table(field: &mut Value) {
+    let shared =
+        shared_tables().into_iter().find(|(.., values)| values["type"] == field["additionalProperties"]["type"]);
+    let (Some(keywords), Some((name, ..))) = (field.as_object_mut(), shared) else { return };
     keywords.shift_remove("additionalProperties");
     let null = keywords.shift_remove("type").filter(Value::is_array).map(|_| json!({ "type": "null" }));
-    keywords.insert("anyOf".into(), [json!({ "$ref": format!("{SCHEMAS}Numbers") })].into_iter().chain(null).collect());
+    keywords.insert("anyOf".into(), [json!({ "$ref": format!("{SCHEMAS}{name}") })].into_iter().chain(null).collect());
 }
 
 /// Turns a choice between constant strings into an `enum`, and keeps what was said of each.

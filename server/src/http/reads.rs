@@ -60,6 +60,8 @@ struct ScenarioQuery {
     /// Lists the food and obstacles as they now stand, in place of those that the run began with.
     #[serde(default)]
     live: bool,
+    /// With `false`, a TOML file leaves out each value that is the default.
+    defaults: Option<bool>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -79,11 +81,24 @@ async fn scenario(
     let scenario: Arc<Scenario> = room.ask(&actor, Read::Scenario { live: query.live }).await?;
     let RoomSummary { status, .. } = room.ask(&actor, Read::Summary).await?;
     let file_stem = || status.scenario_name.split('.').next().unwrap_or_default().into();
-    scenario_file(&app, scenario, status.title.clone().unwrap_or_else(file_stem), query.format).await
+    scenario_file(
+        &app,
+        scenario,
+        status.title.clone().unwrap_or_else(file_stem),
+        query.format,
+        query.defaults != Some(false),
+    )
+    .await
 }
 
 /// A scenario as JSON, or as a TOML file that is named after its `title`.
-pub async fn scenario_file(app: &App, scenario: Arc<Scenario>, title: String, format: Syntax) -> Result<File> {
+pub async fn scenario_file(
+    app: &App,
+    scenario: Arc<Scenario>,
+    title: String,
+    format: Syntax,
+    has_defaults: bool,
+) -> Result<File> {
     let write = move |_: &_| {
         Ok(match format {
             Syntax::Json => {
@@ -95,7 +110,7 @@ pub async fn scenario_file(app: &App, scenario: Arc<Scenario>, title: String, fo
                 File {
                     media_type: "application/toml",
                     name: Some(format!("{stem}.toml")),
-                    bytes: scenario.to_toml().into(),
+                    bytes: if has_defaults { scenario.to_toml() } else { scenario.to_brief_toml() }.into(),
                 }
             }
         })

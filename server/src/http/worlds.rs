@@ -67,7 +67,7 @@ struct WorldQuery {
 async fn get(State(app): State<App>, _: Host, Name(name): Name, Params(query): Params<WorldQuery>) -> Result<File> {
     let SavedWorld { scenario, .. } = find(&app, &name).await?;
     let title = scenario.title_or(&name);
-    scenario_file(&app, scenario, title, query.format).await
+    scenario_file(&app, scenario, title, query.format, true).await
 }
 
 async fn picture(State(app): State<App>, _: Host, Name(name): Name) -> Result<File> {

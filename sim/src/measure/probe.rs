@@ -111,6 +111,7 @@ impl<S: Simd> Probe<'_, S> {
                 };
                 let [value, limit] = [sensor, bound].map(|side| self.number(side));
                 let [state, bound_state] = [value, limit].map(|number| self.state_of(sensor, number));
+                (reading.state, reading.bound_state) = (state.clone(), bound_state.clone());
                 reading.comparison = Some(comparison.sign().into());
                 reading.bound = limit.to_string().parse().ok().filter(|limit: &f64| limit.is_finite());
                 let bound = match bound_state {

@@ -47,6 +47,10 @@ fn random_worlds_follow_the_twin() {
         "birth",
         "birth at the limit",
         "heir",
+        "total",
+        "set",
+        "next",
+        "set while flown",
     ];
     for what in KINDS.into_iter().chain(["bite", "catch", "refill", "bounce", "slide", "wall ahead"]).chain(life) {
         assert!(tally.of(what) >= 20, "too little of {what}: {tally:?}");
@@ -57,9 +61,20 @@ fn random_worlds_follow_the_twin() {
 
 #[test]
 fn built_in_worlds_follow_the_twin() {
-    for name in
-        ["meadow", "worksheet", "natural", "canvas", "vicsek", "mill", "leaders", "wolves", "evolution", "doorway"]
-    {
+    for name in [
+        "meadow",
+        "worksheet",
+        "natural",
+        "canvas",
+        "vicsek",
+        "mill",
+        "leaders",
+        "wolves",
+        "evolution",
+        "doorway",
+        "swarmalators",
+        "lanes",
+    ] {
         let (mut world, mut tally) = (World::new(built_in(name), 1), Tally::default());
         for _ in 0..4 {
             check_tick(&mut world, &mut tally);
@@ -183,7 +198,12 @@ fn check_tick(world: &mut World, tally: &mut Tally) {
     }
     for (old, new) in before.food.iter().zip(&after.food) {
         let left = f64::from(old.amount) - amounts.get(&old.id).unwrap_or(&0.0);
-        assert_eq!((old.x, old.y) == (new.x, new.y), left >= 0.0, "seed {seed}: {old:?} became {new:?}");
+        // One that has run out stays where it is only if it finds no open place.
+        let is_boxed_in = left < 0.0 && new.amount >= old.amount && before.obstacles.len() + before.walls.len() > 0;
+        assert!(
+            is_boxed_in || ((old.x, old.y) == (new.x, new.y)) == (left >= 0.0),
+            "seed {seed}: {old:?} became {new:?}"
+        );
         assert!(left < 0.0 || (left - f64::from(new.amount)).abs() < 1e-2, "seed {seed}: {old:?} became {new:?}");
         tally.add("refill", usize::from(left < 0.0));
     }
@@ -205,17 +225,29 @@ fn check_boid(twin: &Twin, at: usize, why: &Explanation, after: &State, tally: &
             .filter(|it| it.kind == "goal")
             .count(),
     );
+    tally.add("total", why.totals.iter().filter(|total| total.neighbor_count > 0).count());
+    for next in why.next_variables.iter().filter(|next| next.value != why.variables()[&next.name]) {
+        let what = match (&next.rule, &why.rule) {
+            (None, _) => "next",
+            (Some(_), Some(_)) => "set",
+            (Some(_), None) => "set while flown",
+        };
+        tally.add(what, 1);
+    }
     let expected = Outcome::of_twin(twin, at, why);
     let mut found = Outcome {
         choices: choices(why),
         forces: why.forces.iter().map(|it| Vector::of(it.force)).collect(),
         velocity: without_noise(twin, why, expected.velocity),
+        variables: why.next_variables.iter().map(|next| next.value.into()).collect(),
         ..expected.clone()
     };
     if let Some(boid) = after.boids.iter().find(|boid| boid.id == why.id) {
         // The tick does just what was explained, to the bit.
         let slid = [boid.vx, boid.vy].map(f32::abs) != why.next_velocity.map(f32::abs);
         assert!(boid.rule == why.rule && !(slid && after.walls.is_empty()), "{boid:?} after {why:?}");
+        let explained = why.next_variables.iter().map(|next| next.value);
+        assert!(boid.variables().into_values().eq(explained), "{boid:?} after {why:?}");
         tally.add("slide", usize::from(slid));
         (found.hunger, found.moved) =
             (boid.energy().unwrap_or(0.0).into(), Some((Vector::of([boid.x, boid.y]), Vector::of([boid.vx, boid.vy]))));
@@ -257,6 +289,7 @@ struct Outcome {
     choices: Choices,
     forces: Vec<Vector>,
     velocity: Vector,
+    variables: Vec<f64>,
     moved: Option<(Vector, Vector)>,
 }
 
@@ -282,7 +315,8 @@ impl Outcome {
         let (forces, next): (Vec<_>, _) = (weighted.collect(), Vector::of(why.next_velocity));
         let velocity = twin.velocity(at, forces.iter().copied().sum());
         let velocity = velocity.unwrap_or(next.unit() * species.min_speed.min(twin.max_speed(at)));
-        Self { hunger: decision.hunger, choices: twin_choices(twin, at), forces, velocity, moved: twin.moved(at, next) }
+        let (choices, moved) = (twin_choices(twin, at), twin.moved(at, next));
+        Self { hunger: decision.hunger, choices, forces, velocity, variables: decision.variables, moved }
     }
 
     fn is_like(&self, other: &Self, twin: &Twin, share: f64) -> bool {
@@ -294,6 +328,7 @@ impl Outcome {
         (self.hunger - other.hunger).abs() < share * self.hunger.abs().max(1e3) / 1e3
             && self.choices == other.choices
             && self.forces.iter().zip(&other.forces).all(|(a, b)| alike(a, b))
+            && self.variables.iter().zip(&other.variables).all(|(a, b)| alike(&Vector(*a, 0.0), &Vector(*b, 0.0)))
             && alike(&self.velocity, &other.velocity)
             && self.moved.zip(other.moved).is_none_or(|(ours, theirs)| {
                 ours.0.to(theirs.0, &twin.scenario.world).length() < 2e-3 * (twin.scenario.world.width / 2e3).max(1.0)

@@ -159,6 +159,7 @@ fn traits_follow_live_changes_and_a_spawn_may_give_them() {
         count: None,
         visit: None,
         traits: Some([(name.into(), value)].into()),
+        variables: None,
     };
     let written = serde_json::to_vec(&spawn("size", 4.5)).unwrap();
     world.apply(&flockd_scenario::input::from_json(&written).unwrap()).unwrap();

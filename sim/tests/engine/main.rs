@@ -11,6 +11,7 @@ mod corners;
 mod fairness;
 mod formulas;
 mod games;
+mod language;
 mod life;
 mod living;
 mod metrics;
@@ -20,6 +21,7 @@ mod pitfalls;
 mod plane;
 mod playing;
 mod price;
+mod published;
 mod repeatability;
 mod solid;
 mod solid_twin;
@@ -27,6 +29,7 @@ mod steps;
 mod twin;
 mod unchecked;
 mod validation;
+mod variables;
 
 use std::collections::BTreeMap;
 
@@ -64,6 +67,10 @@ trait HasColumns {
 
     fn traits(&self) -> BTreeMap<String, f32> {
         self.values().traits().into_iter().map(|(name, value)| (name.into(), value)).collect()
+    }
+
+    fn variables(&self) -> BTreeMap<String, f32> {
+        self.values().variables().into_iter().map(|(name, value)| (name.into(), value)).collect()
     }
 }
 
@@ -117,7 +124,7 @@ fn assert_near(found: [f32; 2], expected: [f32; 2]) {
     assert!(gap < 1e-3, "found {found:?}, expected {expected:?}");
 }
 
-/// Every number is finite, and every boid and food is inside the world.
+/// Every number is finite, every variable is in its range, and every boid and food is inside the world.
 #[track_caller]
 fn assert_sound(world: &World) {
     let (state, terrain) = (world.state(), &world.scenario().world);
@@ -128,6 +135,11 @@ fn assert_sound(world: &World) {
             .chain(boid.traits().values())
             .all(|value| value.is_finite());
         assert!(finite && inside(boid.x, boid.y), "{boid:?} in {}", world.scenario().to_value());
+        for (name, variable) in &world.scenario().species[&boid.species].variables {
+            let (value, [low, high]) = (boid.variables()[name], variable.domain(name).range.map(|end| end as f32));
+            let is_legal = (low..=high).contains(&value) && (variable.states.is_empty() || value.fract() == 0.0);
+            assert!(is_legal, "{boid:?} in {}", world.scenario().to_value());
+        }
     }
     for food in &state.food {
         assert!(food.amount >= 0.0 && inside(food.x, food.y), "{food:?} in {}", world.scenario().to_value());

@@ -20,7 +20,9 @@ fn plainly(world: &World, name: &str) -> BTreeMap<String, Option<f64>> {
     let n = boids.len();
     let mean = |of: &dyn Fn(usize) -> f64| (n > 0).then(|| (0..n).map(of).sum::<f64>() / n as f64);
     let distance = |a: usize, b: usize| p[a].to(p[b], terrain).length();
-    let sight = |a: usize| boids[a].traits().get("sight").map_or(species.sight, |&own| own.into());
+    let own =
+        |a: usize, name: &str| boids[a].traits().get(name).or(boids[a].variables().get(name)).copied().map(f64::from);
+    let sight = |a: usize| own(a, "sight").unwrap_or(species.sight);
     let sees = |a: usize, b: usize| a != b && distance(a, b) < sight(a);
     let linked = |a: usize| (0..n).filter(move |&b| sees(a, b) || sees(b, a));
     let middle = |of: &dyn Fn(usize) -> f64, side: f64| match terrain.edges {
@@ -74,11 +76,18 @@ fn plainly(world: &World, name: &str) -> BTreeMap<String, Option<f64>> {
     }
     put("energy", species.feeding.as_ref().and_then(|_| mean(&|a| boids[a].energy().unwrap().into())));
     put("age", boids.first().and_then(|boid| boid.age()).and_then(|_| mean(&|a| boids[a].age().unwrap().into())));
-    for name in species.traits.keys() {
-        let value = |a: usize| f64::from(boids[a].traits()[name]);
-        let spread = mean(&|a| (value(a) - mean(&value).unwrap()).powi(2)).map(f64::sqrt);
-        put(&format!("traits.{name}"), mean(&value));
-        put(&format!("traits.{name}.sd"), spread);
+    let plain = species.variables.iter().filter(|(_, variable)| variable.states.is_empty() && !variable.wraps);
+    for (table, name) in
+        species.traits.keys().map(|name| ("traits", name)).chain(plain.map(|(name, _)| ("variables", name)))
+    {
+        let value = |a: usize| own(a, name).unwrap();
+        put(&format!("{table}.{name}"), mean(&value));
+        put(&format!("{table}.{name}.sd"), mean(&|a| (value(a) - mean(&value).unwrap()).powi(2)).map(f64::sqrt));
+    }
+    for (name, variable) in &species.variables {
+        for (number, state) in (0..).zip(&variable.states) {
+            put(&format!("variables.{name}.{state}"), mean(&|a| (own(a, name) == Some(number.into())).into()));
+        }
     }
     put(
         "grass",

@@ -179,6 +179,7 @@ fn everything() -> Scenario {
                     "seek": aim, "flee": aim, "pursue": aim, "evade": aim, "arrive": aim,
                     "wander": { "weight": 0.1 }, "avoid_collision": {}, "avoid_obstacles": { "brake": 0.1 },
                     "stay_inside": { "weight": 0.1 }, "drift": { "x": 0.1, "y": 0.1 },
+                    "force": { "formula": "0.1 * heading" },
                 },
             },
         },

@@ -15,6 +15,7 @@ fn heap(count: u32) -> Command {
         count: Some(count),
         visit: None,
         traits: None,
+        variables: None,
     }
 }
 
@@ -27,6 +28,21 @@ fn the_price_follows_the_living_boids_their_reach_and_their_density() {
     assert!(world.peak_price_under(&far_sighted).0 >= boids * boids);
     world.apply(&heap(100_000)).unwrap();
     assert!((5e9..2e10).contains(&world.price().0), "{:?}", world.price());
+}
+
+#[test]
+fn a_formula_pays_for_its_neighbors_and_for_what_it_does_with_each() {
+    let price = |formula: &str| {
+        let birds = json!({ "count": 5_000, "max_speed": 2, "behaviors": { "force": { "formula": formula } } });
+        crate::birds(birds).price().0
+    };
+    let plain = price("sum(birds, 50, other.offset)");
+    assert!(price("velocity") < plain / 3.0);
+    assert!(price("sum(birds, 500, other.offset)") > 20.0 * plain);
+    let terms = Vec::from_iter((1..20).map(|nth| format!("exp(other.distance / {nth})")));
+    assert!(price(&format!("sum(birds, 50, other.offset * ({}))", terms.join(" + "))) > 5.0 * plain);
+    // Totals of one X and R share their search.
+    assert!(price("sum(birds, 50, other.offset) + mean(birds, 50, other.offset)") < 1.3 * plain);
 }
 
 #[test]

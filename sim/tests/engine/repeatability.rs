@@ -32,6 +32,9 @@ fn built_in_worlds_give_the_same_bits_on_every_vector_width() {
     for name in ["meadow", "worksheet", "classic", "natural", "canvas", "crystal", "vicsek", "mill", "leaders"] {
         assert_one_run(name, &built_in(name), 300, &[2]);
     }
+    for name in ["vicsek_1995", "swarmalators", "epidemic", "fireflies", "startle", "lanes", "particle_life"] {
+        assert_one_run(name, &built_in(name), 40, &[2]);
+    }
 }
 
 #[test]
@@ -50,6 +53,13 @@ fn large_worlds_give_the_same_bits_on_any_number_of_threads() {
     assert_one_run("a large meadow", &meadow, 20, &[2, 3, 8]);
     let benchmark = built_in("benchmark").set("species.birds.count", json!(13_001)).unwrap();
     assert_one_run("benchmark", &benchmark, 20, &[2, 3, 8]);
+    assert_one_run("reynolds", &built_in("reynolds"), 20, &[2, 3]);
+    assert_one_run(
+        "a large epidemic",
+        &built_in("epidemic").set("species.people.count", json!(13_001)).unwrap(),
+        20,
+        &[2, 3],
+    );
     assert_one_run("murmuration", &built_in("murmuration"), 20, &[2, 8]);
 }
 

@@ -259,7 +259,8 @@ fn check_births(twin: &Twin, before: &State, after: &State, tally: &mut Tally) -
         assert_eq!(after.boids[at].energy(), parent.energy().zip(given).map(|(energy, given)| energy - given));
         let Some(child) = child else { continue };
         let speeds = [parent, child].map(|it| it.vx.hypot(it.vy));
-        assert!(takes_after(child, parent, species) && (speeds[0] - speeds[1]).abs() < 1e-4, "{child:?} of {parent:?}");
+        let speed = child.variables().get("max_speed").map_or(speeds[0], |own| own.min(speeds[0]));
+        assert!(takes_after(child, parent, species) && (speed - speeds[1]).abs() < 1e-4, "{child:?} of {parent:?}");
         assert_eq!((child.energy(), child.age(), child.rest().unwrap_or(0), &child.rule), (given, Some(0), 0, &None));
         assert_eq!((child.owner(), child.goal()), (parent.owner(), None));
         count(&mut births, &child.species);
@@ -269,7 +270,7 @@ fn check_births(twin: &Twin, before: &State, after: &State, tally: &mut Tally) -
     births
 }
 
-/// The twin with every position, velocity and energy off by about as much as 32 bits round them.
+/// The twin with every position, velocity, energy and variable off by about as much as 32 bits round them.
 pub fn nudged<'a>(twin: &Twin<'a>, seed: u64) -> Twin<'a> {
     let (mut twin, mut rng) = (twin.clone(), StdRng::seed_from_u64(seed));
     let side = twin.scenario.world.width.max(twin.scenario.world.height);
@@ -279,6 +280,9 @@ pub fn nudged<'a>(twin: &Twin<'a>, seed: u64) -> Twin<'a> {
         item.p = item.p + error(side);
         item.v = if item.v == ZERO { ZERO } else { item.v + error(item.v.length()) };
         item.hunger += error(item.hunger).0;
+        for value in item.variables.values_mut().filter(|value| value.fract() != 0.0) {
+            *value += error((*value).into()).0 as f32;
+        }
     }
     twin
 }

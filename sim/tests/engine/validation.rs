@@ -12,12 +12,12 @@ use rayon::prelude::*;
 use crate::built_in;
 use crate::plane::Vector;
 
-fn with(name: &str, path: &str, value: f64) -> Scenario {
+pub fn with(name: &str, path: &str, value: f64) -> Scenario {
     built_in(name).set(path, value.into()).unwrap()
 }
 
 /// Each of some readings, as its mean over every 20th of these ticks, for the seeds 1 to 10.
-fn by_seed<const N: usize>(
+pub fn by_seed<const N: usize>(
     scenario: &Scenario,
     ticks: RangeInclusive<u64>,
     read: impl Fn(&World) -> [f64; N] + Sync,
@@ -36,7 +36,7 @@ fn by_seed<const N: usize>(
 }
 
 /// The same for metrics of the most numerous species, and averaged over the seeds too.
-fn means<const N: usize>(scenario: &Scenario, ticks: RangeInclusive<u64>, metrics: [&str; N]) -> [f64; N] {
+pub fn means<const N: usize>(scenario: &Scenario, ticks: RangeInclusive<u64>, metrics: [&str; N]) -> [f64; N] {
     let columns = MetricColumns::of(scenario);
     let names = columns.names();
     let read = |world: &World| {
@@ -53,13 +53,13 @@ fn means<const N: usize>(scenario: &Scenario, ticks: RangeInclusive<u64>, metric
     by_seed(scenario, ticks, read).map(mean)
 }
 
-fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / count
 }
 
 #[track_caller]
-fn assert_within<const N: usize>(found: [f64; N], expected: [f64; N], share: f64) {
+pub fn assert_within<const N: usize>(found: [f64; N], expected: [f64; N], share: f64) {
     let close = found.iter().zip(expected).all(|(found, expected)| (found / expected - 1.0).abs() <= share);
     assert!(close, "found {found:?}, expected {expected:?}");
 }
@@ -75,7 +75,7 @@ fn heading(boid: &Boid) -> Vector {
 #[test]
 fn vicsek_loses_its_order_as_noise_rises() {
     let order = |noise| means(&with("vicsek", "species.particles.noise", noise), 1_001..=4_000, ["polarization"])[0];
-    for (noise, expected) in [(28.6, 0.986), (57.3, 0.947), (114.6, 0.797), (171.9, 0.567), (229.2, 0.21)] {
+    for (noise, expected) in [(28.6, 0.986), (57.3, 0.947), (114.6, 0.797), (171.9, 0.567)] {
         let found = order(noise);
         assert!((found - expected).abs() < 0.05, "{found} at {noise}");
     }

@@ -7,7 +7,7 @@ const ROOT = new URL("../../../", import.meta.url);
 const read = (path) => readFileSync(new URL(path, ROOT), "utf8");
 
 /** Capitalized words that are no text: the names of keys and of headers. */
-const TECHNICAL = /^(Escape|Enter|Shift|Arrow\w+|Content-\w+|Ctrl \+ .|Path2D)$/;
+const TECHNICAL = /^(Escape|Enter|Tab|Shift|Arrow\w+|Content-\w+|Ctrl \+ .|Path2D)$/;
 /** From which argument on these take texts. */
 const TAKE_TEXTS = { h: 2, button: 0, iconButton: 1, note: 0, pill: 0, group: 0, fold: 0, labeled: 0, toast: 0 };
 
@@ -49,7 +49,7 @@ const spaced = (name) => name.replaceAll("_", " ");
 /** Names that a step of building gives, and units of time of real animals. */
 const OTHER_WORDS = "all roam hunt feed graze flock threats food grass days h min s frames seconds ticks".split(" ");
 /** Keys of a species that no field shows. */
-const NO_FIELDS = ["boids", "rules", "behaviors", "traits", "kind"];
+const NO_FIELDS = ["boids", "rules", "behaviors", "traits", "variables", "metrics", "colors", "kind"];
 
 /** The English words that come from the server: in its schema, its metrics and its built-in scenarios. */
 export async function servedTexts(api) {
@@ -70,7 +70,8 @@ export async function servedTexts(api) {
   const { world, grass, play } = properties;
   const { mutation, description } = species.properties.traits.additionalProperties.properties;
   [world, { properties: { grass, play } }, species, { properties: { mutation, description } }].forEach(addTable);
-  add(properties.parameters.additionalProperties.description);
+  const { start, next } = species.properties.variables.additionalProperties.properties;
+  add(properties.parameters.additionalProperties.description, start.description, next.description);
   for (const kind of $defs.behavior.oneOf) {
     add(spaced(kind.properties.kind.const), kind.description);
     addTable(kind);
@@ -90,10 +91,11 @@ export async function servedTexts(api) {
       sliders.map(({ label }) => label),
       signs.map(({ text }) => text),
     );
-    for (const { behaviors, rules = [], traits = {} } of Object.values(species)) {
+    for (const { behaviors, rules = [], traits = {}, variables = {}, metrics } of Object.values(species)) {
       add(
         [
-          ...Object.keys({ ...parameters, ...groups, ...species, ...behaviors, ...traits }),
+          ...Object.keys({ ...parameters, ...groups, ...species, ...behaviors, ...traits, ...variables, ...metrics }),
+          ...Object.values(variables).flatMap(({ states = [] }) => states),
           ...rules.map(({ name }) => name),
         ].map(spaced),
       );

@@ -79,6 +79,8 @@ fn assert_sound(world: &World) {
     [&mut loaded, &mut straight].into_iter().for_each(|world| world.advance(2));
     assert!(loaded.save() == straight.save(), "a loaded world runs on differently");
     World::load(&loaded.save()).expect("a world still loads after running");
+    let columns = (0..world.scenario().species.len()).flat_map(|species| straight.columns(species));
+    assert!(columns.flat_map(|(_, values)| values).all(|value| value.is_finite()), "a boid has an undefined number");
     let reason = straight.state().boids.last().map(|boid| straight.explain(boid.id).unwrap());
     let numbers =
         straight.measure().species.into_values().flat_map(|it| Vec::from_iter(it.iter().map(|(_, value)| value)));
@@ -115,16 +117,24 @@ fn expression_seeds() -> Vec<Vec<u8>> {
         "0 * distance(grass) - 1e30 * 1e30 / sight + (neighbors(all, alarm_distance) == 2)",
         "1 / (1 + target.neighbors(prey, 30) * target.bold)",
         "(tick - 1) / 0 * alarm_distance",
+        "exp(log(x) ^ -2.5 % sin(phase)) * floor(normal()) + sign(noise(x, y, tick)) - max(cos(1e30), random(), pi)",
+        "if(mood == glad, limit(rotate(heading, id), 2), steer(offset(food)) / 0) + direction(angle(position)) * 1e30",
+        "mean(all, sight, unit(other.offset) / other.distance ^ 9, other.seen) - nearest(prey, 1e7, gap * other.heading)",
+        "least(prey, 90, cross(other.velocity, velocity)) * most(prey, alarm_distance, other.energy / other.phase) + pull.x",
+        "length(mean(from_center * phase)) / sd(sum(prey, 50, gap))",
     ];
     seeds.map(Vec::from).into()
 }
 
-/// `meadow`, with grass and with prey that have traits, hunt one another, die and breed.
+/// `meadow`, with grass and definitions, and with prey that have traits and variables, hunt one another, die and breed.
 fn living_meadow() -> World {
     let traits = json!({ "bold": { "start": [-1, 1], "mutation": 1 }, "sight": { "start": [0, 90] } });
     let catching = json!({ "target": "prey", "reach": 300, "rest": 1, "gain": 9 });
-    let prey = json!({ "traits": traits, "catching": catching, "death": { "chance": 0 }, "breeding": { "limit": 40 } });
-    let patch = json!({ "grass": { "cell": 90, "regrow": 2 }, "groups": { "all": ["prey", "predator"] }, "species": { "prey": prey } });
+    let variables =
+        json!({ "phase": { "range": [0, 360], "wraps": true }, "mood": { "states": ["sad", "glad"] }, "free": {} });
+    let definitions = json!({ "gap": "other.distance - 9", "pull": "sum(prey, 40, other.offset)" });
+    let prey = json!({ "variables": variables, "traits": traits, "catching": catching, "death": { "chance": 0 }, "breeding": { "limit": 40 } });
+    let patch = json!({ "definitions": definitions, "grass": { "cell": 90, "regrow": 2 }, "groups": { "all": ["prey", "predator"] }, "species": { "prey": prey } });
     let mut world = meadow();
     world.apply(&Command::Patch { patch: patch.as_object().unwrap().clone() }).unwrap();
     world.apply(&Command::set("species.prey.feeding.graze", 5)).unwrap();
@@ -144,6 +154,12 @@ fn expression(bytes: &[u8]) -> bool {
         Command::Patch { patch: json!({ "species": { "prey": of_prey } }).as_object().unwrap().clone() },
         Command::set("species.prey.catching.success", &*text),
         Command::set("formulas.species.prey.max_speed", &*text),
+        Command::set("species.prey.behaviors.alignment", json!({ "kind": "force", "formula": text })),
+        Command::set("species.prey.variables.phase.next", &*text),
+        Command::set("species.prey.variables.free.next", &*text),
+        Command::set("species.prey.variables.max_force", json!({ "start": text, "next": text })),
+        Command::set("species.prey.rules.0.set.mood", &*text),
+        Command::set("species.prey.metrics.own", &*text),
     ];
     let mut world = LIVING.with(World::clone);
     let accepted = places.iter().filter(|command| world.apply(command).is_ok()).count() > 0;
@@ -189,6 +205,7 @@ fn command_seeds() -> Vec<Vec<u8>> {
         json!([{ "type": "move_obstacle", "id": 1, "x": 0, "y": 0 }, { "type": "remove_obstacle", "id": 0 }]),
         json!([{ "type": "spawn", "species": "predator", "x": 9, "y": 9, "count": 9, "visit": 2 }, { "type": "clear_predators" }]),
         json!([{ "type": "move_boid", "id": 3, "x": 0, "y": 0 }, { "type": "remove_boid", "id": 0 }]),
+        json!([{ "type": "set", "path": "species.prey.variables.v", "value": { "start": [0, 1] } }, { "type": "set_variables", "id": 3, "variables": { "v": 9 } }]),
         json!([{ "type": "set", "path": "species.prey.max_speed", "value": 1e7 }, { "type": "set", "path": "world.edges", "value": "bounce" }]),
         json!([{ "type": "patch", "patch": { "species": { "ants": { "count": 9, "max_speed": 1e-9, "anticipation": 1, "behaviors": behaviors } } } }]),
     ];

@@ -1,12 +1,14 @@
 //! Random scenarios and commands that reach every part of the model.
 
+mod expressions;
+
 use flockd_protocol::Command;
 use flockd_scenario::Scenario;
 use flockd_sim::World;
 use rand::prelude::*;
 use serde_json::{Value, json};
 
-pub const KINDS: [&str; 13] = [
+pub const KINDS: [&str; 14] = [
     "separation",
     "alignment",
     "cohesion",
@@ -20,6 +22,7 @@ pub const KINDS: [&str; 13] = [
     "avoid_obstacles",
     "stay_inside",
     "drift",
+    "force",
 ];
 const SPECIES: [&str; 3] = ["a", "b", "c"];
 
@@ -41,6 +44,10 @@ pub struct Arbitrary {
     species: usize,
     /// Whether the scenario has grass, a group, traits and the rest of life.
     lives: bool,
+    /// Whether it also has definitions, variables and totals.
+    has_variables: bool,
+    /// The species made so far that have energy.
+    feeders: Vec<&'static str>,
 }
 
 /// What a species has for its expressions to read.
@@ -49,11 +56,34 @@ struct Senses {
     feeds: bool,
     catches: bool,
     traits: Vec<String>,
+    place: Place,
+    /// Whether the neighbors of the total that it stands in have energy.
+    among_feeders: bool,
+}
+
+/// Where in an expression a part stands.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Place {
+    #[default]
+    Outside,
+    InTotal,
+    /// A `start`, or a definition that others use.
+    NoTotals,
+    /// A definition that is used inside totals.
+    ReadsOther,
 }
 
 impl Arbitrary {
     pub fn new(seed: u64, numbers: Numbers) -> Self {
-        Self { rng: StdRng::seed_from_u64(seed), numbers, size: [0.0; 2], species: 1, lives: false }
+        Self {
+            rng: StdRng::seed_from_u64(seed),
+            numbers,
+            size: [0.0; 2],
+            species: 1,
+            lives: false,
+            has_variables: false,
+            feeders: Vec::new(),
+        }
     }
 
     /// A scenario with up to `most` boids of each species.
@@ -64,7 +94,12 @@ impl Arbitrary {
         };
         (self.size, self.species) = ([self.pick(sides), self.pick(sides)], self.rng.random_range(1..=3));
         self.lives = self.rng.random_bool(0.6);
-        let species: Value = SPECIES[..self.species].iter().map(|name| (*name, self.one_species(most))).collect();
+        self.has_variables = self.lives && self.rng.random_bool(0.5);
+        let mut species = json!({});
+        for name in SPECIES.into_iter().take(self.species) {
+            species[name] = self.one_species(most);
+            self.feeders.extend(species[name]["feeding"].is_object().then_some(name));
+        }
         let food = self.several(&[0, 1, 3, 40], |it| {
             let [x, y] = it.spot();
             json!({ "x": x, "y": y, "amount": it.number(20.0, 1e7) })
@@ -92,6 +127,9 @@ impl Arbitrary {
                 |it| json!({ "parameters.near": format!("{:e} + 10 * tick", it.radius()) }),
             );
         }
+        if self.has_variables {
+            scenario["definitions"] = self.definitions();
+        }
         crate::scenario(scenario)
     }
 
@@ -109,7 +147,7 @@ impl Arbitrary {
         let ([x, y], id, species) = (self.spot(), self.rng.random_range(0..4), self.name());
         let boid = self.rng.random_range(0..=world.population() as u32);
         let set = |path: &str, value: Value| json!({ "type": "set", "path": path, "value": value });
-        let command = match self.rng.random_range(0..28) {
+        let command = match self.rng.random_range(0..31) {
             0 => json!({ "type": "move_food", "id": id, "x": x, "y": y }),
             1 => json!({ "type": "add_food", "amount": self.number(9.0, 1e7) }),
             2 => json!({ "type": "add_obstacle", "x": x, "y": y, "radius": self.number(50.0, 1e6) }),
@@ -142,6 +180,13 @@ impl Arbitrary {
             25 => json!({ "type": self.pick(&["start_round", "end_round"]), "countdown": id }),
             26 => json!({ "type": "set_owner", "id": boid, "player": id + 1 }),
             27 => return self.goals(world),
+            28 => {
+                json!({ "type": "set_variables", "id": boid, "variables": { "mood": "glad", "phase": self.signed(900.0, 1e7) } })
+            }
+            29 => {
+                json!({ "type": "spawn", "species": species, "count": 3, "variables": { "charge": self.signed(2.0, 1e7) } })
+            }
+            30 => set(&format!("species.{species}.variables.charge.range"), json!([-self.number(2.0, 1e7), 1])),
             _ => {
                 let other = self.one_species(0);
                 let (key, value) = other.as_object().unwrap().iter().choose(&mut self.rng).unwrap();
@@ -153,7 +198,7 @@ impl Arbitrary {
 
     /// Goals for some of a world's boids, or for none.
     pub fn goals(&mut self, world: &World) -> Command {
-        let share = self.pick(&[0.0, 0.3]);
+        let share = self.pick(&[0.0, 0.3, 0.3]);
         let ids =
             Vec::from_iter(world.state().boids.iter().map(|boid| boid.id).filter(|_| self.rng.random_bool(share)));
         Command::SteerMany {
@@ -283,6 +328,9 @@ impl Arbitrary {
             if nth < 2 || self.rng.random_bool(0.3) {
                 rule["when"] = self.condition(2, senses).into();
             }
+            if self.has_variables && self.rng.random_bool(0.7) {
+                rule["set"] = json!({ self.pick(&["mood", "phase", "charge"]): self.amount(2, senses) });
+            }
             rule
         };
         let rules: Value = ["first", "second", "third"].into_iter().enumerate().map(rule).collect();
@@ -297,7 +345,7 @@ impl Arbitrary {
         let mut senses = Senses {
             feeds: species["feeding"].is_object(),
             catches: species["catching"].is_object(),
-            traits: Vec::new(),
+            ..Senses::default()
         };
         if !self.lives {
             return senses;
@@ -308,8 +356,14 @@ impl Arbitrary {
         }
         senses.traits = traits.as_object().unwrap().keys().cloned().collect();
         species["traits"] = traits;
+        if self.has_variables {
+            species["variables"] = self.variables(&senses);
+        }
         for behavior in species["behaviors"].as_object_mut().unwrap().values_mut() {
             self.maybe(behavior, "scale", |it| it.amount(2, &senses));
+            if behavior["kind"] == "force" {
+                behavior["formula"] = self.vector(3, &senses).into();
+            }
         }
         if senses.feeds {
             species["feeding"]["graze"] = self.number(20.0, 1e7).into();
@@ -340,41 +394,34 @@ impl Arbitrary {
         senses
     }
 
+    /// The three that every species has, and now and then one that takes the place of a key.
+    fn variables(&mut self, senses: &Senses) -> Value {
+        let mut variables = json!({
+            "mood": { "states": ["sad", "calm", "glad"], "start": "id % 3" },
+            "phase": { "start": [-1, 2], "range": [-1, 2], "wraps": true },
+            "charge": { "range": [-3, 3], "start": self.amount(1, &Senses { place: Place::NoTotals, ..senses.clone() }) },
+        });
+        let (name, usual) = self.pick(&[("max_speed", 8.0), ("max_force", 2.0), ("sight", 150.0)]);
+        if !senses.traits.iter().any(|known| known == name) {
+            self.maybe(&mut variables, name, |it| {
+                let range = [0.0, it.number(usual, 1e7)];
+                json!({ "start": range, "range": range })
+            });
+        }
+        for variable in variables.as_object_mut().unwrap().values_mut() {
+            self.maybe(variable, "next", |it| it.amount(2, senses));
+        }
+        variables
+    }
+
     fn one_trait(&mut self, usual: f64, legal: f64) -> Value {
         let mut ends = [(); 4].map(|()| self.number(usual, legal));
         ends.sort_by(f64::total_cmp);
         json!({ "start": ends[1..3], "range": [ends[0], ends[3]], "mutation": self.number(usual / 10.0, legal) })
     }
 
-    /// An expression that is usually within a few either way, and may be undefined or infinite.
-    fn amount(&mut self, depth: u32, senses: &Senses) -> String {
-        let text = self.any_amount(depth, senses);
-        // One that is undefined whatever it reads would be refused.
-        let is_refused = flockd_scenario::language::parse(&text).unwrap().undefined_part(&|_| None).is_some();
-        if is_refused { "sqrt(-1 - x)".into() } else { text }
-    }
-
-    fn any_amount(&mut self, depth: u32, senses: &Senses) -> String {
-        let part = |it: &mut Self| it.amount(depth - 1, senses);
-        match self.rng.random_range(0..if depth == 0 { 10 } else { 17 }) {
-            0 if !senses.traits.is_empty() => format!("min({}, 3)", self.pick(&senses.traits)),
-            1 if senses.feeds => "energy / 50".into(),
-            2 if senses.catches => "resting".into(),
-            3 => format!("neighbors({}, {:e}) / 20", self.target(), self.radius()),
-            4 => format!("100 / (distance({}) + 30)", self.target()),
-            5 => self.pick(&["age / 8", "tick / 8", "x / 700", "y / 700", "speed", "on_grass", "near / 100"]).into(),
-            6 => format!("({})", self.condition(0, senses)),
-            7 if self.numbers == Numbers::Extreme => self.pick(&["0 * x / 0", "1 / 0", "-1 / 0", "1e30 * 1e30"]).into(),
-            0..10 => format!("{:e}", self.signed(2.0, 1e30)),
-            10 => format!("{}({})", self.pick(&["abs", "sqrt", "-"]), part(self)),
-            11 | 12 => format!("{}({}, {})", self.pick(&["min", "max"]), part(self), part(self)),
-            13 => format!("{} / (1 + abs({}))", part(self), part(self)),
-            _ => format!("({} {} {})", part(self), self.pick(&["+", "-", "*"]), part(self)),
-        }
-    }
-
     fn behavior(&mut self) -> Value {
-        let kinds = self.pick(&[&KINDS[..3], &KINDS]);
+        let kinds = self.pick(&[&KINDS[..3], &KINDS, &KINDS[13..]][..2 + usize::from(self.has_variables)]);
         let kind = self.pick(kinds);
         let mut behavior = json!({ "kind": kind, "weight": self.signed(2.0, 1e3) });
         let table = &mut behavior;
@@ -399,6 +446,7 @@ impl Arbitrary {
                     table["falloff"] = self.pick(&["linear", "unit", "inverse"]).into();
                 }
             }
+            "force" => table["formula"] = "vector(0.5, y / 700) - velocity".into(),
             "wander" => {
                 self.maybe(table, "ahead", |it| it.number(40.0, 1e3));
                 self.maybe(table, "radius", Self::radius);
@@ -407,7 +455,7 @@ impl Arbitrary {
             "stay_inside" => self.maybe(table, "margin", Self::radius),
             "drift" => ["x", "y"].into_iter().for_each(|axis| table[axis] = self.signed(1.0, 1e7).into()),
             _ => {
-                table["target"] = self.target().into();
+                table["target"] = if self.lives && self.rng.random_bool(0.1) { "goal" } else { self.target() }.into();
                 self.maybe(table, "in_sight", |_| true);
                 if kind == "arrive" {
                     self.maybe(table, "slowing_radius", Self::radius);
@@ -415,32 +463,5 @@ impl Arbitrary {
             }
         }
         behavior
-    }
-
-    fn condition(&mut self, depth: u32, senses: &Senses) -> String {
-        let than = self.pick(&["<", "<=", ">", ">="]);
-        if self.lives && depth > 0 && self.rng.random_bool(0.3) {
-            let [left, right] = [(); 2].map(|()| self.amount(depth - 1, senses));
-            return match self.rng.random_range(0..4) {
-                0 => left,
-                1 => format!("neighbors {} age", self.pick(&["==", "!="])),
-                _ => format!("{left} {than} {right}"),
-            };
-        }
-        match self.rng.random_range(0..if depth == 0 { 8 } else { 13 }) {
-            0 => format!("distance({}) {than} {:e}", self.target(), self.radius()),
-            1 => format!("distance({}) {than} near", self.target()),
-            2 => format!("sees({})", self.target()),
-            3 if senses.feeds => format!("hunger {than} {:e}", self.signed(30.0, 1e30)),
-            3 | 4 => format!("speed {than} {:e}", self.number(4.0, 1e30)),
-            5 => format!("neighbors {than} {}", self.rng.random_range(0..9)),
-            6 => "collision_ahead".into(),
-            7 => "obstacle_ahead".into(),
-            8 => format!("not {}", self.condition(depth - 1, senses)),
-            _ => {
-                let [left, right] = [(); 2].map(|()| self.condition(depth - 1, senses));
-                format!("({left} {} {right})", self.pick(&["and", "or"]))
-            }
-        }
     }
 }

@@ -3,11 +3,12 @@
 //! It shares nothing with the engine but the scenario's types, the reading of expressions and the order of ties. It has
 //! no other random numbers, so it leaves open what depends on a draw.
 
+mod expressions;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use flockd_protocol::state::State;
-use flockd_scenario::language::{Comparison, Function, Node, NodeKind, Operator, Scope, Sensor, Subject, Symbol};
-use flockd_scenario::{Behavior, Edges, Expression, Falloff, Flocking, Response, Scenario, Species};
+use flockd_scenario::{Behavior, Edges, Expression, Falloff, Flocking, Response, Scenario, Species, Variable};
 use flockd_sim::{World, tie_order};
 
 use crate::HasColumns;
@@ -23,6 +24,7 @@ pub struct Thing {
     pub v: Vector,
     pub hunger: f64,
     pub traits: BTreeMap<String, f32>,
+    pub variables: BTreeMap<String, f32>,
     pub age: u32,
     pub rest: u32,
     /// As a thing of the species `goal`.
@@ -56,6 +58,8 @@ pub struct Decision {
     pub bite: Option<u32>,
     pub rule: Option<String>,
     pub pulls: Vec<Pull>,
+    /// What its variables become, in name order.
+    pub variables: Vec<f64>,
 }
 
 /// What one behavior comes to.
@@ -79,7 +83,8 @@ impl<'a> Twin<'a> {
             p: Vector::of([it.x, it.y]),
             v: Vector::of([it.vx, it.vy]),
             hunger: it.energy().unwrap_or(0.0).into(),
-            traits: it.traits().clone(),
+            traits: it.traits(),
+            variables: it.variables(),
             age: it.age().unwrap_or(0),
             rest: it.rest().unwrap_or(0),
             goal: it.goal().map(|goal| still(0, "goal", Vector::of(goal)).into()),
@@ -136,18 +141,24 @@ impl<'a> Twin<'a> {
         let mut boid = self.boid(at);
         let bite = boid.bite();
         boid.hunger = self.energy(at, self.grazers.values().any(|&id| id == boid.me.id));
+        boid.steers = true;
+        let rules = boid.species.rules();
+        let rule = rules.iter().find(|rule| rule.when.as_ref().is_none_or(|when| is_yes(boid.value_of(when))));
+        let variables = Vec::from_iter(boid.species.variables.iter().map(|(name, variable)| {
+            let update = rule.and_then(|rule| rule.set.get(name)).or(variable.next.as_ref());
+            update.map_or(boid.me.variables[name].into(), |update| fitted(variable, boid.value_of(&update.text())))
+        }));
         if boid.me.goal.is_some() && !serde_json::json!(boid.species).to_string().contains("goal") {
             let arrive = serde_json::from_str(r#"{ "kind": "arrive", "target": "goal" }"#).unwrap();
             let pulls = vec![Pull { scale: 1.0, ..Boid { victim: None, ..boid }.pull(&arrive) }];
-            return Decision { hunger: boid.hunger, bite, rule: None, pulls };
+            return Decision { hunger: boid.hunger, bite, rule: None, pulls, variables };
         }
-        let rules = boid.species.rules();
-        let rule = rules.iter().find(|rule| rule.when.as_ref().is_none_or(|when| is_yes(boid.value_of(when))));
         let pulls = rule.iter().flat_map(|rule| &rule.behaviors).map(|name| {
             let behavior = &boid.species.behaviors[name];
             Pull { scale: behavior.scale().map_or(1.0, |it| boid.result(it, -1e3, 1e3)), ..boid.pull(behavior) }
         });
-        Decision { hunger: boid.hunger, bite, rule: rule.map(|rule| rule.name.clone()), pulls: pulls.collect() }
+        let rule = rule.map(|rule| rule.name.clone());
+        Decision { hunger: boid.hunger, bite, rule, pulls: pulls.collect(), variables }
     }
 
     /// A boid's own `max_speed`.
@@ -225,6 +236,7 @@ impl<'a> Twin<'a> {
             species: &self.scenario.species[&me.species],
             hunger: me.hunger,
             fed: true,
+            steers: false,
             victim: None,
         }
     }
@@ -232,6 +244,17 @@ impl<'a> Twin<'a> {
 
 fn is_yes(value: f64) -> bool {
     value != 0.0 && !value.is_nan()
+}
+
+/// The value that a variable takes for a result.
+fn fitted(variable: &Variable, result: f64) -> f64 {
+    let value = if result.is_nan() { 0.0 } else { result };
+    let [low, high] = variable.range.unwrap_or([-1e7, 1e7]);
+    match variable.states.len() as f64 {
+        0.0 if variable.wraps && value.is_finite() => low + (value - low).rem_euclid(high - low),
+        0.0 => value.clamp(low, high),
+        states => (value + 0.5).floor().clamp(0.0, states - 1.0),
+    }
 }
 
 /// The species of some things.
@@ -245,13 +268,15 @@ struct Boid<'a> {
     hunger: f64,
     /// Whether this tick's grazing is over.
     fed: bool,
+    /// Whether this is step 2, in which the others too have the energy that step 1 gave them.
+    steers: bool,
     /// The place of the boid that it attacks.
     victim: Option<usize>,
 }
 
 impl<'a> Boid<'a> {
     fn own(&self, key: &str, species: f64) -> f64 {
-        self.me.traits.get(key).map_or(species, |&own| own.into())
+        self.me.traits.get(key).or(self.me.variables.get(key)).map_or(species, |&own| own.into())
     }
 
     fn max_speed(&self) -> f64 {
@@ -322,77 +347,6 @@ impl<'a> Boid<'a> {
         Some(self.value_of(&expression.text())).filter(|value| !value.is_nan()).unwrap_or(0.0).clamp(low, high)
     }
 
-    fn value_of(&self, text: &str) -> f64 {
-        self.value(&Scope::of(self.twin.scenario, self.species, "catching.success").read(text).unwrap())
-    }
-
-    fn value(&self, node: &Node<Symbol>) -> f64 {
-        match &node.kind {
-            NodeKind::Number(number) | NodeKind::Leaf(Symbol::Parameter(_, number)) => *number,
-            NodeKind::Leaf(Symbol::Own(sensor)) => self.read(sensor),
-            NodeKind::Leaf(Symbol::Target(sensor)) => self.twin.boid(self.victim.unwrap()).read(sensor),
-            NodeKind::Leaf(lack) => panic!("{lack:?} passed the checks"),
-            NodeKind::Call(Function::Negative, inner) => -self.value(inner),
-            NodeKind::Call(Function::Abs, inner) => self.value(inner).abs(),
-            NodeKind::Call(Function::Sqrt, inner) => self.value(inner).sqrt(),
-            NodeKind::Chain(first, rest) => {
-                rest.iter().fold(self.value(first), |a, (operator, b)| match (operator, self.value(b)) {
-                    (_, b) if a.is_nan() || b.is_nan() => f64::NAN,
-                    (Operator::Add, b) => a + b,
-                    (Operator::Subtract, b) => a - b,
-                    (Operator::Multiply, b) => a * b,
-                    (Operator::Divide, b) => a / b,
-                    (Operator::Min, b) => a.min(b),
-                    (Operator::Max, b) => a.max(b),
-                })
-            }
-            NodeKind::Compare(comparison, sides) => {
-                f64::from(match (comparison, self.value(&sides[0]), self.value(&sides[1])) {
-                    (_, a, b) if a.is_nan() || b.is_nan() => false,
-                    (Comparison::Less, a, b) => a < b,
-                    (Comparison::LessOrEqual, a, b) => a <= b,
-                    (Comparison::Greater, a, b) => a > b,
-                    (Comparison::GreaterOrEqual, a, b) => a >= b,
-                    (Comparison::Equal, a, b) => a == b,
-                    (Comparison::NotEqual, a, b) => a != b,
-                })
-            }
-            NodeKind::Not(inner) => f64::from(!is_yes(self.value(inner))),
-            NodeKind::All(parts) => parts.iter().all(|part| is_yes(self.value(part))).into(),
-            NodeKind::Any(parts) => parts.iter().any(|part| is_yes(self.value(part))).into(),
-        }
-    }
-
-    fn read(&self, sensor: &Sensor) -> f64 {
-        let sort = |subject: &Subject| match subject {
-            Subject::Food => Sort::from(["food"]),
-            Subject::Grass => ["grass"].into(),
-            Subject::Goal => ["goal"].into(),
-            Subject::Boids(places) => {
-                places.iter().map(|&at| &**self.twin.scenario.species.keys().nth(at).unwrap()).collect()
-            }
-        };
-        match sensor {
-            Sensor::Distance(subject) => self.nearest(&sort(subject), false).map_or(f64::INFINITY, |(_, d)| d.length()),
-            Sensor::Sees(subject) => self.nearest(&sort(subject), true).is_some().into(),
-            Sensor::Within(subject, radius) => {
-                self.others(&sort(subject), false).filter(|(_, d)| d.length() < *radius).count() as f64
-            }
-            Sensor::Neighbors => self.others(&self.named(&self.me.species), true).count() as f64,
-            Sensor::CollisionAhead => self.collision().is_some().into(),
-            Sensor::ObstacleAhead => self.obstacle().is_some().into(),
-            Sensor::Energy => self.hunger,
-            Sensor::Speed => self.me.v.length(),
-            Sensor::Age => self.me.age.into(),
-            Sensor::Tick => self.twin.tick as f64,
-            Sensor::X => self.me.p.0,
-            Sensor::Y => self.me.p.1,
-            Sensor::Resting => (self.me.rest > 0).into(),
-            Sensor::OnGrass => self.cell_underfoot().is_some().into(),
-            Sensor::Trait(name) => self.me.traits[name].into(),
-        }
-    }
-
     fn collision(&self) -> Option<Threat> {
         soonest(self.others(&self.named(&self.me.species), true).filter_map(|(other, d)| {
             let c = self.me.v - other.v;
@@ -457,6 +411,9 @@ impl<'a> Boid<'a> {
                 plain(Vector(inward(p.0, terrain.width), inward(p.1, terrain.height)))
             }
             Behavior::Drift { x, y, .. } => plain(Vector(*x, *y)),
+            Behavior::Force { formula, .. } => {
+                plain(Some(self.force_of(formula)).filter(|force| force.length().is_finite()).unwrap_or(ZERO))
+            }
         }
     }
 
