@@ -23,11 +23,11 @@ const PINNED: (u32, [(&str, &str); 17]) = (
         ("starlings", "4d58367e41ce8a5a"),
         ("hawks", "dda93febf2f9e928"),
         // Totals, variables, draws and the functions.
-        ("vicsek_1995", ""),
-        ("swarmalators", ""),
-        ("epidemic", ""),
-        ("lanes", ""),
-        ("particle_life", ""),
+        ("vicsek_1995", "55bd1e410530dba8"),
+        ("swarmalators", "f41361661d84b237"),
+        ("epidemic", "a6957934865680bb"),
+        ("lanes", "d7abe2e509c8d59d"),
+        ("particle_life", "de2166bcee02a8f1"),
     ],
 );
 

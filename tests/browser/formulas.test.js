@@ -78,8 +78,12 @@ test("a formula is completed as it is typed, and a mistake is marked in the box"
   const box = tab.getByLabel(/^Formula/);
   const formulaIs = (text) => untilScenario(text, (it) => it.species[species].behaviors.force.formula === text);
   await box.fill("");
-  await box.pressSequentially(`ste\tme\n${species.slice(0, 2)}\t, 50, other.d`);
-  assert.deepEqual(await tab.getByRole("listbox").getByRole("option").allInnerTexts(), [
+    for (const start of ["ste", "me", species.slice(0, 2)]) {
+    await box.pressSequentially(start);
+    await box.press("Tab");
+  }
+  await box.pressSequentially(", 50, other.d");
+assert.deepEqual(await tab.getByRole("listbox").getByRole("option").allInnerTexts(), [
     "other.distance",
     "other.direction",
   ]);
@@ -138,7 +142,7 @@ test("the whole world is edited as text while it runs", async (t) => {
   await server.room("PATCH", "scenario", { parameters: { push: 0.25 } });
   const text = await until(
     "the text to follow the world",
-    async () => /[^]*push = 0.25[^]*/.exec(await box.inputValue())?.[0],
+    async () => /.*push = 0.25.*/s.exec(await box.inputValue())?.[0],
   );
 
   const faulty = `# Mine 🐦\n${text.replace("pace * forward", "pace * foreward")}`;

@@ -194,7 +194,7 @@ export const buildSection = component(
       return section(
         h(
           "div",
-          { class: "row halves", role: "group", "aria-label": t("How to edit") },
+          { class: "row choices", role: "group", "aria-label": t("How to edit") },
           choice(t("Cards"), false),
           choice(t("Text"), true),
         ),

@@ -36,7 +36,7 @@ export const formulas = component((_, /** @type {{ room: Room }} */ { room }) =>
       () => Object.assign(state, { path: "", text: "" }),
       (error) => {
         Object.assign(state, { text, mark: markOf(`formulas.${path}`, text, error) });
-        fault.refused(error);
+        fault.refused(error, state.mark !== null);
       },
     );
   };

@@ -4,7 +4,7 @@ import { asRefusal, exchange } from "../net/api.js";
 import { namesIn } from "../room/scenario.js";
 import { codeBox } from "../ui/code-box.js";
 import { FaultLine } from "../ui/fault-line.js";
-import { inWords, isMistake } from "../ui/refusals.js";
+import { inShort, isMistake } from "../ui/refusals.js";
 import { t } from "../ui/text.js";
 import { attempt, withNotes } from "../ui/toast.js";
 import { afterDrawing, component, h } from "../ui/view.js";
@@ -66,7 +66,7 @@ export const textEditor = component((/** @type {Life} */ life, /** @type {{ room
     if (!first?.line) return fault.refused(error);
     mark = wordAt(text, first.line, first.column ?? 1);
     afterDrawing(() => life.element.querySelector("mark")?.scrollIntoView({ block: "center" }));
-    return fault.show(t("Line {line}: {mistake}", { line: String(first.line), mistake: inWords(error) }));
+    return fault.show(t("Line {line}: {mistake}", { line: String(first.line), mistake: inShort(error) }));
   };
   const apply = async () => {
     const sent = text;

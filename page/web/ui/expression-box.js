@@ -22,7 +22,8 @@ import { component, h } from "./view.js";
  */
 export function markOf(path, text, error) {
   // A change can also break another expression, such as one that uses a definition.
-  const within = asRefusal(error).faults.find((fault) => fault.path === path)?.within;
+  const [first] = asRefusal(error).faults;
+  const within = first?.path === path ? first.within : null;
   // `within` counts UTF-8 bytes.
   const bytes = new TextEncoder().encode(text);
   return within?.map((end) => new TextDecoder().decode(bytes.slice(0, end)).length) ?? null;
@@ -57,7 +58,7 @@ export const expressionBox = component((/** @type {Life} */ _, /** @type {Expres
         settled = shown;
         if (text !== sent) return;
         mark = markOf(path, sent, error);
-        fault.refused(error);
+        fault.refused(error, mark !== null);
       });
     };
     const onkeydown = (/** @type {KeyboardEvent} */ event) => {

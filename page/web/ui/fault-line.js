@@ -1,6 +1,6 @@
 // A line under a control that says what is wrong with its value, for as long as that is so.
 
-import { inWords, isMistake } from "./refusals.js";
+import { inShort, inWords, isMistake } from "./refusals.js";
 import { t } from "./text.js";
 import { toastRefusal, withNotes } from "./toast.js";
 import { h, redraw, uniqueId } from "./view.js";
@@ -61,11 +61,11 @@ export class FaultLine {
   /**
    * Shows a mistake here. A refusal that will pass, such as a wait, becomes a toast.
    * @param {unknown} error
-   * @param {Children} [quote] goes first
+   * @param {boolean} [isMarked] whether its field marks the part at fault
    */
-  refused(error, quote) {
+  refused(error, isMarked = false) {
     if (isMistake(error)) {
-      this.show(quote, inWords(error));
+      this.show(isMarked ? inShort(error) : inWords(error));
       if (!this.keepsText) this.#timer = setTimeout(() => this.clear(), SHOWN_MS);
     } else {
       toastRefusal(error);

@@ -42,3 +42,13 @@ export function inWords(error) {
   const { code, faults, reason, message } = asRefusal(error);
   return byKind()[code] ?? (faults[0] ? plain(faults[0].reason, faults[0].message) : plain(reason, message));
 }
+
+/**
+ * A mistake that is marked where it stands, so that its expression need not be quoted.
+ * @param {unknown} error
+ */
+export function inShort(error) {
+  const { reason } = asRefusal(error).faults[0] ?? {};
+  const inner = reason?.code === "in_expression" && worded(Object(reason.args).message);
+  return inner ? capitalized(inner) : inWords(error);
+}

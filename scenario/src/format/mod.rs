@@ -10,6 +10,7 @@
 //! The lists that can be long are shared between copies of a scenario, so that a formula can make a copy in every tick.
 
 mod behavior;
+mod brief;
 mod defaults;
 mod expression;
 mod life;
@@ -254,13 +255,6 @@ impl Scenario {
     /// The scenario as a TOML file.
     pub fn to_toml(&self) -> String {
         toml::to_string(self).expect("a scenario has no nulls")
-    }
-
-    /// The same without the values that are defaults, for a person to edit.
-    pub fn to_brief_toml(&self) -> String {
-        let mut value = self.to_value();
-        Schema::of::<Self>().leave_out_defaults(&mut value);
-        toml::to_string(&value).expect("a scenario has no nulls")
     }
 
     /// Boids of all species at the start.

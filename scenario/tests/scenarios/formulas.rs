@@ -25,7 +25,7 @@ fn each_slip_is_met_with_its_place_and_its_fix() {
         (next("velocity"), "v.next", "a number is needed"),
         (next("least(prey, 9, other.offset)"), "v.next", "a number is needed"),
         (next("sum(prey, 9, sum(prey, 9, 1))"), "v.next", "inside another"),
-        (next("sum(prey, 9, other.energy)"), "v.next", "`feeding`"),
+        (next("sum(prey, 9, other.energy)"), "v.next", "`feeding = {}`"),
         (next("from_center.x"), "v.next", "only in a metric"),
         (next("speed ** 2"), "v.next", "speed ^ 2"),
         (next("v-1"), "v.next", "v - 1"),
@@ -105,7 +105,7 @@ fn a_brief_file_is_the_same_scenario_without_its_defaults() {
     let full = built_in("reynolds").set("species.birds.behaviors.cohesion.scale", json!(1)).unwrap();
     let brief = full.to_brief_toml();
     assert!(
-        brief.contains("width = 2000\n") && brief.contains("scale = 1\n") && !brief.contains("view_angle"),
+        brief.contains("world = { width = 2000, height = 2000 }\n") && brief.contains("scale = 1\n") && !brief.contains("view_angle"),
         "{brief}"
     );
 }

@@ -40,7 +40,7 @@ fn try_reading(bytes: &[u8]) {
     match Scenario::read("test", bytes) {
         Ok((scenario, warnings)) => {
             assert!(warnings.as_warnings().iter().all(|warning| warning.starts_with("warning: ")));
-            assert_eq!(read(scenario.to_toml()), scenario);
+            assert!(read(scenario.to_toml()) == scenario && read(scenario.to_brief_toml()) == scenario);
         }
         Err(faults) => assert!(!faults.list().is_empty() && !faults.to_string().is_empty()),
     }

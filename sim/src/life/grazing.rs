@@ -5,9 +5,10 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use fearless_simd::prelude::*;
+use fearless_simd::u32x8;
 use flockd_protocol::state::GrassCells;
 
-use crate::math::simd::{Floats, Ints, Mask, Vec2, load};
+use crate::math::simd::{Floats, Ints, Vec2, load};
 use crate::math::space::Space;
 
 /// The grass during a tick.
@@ -42,41 +43,58 @@ impl GrassView<'_> {
         self.step(1, y) * self.dimensions()[0] + self.step(0, x)
     }
 
+        /// The column and the row of the point in each lane.
+    #[inline(always)]
+    pub fn steps_at<S: Simd>(&self, p: Vec2<S>) -> [Ints<S>; 2] {
+        let GrassCells { cell, columns, rows, .. } = *self.grass;
+        let column = (p.x / cell).min((columns - 1) as f32).to_int::<S::i32s>().bitcast();
+        [column, (p.y / cell).min((rows - 1) as f32).to_int::<S::i32s>().bitcast()]
+    }
+
     /// [`GrassView::cell_at`], in each lane.
     #[inline(always)]
     pub fn cells_at<S: Simd>(&self, p: Vec2<S>) -> Ints<S> {
-        let GrassCells { cell, columns, rows, .. } = *self.grass;
-        let column = (p.x / cell).min((columns - 1) as f32).to_int::<S::i32s>().bitcast::<Ints<S>>();
-        (p.y / cell).min((rows - 1) as f32).to_int::<S::i32s>().bitcast::<Ints<S>>() * columns + column
+        let [column, row] = self.steps_at(p);
+        row * self.grass.columns + column
     }
 
-    /// [`GrassView::middle`], in each lane.
+    /// Whether the world's edges cut no cell short.
+    #[inline(always)]
+    pub fn has_whole_cells(&self) -> bool {
+        self.dimensions().map(|count| count as f32 * self.grass.cell) == self.space.size
+    }
+
+/// [`GrassView::middle`], in each lane.
     #[inline(always)]
     pub fn middles<S: Simd>(&self, axis: usize, steps: Ints<S>) -> Floats<S> {
         let start = steps.bitcast::<S::i32s>().to_float::<Floats<S>>() * self.grass.cell;
         (start + (start + self.grass.cell).min(self.space.size[axis])) / 2.0
     }
 
-    /// [`GrassView::is_green`], for the cells from `first` on.
+        /// [`GrassView::is_green`], as a bit for each of the eight cells from `first` on.
     #[inline(always)]
-    pub fn are_green<S: Simd>(&self, simd: S, first: usize, fed: bool) -> Mask<S> {
-        let green = load::<S, Ints<S>>(simd, &self.grass.bare, first).simd_eq(0);
+    pub fn green_bits<S: Simd>(&self, simd: S, first: usize, fed: bool) -> u32 {
+        let green = load::<S, u32x8<S>>(simd, &self.grass.bare, first).simd_eq(0).to_bitmask() as u32;
         let Some([low, high]) = self.claimed.get(first / 64..first / 64 + 2).filter(|_| fed) else { return green };
-        let claimed = (u128::from(high.load(Relaxed)) << 64 | u128::from(low.load(Relaxed))) >> (first % 64);
-        if claimed as u16 == 0 { green } else { green & !Mask::<S>::from_bitmask(simd, claimed as u16 as u64) }
+        green & !((u128::from(high.load(Relaxed)) << 64 | u128::from(low.load(Relaxed))) >> (first % 64)) as u32
     }
 
-    /// Enters a boid of this `rank` in the draw for a cell.
+/// Enters a boid of this `rank` in the draw for a cell.
     pub fn claim(&self, cell: usize, rank: u64) {
         self.claims[cell].fetch_max(rank, Relaxed);
         self.claimed[cell / 64].fetch_or(1 << (cell % 64), Relaxed);
     }
 
-    pub fn center(&self, cell: usize) -> [f32; 2] {
-        [self.middle(0, cell % self.dimensions()[0]), self.middle(1, cell / self.dimensions()[0])]
+        /// The center of the cell in each lane.
+    #[inline(always)]
+    pub fn centers<S: Simd>(&self, cells: Ints<S>) -> Vec2<S> {
+        // With a million cells at most, the half keeps a rounded quotient in its row.
+        let rows = (cells.bitcast::<S::i32s>().to_float::<Floats<S>>() + 0.5) / self.grass.columns as f32;
+        let rows = rows.to_int::<S::i32s>().bitcast::<Ints<S>>();
+        Vec2 { x: self.middles::<S>(0, cells - rows * self.grass.columns), y: self.middles::<S>(1, rows) }
     }
 
-    /// Whether a cell is green, before this tick's grazing or once all have `fed`.
+/// Whether a cell is green, before this tick's grazing or once all have `fed`.
     pub fn is_green(&self, cell: usize, fed: bool) -> bool {
         self.grass.bare[cell] == 0 && !(fed && self.grazer(cell).is_some())
     }

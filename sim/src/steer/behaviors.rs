@@ -110,20 +110,16 @@ pub fn aim<S: Simd>(
     let best = cache.nearest(block, target, asked, limit, cone);
     let within = if in_sight { block.sight * block.sight } else { block.floats(f32::INFINITY) };
     let found = asked & best.square.simd_lt(within);
-    let mut point = if target == Target::Goal { block.goal().0 } else { block.p };
+        let (mut point, listed) = match (target, &block.scene.grass) {
+        (Target::Goal, _) => (block.goal().0, block.nobody()),
+        (Target::Grass, Some(grass)) => (grass.centers(best.slot).or(found, block.p), block.nobody()),
+        _ => (block.p, found),
+    };
     let mut velocity = Vec2::<S>::zero(block.simd);
-    for lane in lanes_of(found) {
+    for lane in lanes_of(listed) {
         let slot = best.slot[lane] as usize;
-        let items = match (target, &block.scene.grass) {
-            (Target::Grass, Some(grass)) => {
-                [point.x[lane], point.y[lane]] = grass.center(slot);
-                continue;
-            }
-            (Target::Goal, _) => break,
-            (Target::Boids(_), _) => IndexId::Species(best.species[lane] as usize),
-            (Target::Food | Target::Grass, _) => IndexId::Food,
-        };
-        let items = &block.scene.index(items).items;
+        let items = if target == Target::Food { IndexId::Food } else { IndexId::Species(best.species[lane] as usize) };
+let items = &block.scene.index(items).items;
         (point.x[lane], point.y[lane]) = (items.x[slot], items.y[slot]);
         (velocity.x[lane], velocity.y[lane]) = (items.vx[slot], items.vy[slot]);
     }

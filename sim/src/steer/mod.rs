@@ -17,6 +17,7 @@ mod k_nearest;
 mod loops;
 mod motion;
 mod nearest;
+mod nearest_grass;
 mod neighbors;
 mod rules;
 mod segment;

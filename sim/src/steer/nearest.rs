@@ -1,20 +1,18 @@
-//! The nearest food, boid or green cell, and how many are near.
+//! The nearest food, boid or goal, and how many are near.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::block::{Block, View, area_of};
 use super::candidates::{Region, each_within};
+use super::nearest_grass::nearest_grass;
 use crate::index::grid::Area;
-use crate::life::grazing::GrassView;
-use crate::math::simd::{Floats, Ints, Mask, Vec2, first_lanes, lanes_of};
+use crate::math::simd::{Floats, Ints, Mask, lanes_of};
 use crate::model::passes::Cone;
 use crate::model::{IndexId, Target};
 
 /// With no more targets than this, trying all is quicker than the index.
 const FEW: usize = 8;
-/// A search for grass first looks this many cells far.
-const FIRST_CELLS: f32 = 2.0;
 /// What a search costs before its first candidate, in candidates.
 const OVERHEAD: f32 = 6.0;
 
@@ -77,68 +75,6 @@ fn nearest_goal<S: Simd>(block: &Block<S>, cone: Cone) -> Nearest<S> {
     let d = block.scene.model.space.fold(goal - block.p);
     let none = Nearest::none(block);
     Nearest { square: (has_one & block.view(cone).contains(d, d.square())).select(d.square(), none.square), ..none }
-}
-
-/// Grass counts only within `sight`.
-#[inline(never)]
-#[simd]
-fn nearest_grass<S: Simd>(block: &Block<S>, wanted: Mask<S>, cone: Cone) -> Nearest<S> {
-    let mut best = Nearest::none(block);
-    let Some(grass) = &block.scene.grass else { return best };
-    let view = block.view(cone);
-    for lane in lanes_of(wanted) {
-        let (sight, point, view) = (block.sight[lane], block.p.lane(lane), view.of_lane(lane));
-        let mut radius = sight.min(FIRST_CELLS * grass.grass.cell);
-        let (square, cell): (f32, u32) = loop {
-            let found: (f32, u32) = nearest_green_cell(block, grass, point, radius, &view);
-            if found.0.sqrt() <= radius || radius >= sight {
-                break found;
-            }
-            radius = found.0.sqrt().min(2.0 * radius).min(sight);
-        };
-        if square < sight * sight {
-            (best.square[lane], best.slot[lane], best.id[lane]) = (square, cell, cell);
-        }
-    }
-    best
-}
-
-/// The squared distance and the number of the nearest green cell in view, of those within `radius` of a point and some
-/// beyond. Of several at one distance, the lowest counts. Here each lane is a cell.
-#[inline(always)]
-fn nearest_green_cell<S: Simd>(
-    block: &Block<S>,
-    grass: &GrassView,
-    point: [f32; 2],
-    radius: f32,
-    view: &View<S>,
-) -> (f32, u32) {
-    let (simd, width) = (block.simd, grass.grass.columns as usize);
-    let (columns, rows) = (grass.stretches(0, point[0], radius), grass.stretches(1, point[1], radius));
-    let (mut least, mut best) = (block.floats(f32::INFINITY), Ints::<S>::splat(simd, 0));
-    for columns in columns {
-        for first in columns.clone().step_by(Floats::<S>::LEN) {
-            let steps = Ints::<S>::from_fn(simd, |lane| lane as u32) + first as u32;
-            let x = grass.space.fold(Vec2::<S> { x: grass.middles::<S>(0, steps) - point[0], y: block.floats(0.0) }).x;
-            let inside = first_lanes(simd, columns.end - first);
-            for rows in &rows {
-                for row in rows.clone() {
-                    let d = Vec2::<S> {
-                        x,
-                        y: block.floats(grass.space.offset(point, [point[0], grass.middle(1, row)])[1]),
-                    };
-                    let (square, cells): (Floats<S>, _) = (d.square(), steps + (row * width) as u32);
-                    let is_nearer = square.simd_lt(least) | (square.simd_eq(least) & cells.simd_lt(best));
-                    let counts =
-                        inside & grass.are_green(simd, row * width + first, block.fed) & view.contains(d, square);
-                    (least, best) =
-                        ((counts & is_nearer).select(square, least), (counts & is_nearer).select(cells, best));
-                }
-            }
-        }
-    }
-    let square = least.reduce_min();
-    (square, least.simd_eq(square).select(best, Ints::<S>::splat(simd, u32::MAX)).reduce_min())
 }
 
 /// Whether it is certain, without a search, that none of these items is within `limit` of any boid of the block.

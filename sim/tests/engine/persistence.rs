@@ -1,6 +1,7 @@
 //! Checkpoints and recordings, under random commands and under damage.
 
 use flockd_protocol::Command;
+use flockd_scenario::Scenario;
 use flockd_sim::recording::{Error, Origin, Record, Recording, Replay};
 use flockd_sim::{ENGINE, World};
 use serde_json::json;
@@ -43,6 +44,8 @@ fn assert_survives_commands(numbers: Numbers) {
 }
 
 fn assert_readable(world: &World) {
+    let brief = world.scenario().to_brief_toml();
+    assert_eq!(&Scenario::read("brief.toml", brief.as_bytes()).unwrap().0, &**world.scenario());
     let reasons: Vec<_> = world.state().boids.iter().take(3).map(|boid| world.explain(boid.id).unwrap()).collect();
     let report = format!("{:?} {reasons:?}", world.measure());
     assert!(![" inf,", "inf]", "[inf", "inf)", "-inf", "NaN"].iter().any(|it| report.contains(it)), "{report}");
