@@ -7,6 +7,8 @@ use super::{Function, Node, NodeKind, Operation, Operator, Radius, Sensor, Subje
 
 /// The points of `noise` that have a random value, to a unit. Every third one, on average, is the top of a hill.
 const NOISE_POINTS: f64 = 2.5;
+/// Of any function but `min` and `max`, with those that the resolver adds.
+const MOST_ARGUMENTS: usize = 4;
 
 /// A number or a vector, made of numbers of the type `N`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -128,8 +130,10 @@ impl Node<Symbol> {
             NodeKind::Leaf(symbol) => with.read(symbol),
             NodeKind::Not(inner) => inner.interpret(with).map(|inner| with.unary(Operation::Not, inner)),
             NodeKind::Call(function, arguments) => {
-                let arguments = Vec::from_iter(arguments.iter().map(|argument| argument.interpret(with)));
-                call(with, *function, &arguments)
+                // A formula is worked out in every tick, which must not allocate.
+                let mut values = [arguments[0].interpret(with); MOST_ARGUMENTS];
+                values.iter_mut().zip(arguments).skip(1).for_each(|(value, argument)| *value = argument.interpret(with));
+                call(with, *function, &values[..arguments.len()])
             }
             NodeKind::Chain(first, rest) => rest.iter().fold(first.interpret(with), |left, (operator, right)| {
                 let operation = match operator {
@@ -219,9 +223,9 @@ fn call<I: Interpreter>(with: &mut I, function: Function, arguments: &[Value<I::
         Function::Sign => with.unary(Sign, a),
         Function::Normal => normal(with, [a, b]),
         Function::Noise => {
-            let cells = Vec::from_iter((0..3).map(|axis| {
+            let cells = [0, 1, 2].map(|axis| {
                 arguments[..arguments.len() - 1].get(axis).map(|coordinate| noise_cell(with, coordinate.number()))
-            }));
+            });
             let value = noise(with, b, &cells);
             let value = with.with_constant(Max, value, 0.0);
             with.with_constant(Min, value, 1.0)
@@ -312,6 +316,7 @@ impl Interpreter for Calculator<'_, '_> {
         number
     }
 
+    #[inline]
     fn apply(&mut self, operation: Operation, arguments: [f64; 3]) -> f64 {
         operation.apply(arguments)
     }

@@ -50,6 +50,7 @@ pub enum Operation {
 
 impl Operation {
     /// Its value. It ignores the arguments that it does not take.
+    #[inline(always)]
     pub fn apply(self, [a, b, c]: [f64; 3]) -> f64 {
         let holds = |value: f64| value.abs() > 0.0;
         match self {

@@ -11,7 +11,7 @@ use crate::math::random::Purpose;
 use crate::model::program::Expression;
 use crate::model::{Catching, Prey};
 use crate::steer::{Block, Boids, Evaluator, Scene, SensorCache};
-use crate::world::scratch::{Attack, BoidSlot, Scratch, TickContext};
+use crate::world::scratch::{Attack, BoidSlot, EVERY_SPECIES, Scratch, TickContext};
 use crate::world::{Site, World};
 
 impl World {
@@ -34,7 +34,7 @@ impl World {
         }
         let mut successes = attacks.iter().filter_map(|attack| self.prey(attack)?.success.as_ref());
         if successes.any(|success| success.program.searches()) {
-            scratch.index(&self.contents());
+            scratch.index(&self.contents(), EVERY_SPECIES);
         }
         let scene = scratch.scene(&self.model, self.grass.as_ref(), context);
         let draws = context.rng.draws(Purpose::Attack, 0);
@@ -192,5 +192,5 @@ fn chance<S: Simd>(simd: S, world: &World, scene: &Scene, attack: &Attack, succe
     let mut hunter = Block::of(simd, scene, Boids::of(&world.flocks, hunter_at.species), hunter_at.slot, 1);
     hunter.victim = Some(&victim);
     let cache = &mut SensorCache::new(&hunter);
-    Evaluator::new(simd, &success.program).within(&hunter, cache, &success.root, hunter.live, CHANCE)[0]
+    Evaluator::new(&success.program).within(&hunter, cache, &success.root, hunter.live, CHANCE)[0]
 }

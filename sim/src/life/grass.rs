@@ -1,11 +1,14 @@
 //! The grass from tick to tick.
 
-use fearless_simd::dispatch;
+use std::sync::atomic::AtomicU64;
+
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 use flockd_protocol::state::GrassCells;
 
 use crate::math::random::Purpose;
+use crate::math::simd::{Ints, load};
 use crate::world::World;
 use crate::world::scratch::Scratch;
 
@@ -45,10 +48,10 @@ impl World {
     }
 
     /// The grass's part of step 7. The cells that were claimed were grazed in this tick.
-    pub(crate) fn regrow(&mut self, Scratch { claims, claimed, .. }: &mut Scratch) {
+        pub(crate) fn regrow(&mut self, Scratch { claims, green, ungrazed, .. }: &mut Scratch) {
         let Some(grass) = &mut self.grass else { return };
-        for (word, bits) in claimed.iter_mut().enumerate() {
-            let mut bits = std::mem::take(bits.get_mut());
+        for (word, (green, ungrazed)) in green.iter().zip(ungrazed).enumerate() {
+            let mut bits = *green ^ *ungrazed.get_mut();
             while bits != 0 {
                 let cell = 64 * word + bits.trailing_zeros() as usize;
                 (grass.bare[cell], *claims[cell].get_mut()) = (self.model.regrow, 0);
@@ -57,6 +60,29 @@ impl World {
         }
         dispatch!(self.vectors.0, simd => count_down(simd, &mut grass.bare));
     }
+}
+
+impl Scratch {
+    /// Notes which cells are green. None of them has a claim yet.
+    pub(crate) fn note_grass(&mut self, grass: Option<&GrassCells>, vectors: Level) {
+        let Some(grass) = grass else { return };
+        self.green.resize(grass.bare.len() / 64 + 2, 0);
+        dispatch!(vectors, simd => mark_green(simd, &grass.bare, &mut self.green));
+        self.ungrazed.clear();
+        self.ungrazed.extend(self.green.iter().map(|&bits| AtomicU64::new(bits)));
+    }
+}
+
+#[simd]
+fn mark_green<S: Simd>(simd: S, bare: &[u32], green: &mut [u64]) {
+    let (whole, rest) = bare.as_chunks::<64>();
+    for (cells, bits) in whole.iter().zip(&mut *green) {
+        *bits = 0;
+        for at in (0..64).step_by(Ints::<S>::LEN) {
+            *bits |= load::<S, Ints<S>>(simd, cells, at).simd_eq(0).to_bitmask() << at;
+        }
+    }
+    green[whole.len()] = rest.iter().rev().fold(0, |bits, &ticks| bits << 1 | u64::from(ticks == 0));
 }
 
 #[simd]

@@ -5,10 +5,9 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use fearless_simd::prelude::*;
-use fearless_simd::u32x8;
 use flockd_protocol::state::GrassCells;
 
-use crate::math::simd::{Floats, Ints, Vec2, load};
+use crate::math::simd::{Floats, Ints, Vec2};
 use crate::math::space::Space;
 
 /// The grass during a tick.
@@ -17,8 +16,10 @@ pub struct GrassView<'a> {
     pub grass: &'a GrassCells,
     /// For each cell, the highest rank among those that want to graze it in this tick, or 0. Empty if none grazes.
     pub claims: &'a [AtomicU64],
-    /// A bit for each cell that has a claim, and a spare word. Empty if none grazes.
-    pub claimed: &'a [AtomicU64],
+    /// A bit for each cell that was green when the tick began, and a spare word.
+    pub green: &'a [u64],
+    /// The same without the cells that have a claim.
+    pub ungrazed: &'a [AtomicU64],
     pub space: Space,
 }
 
@@ -71,18 +72,21 @@ impl GrassView<'_> {
         (start + (start + self.grass.cell).min(self.space.size[axis])) / 2.0
     }
 
-        /// [`GrassView::is_green`], as a bit for each of the eight cells from `first` on.
+            /// [`GrassView::is_green`], as a bit for each of the 32 cells from `first` on.
     #[inline(always)]
-    pub fn green_bits<S: Simd>(&self, simd: S, first: usize, fed: bool) -> u32 {
-        let green = load::<S, u32x8<S>>(simd, &self.grass.bare, first).simd_eq(0).to_bitmask() as u32;
-        let Some([low, high]) = self.claimed.get(first / 64..first / 64 + 2).filter(|_| fed) else { return green };
-        green & !((u128::from(high.load(Relaxed)) << 64 | u128::from(low.load(Relaxed))) >> (first % 64)) as u32
+    pub fn green_bits(&self, first: usize, fed: bool) -> u32 {
+        let word = first / 64;
+        let [low, high] = match fed {
+            true => [self.ungrazed[word].load(Relaxed), self.ungrazed[word + 1].load(Relaxed)],
+            false => [self.green[word], self.green[word + 1]],
+        };
+        ((u128::from(high) << 64 | u128::from(low)) >> (first % 64)) as u32
     }
 
 /// Enters a boid of this `rank` in the draw for a cell.
     pub fn claim(&self, cell: usize, rank: u64) {
         self.claims[cell].fetch_max(rank, Relaxed);
-        self.claimed[cell / 64].fetch_or(1 << (cell % 64), Relaxed);
+        self.ungrazed[cell / 64].fetch_and(!(1 << (cell % 64)), Relaxed);
     }
 
         /// The center of the cell in each lane.
@@ -96,12 +100,12 @@ impl GrassView<'_> {
 
 /// Whether a cell is green, before this tick's grazing or once all have `fed`.
     pub fn is_green(&self, cell: usize, fed: bool) -> bool {
-        self.grass.bare[cell] == 0 && !(fed && self.grazer(cell).is_some())
+        (if fed { self.ungrazed[cell / 64].load(Relaxed) } else { self.green[cell / 64] }) >> (cell % 64) & 1 == 1
     }
 
     /// The id of the boid that grazes a cell in this tick.
     pub fn grazer(&self, cell: usize) -> Option<u32> {
-        let is_claimed = self.claimed.get(cell / 64)?.load(Relaxed) >> (cell % 64) & 1 == 1;
+        let is_claimed = (self.green[cell / 64] ^ self.ungrazed[cell / 64].load(Relaxed)) >> (cell % 64) & 1 == 1;
         is_claimed.then(|| self.claims[cell].load(Relaxed) as u32)
     }
 

@@ -120,8 +120,9 @@ impl World {
         let event = |species: usize| event(&self.model.species[species], self.flocks[species].len());
         let events = || (0..self.flocks.len()).filter_map(|species| Some((species, event(species)?)));
         scratch.chosen.iter_mut().for_each(Vec::clear);
-        if events().any(|(_, event)| event.program.searches()) {
-            scratch.index(&self.contents());
+        let searching = events().filter(|(_, event)| event.program.searches());
+        if let wanted @ 1.. = searching.fold(0, |bits, (species, event)| bits | event.program.species_searched(species)) {
+            scratch.index(&self.contents(), wanted);
         }
         for (species, event) in events() {
             let mut is_chosen = std::mem::take(&mut scratch.is_chosen);
@@ -185,7 +186,7 @@ fn draw_events<S: Simd>(simd: S, draw_of: &EventDraw, first: usize, is_chosen: &
     let &EventDraw { scene, boids, event, draws, cancel } = draw_of;
     let end = first + is_chosen.len();
     let mut cache = SensorCache::new(&Block::of(simd, scene, boids, first, 1));
-    let mut evaluator = Evaluator::new(simd, &event.program);
+    let mut evaluator = Evaluator::new(&event.program);
     let (known, searches) = (event.chance.known, event.program.searches());
     let mut at = first;
     while at < end && !cancel.is_canceled() {

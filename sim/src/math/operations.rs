@@ -39,8 +39,22 @@ pub fn one_where<S: Simd>(yes: Mask<S>) -> Floats<S> {
     (yes.to_vector() & 1.0_f32.to_bits() as i32).bitcast()
 }
 
+/// With an undefined value, no comparison holds.
+#[inline(always)]
+pub fn compare<S: Simd>(comparison: Comparison, a: Floats<S>, b: Floats<S>) -> Mask<S> {
+    match comparison {
+        Comparison::Less => a.simd_lt(b),
+        Comparison::LessOrEqual => a.simd_le(b),
+        Comparison::Greater => a.simd_gt(b),
+        Comparison::GreaterOrEqual => a.simd_ge(b),
+        Comparison::Equal => a.simd_eq(b),
+        Comparison::NotEqual => a.simd_lt(b) | a.simd_gt(b),
+    }
+}
+
 #[inline(always)]
 pub fn apply<S: Simd>(simd: S, operation: Operation, operands: impl Operands<S>) {
+    use Comparison::*;
     let [zero, one] = [Floats::<S>::splat(simd, 0.0), Floats::<S>::splat(simd, 1.0)];
     macro_rules! operations {
         ($($operation:pat => |$a:pat_param, $b:pat_param, $c:pat_param| $result:expr,)*) => {
@@ -69,13 +83,13 @@ pub fn apply<S: Simd>(simd: S, operation: Operation, operands: impl Operands<S>)
         // CPUs differ in what their own minimum makes of NaN and of two zeros.
         Operation::Min => |a, b, _| (a.simd_le(b) | !a.simd_eq(a)).select(a, b),
         Operation::Max => |a, b, _| (a.simd_ge(b) | !a.simd_eq(a)).select(a, b),
-        Operation::Compare(Comparison::Less) => |a, b, _| one_where::<S>(a.simd_lt(b)),
-        Operation::Compare(Comparison::LessOrEqual) => |a, b, _| one_where::<S>(a.simd_le(b)),
-        Operation::Compare(Comparison::Greater) => |a, b, _| one_where::<S>(a.simd_gt(b)),
-        Operation::Compare(Comparison::GreaterOrEqual) => |a, b, _| one_where::<S>(a.simd_ge(b)),
-        Operation::Compare(Comparison::Equal) => |a, b, _| one_where::<S>(a.simd_eq(b)),
-        Operation::Compare(Comparison::NotEqual) => |a, b, _| one_where::<S>(a.simd_lt(b) | a.simd_gt(b)),
-        Operation::And => |a, b, _| one_where::<S>(holds::<S>(a) & holds::<S>(b)),
+                Operation::Compare(Less) => |a, b, _| one_where::<S>(compare::<S>(Less, a, b)),
+        Operation::Compare(LessOrEqual) => |a, b, _| one_where::<S>(compare::<S>(LessOrEqual, a, b)),
+        Operation::Compare(Greater) => |a, b, _| one_where::<S>(compare::<S>(Greater, a, b)),
+        Operation::Compare(GreaterOrEqual) => |a, b, _| one_where::<S>(compare::<S>(GreaterOrEqual, a, b)),
+        Operation::Compare(Equal) => |a, b, _| one_where::<S>(compare::<S>(Equal, a, b)),
+        Operation::Compare(NotEqual) => |a, b, _| one_where::<S>(compare::<S>(NotEqual, a, b)),
+Operation::And => |a, b, _| one_where::<S>(holds::<S>(a) & holds::<S>(b)),
         Operation::Or => |a, b, _| one_where::<S>(holds::<S>(a) | holds::<S>(b)),
         Operation::Length => |a, b, _| elementary::length::<S>(a, b),
         Operation::InverseLength => |a, b, _| elementary::inverse_length::<S>(a, b),

@@ -68,9 +68,9 @@ fn explain<S: Simd>(
     block.fed = false;
     let expressions = life(&block, cache, world, written);
     block.fed = true;
-    steer::feed(&mut block, cache, &mut Evaluator::new(simd, &compiled.feeding_program), |_, _| {});
+    steer::feed(&mut block, cache, &mut Evaluator::new(&compiled.feeding_program), |_, _| {});
     block.scene = fed_scene;
-    let (block, evaluator) = (&block, &mut Evaluator::new(simd, &compiled.steering_program));
+    let (block, evaluator) = (&block, &mut Evaluator::new(&compiled.steering_program));
     let Choice { rule, matched, sum } = steer::choose(block, cache, evaluator);
     let sum = world.forces.added_to(block, sum);
     let force = sum.limit(block.max_force);
@@ -152,7 +152,7 @@ fn added(force: [f32; 2]) -> Force {
 fn life<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, world: &World, written: &Species) -> Vec<Evaluation> {
     let species = block.species;
     let mut of_event = |event: &LifeEvent| {
-        let mut evaluator = Evaluator::new(block.simd, &event.program);
+        let mut evaluator = Evaluator::new(&event.program);
         let holds = event.when.as_ref().map(|when| evaluator.holds(block, cache, when, block.live).any_true());
         let chance = evaluator.within(block, cache, &event.chance, block.live, CHANCE)[0];
         holds.map(f32::from).into_iter().chain([chance]).map(Some)
@@ -160,7 +160,7 @@ fn life<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, world: &World, wr
     let events: Vec<_> =
         species.death.iter().chain(species.breeding.iter().map(|it| &it.event)).flat_map(&mut of_event).collect();
     let cost = species.feeding.iter().flat_map(|feeding| &feeding.cost);
-    let mut evaluator = Evaluator::new(block.simd, &species.feeding_program);
+    let mut evaluator = Evaluator::new(&species.feeding_program);
     let cost = cost.map(|cost| Some(evaluator.within(block, cache, cost, block.live, COST)[0]));
     let success = written.catching.iter().flat_map(|it| &it.success).map(|_| next_attack(block, world));
     let evaluations = written.expressions_of_life().into_iter().zip(cost.chain(success).chain(events));

@@ -25,9 +25,9 @@ impl<S: Simd> Probe<'_, S> {
         let (block, mut program) = (self.block, self.compiler.program());
         let roots = Vec::from_iter(program.value(part).parts().iter().map(|&id| program.root(id)));
         let program = program.finish();
-        let (mut evaluator, cache) = (Evaluator::new(block.simd, &program), &mut SensorCache::new(block));
+        let (mut evaluator, cache) = (Evaluator::new(&program), &mut SensorCache::new(block));
         let mut values = Vec::new();
-        let counted = evaluator.counting(|evaluator| {
+        let counted = evaluator.counting(block.simd, |evaluator| {
             values.extend(roots.iter().map(|root| evaluator.number(block, cache, root, block.live)[0]));
         });
         (values, counted)

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use flockd_scenario::language::{self, NodeKind, Operation, Symbol};
+use flockd_scenario::language::{self, Comparison, NodeKind, Operation, Symbol};
 
 use super::graph::{Fold, Graph, NeighborInput, Node, NodeId};
 use super::{Radius, Sensor, Target};
@@ -43,6 +43,8 @@ pub struct Root {
     pub register: usize,
     /// Its value, if that is the same for every boid.
     pub known: Option<f32>,
+    /// The column that it is, if it is no more than that.
+    pub column: Option<usize>,
 }
 
 /// An expression that is worked out on a state of its own.
@@ -54,6 +56,8 @@ pub struct Expression {
 /// The parts of `and` and `or` are kept apart, so that each is tried only for the boids that it can still decide.
 pub enum Condition {
     Test(Root),
+    /// One of the program's `sensors` against a known number. Most tests are such, and need no registers.
+    Against { sensor: usize, comparison: Comparison, bound: f32 },
     Not(Box<Condition>),
     All(Vec<Condition>),
     Any(Vec<Condition>),
@@ -135,6 +139,16 @@ impl Program {
         !self.passes.is_empty() || self.sensors.iter().any(Sensor::searches)
     }
 
+    /// A bit for the species `own`, whose program it is, and for each that it looks at.
+    pub fn species_searched(&self, own: usize) -> u32 {
+        let of_sensors = self.sensors.iter().filter_map(|sensor| match *sensor {
+            Sensor::Distance(target, _) | Sensor::Offset(target, _) | Sensor::Sees(target) | Sensor::Within(target, _) => Some(target),
+            _ => None,
+        });
+        let targets = of_sensors.chain(self.passes.iter().map(|pass| pass.among));
+        targets.fold(1 << own, |bits, target| if let Target::Boids(more) = target { bits | more } else { bits })
+    }
+
     /// The sensors that some step reads, each once.
     pub fn sensors_in_use(&self) -> impl Iterator<Item = &Sensor> {
         let read =
@@ -187,8 +201,20 @@ impl<'a> ProgramBuilder<'a> {
             NodeKind::Any(parts) => Condition::Any(each(parts)),
             NodeKind::Not(inner) => Condition::Not(self.condition(inner).into()),
             NodeKind::Definition(_, inner) => self.condition(inner),
-            _ => Condition::Test(self.number(expression)),
+            _ => {
+                let root = self.number(expression);
+                self.against(root.register as NodeId).unwrap_or(Condition::Test(root))
+            }
         }
+    }
+
+    fn against(&self, test: NodeId) -> Option<Condition> {
+        let (side, comparison, bound) = match self.graph.node(test) {
+            Node::Apply(Operation::Compare(comparison), [left, right, _]) => (left, comparison, self.graph.known(right)?),
+            _ => (test, Comparison::NotEqual, 0.0),
+        };
+        let Node::Sensor(sensor) = self.graph.node(side) else { return None };
+        Some(Condition::Against { sensor: sensor as usize, comparison, bound })
     }
 
     pub fn root(&mut self, id: NodeId) -> Root {
@@ -199,7 +225,11 @@ impl<'a> ProgramBuilder<'a> {
     /// Numbers that are always wanted together. The steps of each lead to all of them.
     pub fn roots<const N: usize>(&mut self, ids: [NodeId; N]) -> [Root; N] {
         let steps = self.schedule(ids.into());
-        ids.map(|id| Root { steps: steps.clone(), register: id as usize, known: self.graph.known(id) })
+        let column = |id| match self.graph.node(id) {
+            Node::Sensor(index) if let Sensor::Column(column) = self.graph.sensors[index as usize] => Some(column),
+            _ => None,
+        };
+        ids.map(|id| Root { steps: steps.clone(), register: id as usize, known: self.graph.known(id), column: column(id) })
     }
 
     fn schedule(&mut self, wanted: Vec<NodeId>) -> Range<usize> {

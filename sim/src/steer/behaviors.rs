@@ -29,10 +29,18 @@ pub fn force<S: Simd>(
     asked: Mask<S>,
 ) -> Vec2<S> {
     match block.species.behaviors[behavior].behavior {
-        Behavior::Flock { pass, role, response, include_self } => {
-            flock(block, cache.sums(block, pass), role, response, include_self)
+                Behavior::Flock { pass, role, response, include_self } => {
+            let has_rules = block.species.rules.len() > 1;
+            if has_rules && cache.flocking[role as usize].0 == Some(behavior) {
+                return cache.flocking[role as usize].1;
+            }
+            let force = flock(block, cache.sums(block, pass), role, response, include_self);
+            if has_rules {
+                cache.flocking[role as usize] = (Some(behavior), force);
+            }
+            force
         }
-        Behavior::Chase { target, in_sight, away, predict, slowing_radius } => {
+Behavior::Chase { target, in_sight, away, predict, slowing_radius } => {
             chase(block, &aim(block, cache, target, in_sight, asked), away, predict, slowing_radius)
         }
         Behavior::Wander { ahead, radius } => {

@@ -42,7 +42,7 @@ fn evaluate_blocks<S: Simd>(
     let index = program.searches().then(|| &scene.flocks[flock.species]);
     let boids = if index.is_some() { Boids::indexed(scene, flock.species) } else { flock };
     let origin = |slot: usize| index.and_then(|index| index.origins.get(slot)).map_or(slot, |&origin| origin as usize);
-    let mut evaluator = Evaluator::new(simd, program);
+    let mut evaluator = Evaluator::new(program);
     let (mut at, len) = (0, flock.particles.len());
     while at < len && !cancel.is_canceled() {
         let count = Floats::<S>::LEN.min(index.map_or(len, |index| index.row_of(at).end) - at);

@@ -8,16 +8,19 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
+use flockd_scenario::language::Comparison;
 
 use super::block::Block;
 use super::cache::SensorCache;
+use super::nearest::is_clear;
 use super::sensors::read;
 use super::totals::{TotalBuffer, run_pass};
-use crate::math::operations::{Single, apply, holds};
+use crate::math::operations::{Single, apply, compare, holds};
 use crate::math::random::{Purpose, to_unit};
 use crate::math::simd::{Floats, Mask, Vec2};
 use crate::model::graph::Node;
 use crate::model::program::{Condition, Program, Root};
+use crate::model::{Sensor, Target};
 
 thread_local! {
     /// The [`Registers`] that are not in use, kept so that a steady tick allocates nothing.
@@ -34,8 +37,10 @@ struct Registers<S: Simd> {
 /// A program, and what it has found out about one block.
 pub struct Evaluator<'a, S: Simd> {
     program: &'a Program,
-    /// It is None only for a program with no nodes, and while it is being dropped.
+        /// They are taken from the pool when they are first needed.
     registers: Option<Box<Registers<S>>>,
+    /// Whether what they know is of another block.
+    is_stale: bool,
 }
 
 impl<S: Simd> Drop for Evaluator<'_, S> {
@@ -47,59 +52,48 @@ impl<S: Simd> Drop for Evaluator<'_, S> {
 }
 
 impl<'a, S: Simd> Evaluator<'a, S> {
-    #[inline(never)]
-    pub fn new(simd: S, program: &'a Program) -> Self {
-        let registers = (program.nodes > 0).then(|| {
-            let kept = POOL.with_borrow_mut(Vec::pop).and_then(|kept| kept.downcast().ok());
-            let mut registers = kept.unwrap_or_else(|| {
-                Box::new(Registers::<S> { values: Vec::new(), known: Vec::new(), buffer: TotalBuffer::default() })
-            });
-            prepare(simd, program, &mut registers);
-            registers
-        });
-        Self { program, registers }
+        #[inline(always)]
+    pub fn new(program: &'a Program) -> Self {
+        Self { program, registers: None, is_stale: true }
+    }
+
+    #[inline(always)]
+    fn registers(&mut self, simd: S) -> &mut Registers<S> {
+        let registers = self.registers.get_or_insert_with(|| prepared(simd, self.program));
+        if std::mem::take(&mut self.is_stale) {
+            registers.known.fill(0);
+        }
+        registers
     }
 
     /// Runs `work`, and gives the squared distance and the id of each neighbor that a total counted for the first boid.
-    pub fn counting(&mut self, work: impl FnOnce(&mut Self)) -> Vec<(f32, u32)> {
-        if let Some(registers) = &mut self.registers {
-            registers.buffer.counted = Some(Vec::new());
-        }
+    pub fn counting(&mut self, simd: S, work: impl FnOnce(&mut Self)) -> Vec<(f32, u32)> {
+        self.registers(simd).buffer.counted = Some(Vec::new());
         work(self);
-        self.registers.as_mut().and_then(|registers| registers.buffer.counted.take()).unwrap_or_default()
+        self.registers(simd).buffer.counted.take().unwrap_or_default()
     }
 
     /// Makes it ready for another block.
     #[inline(always)]
     pub fn forget(&mut self) {
-        if let Some(registers) = &mut self.registers {
-            registers.known.fill(0);
-        }
+        self.is_stale = true;
     }
 
     /// The value in the `asked` lanes.
     #[inline(always)]
     pub fn number(&mut self, block: &Block<S>, cache: &mut SensorCache<S>, root: &Root, asked: Mask<S>) -> Floats<S> {
-        let registers = self.registers.as_mut().expect("a program with a root has nodes");
-        if !root.steps.is_empty() {
-            run(block, cache, self.program, registers, root.steps.clone(), asked);
+        match *root {
+            Root { known: Some(number), .. } => block.floats(number),
+            Root { column: Some(column), .. } => block.column(column),
+            _ => values_for(block, cache, self, root, asked)[root.register],
         }
-        registers.values[root.register]
     }
 
     /// The same for two numbers that were compiled together.
     #[inline(always)]
-    pub fn vector(
-        &mut self,
-        block: &Block<S>,
-        cache: &mut SensorCache<S>,
-        [x, y]: &[Root; 2],
-        asked: Mask<S>,
-    ) -> Vec2<S> {
-        Vec2 {
-            x: self.number(block, cache, x, asked),
-            y: self.number(block, cache, &Root { steps: 0..0, ..*y }, asked),
-        }
+    pub fn vector(&mut self, block: &Block<S>, cache: &mut SensorCache<S>, [x, y]: &[Root; 2], asked: Mask<S>) -> Vec2<S> {
+        let values = values_for(block, cache, self, x, asked);
+        Vec2 { x: values[x.register], y: values[y.register] }
     }
 
     /// The value in the `asked` lanes, cut to a range. One that is undefined counts as 0.
@@ -116,6 +110,14 @@ impl<'a, S: Simd> Evaluator<'a, S> {
         holds::<S>(value).select(value, block.floats(0.0)).max(low).min(high)
     }
 
+    /// Whether a condition is the usual one of a rule for fleeing, and plainly holds for no boid of the block.
+    #[inline(always)]
+    pub fn is_ruled_out(&self, block: &Block<S>, condition: &Condition) -> bool {
+        let &Condition::Against { sensor, comparison: Comparison::Less, bound } = condition else { return false };
+        let Sensor::Distance(target @ Target::Boids(_), _) = self.program.sensors[sensor] else { return false };
+        target.items().all(|items| is_clear(block, items, bound))
+    }
+
     /// Those of the `asked` lanes for which a condition holds.
     #[inline(always)]
     pub fn holds(
@@ -127,21 +129,36 @@ impl<'a, S: Simd> Evaluator<'a, S> {
     ) -> Mask<S> {
         match condition {
             _ if asked.all_false() => asked,
-            Condition::Test(root) => asked & holds::<S>(self.number(block, cache, root, asked)),
+            &Condition::Against { sensor, comparison, bound } => {
+                asked & compare::<S>(comparison, read(block, cache, &self.program.sensors[sensor], asked), block.floats(bound))
+            }
             _ => joined(block, cache, self, condition, asked),
         }
     }
 }
 
+/// Runs the steps that lead to a root, and gives all registers.
+#[inline(never)]
 #[simd]
-fn prepare<S: Simd>(simd: S, program: &Program, registers: &mut Registers<S>) {
-    let Registers { values, known, .. } = registers;
+fn values_for<'a, S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, evaluator: &'a mut Evaluator<S>, root: &Root, asked: Mask<S>) -> &'a [Floats<S>] {
+    let (program, registers) = (evaluator.program, evaluator.registers(block.simd));
+    run(block, cache, program, registers, root.steps.clone(), asked);
+    &registers.values
+}
+
+/// Registers that hold a program's constants.
+#[inline(never)]
+#[simd]
+fn prepared<S: Simd>(simd: S, program: &Program) -> Box<Registers<S>> {
+    let kept = POOL.with_borrow_mut(Vec::pop).and_then(|kept| kept.downcast().ok());
+    let mut registers = kept.unwrap_or_else(|| Box::new(Registers { values: Vec::new(), known: Vec::new(), buffer: TotalBuffer::default() }));
+    let Registers { values, known, .. } = &mut *registers;
     values.resize(values.len().max(program.registers), Floats::<S>::splat(simd, 0.0));
     for &(id, number) in &program.constants {
         values[id as usize] = Floats::<S>::splat(simd, number);
     }
-    known.clear();
     known.resize(program.nodes, 0);
+    registers
 }
 
 #[inline(never)]
@@ -156,6 +173,7 @@ fn joined<S: Simd>(
     let mut open = asked;
     match condition {
         Condition::Test(root) => asked & holds::<S>(evaluator.number(block, cache, root, asked)),
+        Condition::Against { .. } => evaluator.holds(block, cache, condition, asked),
         Condition::Not(inner) => asked & !evaluator.holds(block, cache, inner, asked),
         Condition::All(parts) => {
             for part in parts {

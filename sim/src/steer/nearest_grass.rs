@@ -10,7 +10,7 @@ use crate::life::grazing::GrassView;
 use crate::math::simd::{Floats, Ints, Mask, Vec2, WIDEST, first_lanes, lanes_of, load};
 use crate::model::passes::Cone;
 
-/// The cells along a side of a window. A row of it fits into a byte.
+/// The cells along a side of a window.
 const WINDOW: u32 = 7;
 
 /// Grass counts only within `sight`.
@@ -83,9 +83,9 @@ fn nearest_in_window<S: Simd>(block: &Block<S>, grass: &GrassView, wanted: Mask<
         let (first, wrapped) = (columns.first[lane] as usize, columns.wrapped[lane]);
         for (green, start) in green.iter_mut().zip(&starts) {
             let (start, green) = (start[lane] as usize, &mut green[lane % WIDEST]);
-            *green = grass.green_bits(simd, start + first, block.fed) << wrapped;
+            *green = grass.green_bits(start + first, block.fed) << wrapped;
             if wrapped > 0 {
-                *green |= grass.green_bits(simd, start, block.fed) & ((1 << wrapped) - 1);
+                *green |= grass.green_bits(start, block.fed) & ((1 << wrapped) - 1);
             }
         }
     }
@@ -115,7 +115,7 @@ fn nearest_green_cell<S: Simd>(
     let (columns, rows) = (grass.stretches(0, point[0], radius), grass.stretches(1, point[1], radius));
     let (mut least, mut best) = (block.floats(f32::INFINITY), Ints::<S>::splat(simd, 0));
     for columns in columns {
-        for first in columns.clone().step_by(Floats::<S>::LEN.min(8)) {
+        for first in columns.clone().step_by(Floats::<S>::LEN) {
             let steps = Ints::<S>::from_fn(simd, |lane| lane as u32) + first as u32;
             let x = grass.space.fold(Vec2::<S> { x: grass.middles::<S>(0, steps) - point[0], y: block.floats(0.0) }).x;
             let inside = first_lanes(simd, columns.end - first);
@@ -127,7 +127,7 @@ fn nearest_green_cell<S: Simd>(
                     };
                     let (square, cells): (Floats<S>, _) = (d.square(), steps + (row * width) as u32);
                     let is_nearer = square.simd_lt(least) | (square.simd_eq(least) & cells.simd_lt(best));
-                    let green = Mask::<S>::from_bitmask(simd, grass.green_bits(simd, row * width + first, block.fed).into());
+                    let green = Mask::<S>::from_bitmask(simd, grass.green_bits(row * width + first, block.fed).into());
  let counts = inside & green & view.contains(d, square);
                     (least, best) =
                         ((counts & is_nearer).select(square, least), (counts & is_nearer).select(cells, best));

@@ -41,6 +41,7 @@ pub fn choose<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, evaluator: 
             Some(index) => {
                 let rule = &species.rules[index];
                 let followers = match &rule.when {
+                    Some(when) if evaluator.is_ruled_out(block, when) => continue,
                     Some(when) => evaluator.holds(block, cache, when, undecided),
                     None => undecided,
                 };

@@ -17,6 +17,9 @@ use crate::model::{Model, Species};
 use crate::solid::Solids;
 use crate::steer::Scene;
 
+/// A bit for each species.
+pub const EVERY_SPECIES: u32 = u32::MAX;
+
 /// What of a world is indexed.
 pub struct Contents<'a> {
     pub model: &'a Model,
@@ -68,7 +71,8 @@ pub struct Scratch {
     pub player_bites: Vec<AtomicU32>,
     /// For each cell of grass, as [`GrassView`] has them.
     pub claims: Vec<AtomicU64>,
-    pub claimed: Vec<AtomicU64>,
+    pub green: Vec<u64>,
+    pub ungrazed: Vec<AtomicU64>,
     /// For each species, as a [`Scene`] has them.
     pub fed_energies: Vec<Vec<f32>>,
     /// For each boid of each species, a bit for each variable that has yet to start.
@@ -94,25 +98,26 @@ impl Scratch {
     /// Indexes of its own, for looking at a world without running it.
     pub fn of(contents: &Contents) -> Self {
         let mut scratch = Self::default();
-        scratch.index(contents);
+        scratch.note_grass(contents.grass, contents.vectors);
+        scratch.index(contents, EVERY_SPECIES);
         scratch
     }
 
-    /// Indexes the boids where they are now.
-    pub fn index(&mut self, contents: &Contents) {
-        self.fit(contents);
-        self.sort(contents);
+        /// Indexes the boids where they are now, for each species that has a bit in `wanted`. The others' must not be read.
+    pub fn index(&mut self, contents: &Contents, wanted: u32) {
+        self.fit(contents, wanted);
+        self.sort(contents, wanted);
     }
 
-    pub fn sort(&mut self, contents: &Contents) {
-        for (index, flock) in self.flocks.iter_mut().zip(contents.flocks) {
-            index.sort(&flock.boids, &flock.columns, contents.vectors);
+    pub fn sort(&mut self, contents: &Contents, wanted: u32) {
+        for (at, flock) in contents.flocks.iter().enumerate().filter(|(at, _)| wanted >> at & 1 == 1) {
+            self.flocks[at].sort(&flock.boids, &flock.columns, contents.vectors);
         }
     }
 
-    /// Lays a grid over each species, and indexes the food and obstacles if they have changed.
-    pub fn fit(&mut self, contents: &Contents) {
-        let &Contents { model: &Model { space, ref species, .. }, flocks, food, obstacles, grass, vectors, .. } =
+    /// Lays a grid over each `wanted` species, and indexes the food and obstacles if they have changed.
+    pub fn fit(&mut self, contents: &Contents, wanted: u32) {
+let &Contents { model: &Model { space, ref species, .. }, flocks, food, obstacles, grass, vectors, .. } =
             contents;
         let skips_gaps = contents.arithmetic.skips_gaps;
         self.flocks.resize_with(species.len(), Index::default);
@@ -121,10 +126,9 @@ impl Scratch {
         self.chosen.resize_with(species.len(), Vec::new);
         let grazed = grass.filter(|_| species.iter().any(Species::grazes));
         self.claims.resize_with(grazed.map_or(0, |grass| grass.bare.len()), AtomicU64::default);
-        self.claimed.resize_with(grazed.map_or(0, |grass| grass.bare.len() / 64 + 2), AtomicU64::default);
         let anticipated = species.iter().any(|species| species.anticipation > 0.0);
         let population = flocks.iter().map(Flock::len).sum();
-        for (at, flock) in flocks.iter().enumerate() {
+        for (at, flock) in flocks.iter().enumerate().filter(|(at, _)| wanted >> at & 1 == 1) {
             self.flocks[at].summed_area.take(&flock.boids, population, space);
             let radius = species[at].index_radius(at, species[at].extremes(&flock.columns));
             self.flocks[at].fit(&flock.boids, radius, space, skips_gaps, vectors);
@@ -156,9 +160,9 @@ impl Scratch {
 
     /// What boids see, once it has been fitted and sorted.
     pub fn scene<'a>(&'a self, model: &'a Model, grass: Option<&'a GrassCells>, context: TickContext) -> Scene<'a> {
-        let Self { flocks, fastest, food, obstacles, largest_obstacle, claims, claimed, .. } = self;
+        let Self { flocks, fastest, food, obstacles, largest_obstacle, claims, green, ungrazed, .. } = self;
         let TickContext { rng, seed, tick, ties, arithmetic } = context;
-        let grass = grass.map(|grass| GrassView { grass, claims, claimed, space: model.space });
+        let grass = grass.map(|grass| GrassView { grass, claims, green, ungrazed, space: model.space });
         Scene {
             model,
             rng,

@@ -14,10 +14,10 @@ use rayon::prelude::*;
 
 use super::World;
 use super::game::Game;
-use super::scratch::{Scratch, TickContext};
+use super::scratch::{EVERY_SPECIES, Scratch, TickContext};
 use crate::cancel::CancelToken;
 use crate::index::particles::ParticlesMut;
-use crate::math::simd::{Floats, WIDEST, store};
+use crate::math::simd::{Floats, Ints, WIDEST, store};
 use crate::model::Species;
 use crate::steer;
 use crate::steer::added_forces::Forces;
@@ -91,9 +91,10 @@ impl World {
         }
         let mut scratch = self.scratch.take().unwrap_or_default();
         scratch.player_bites.resize_with(self.game.players.len(), AtomicU32::default);
-        scratch.fit(&self.contents());
+        scratch.note_grass(self.grass.as_ref(), self.vectors.0);
+        scratch.fit(&self.contents(), EVERY_SPECIES);
         finished(Phase::Fitting);
-        scratch.sort(&self.contents());
+        scratch.sort(&self.contents(), EVERY_SPECIES);
         finished(Phase::Sorting);
         self.claim_grass(&scratch, cancel);
         self.feed_first(&mut scratch, cancel);
@@ -279,8 +280,8 @@ fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: NextState) -> f32 {
     let end = first + id.len();
     let mut cache = SensorCache::new(&Block::load(simd, scene, species, first, 1));
     let compiled = &scene.model.species[species];
-    let mut cost = Evaluator::new(simd, &compiled.feeding_program);
-    let mut evaluator = Evaluator::new(simd, &compiled.steering_program);
+    let mut cost = Evaluator::new(&compiled.feeding_program);
+    let mut evaluator = Evaluator::new(&compiled.steering_program);
     let mut stride = Floats::<S>::splat(simd, 0.0);
     let mut at = first;
     let mut row_end = first;
@@ -293,10 +294,13 @@ fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: NextState) -> f32 {
         cache.forget();
         evaluator.forget();
         steer::feed(&mut block, &mut cache, &mut cost, |slot, food| steering.count_bite(slot, food));
-        block.scene = steering.fed_scene.as_ref().unwrap_or(scene);
+        if let Some(fed_scene) = &steering.fed_scene {
+            block.scene = fed_scene;
+        }
         let Choice { rule, matched, sum } = steer::choose(&block, &mut cache, &mut evaluator);
         let sum = steering.forces.added_to(&block, sum);
-        let (p, v) = steer::moved(&block, steer::new_velocity(&block, sum.limit(block.max_force)));
+        let force = if compiled.max_force.most.is_finite() { sum.limit(block.max_force) } else { sum };
+        let (p, v) = steer::moved(&block, steer::new_velocity(&block, force));
         if block.species.hunted {
             stride = block.live.select(stride.max(scene.model.space.fold(p - block.p).square()), stride);
         }
@@ -311,17 +315,31 @@ fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: NextState) -> f32 {
             store(block.energy, energy, place);
         }
         if let Some(columns) = &mut variables {
-            for (variable, column) in compiled.variables.iter().zip(columns) {
-                store(steer::next_value(&block, &mut cache, &mut evaluator, variable, matched), column, place);
-            }
+                        store_variables(&block, &mut cache, &mut evaluator, matched, columns, place);
         }
-        match rules.get_mut(place..place + Floats::<S>::LEN) {
+match rules.get_mut(place..place + Floats::<S>::LEN) {
             Some(whole) => whole.iter_mut().zip(rule.as_slice()).for_each(|(slot, rule)| *slot = *rule as u8),
             None => rules[place..].iter_mut().zip(rule.as_slice()).for_each(|(slot, rule)| *slot = *rule as u8),
         }
         at += count;
     }
     stride.reduce_max().sqrt()
+}
+
+/// Writes what a block's variables become into their `columns`, from `place` on.
+#[inline(never)]
+#[simd]
+fn store_variables<S: Simd>(
+    block: &Block<S>,
+    cache: &mut SensorCache<S>,
+    evaluator: &mut Evaluator<S>,
+    matched: Ints<S>,
+    columns: &mut [&mut [f32]],
+    place: usize,
+) {
+    for (variable, column) in block.species.variables.iter().zip(columns) {
+        store(steer::next_value(block, cache, evaluator, variable, matched), column, place);
+    }
 }
 
 /// Writes the energy after feeding of the boids from slot `first` on.
@@ -335,7 +353,7 @@ fn feed_rows<S: Simd>(
     energies: &mut [f32],
     cancel: &CancelToken,
 ) {
-    let mut cost = Evaluator::new(simd, &scene.model.species[species].feeding_program);
+    let mut cost = Evaluator::new(&scene.model.species[species].feeding_program);
     let (mut at, end) = (first, first + energies.len());
     while at < end && !cancel.is_canceled() {
         let count = Floats::<S>::LEN.min(scene.flocks[species].row_of(at).end.min(end) - at);

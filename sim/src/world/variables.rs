@@ -74,7 +74,9 @@ impl World {
     /// Gives each variable that is [`UNSTARTED`] its `start`, between ticks.
     pub(crate) fn start_variables(&mut self) {
         if self.has_variables_to_start() {
-            self.start_variables_in(&mut Scratch::default(), self.context());
+            let mut scratch = Scratch::default();
+            scratch.note_grass(self.grass.as_ref(), self.vectors.0);
+            self.start_variables_in(&mut scratch, self.context());
         }
     }
 
@@ -110,7 +112,7 @@ impl World {
     fn start_variable(&mut self, species: usize, nth: usize, scratch: &mut Scratch, context: TickContext) {
         let variable = &self.model.species[species].variables[nth];
         if variable.start.program.searches() {
-            scratch.index(&self.contents());
+            scratch.index(&self.contents(), variable.start.program.species_searched(species));
         }
         let mut starts = std::mem::take(&mut scratch.starts);
         starts.resize(self.flocks[species].len(), 0.0);
