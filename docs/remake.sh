@@ -61,7 +61,7 @@ trails="--look exposure --opacity 0.85"
     picture swarmalators --ticks 1200 --fade 25 --set world.width=880 --set world.height=550 \
         --set 'species.dancers.start_area=[240,75,640,475]' --set species.dancers.size=22
     picture epidemic --ticks 260 --set species.people.count=700 --set world.width=640 --set world.height=400
-    picture fireflies --ticks 252
+    picture fireflies --ticks 254
     picture startle --ticks 322 --set species.fish.size=24 --set species.fish.count=1300 --set species.fish.start_radius=420
     picture lanes --ticks 2500 --set species.walkers.size=20
     picture particle_life --ticks 700 --set species.particles.size=12

@@ -78,12 +78,12 @@ test("a formula is completed as it is typed, and a mistake is marked in the box"
   const box = tab.getByLabel(/^Formula/);
   const formulaIs = (text) => untilScenario(text, (it) => it.species[species].behaviors.force.formula === text);
   await box.fill("");
-    for (const start of ["ste", "me", species.slice(0, 2)]) {
+  for (const start of ["ste", "me", species.slice(0, 2)]) {
     await box.pressSequentially(start);
     await box.press("Tab");
   }
   await box.pressSequentially(", 50, other.d");
-assert.deepEqual(await tab.getByRole("listbox").getByRole("option").allInnerTexts(), [
+  assert.deepEqual(await tab.getByRole("listbox").getByRole("option").allInnerTexts(), [
     "other.distance",
     "other.direction",
   ]);

@@ -9,7 +9,7 @@ use crate::marks::{Area, Mark, Outline, Text};
 /// The height of its letters, as a share of the picture's diagonal.
 const SIZE: f32 = 0.011;
 /// Smaller letters than this many pixels cannot be read, and a picture that small has no legend.
-const SMALLEST: f32 = 5.0;
+const SMALLEST: f32 = 7.0;
 
 /// A line for each species that is colored by its rules or by a variable, in the lower left corner of `area`.
 pub fn marks(world: &World, [low, high]: Area, colors: &Colors) -> Vec<Mark> {

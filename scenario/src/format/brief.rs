@@ -37,7 +37,11 @@ fn write_table(text: &mut String, path: &str, table: &Table) {
                 later.extend(items.iter().filter_map(Value::as_table).map(|inner| (key.clone(), 2, inner)));
             }
             Value::Array(items) if items.iter().any(Value::is_table) && is_long(value) => {
-                _ = writeln!(text, "{key} = [\n{}]", String::from_iter(items.iter().map(|item| format!("  {item},\n"))));
+                _ = writeln!(
+                    text,
+                    "{key} = [\n{}]",
+                    String::from_iter(items.iter().map(|item| format!("  {item},\n")))
+                );
             }
             _ => _ = writeln!(text, "{key} = {value}"),
         }

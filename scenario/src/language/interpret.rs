@@ -132,7 +132,11 @@ impl Node<Symbol> {
             NodeKind::Call(function, arguments) => {
                 // A formula is worked out in every tick, which must not allocate.
                 let mut values = [arguments[0].interpret(with); MOST_ARGUMENTS];
-                values.iter_mut().zip(arguments).skip(1).for_each(|(value, argument)| *value = argument.interpret(with));
+                values
+                    .iter_mut()
+                    .zip(arguments)
+                    .skip(1)
+                    .for_each(|(value, argument)| *value = argument.interpret(with));
                 call(with, *function, &values[..arguments.len()])
             }
             NodeKind::Chain(first, rest) => rest.iter().fold(first.interpret(with), |left, (operator, right)| {

@@ -105,7 +105,9 @@ fn a_brief_file_is_the_same_scenario_without_its_defaults() {
     let full = built_in("reynolds").set("species.birds.behaviors.cohesion.scale", json!(1)).unwrap();
     let brief = full.to_brief_toml();
     assert!(
-        brief.contains("world = { width = 2000, height = 2000 }\n") && brief.contains("scale = 1\n") && !brief.contains("view_angle"),
+        brief.contains("world = { width = 2000, height = 2000 }\n")
+            && brief.contains("scale = 1\n")
+            && !brief.contains("view_angle"),
         "{brief}"
     );
 }

@@ -35,7 +35,11 @@ fn each_slip_is_met_with_its_place_and_its_fix() {
         ("traits.bold.start = 1\nboids = [{ x = 1, y = 1, traits.bold = 2 }]", "boids.0.traits.bold", "Give 1 to 1"),
         ("start_area = [9, 9, 1, 1]", "start_area", "left, top, right and bottom"),
         (&format!("{hunter}'target.energy' }}"), "catching.success", "its target has no `energy`"),
-        (&format!("{hunter}'target.bold' }}"), "catching.success", "a trait or variable of each species that it catches"),
+        (
+            &format!("{hunter}'target.bold' }}"),
+            "catching.success",
+            "a trait or variable of each species that it catches",
+        ),
         ("[grass]\ncell = 0.5\nregrow = 9", "grass.cell", "Give 0.81 or more"),
         ("[groups]\nall = ['pray']", "groups.all.0", "Did you mean `prey`?"),
         ("[groups]\nprey = ['prey']", "groups.prey", "Give the group another"),

@@ -67,17 +67,20 @@ impl Grid {
         space: Space,
         skips_gaps: bool,
     ) -> Self {
-                let bulk_of = |axis: usize| Extent::of_bulk(count, |at| coordinate(axis, at), bounds[0][axis], bounds[1][axis]);
+        let bulk_of = |axis: usize| Extent::of_bulk(count, |at| coordinate(axis, at), bounds[0][axis], bounds[1][axis]);
         // An array's `map` would copy each of these large values several times.
         let bulk = [bulk_of(0), bulk_of(1)];
-// Where there are enough items to fill the bounds a radius apart, the cells are as small as they need to be.
+        // Where there are enough items to fill the bounds a radius apart, the cells are as small as they need to be.
         let [width, height] = [0, 1].map(|axis| bounds[1][axis] - bounds[0][axis]);
         let is_sparse = width * height > radius * radius * count as f32;
-                if skips_gaps && is_sparse && let Some(closed) = Extent::without_gaps(count, &coordinate, &bulk) {
+        if skips_gaps
+            && is_sparse
+            && let Some(closed) = Extent::without_gaps(count, &coordinate, &bulk)
+        {
             return Self::new(closed, bounds, count, radius, space);
         }
         Self::new(bulk, bounds, count, radius, space)
-}
+    }
 
     /// One cell over the whole world.
     pub fn whole(space: Space) -> Self {

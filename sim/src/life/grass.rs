@@ -48,7 +48,7 @@ impl World {
     }
 
     /// The grass's part of step 7. The cells that were claimed were grazed in this tick.
-        pub(crate) fn regrow(&mut self, Scratch { claims, green, ungrazed, .. }: &mut Scratch) {
+    pub(crate) fn regrow(&mut self, Scratch { claims, green, ungrazed, .. }: &mut Scratch) {
         let Some(grass) = &mut self.grass else { return };
         for (word, (green, ungrazed)) in green.iter().zip(ungrazed).enumerate() {
             let mut bits = *green ^ *ungrazed.get_mut();

@@ -44,7 +44,7 @@ impl GrassView<'_> {
         self.step(1, y) * self.dimensions()[0] + self.step(0, x)
     }
 
-        /// The column and the row of the point in each lane.
+    /// The column and the row of the point in each lane.
     #[inline(always)]
     pub fn steps_at<S: Simd>(&self, p: Vec2<S>) -> [Ints<S>; 2] {
         let GrassCells { cell, columns, rows, .. } = *self.grass;
@@ -65,14 +65,14 @@ impl GrassView<'_> {
         self.dimensions().map(|count| count as f32 * self.grass.cell) == self.space.size
     }
 
-/// [`GrassView::middle`], in each lane.
+    /// [`GrassView::middle`], in each lane.
     #[inline(always)]
     pub fn middles<S: Simd>(&self, axis: usize, steps: Ints<S>) -> Floats<S> {
         let start = steps.bitcast::<S::i32s>().to_float::<Floats<S>>() * self.grass.cell;
         (start + (start + self.grass.cell).min(self.space.size[axis])) / 2.0
     }
 
-            /// [`GrassView::is_green`], as a bit for each of the 32 cells from `first` on.
+    /// [`GrassView::is_green`], as a bit for each of the 32 cells from `first` on.
     #[inline(always)]
     pub fn green_bits(&self, first: usize, fed: bool) -> u32 {
         let word = first / 64;
@@ -83,13 +83,13 @@ impl GrassView<'_> {
         ((u128::from(high) << 64 | u128::from(low)) >> (first % 64)) as u32
     }
 
-/// Enters a boid of this `rank` in the draw for a cell.
+    /// Enters a boid of this `rank` in the draw for a cell.
     pub fn claim(&self, cell: usize, rank: u64) {
         self.claims[cell].fetch_max(rank, Relaxed);
         self.ungrazed[cell / 64].fetch_and(!(1 << (cell % 64)), Relaxed);
     }
 
-        /// The center of the cell in each lane.
+    /// The center of the cell in each lane.
     #[inline(always)]
     pub fn centers<S: Simd>(&self, cells: Ints<S>) -> Vec2<S> {
         // With a million cells at most, the half keeps a rounded quotient in its row.
@@ -98,7 +98,7 @@ impl GrassView<'_> {
         Vec2 { x: self.middles::<S>(0, cells - rows * self.grass.columns), y: self.middles::<S>(1, rows) }
     }
 
-/// Whether a cell is green, before this tick's grazing or once all have `fed`.
+    /// Whether a cell is green, before this tick's grazing or once all have `fed`.
     pub fn is_green(&self, cell: usize, fed: bool) -> bool {
         (if fed { self.ungrazed[cell / 64].load(Relaxed) } else { self.green[cell / 64] }) >> (cell % 64) & 1 == 1
     }

@@ -121,7 +121,8 @@ impl World {
         let events = || (0..self.flocks.len()).filter_map(|species| Some((species, event(species)?)));
         scratch.chosen.iter_mut().for_each(Vec::clear);
         let searching = events().filter(|(_, event)| event.program.searches());
-        if let wanted @ 1.. = searching.fold(0, |bits, (species, event)| bits | event.program.species_searched(species)) {
+        if let wanted @ 1.. = searching.fold(0, |bits, (species, event)| bits | event.program.species_searched(species))
+        {
             scratch.index(&self.contents(), wanted);
         }
         for (species, event) in events() {

@@ -57,7 +57,11 @@ pub struct Expression {
 pub enum Condition {
     Test(Root),
     /// One of the program's `sensors` against a known number. Most tests are such, and need no registers.
-    Against { sensor: usize, comparison: Comparison, bound: f32 },
+    Against {
+        sensor: usize,
+        comparison: Comparison,
+        bound: f32,
+    },
     Not(Box<Condition>),
     All(Vec<Condition>),
     Any(Vec<Condition>),
@@ -88,6 +92,16 @@ pub struct TotalPass {
     pub accumulators: Vec<(u32, f32)>,
     /// About the work for one neighbor, in additions.
     pub effort: f32,
+    /// The same folds, if they can do without the steps.
+    pub plain: Option<PlainSums>,
+}
+
+/// The registers of folds that only count the neighbors, and add up their offsets and up to two columns. One that is not
+/// wanted is a spare one.
+pub struct PlainSums {
+    pub count: u32,
+    pub offsets: [u32; 2],
+    pub columns: Vec<(NeighborInput, u32)>,
 }
 
 /// A step of a total, which is run over a batch of neighbors. It names a batch by its first register.
@@ -142,7 +156,10 @@ impl Program {
     /// A bit for the species `own`, whose program it is, and for each that it looks at.
     pub fn species_searched(&self, own: usize) -> u32 {
         let of_sensors = self.sensors.iter().filter_map(|sensor| match *sensor {
-            Sensor::Distance(target, _) | Sensor::Offset(target, _) | Sensor::Sees(target) | Sensor::Within(target, _) => Some(target),
+            Sensor::Distance(target, _)
+            | Sensor::Offset(target, _)
+            | Sensor::Sees(target)
+            | Sensor::Within(target, _) => Some(target),
             _ => None,
         });
         let targets = of_sensors.chain(self.passes.iter().map(|pass| pass.among));
@@ -210,7 +227,9 @@ impl<'a> ProgramBuilder<'a> {
 
     fn against(&self, test: NodeId) -> Option<Condition> {
         let (side, comparison, bound) = match self.graph.node(test) {
-            Node::Apply(Operation::Compare(comparison), [left, right, _]) => (left, comparison, self.graph.known(right)?),
+            Node::Apply(Operation::Compare(comparison), [left, right, _]) => {
+                (left, comparison, self.graph.known(right)?)
+            }
             _ => (test, Comparison::NotEqual, 0.0),
         };
         let Node::Sensor(sensor) = self.graph.node(side) else { return None };
@@ -229,7 +248,12 @@ impl<'a> ProgramBuilder<'a> {
             Node::Sensor(index) if let Sensor::Column(column) = self.graph.sensors[index as usize] => Some(column),
             _ => None,
         };
-        ids.map(|id| Root { steps: steps.clone(), register: id as usize, known: self.graph.known(id), column: column(id) })
+        ids.map(|id| Root {
+            steps: steps.clone(),
+            register: id as usize,
+            known: self.graph.known(id),
+            column: column(id),
+        })
     }
 
     fn schedule(&mut self, wanted: Vec<NodeId>) -> Range<usize> {
@@ -345,13 +369,32 @@ impl<'a> ProgramBuilder<'a> {
                 Fold::Count | Fold::Sum => {}
             }
         }
+        let plain = plain_sums(graph, &folds, spare);
         let (among, radius) = graph.neighborhoods[neighborhood];
         let (inputs, batches) = (self.schedule(own), batches as usize);
         (
-            TotalPass { among, radius, inputs, batches, columns, spread, steps, accumulators, effort: work },
+            TotalPass { among, radius, inputs, batches, columns, spread, steps, accumulators, effort: work, plain },
             rows.next as usize,
         )
     }
+}
+
+/// Each of the `folds` is its register, its kind, its gate and its term.
+fn plain_sums(graph: &Graph, folds: &[(NodeId, Fold, NodeId, NodeId)], spare: u32) -> Option<PlainSums> {
+    use NeighborInput::{Column, Energy, Offset, Square, Velocity};
+    let mut sums = PlainSums { count: spare, offsets: [spare; 2], columns: Vec::new() };
+    for &(register, fold, gate, term) in folds {
+        match (fold, graph.node(term)) {
+            _ if graph.node(gate) != Node::Neighbor(Square) => return None,
+            (Fold::Count, _) => sums.count = register,
+            (Fold::Sum, Node::Neighbor(Offset(axis))) => sums.offsets[usize::from(axis)] = register,
+            (Fold::Sum, Node::Neighbor(input @ (Velocity(_) | Energy | Column(_)))) => {
+                sums.columns.push((input, register))
+            }
+            _ => return None,
+        }
+    }
+    (sums.columns.len() <= 2).then_some(sums)
 }
 
 /// Hands out batches of registers, by a linear scan.

@@ -29,7 +29,7 @@ pub fn force<S: Simd>(
     asked: Mask<S>,
 ) -> Vec2<S> {
     match block.species.behaviors[behavior].behavior {
-                Behavior::Flock { pass, role, response, include_self } => {
+        Behavior::Flock { pass, role, response, include_self } => {
             let has_rules = block.species.rules.len() > 1;
             if has_rules && cache.flocking[role as usize].0 == Some(behavior) {
                 return cache.flocking[role as usize].1;
@@ -40,7 +40,7 @@ pub fn force<S: Simd>(
             }
             force
         }
-Behavior::Chase { target, in_sight, away, predict, slowing_radius } => {
+        Behavior::Chase { target, in_sight, away, predict, slowing_radius } => {
             chase(block, &aim(block, cache, target, in_sight, asked), away, predict, slowing_radius)
         }
         Behavior::Wander { ahead, radius } => {
@@ -118,7 +118,7 @@ pub fn aim<S: Simd>(
     let best = cache.nearest(block, target, asked, limit, cone);
     let within = if in_sight { block.sight * block.sight } else { block.floats(f32::INFINITY) };
     let found = asked & best.square.simd_lt(within);
-        let (mut point, listed) = match (target, &block.scene.grass) {
+    let (mut point, listed) = match (target, &block.scene.grass) {
         (Target::Goal, _) => (block.goal().0, block.nobody()),
         (Target::Grass, Some(grass)) => (grass.centers(best.slot).or(found, block.p), block.nobody()),
         _ => (block.p, found),
@@ -127,7 +127,7 @@ pub fn aim<S: Simd>(
     for lane in lanes_of(listed) {
         let slot = best.slot[lane] as usize;
         let items = if target == Target::Food { IndexId::Food } else { IndexId::Species(best.species[lane] as usize) };
-let items = &block.scene.index(items).items;
+        let items = &block.scene.index(items).items;
         (point.x[lane], point.y[lane]) = (items.x[slot], items.y[slot]);
         (velocity.x[lane], velocity.y[lane]) = (items.vx[slot], items.vy[slot]);
     }

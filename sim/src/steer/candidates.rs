@@ -106,6 +106,23 @@ impl<S: Simd> RegionFilter<S> {
         let gap = d - self.half;
         Vec2::<S> { x: gap.x.max(0.0), y: gap.y.max(0.0) }.square().simd_le(self.square)
     }
+
+    /// Visits the slots of a span whose items pass.
+    #[inline(always)]
+    pub fn each_in(
+        &self,
+        block: &Block<S>,
+        index: &Index,
+        Span { slots, folded }: Span,
+        visit: &mut impl FnMut(usize),
+    ) {
+        for at in slots.clone().step_by(Floats::<S>::LEN) {
+            let points = Vec2 { x: load(block.simd, &index.items.x, at), y: load(block.simd, &index.items.y, at) };
+            for lane in lanes_of(self.passes(points, folded) & first_lanes(block.simd, slots.end - at)) {
+                visit(at + lane);
+            }
+        }
+    }
 }
 
 /// Visits the slots of an index whose items are in the region, and hardly any beyond.
@@ -116,14 +133,7 @@ pub fn each_within<S: Simd>(block: &Block<S>, index: &Index, region: &Region, mu
         &region.area,
         region.radius,
         #[inline(always)]
-        |Span { slots, folded }| {
-            for at in slots.clone().step_by(Floats::<S>::LEN) {
-                let points = Vec2 { x: load(block.simd, &index.items.x, at), y: load(block.simd, &index.items.y, at) };
-                for lane in lanes_of(filter.passes(points, folded) & first_lanes(block.simd, slots.end - at)) {
-                    visit(at + lane);
-                }
-            }
-        },
+        |span| filter.each_in(block, index, span, &mut visit),
     );
 }
 

@@ -13,6 +13,7 @@ use flockd_scenario::language::Comparison;
 use super::block::Block;
 use super::cache::SensorCache;
 use super::nearest::is_clear;
+use super::plain_sums::add_plain_sums;
 use super::sensors::read;
 use super::totals::{TotalBuffer, run_pass};
 use crate::math::operations::{Single, apply, compare, holds};
@@ -37,7 +38,7 @@ struct Registers<S: Simd> {
 /// A program, and what it has found out about one block.
 pub struct Evaluator<'a, S: Simd> {
     program: &'a Program,
-        /// They are taken from the pool when they are first needed.
+    /// They are taken from the pool when they are first needed.
     registers: Option<Box<Registers<S>>>,
     /// Whether what they know is of another block.
     is_stale: bool,
@@ -52,7 +53,7 @@ impl<S: Simd> Drop for Evaluator<'_, S> {
 }
 
 impl<'a, S: Simd> Evaluator<'a, S> {
-        #[inline(always)]
+    #[inline(always)]
     pub fn new(program: &'a Program) -> Self {
         Self { program, registers: None, is_stale: true }
     }
@@ -91,7 +92,13 @@ impl<'a, S: Simd> Evaluator<'a, S> {
 
     /// The same for two numbers that were compiled together.
     #[inline(always)]
-    pub fn vector(&mut self, block: &Block<S>, cache: &mut SensorCache<S>, [x, y]: &[Root; 2], asked: Mask<S>) -> Vec2<S> {
+    pub fn vector(
+        &mut self,
+        block: &Block<S>,
+        cache: &mut SensorCache<S>,
+        [x, y]: &[Root; 2],
+        asked: Mask<S>,
+    ) -> Vec2<S> {
         let values = values_for(block, cache, self, x, asked);
         Vec2 { x: values[x.register], y: values[y.register] }
     }
@@ -130,7 +137,12 @@ impl<'a, S: Simd> Evaluator<'a, S> {
         match condition {
             _ if asked.all_false() => asked,
             &Condition::Against { sensor, comparison, bound } => {
-                asked & compare::<S>(comparison, read(block, cache, &self.program.sensors[sensor], asked), block.floats(bound))
+                asked
+                    & compare::<S>(
+                        comparison,
+                        read(block, cache, &self.program.sensors[sensor], asked),
+                        block.floats(bound),
+                    )
             }
             _ => joined(block, cache, self, condition, asked),
         }
@@ -140,7 +152,13 @@ impl<'a, S: Simd> Evaluator<'a, S> {
 /// Runs the steps that lead to a root, and gives all registers.
 #[inline(never)]
 #[simd]
-fn values_for<'a, S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, evaluator: &'a mut Evaluator<S>, root: &Root, asked: Mask<S>) -> &'a [Floats<S>] {
+fn values_for<'a, S: Simd>(
+    block: &Block<S>,
+    cache: &mut SensorCache<S>,
+    evaluator: &'a mut Evaluator<S>,
+    root: &Root,
+    asked: Mask<S>,
+) -> &'a [Floats<S>] {
     let (program, registers) = (evaluator.program, evaluator.registers(block.simd));
     run(block, cache, program, registers, root.steps.clone(), asked);
     &registers.values
@@ -151,7 +169,9 @@ fn values_for<'a, S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, evaluat
 #[simd]
 fn prepared<S: Simd>(simd: S, program: &Program) -> Box<Registers<S>> {
     let kept = POOL.with_borrow_mut(Vec::pop).and_then(|kept| kept.downcast().ok());
-    let mut registers = kept.unwrap_or_else(|| Box::new(Registers { values: Vec::new(), known: Vec::new(), buffer: TotalBuffer::default() }));
+    let mut registers = kept.unwrap_or_else(|| {
+        Box::new(Registers { values: Vec::new(), known: Vec::new(), buffer: TotalBuffer::default() })
+    });
     let Registers { values, known, .. } = &mut *registers;
     values.resize(values.len().max(program.registers), Floats::<S>::splat(simd, 0.0));
     for &(id, number) in &program.constants {
@@ -223,7 +243,10 @@ fn run<S: Simd>(
                 if !pass.inputs.is_empty() {
                     run(block, cache, program, registers, pass.inputs.clone(), block.live);
                 }
-                run_pass(block, program, pass, &mut registers.values, &mut registers.buffer);
+                match pass.plain.as_ref().filter(|_| registers.buffer.counted.is_none()) {
+                    Some(sums) => add_plain_sums(block, program, pass, sums, &mut registers.values),
+                    None => run_pass(block, program, pass, &mut registers.values, &mut registers.buffer),
+                }
             }
             // These are never steps of a checked expression.
             Node::Constant(_) | Node::Neighbor(_) | Node::Finite(_) | Node::Fold { .. } => {

@@ -19,6 +19,7 @@ mod motion;
 mod nearest;
 mod nearest_grass;
 mod neighbors;
+mod plain_sums;
 mod rules;
 mod segment;
 mod sensors;

@@ -4,8 +4,9 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::block::{Block, View, area_of};
-use super::candidates::{Region, each_within};
+use super::candidates::{Region, RegionFilter, each_within};
 use super::nearest_grass::nearest_grass;
+use crate::index::Span;
 use crate::index::grid::Area;
 use crate::math::simd::{Floats, Ints, Mask, lanes_of};
 use crate::model::passes::Cone;
@@ -13,6 +14,8 @@ use crate::model::{IndexId, Target};
 
 /// With no more targets than this, trying all is quicker than the index.
 const FEW: usize = 8;
+/// With no more than this, and a limit that leaves most out, filtering all is.
+const SOME: usize = 32;
 /// What a search costs before its first candidate, in candidates.
 const OVERHEAD: f32 = 6.0;
 
@@ -112,6 +115,16 @@ fn search<S: Simd>(block: &Block<S>, target: IndexId, wanted: Mask<S>, limit: f3
     }
     let [width, height] = block.scene.model.space.size;
     let limit = limit.max(0.0).min(width + height);
+    if index.len <= SOME && limit < index.spacing {
+        let filter = RegionFilter::new(block, &Region { area: block.area, radius: limit });
+        let all = Span { slots: 0..index.len, folded: block.scene.model.space.wrap };
+        let mut visit = {
+            #[inline(always)]
+            |slot| consider(block, target, view, slot, &mut best)
+        };
+        filter.each_in(block, index, all, &mut visit);
+        return best;
+    }
     let mut open = wanted;
     let mut radius = limit.min(index.spacing.max((width + height) * 1e-5));
     while open.any_true() {

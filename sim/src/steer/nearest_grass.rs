@@ -54,7 +54,8 @@ impl<S: Simd> WindowSide<S> {
     fn around(steps: Ints<S>, count: u32, wraps: bool) -> Self {
         let first = steps.bitcast::<S::i32s>() - (WINDOW / 2) as i32;
         let last_start = (count - WINDOW) as i32;
-        let first = if wraps { first.simd_lt(0).select(first + count as i32, first) } else { first.max(0).min(last_start) };
+        let first =
+            if wraps { first.simd_lt(0).select(first + count as i32, first) } else { first.max(0).min(last_start) };
         Self { first: first.bitcast(), wrapped: (first - last_start).max(0).bitcast() }
     }
 
@@ -67,7 +68,12 @@ impl<S: Simd> WindowSide<S> {
 /// The squared distance and the number of the nearest green cell in view, of those in each boid's window. Of several at one
 /// distance, the lowest counts.
 #[inline(always)]
-fn nearest_in_window<S: Simd>(block: &Block<S>, grass: &GrassView, wanted: Mask<S>, view: &View<S>) -> (Floats<S>, Ints<S>) {
+fn nearest_in_window<S: Simd>(
+    block: &Block<S>,
+    grass: &GrassView,
+    wanted: Mask<S>,
+    view: &View<S>,
+) -> (Floats<S>, Ints<S>) {
     const SIDE: usize = WINDOW as usize;
     let (simd, width, [column, row]) = (block.simd, grass.grass.columns, grass.steps_at(block.p));
     let columns = WindowSide::<S>::around(column, width, grass.space.wrap);
@@ -128,7 +134,7 @@ fn nearest_green_cell<S: Simd>(
                     let (square, cells): (Floats<S>, _) = (d.square(), steps + (row * width) as u32);
                     let is_nearer = square.simd_lt(least) | (square.simd_eq(least) & cells.simd_lt(best));
                     let green = Mask::<S>::from_bitmask(simd, grass.green_bits(row * width + first, block.fed).into());
- let counts = inside & green & view.contains(d, square);
+                    let counts = inside & green & view.contains(d, square);
                     (least, best) =
                         ((counts & is_nearer).select(square, least), (counts & is_nearer).select(cells, best));
                 }

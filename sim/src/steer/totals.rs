@@ -10,7 +10,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::block::Block;
+use super::block::{Block, Scene};
 use super::candidates::{Region, RegionFilter};
 use super::nearest::wins_tie;
 use crate::index::Span;
@@ -118,6 +118,19 @@ pub fn run_pass<S: Simd>(
     }
 }
 
+/// What a total reads of each boid of a species, in the order of its index.
+#[inline(always)]
+pub fn neighbor_column<'a>(scene: &Scene<'a>, program: &Program, species: usize, input: NeighborInput) -> &'a [f32] {
+    let index = &scene.flocks[species];
+    let column = match input {
+        NeighborInput::Velocity(0) => Some(&index.items.vx),
+        NeighborInput::Velocity(_) => Some(&index.items.vy),
+        NeighborInput::Column(nth) => program.neighbor_columns[nth as usize][species].map(|it| &index.columns[it]),
+        _ => scene.energies(species),
+    };
+    column.unwrap_or(&index.items.x)
+}
+
 impl TotalBuffer {
     /// Adds those of up to [`CHUNK`] candidates that pass the filter.
     #[inline(always)]
@@ -148,15 +161,7 @@ impl TotalBuffer {
             len += kept.to_bitmask().count_ones() as usize;
         }
         for (&input, column) in pass.columns.iter().zip(&mut self.columns) {
-            let source = match input {
-                NeighborInput::Velocity(0) => Some(&index.items.vx),
-                NeighborInput::Velocity(_) => Some(&index.items.vy),
-                NeighborInput::Column(nth) => {
-                    program.neighbor_columns[nth as usize][species].map(|it| &index.columns[it])
-                }
-                _ => block.scene.energies(species),
-            };
-            let (source, mut len) = (source.unwrap_or(&index.items.x), self.len);
+            let (source, mut len) = (neighbor_column(block.scene, program, species, input), self.len);
             for at in slots.clone().step_by(lanes) {
                 let bits = kept_bits >> ((at - slots.start) % CHUNK) & ((1 << lanes) - 1);
                 let kept = load::<S, Floats<S>>(simd, source, at).compress(SimdMask::from_bitmask(simd, bits));

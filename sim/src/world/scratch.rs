@@ -103,7 +103,7 @@ impl Scratch {
         scratch
     }
 
-        /// Indexes the boids where they are now, for each species that has a bit in `wanted`. The others' must not be read.
+    /// Indexes the boids where they are now, for each species that has a bit in `wanted`. The others' must not be read.
     pub fn index(&mut self, contents: &Contents, wanted: u32) {
         self.fit(contents, wanted);
         self.sort(contents, wanted);
@@ -117,7 +117,7 @@ impl Scratch {
 
     /// Lays a grid over each `wanted` species, and indexes the food and obstacles if they have changed.
     pub fn fit(&mut self, contents: &Contents, wanted: u32) {
-let &Contents { model: &Model { space, ref species, .. }, flocks, food, obstacles, grass, vectors, .. } =
+        let &Contents { model: &Model { space, ref species, .. }, flocks, food, obstacles, grass, vectors, .. } =
             contents;
         let skips_gaps = contents.arithmetic.skips_gaps;
         self.flocks.resize_with(species.len(), Index::default);

@@ -315,9 +315,9 @@ fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: NextState) -> f32 {
             store(block.energy, energy, place);
         }
         if let Some(columns) = &mut variables {
-                        store_variables(&block, &mut cache, &mut evaluator, matched, columns, place);
+            store_variables(&block, &mut cache, &mut evaluator, matched, columns, place);
         }
-match rules.get_mut(place..place + Floats::<S>::LEN) {
+        match rules.get_mut(place..place + Floats::<S>::LEN) {
             Some(whole) => whole.iter_mut().zip(rule.as_slice()).for_each(|(slot, rule)| *slot = *rule as u8),
             None => rules[place..].iter_mut().zip(rule.as_slice()).for_each(|(slot, rule)| *slot = *rule as u8),
         }
