@@ -9,8 +9,9 @@ import json
 import os
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
+
+import tomllib
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -99,7 +100,7 @@ def morse(flockd: str | Path) -> None:
     ours = max(json.loads(subprocess.check_output(timing))[RATE] for _ in range(6))
     side = str(tomllib.loads(scenario.read_text())["world"]["width"])
     theirs = json.loads(subprocess.check_output([python, HERE / "morse.py", *states, side]))
-    print("| flockd | NumPy with a k-d tree | Numba with a cell list |\n|---|---|---|")
+    print("| flockd | NumPy with a k-d tree | the same, tuned | Numba with a cell list |\n|---|---|---|---|")
     print(f"| {' | '.join(f'{rate / 1e6:.3f}' for rate in (ours, *theirs.values()))} |", flush=True)
 
 

@@ -2,7 +2,7 @@
 
     python3 morse.py BEFORE.json AFTER.json SIDE
 
-The files are flockd's state before and after one tick. Each peer takes that whole tick, and must come to the same velocities.
+The files are flockd's state before and after one tick. Each peer takes that tick, and must reach the same velocities.
 """
 
 import json
@@ -20,8 +20,20 @@ Array = NDArray[np.floating]
 CA, LA, CR, LR, REACH, SPEED = 0.5, 20.0, 1.0, 10.0, 40.0, 3.0
 
 
-def tree_forces(p: Array, side: float) -> Array:
-    """It works each pair out once, and adds the result to both boids."""
+def plain_forces(p: Array, side: float) -> Array:
+    """As it is usually written. Each pair is worked out once, and added to both boids."""
+    i, j = KDTree(p, boxsize=side).query_pairs(REACH, output_type="ndarray").T
+    d = (p[j] - p[i] + side / 2) % side - side / 2
+    r = np.linalg.norm(d, axis=1, keepdims=True)
+    pull = d / r * (CA / LA * np.exp(-r / LA) - CR / LR * np.exp(-r / LR))
+    forces = np.zeros_like(p)
+    np.add.at(forces, i, pull)
+    np.add.at(forces, j, -pull)
+    return forces
+
+
+def tuned_forces(p: Array, side: float) -> Array:
+    """The same with an array for each axis, and with the quickest calls."""
     i, j = KDTree(p, boxsize=side, balanced_tree=False).query_pairs(REACH, output_type="ndarray").T
     dx, dy = (axis[j] - axis[i] for axis in np.ascontiguousarray(p.T))
     dx -= side * np.rint(dx / side)
@@ -75,14 +87,20 @@ def tick(forces: Callable[[Array, float], Array], p: Array, v: Array, side: floa
 
 def main() -> None:
     before, after = (
-        np.array([[boid[key] for key in ("x", "y", "vx", "vy")] for boid in json.loads(Path(file).read_text())["boids"]])
+        np.array(
+            [[boid[key] for key in ("x", "y", "vx", "vy")] for boid in json.loads(Path(file).read_text())["boids"]]
+        )
         for file in sys.argv[1:3]
     )
     side = float(sys.argv[3])
     # In the tree's own order neighbors are near in memory, as flockd's boids are.
     order = KDTree(before[:, :2]).indices
     rates = {}
-    for name, forces, kind in ("numpy", tree_forces, np.float64), ("numba", cell_forces, np.float32):
+    for name, forces, kind in (
+        ("plain", plain_forces, np.float64),
+        ("tuned", tuned_forces, np.float64),
+        ("numba", cell_forces, np.float32),
+    ):
         p, v = (np.ascontiguousarray(part, kind) for part in np.hsplit(before[order], 2))
         times = []
         for _ in range(6):

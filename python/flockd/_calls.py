@@ -191,7 +191,7 @@ class Calls(ABC):
         self._guide("forces", _checks.rows(ids, x=x, y=y))
 
     def set_variables(self, ids: ArrayLike, /, **variables: ArrayLike) -> None:
-        """Sets variables of living boids, all or none. Each has a number or a state's name for each boid, or one for all."""
+        """Sets variables of living boids, all or none. Each has a number or a state for each boid, or one for all."""
         listed = [int(id) for id in _checks.rows(ids)[:, 0]]
         columns = {name: _checks.values(name, given, len(listed)) for name, given in variables.items()}
         each = VALUES_IN_A_COMMAND // (1 + len(columns))

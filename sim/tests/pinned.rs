@@ -26,7 +26,7 @@ const PINNED: (u32, [(&str, &str); 17]) = (
         ("vicsek_1995", "55bd1e410530dba8"),
         ("swarmalators", "f41361661d84b237"),
         ("epidemic", "a6957934865680bb"),
-        ("lanes", "d7abe2e509c8d59d"),
+        ("lanes", "f556660a427b899e"),
         ("particle_life", "de2166bcee02a8f1"),
     ],
 );

@@ -106,7 +106,7 @@ fn a_brief_file_is_the_same_scenario_without_its_defaults() {
     let brief = full.to_brief_toml();
     assert!(
         brief.contains("world = { width = 2000, height = 2000 }\n")
-            && brief.contains("scale = 1\n")
+            && brief.contains("scale = 1,")
             && !brief.contains("view_angle"),
         "{brief}"
     );

@@ -42,7 +42,9 @@ fn polynomial<S: Simd, const N: usize>(x: Floats<S>, coefficients: [f32; N]) -> 
 #[inline(always)]
 fn scaled_exp<S: Simd>(rounded: Floats<S>, rest: Floats<S>) -> Floats<S> {
     // The polynomial is doubled and the power halved, so that the highest power still fits into a float.
-    let twice = polynomial::<S, _>(rest, [0.016_625_05, 0.083_780_62, 0.333_342_3, 0.999_984_6, 2.0, 2.0]);
+    // It is taken in pairs, after Estrin (1960), so that fewer operations wait for one another.
+    let (high, middle, low) = (rest * 0.016_625_05 + 0.083_780_62, rest * 0.333_342_3 + 0.999_984_6, rest + rest + 2.0);
+    let twice = (high * (rest * rest) + middle) * (rest * rest) + low;
     twice * ((rounded.bitcast::<Ints<S>>() + 126) << 23).bitcast::<Floats<S>>()
 }
 

@@ -29,16 +29,16 @@ pub fn force<S: Simd>(
     asked: Mask<S>,
 ) -> Vec2<S> {
     match block.species.behaviors[behavior].behavior {
+        Behavior::Flock { pass, role, response: Response::Steer, include_self: false } => {
+            if cache.steering.0 != Some(pass) {
+                // Each waits for roots and divisions, so all three side by side take little longer than one.
+                let [apart, along, together] = cache.sums(block, pass).total;
+                cache.steering = (Some(pass), [steer(block, -apart), steer(block, along), steer(block, together)]);
+            }
+            cache.steering.1[role as usize]
+        }
         Behavior::Flock { pass, role, response, include_self } => {
-            let has_rules = block.species.rules.len() > 1;
-            if has_rules && cache.flocking[role as usize].0 == Some(behavior) {
-                return cache.flocking[role as usize].1;
-            }
-            let force = flock(block, cache.sums(block, pass), role, response, include_self);
-            if has_rules {
-                cache.flocking[role as usize] = (Some(behavior), force);
-            }
-            force
+            flock(block, cache.sums(block, pass), role, response, include_self)
         }
         Behavior::Chase { target, in_sight, away, predict, slowing_radius } => {
             chase(block, &aim(block, cache, target, in_sight, asked), away, predict, slowing_radius)
@@ -75,6 +75,12 @@ fn toward<S: Simd>(block: &Block<S>, wish: Vec2<S>) -> Vec2<S> {
     wish.unit().times(block.max_speed) - block.v
 }
 
+/// The same cut to `max_force`, or zero for no wish.
+#[inline(always)]
+fn steer<S: Simd>(block: &Block<S>, wish: Vec2<S>) -> Vec2<S> {
+    toward(block, wish).limit(block.max_force).only(!wish.is_zero())
+}
+
 #[inline(always)]
 fn flock<S: Simd>(block: &Block<S>, sums: &Sums<S>, role: Role, response: Response, include_self: bool) -> Vec2<S> {
     let count: S::i32s = (sums.count[role as usize] + u32::from(include_self)).bitcast();
@@ -91,7 +97,7 @@ fn flock<S: Simd>(block: &Block<S>, sums: &Sums<S>, role: Role, response: Respon
     };
     match response {
         // Steering needs only the direction of the wish, which dividing by the count would not change.
-        Response::Steer => toward(block, wish).limit(block.max_force).only(!wish.is_zero()),
+        Response::Steer => steer(block, wish),
         Response::Direction => raw.unit(),
         Response::Raw => raw,
     }

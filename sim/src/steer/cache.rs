@@ -19,8 +19,8 @@ pub struct SensorCache<S: Simd> {
     /// Which pass each of `sums` is of. Few species have more passes than this holds; theirs may be walked twice.
     tile_sums: [Option<usize>; PASSES],
     sums: [Sums<S>; PASSES],
-    /// For each role, the last flocking behavior whose force was worked out, and that force. Several rules may use it.
-    pub flocking: [(Option<usize>, Vec2<S>); 3],
+    /// The steering force of each role, and the pass that they are of. Several rules may use them.
+    pub steering: (Option<usize>, [Vec2<S>; 3]),
     /// For boids, then for obstacles.
     threats: [Option<Threat<S>>; 2],
     seen: Option<Floats<S>>,
@@ -36,7 +36,7 @@ impl<S: Simd> SensorCache<S> {
         Self {
             tile_sums: [None; PASSES],
             sums: [Sums::zero(block); PASSES],
-            flocking: [(None, block.v); 3],
+            steering: (None, [block.v; 3]),
             threats: [None; 2],
             seen: None,
             found: None,
@@ -49,8 +49,7 @@ impl<S: Simd> SensorCache<S> {
     #[inline(always)]
     pub fn forget(&mut self) {
         (self.tile_sums, self.threats[0], self.threats[1], self.seen) = ([None; PASSES], None, None, None);
-        self.found = None;
-        self.flocking.iter_mut().for_each(|(behavior, _)| *behavior = None);
+        (self.found, self.steering.0) = (None, None);
     }
 
     #[inline(always)]

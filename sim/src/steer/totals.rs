@@ -356,9 +356,16 @@ struct Mapping<'a, S: Simd> {
 impl<S: Simd> Operands<S> for Mapping<'_, S> {
     #[inline(always)]
     fn map(self, operation: impl Fn(Floats<S>, Floats<S>, Floats<S>) -> Floats<S>) {
-        let [a, b, c] = self.arguments;
-        for nth in 0..self.len {
-            self.result[nth].set(operation(a[nth].get(), b[nth].get(), c[nth].get()));
-        }
+        map_batch(self.result[0].get().token(), self, operation);
+    }
+}
+
+/// As a function of its own, each loop keeps its constants in registers.
+#[inline(never)]
+#[simd]
+fn map_batch<S: Simd>(_: S, mapping: Mapping<S>, operation: impl Fn(Floats<S>, Floats<S>, Floats<S>) -> Floats<S>) {
+    let Mapping { result, arguments: [a, b, c], len } = mapping;
+    for nth in 0..len.min(BATCH) {
+        result[nth].set(operation(a[nth].get(), b[nth].get(), c[nth].get()));
     }
 }
