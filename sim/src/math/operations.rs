@@ -64,47 +64,47 @@ pub fn apply<S: Simd>(simd: S, operation: Operation, operands: impl Operands<S>)
         };
     }
     operations! {
-            Operation::Negate => |a, _, _| -a,
-            Operation::Abs => |a, _, _| a.abs(),
-            Operation::Sqrt => |a, _, _| a.sqrt(),
-            Operation::Exp => |a, _, _| elementary::exp::<S>(a),
-            Operation::Log => |a, _, _| elementary::log::<S>(a),
-            Operation::Sin => |a, _, _| elementary::sin::<S>(a),
-            Operation::Cos => |a, _, _| elementary::cos::<S>(a),
-            Operation::Floor => |a, _, _| a.floor() + 0.0,
-            Operation::Sign => |a, _, _| holds::<S>(a).select(one.copysign(a), a),
-            Operation::Not => |a, _, _| one_where::<S>(!holds::<S>(a)),
-            Operation::Add => |a, b, _| a + b,
-            Operation::Subtract => |a, b, _| a - b,
-            Operation::Multiply => |a, b, _| a * b,
-            Operation::Divide => |a, b, _| a / b,
-            Operation::Remainder => |a, b, _| elementary::remainder::<S>(a, b),
-            Operation::Power => |a, b, _| elementary::power::<S>(a, b),
-            // CPUs differ in what their own minimum makes of NaN and of two zeros.
-            Operation::Min => |a, b, _| (a.simd_le(b) | !a.simd_eq(a)).select(a, b),
-            Operation::Max => |a, b, _| (a.simd_ge(b) | !a.simd_eq(a)).select(a, b),
-                    Operation::Compare(Less) => |a, b, _| one_where::<S>(compare::<S>(Less, a, b)),
-            Operation::Compare(LessOrEqual) => |a, b, _| one_where::<S>(compare::<S>(LessOrEqual, a, b)),
-            Operation::Compare(Greater) => |a, b, _| one_where::<S>(compare::<S>(Greater, a, b)),
-            Operation::Compare(GreaterOrEqual) => |a, b, _| one_where::<S>(compare::<S>(GreaterOrEqual, a, b)),
-            Operation::Compare(Equal) => |a, b, _| one_where::<S>(compare::<S>(Equal, a, b)),
-            Operation::Compare(NotEqual) => |a, b, _| one_where::<S>(compare::<S>(NotEqual, a, b)),
-    Operation::And => |a, b, _| one_where::<S>(holds::<S>(a) & holds::<S>(b)),
-            Operation::Or => |a, b, _| one_where::<S>(holds::<S>(a) | holds::<S>(b)),
-            Operation::Length => |a, b, _| elementary::length::<S>(a, b),
-            Operation::InverseLength => |a, b, _| elementary::inverse_length::<S>(a, b),
-            Operation::Angle => |a, b, _| elementary::angle::<S>(a, b),
-            Operation::Shrink => |a, b, _| {
-                let most = b.simd_lt(0.0).select(zero, b);
-                a.simd_le(most).select(one, most / a)
-            },
-            // The hash of a NaN differs between CPUs, but what `noise` makes of it is undefined on all.
-            Operation::Hash => |a, b, _| {
-                let first = Draws::round::<S>((a + 0.0).bitcast::<Ints<S>>() ^ 0x9e37_79b9);
-                to_unit::<S>(Draws::round::<S>(first ^ (b + 0.0).bitcast::<Ints<S>>()))
-            },
-            Operation::Select => |a, b, c| holds::<S>(a).select(b, c),
-        }
+        Operation::Negate => |a, _, _| -a,
+        Operation::Abs => |a, _, _| a.abs(),
+        Operation::Sqrt => |a, _, _| a.sqrt(),
+        Operation::Exp => |a, _, _| elementary::exp::<S>(a),
+        Operation::Log => |a, _, _| elementary::log::<S>(a),
+        Operation::Sin => |a, _, _| elementary::sin::<S>(a),
+        Operation::Cos => |a, _, _| elementary::cos::<S>(a),
+        Operation::Floor => |a, _, _| a.floor() + 0.0,
+        Operation::Sign => |a, _, _| holds::<S>(a).select(one.copysign(a), a),
+        Operation::Not => |a, _, _| one_where::<S>(!holds::<S>(a)),
+        Operation::Add => |a, b, _| a + b,
+        Operation::Subtract => |a, b, _| a - b,
+        Operation::Multiply => |a, b, _| a * b,
+        Operation::Divide => |a, b, _| a / b,
+        Operation::Remainder => |a, b, _| elementary::remainder::<S>(a, b),
+        Operation::Power => |a, b, _| elementary::power::<S>(a, b),
+        // CPUs differ in what their own minimum makes of NaN and of two zeros.
+        Operation::Min => |a, b, _| (a.simd_le(b) | !a.simd_eq(a)).select(a, b),
+        Operation::Max => |a, b, _| (a.simd_ge(b) | !a.simd_eq(a)).select(a, b),
+        Operation::Compare(Less) => |a, b, _| one_where::<S>(compare::<S>(Less, a, b)),
+        Operation::Compare(LessOrEqual) => |a, b, _| one_where::<S>(compare::<S>(LessOrEqual, a, b)),
+        Operation::Compare(Greater) => |a, b, _| one_where::<S>(compare::<S>(Greater, a, b)),
+        Operation::Compare(GreaterOrEqual) => |a, b, _| one_where::<S>(compare::<S>(GreaterOrEqual, a, b)),
+        Operation::Compare(Equal) => |a, b, _| one_where::<S>(compare::<S>(Equal, a, b)),
+        Operation::Compare(NotEqual) => |a, b, _| one_where::<S>(compare::<S>(NotEqual, a, b)),
+        Operation::And => |a, b, _| one_where::<S>(holds::<S>(a) & holds::<S>(b)),
+        Operation::Or => |a, b, _| one_where::<S>(holds::<S>(a) | holds::<S>(b)),
+        Operation::Length => |a, b, _| elementary::length::<S>(a, b),
+        Operation::InverseLength => |a, b, _| elementary::inverse_length::<S>(a, b),
+        Operation::Angle => |a, b, _| elementary::angle::<S>(a, b),
+        Operation::Shrink => |a, b, _| {
+            let most = b.simd_lt(0.0).select(zero, b);
+            a.simd_le(most).select(one, most / a)
+        },
+        // The hash of a NaN differs between CPUs, but what `noise` makes of it is undefined on all.
+        Operation::Hash => |a, b, _| {
+            let first = Draws::round::<S>((a + 0.0).bitcast::<Ints<S>>() ^ 0x9e37_79b9);
+            to_unit::<S>(Draws::round::<S>(first ^ (b + 0.0).bitcast::<Ints<S>>()))
+        },
+        Operation::Select => |a, b, c| holds::<S>(a).select(b, c),
+    }
 }
 
 /// An operation on numbers that are known.
