@@ -163,7 +163,7 @@ fn mood_and_size(id: u32, tick: u64) -> [f32; 2] {
 
 fn moody_legend() -> Legend {
     let variables = json!({ "mood": { "states": ["sad", "calm", "glad"] }, "size": {}, "secret": {} });
-    let rules = json!([{ "name": "flee" }, { "name": "rest" }]);
+    let rules = json!([{ "name": "flee" }, { "name": "散歩" }]);
     let gull = json!({ "max_speed": 1, "feeding": {}, "rules": rules, "color": "mood", "variables": variables });
     let species = json!({ "hawk": { "max_speed": 1 }, "möwe": gull });
     let scenario =
