@@ -190,7 +190,8 @@ test("names, labels and descriptions are shown as text", async (t) => {
   await cardOf(host, "birds", "Rules");
   await host.getByLabel("When to all").fill(markup);
   await host.keyboard.press("Enter");
-  await sees(host.locator(".fault"), markup);
+  await host.locator(".code-box mark").waitFor();
+  await sees(host.locator(".code-box", { has: host.locator("mark") }), markup);
   const lobby = await laptop.visit(`${server.url}?view=rooms`);
   await sees(lobby, markup);
   const missing = await (await device(t, PROJECTOR)).newPage();

@@ -17,8 +17,10 @@ test("a first visit offers every scenario with a picture and a lesson, and a rel
   const host = await (await device(t, LAPTOP)).visit(`${server.url}?welcome#key=${KEY}`);
   const gallery = host.getByRole("dialog", { name: /Welcome/ });
   for (const { name, description } of await server.api("GET", "scenarios")) {
-    const card = gallery.getByRole("button", { name: new RegExp(`^${name.replaceAll("_", " ")} `, "i") });
-    assert.ok(await card.locator("img").evaluate((image) => image.decode().then(() => image.naturalWidth > 0)), name);
+    const card = gallery.getByRole("button").filter({ has: host.locator(`img[src$="/${name}.png"]`) });
+    assert.equal((await card.locator("strong").textContent()).toLowerCase(), name.replaceAll("_", " "));
+    await card.scrollIntoViewIfNeeded();
+    await until(`the picture of ${name}`, () => card.locator("img").evaluate((image) => image.naturalWidth > 0));
     assert.notEqual(await card.locator("span").textContent(), description, `${name} has no lesson`);
   }
   await gallery.getByRole("button", { name: /^Worksheet/ }).click();

@@ -36,7 +36,7 @@ test("no tab of the host's has an English word left in Spanish", async (t) => {
   const assertSpanish = async (where) => {
     const words = await host.evaluate(() => {
       const copy = document.querySelector("main").cloneNode(true);
-      for (const code of copy.querySelectorAll("code, pre, textarea, datalist")) code.remove();
+      for (const code of copy.querySelectorAll("code, pre, textarea, datalist, [translate=no]")) code.remove();
       const labels = [...copy.querySelectorAll("*")].flatMap((it) => [
         it.title,
         it.ariaLabel,

@@ -10,7 +10,7 @@ const legend = {
   width: SIDE,
   height: SIDE,
   wrap: true,
-  species: [{ name: "birds", feeds: false, rules: [], traits: [] }],
+  species: [{ name: "birds", feeds: false, rules: [], traits: [], variables: [] }],
 };
 const looks = looksOf(legend, { species: {} }, { theme: "dark", colorByRule: false, trails: true });
 

@@ -2,12 +2,12 @@
 
 import { leaderboard } from "../play/leaderboard.js";
 import { ticksPerSecond } from "../play/round.js";
+import { policySwitch } from "../room/policy-switch.js";
 import { download } from "../ui/download.js";
 import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
 import { component } from "../ui/view.js";
 import { bound, button, form, group, labeled, note, row, submitButton } from "../ui/widgets.js";
-import { policySwitch } from "./policy.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { Scores } from "../play/scores.js" */

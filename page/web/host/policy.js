@@ -1,20 +1,16 @@
 // What students may do, and the locks that hold them back.
 
+import { policySwitch } from "../room/policy-switch.js";
 import { slider } from "../ui/slider.js";
 import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
 import { h } from "../ui/view.js";
-import { button, fold, toggle } from "../ui/widgets.js";
+import { button, fold } from "../ui/widgets.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { GuestAction, Policy } from "../net/types.js" */
+/** @import { Switch } from "../room/policy-switch.js" */
 /** @import { View } from "../ui/view.js" */
-
-/** @typedef {GuestAction | "frozen" | "closed" | "play" | "fly_predators" | "leaderboard" | "experiments"} Switch */
-
-/** @type {(room: Room, key: Switch, label: string, help?: string) => View} */
-export const policySwitch = (room, key, label, help) =>
-  toggle(label, Boolean(room.status.policy[key]), (on) => attempt(room.setPolicy({ [key]: on })), help);
 
 /**
  * The switches that keep a class from doing what it expects to.

@@ -1,7 +1,7 @@
 // The Experiment tab: the form and the list, or one experiment.
 
-import { policySwitch } from "../host/policy.js";
 import { whenChanged } from "../net/emitter.js";
+import { policySwitch } from "../room/policy-switch.js";
 import { barred } from "../room/rights.js";
 import { t } from "../ui/text.js";
 import { afterDrawing, component, h } from "../ui/view.js";

@@ -85,7 +85,7 @@ export const codeBox = component((/** @type {Life} */ life, /** @type {CodeBoxPr
     const copy = (/** @type {string} */ part) => h("span", { "aria-hidden": true }, part);
     return h(
       "div",
-      { class: "code-box" },
+      { class: "code-box", translate: "no" },
       h(
         "div",
         { class: "copy" },
