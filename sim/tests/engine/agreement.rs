@@ -198,8 +198,8 @@ fn check_tick(world: &mut World, tally: &mut Tally) {
     }
     for (old, new) in before.food.iter().zip(&after.food) {
         let left = f64::from(old.amount) - amounts.get(&old.id).unwrap_or(&0.0);
-        // One that has run out stays where it is only if it finds no open place.
-        let is_boxed_in = left < 0.0 && new.amount >= old.amount && before.obstacles.len() + before.walls.len() > 0;
+        // One that has run out may find no open place if it lies inside an obstacle, and then stays.
+        let is_boxed_in = left < 0.0 && twin.solids.holds(Vector::of([old.x, old.y]));
         assert!(
             is_boxed_in || ((old.x, old.y) == (new.x, new.y)) == (left >= 0.0),
             "seed {seed}: {old:?} became {new:?}"

@@ -91,7 +91,7 @@ impl Solids {
                 && !self.holds(from + offset))
     }
 
-    fn holds(&self, point: Vector) -> bool {
+    pub fn holds(&self, point: Vector) -> bool {
         self.all.iter().any(|it| it.gap(point) < -self.skin - 5e-7 * it.radius)
     }
 

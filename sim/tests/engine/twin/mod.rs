@@ -45,7 +45,7 @@ pub struct Twin<'a> {
     pub seed: Option<u64>,
     /// Id, center and radius.
     obstacles: Vec<(u32, Vector, f64)>,
-    solids: Solids,
+    pub solids: Solids,
     /// Added to a threat's gap, which is a small difference of long offsets. It is zero except to mimic rounding.
     pub gap_error: Vector,
 }
