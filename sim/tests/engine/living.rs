@@ -4,24 +4,17 @@ use std::collections::BTreeMap;
 
 use flockd_scenario::Scenario;
 use flockd_scenario::metrics::Metrics;
-use flockd_sim::World;
-use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::built_in;
+use crate::{built_in, each_seed};
 
 fn with(name: &str, changes: Value) -> Scenario {
     built_in(name).set_all(changes.as_object().unwrap().iter().map(|(path, value)| (&**path, value.clone()))).unwrap()
 }
 
-/// What `run` makes of each of the seeds 1 to 10.
-fn by_seed<T: Send>(scenario: &Scenario, run: impl Fn(World) -> T + Sync) -> Vec<T> {
-    (1..=10_u64).into_par_iter().map(|seed| run(World::new(scenario.clone(), seed))).collect()
-}
-
 /// For each seed, the metrics after some ticks.
 fn after(scenario: &Scenario, ticks: u64) -> Vec<BTreeMap<String, Metrics>> {
-    by_seed(scenario, |mut world| {
+    each_seed(scenario, |mut world| {
         world.advance(ticks);
         world.measure().species
     })
@@ -39,7 +32,7 @@ fn covariance(a: &[f64], b: &[f64]) -> f64 {
 
 #[test]
 fn wolves_and_sheep_survive_and_swing_as_in_the_original_with_the_wolves_behind() {
-    let runs = by_seed(&built_in("wolves"), |mut world| {
+    let runs = each_seed(&built_in("wolves"), |mut world| {
         world.advance(499);
         let counts = (500..=2_000).map(|_| {
             world.advance(1);
@@ -130,7 +123,7 @@ fn speed_and_sight_rise_in_both_species_and_stay_well_inside_their_ranges() {
 #[test]
 fn a_school_mills_while_its_zones_widen_and_not_when_they_narrow_again() {
     let scenario = with("zones", json!({ "formulas.parameters.zone": "min(tick, 6000 - tick) / 12" }));
-    let runs = by_seed(&scenario, |mut world| {
+    let runs = each_seed(&scenario, |mut world| {
         // At both of these ticks the zones are 75 wide.
         [900, 5_100].map(|tick| {
             world.advance(tick - world.tick());

@@ -39,6 +39,7 @@ use flockd_protocol::state::Boid;
 use flockd_scenario::Scenario;
 use flockd_scenario::columns::Column;
 use flockd_sim::World;
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 /// A boid's columns, by name.
@@ -122,6 +123,11 @@ fn after(world: &mut World, ticks: u64) -> Vec<Boid> {
 fn assert_near(found: [f32; 2], expected: [f32; 2]) {
     let gap = (found[0] - expected[0]).hypot(found[1] - expected[1]);
     assert!(gap < 1e-3, "found {found:?}, expected {expected:?}");
+}
+
+/// What `run` makes of each of the seeds 1 to 10.
+fn each_seed<T: Send>(scenario: &Scenario, run: impl Fn(World) -> T + Sync) -> Vec<T> {
+    (1..=10_u64).into_par_iter().map(|seed| run(World::new(scenario.clone(), seed))).collect()
 }
 
 /// Every number is finite, every variable is in its range, and every boid and food is inside the world.

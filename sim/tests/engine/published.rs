@@ -1,20 +1,14 @@
 //! Models that are written as formulas show their published results. `docs/validation.md` gives the references.
 
-use flockd_scenario::Scenario;
 use flockd_sim::World;
-use rayon::prelude::*;
 use serde_json::json;
 
 use crate::plane::Vector;
 use crate::validation::{assert_within, by_seed, mean, means, with};
-use crate::{HasColumns, built_in, scenario};
+use crate::{HasColumns, built_in, each_seed, scenario};
 
 fn metric(world: &World, name: &str) -> f64 {
     world.measure().species.values().next().unwrap().get(name).unwrap()
-}
-
-fn each_seed<T: Send>(scenario: &Scenario, run: impl Fn(World) -> T + Sync) -> Vec<T> {
-    (1..=10_u64).into_par_iter().map(|seed| run(World::new(scenario.clone(), seed))).collect()
 }
 
 #[test]

@@ -9,8 +9,8 @@ use flockd_scenario::metrics::MetricColumns;
 use flockd_sim::World;
 use rayon::prelude::*;
 
-use crate::built_in;
 use crate::plane::Vector;
+use crate::{built_in, each_seed};
 
 pub fn with(name: &str, path: &str, value: f64) -> Scenario {
     built_in(name).set(path, value.into()).unwrap()
@@ -22,8 +22,7 @@ pub fn by_seed<const N: usize>(
     ticks: RangeInclusive<u64>,
     read: impl Fn(&World) -> [f64; N] + Sync,
 ) -> [Vec<f64>; N] {
-    let run = |seed| {
-        let mut world = World::new(scenario.clone(), seed);
+    let run = |mut world: World| {
         let samples = ticks.clone().filter(|tick| tick % 20 == 0).map(|tick| {
             world.advance(tick - world.tick());
             read(&world)
@@ -31,7 +30,7 @@ pub fn by_seed<const N: usize>(
         let samples: Vec<_> = samples.collect();
         std::array::from_fn(|at| mean(samples.iter().map(|sample| sample[at]).filter(|value| !value.is_nan())))
     };
-    let runs: Vec<[f64; N]> = (1..=10_u64).into_par_iter().map(run).collect();
+    let runs: Vec<[f64; N]> = each_seed(scenario, run);
     std::array::from_fn(|at| runs.iter().map(|run| run[at]).collect())
 }
 
