@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use toml::{Table, Value};
+use toml_writer::ToTomlKey;
 
 use crate::Scenario;
 use crate::input::Schema;
@@ -21,16 +22,11 @@ impl Scenario {
     }
 }
 
-fn quoted(key: &str) -> String {
-    let is_bare = !key.is_empty() && key.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter));
-    if is_bare { key.into() } else { Value::from(key).to_string() }
-}
-
 /// Writes the entries that fit on a line, and then each other table under a heading that begins with `path`.
 fn write_table(text: &mut String, path: &str, table: &Table) {
     let is_long = |value: &Value| value.to_string().chars().count() > LINE;
     let mut later = Vec::new();
-    for (key, value) in table.iter().map(|(key, value)| (quoted(key), value)) {
+    for (key, value) in table.iter().map(|(key, value)| (key.to_toml_key(), value)) {
         match value {
             Value::Table(inner) if is_long(value) => later.push((key, 1, inner)),
             Value::Array(items) if items.iter().any(|item| item.is_table() && is_long(item)) => {

@@ -40,10 +40,6 @@ impl GrassView<'_> {
         (start + (start + self.grass.cell).min(self.space.size[axis])) / 2.0
     }
 
-    pub fn cell_at(&self, [x, y]: [f32; 2]) -> usize {
-        self.step(1, y) * self.dimensions()[0] + self.step(0, x)
-    }
-
     /// The column and the row of the point in each lane.
     #[inline(always)]
     pub fn steps_at<S: Simd>(&self, p: Vec2<S>) -> [Ints<S>; 2] {
@@ -52,7 +48,7 @@ impl GrassView<'_> {
         [column, (p.y / cell).min((rows - 1) as f32).to_int::<S::i32s>().bitcast()]
     }
 
-    /// [`GrassView::cell_at`], in each lane.
+    /// The cell under the point in each lane.
     #[inline(always)]
     pub fn cells_at<S: Simd>(&self, p: Vec2<S>) -> Ints<S> {
         let [column, row] = self.steps_at(p);
@@ -109,14 +105,13 @@ impl GrassView<'_> {
         is_claimed.then(|| self.claims[cell].load(Relaxed) as u32)
     }
 
-    /// Visits each green cell whose center is within `radius` of a point, and some beyond, with the offset to it.
-    pub fn near(&self, point: [f32; 2], radius: f32, fed: bool, mut visit: impl FnMut(usize, [f32; 2])) {
+    /// Visits the offset to each green cell whose center is within `radius` of a point, and to some beyond.
+    pub fn near(&self, point: [f32; 2], radius: f32, fed: bool, mut visit: impl FnMut([f32; 2])) {
         let [columns, rows] = [0, 1].map(|axis| self.stretches(axis, point[axis], radius));
         for row in rows.into_iter().flatten() {
             for column in columns.clone().into_iter().flatten() {
-                let cell = row * self.dimensions()[0] + column;
-                if self.is_green(cell, fed) {
-                    visit(cell, self.space.offset(point, [self.middle(0, column), self.middle(1, row)]));
+                if self.is_green(row * self.dimensions()[0] + column, fed) {
+                    visit(self.space.offset(point, [self.middle(0, column), self.middle(1, row)]));
                 }
             }
         }
