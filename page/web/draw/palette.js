@@ -196,6 +196,12 @@ export function shade(theme, color, level) {
 }
 
 /**
+ * The color for a state, by its number, of the variable that a species' `color` names.
+ * @type {(theme: Theme, species: Partial<Species>, state: number) => Rgb}
+ */
+export const colorOfState = (theme, { colors = [] }, state) => parseColor(colors[state] ?? seriesColor(theme, state));
+
+/**
  * The color for a value of the trait or variable that a species' `color` names.
  * @param {Theme} theme
  * @param {Partial<Species>} species
@@ -204,10 +210,7 @@ export function shade(theme, color, level) {
  */
 export function colorOfValue(theme, { color = "", colors = [], variables = {} }, share) {
   const { states = [], wraps } = variables[color ?? ""] ?? {};
-  if (states.length > 0) {
-    const state = Math.round(share * (states.length - 1));
-    return parseColor(colors[state] ?? seriesColor(theme, state));
-  }
+  if (states.length > 0) return colorOfState(theme, { colors }, Math.round(share * (states.length - 1)));
   if (wraps && colors.length === 0) return hue(theme, share);
   const stops = (wraps ? [...colors, colors[0]] : colors.length > 0 ? colors : THEMES[theme].ramp).map(parseColor);
   const place = share * (stops.length - 1);

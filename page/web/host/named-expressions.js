@@ -1,6 +1,6 @@
 // The tables from a name to an expression: the scenario's definitions, and a species' own metrics.
 
-import { removePart } from "../room/edits.js";
+import { patchAt, removePart } from "../room/edits.js";
 import { expressionAt } from "../room/fields.js";
 import { valueAt } from "../room/scenario.js";
 import { t } from "../ui/text.js";
@@ -32,11 +32,7 @@ function namedExpressions(room, path, { about, label, action, first }) {
       ),
       expressionAt(room, `${path}.${name}`, { "aria-label": t("Formula for {name}", { name }) }),
     );
-  const add = (/** @type {string} */ name) =>
-    room.command({
-      type: "patch",
-      patch: path.split(".").reduceRight((inner, key) => ({ [key]: inner }), /** @type {{}} */ ({ [name]: first })),
-    });
+  const add = (/** @type {string} */ name) => patchAt(room, path, { [name]: first });
   return [
     note(about),
     h("ul", { class: "rule-cards" }, names.map(card)),

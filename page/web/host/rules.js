@@ -33,7 +33,7 @@ function settings(room, path, { name, set = {} }, variables) {
   const others = variables.filter((variable) => set[variable] == null);
   // The menu springs back, since what it shows is no value.
   const add = (/** @type {string} */ variable) =>
-    attempt(room.edit(() => ({ type: "set", path: `${path}.set.${variable}`, value: variable }))).then(() => false);
+    attempt(room.setInTurn(`${path}.set.${variable}`, variable)).then(() => false);
   const box = (/** @type {string} */ variable) =>
     h(
       "div",
@@ -84,9 +84,7 @@ function ruleCard(room, species, rule, index, all) {
       "div",
       { class: "heading" },
       written.color === "rule" &&
-        colorBox(color, t("Color of {name}", { name }), (color) =>
-          attempt(room.edit(() => ({ type: "set", path: `${path}.color`, value: color }))),
-        ),
+        colorBox(color, t("Color of {name}", { name }), (color) => attempt(room.setInTurn(`${path}.color`, color))),
       h("strong", { class: "grow" }, `${index + 1}. ${name}`),
       iconButton("up", t("Move {name} up", { name }), () => move(-1), { "aria-disabled": index === 0 }),
       iconButton("down", t("Move {name} down", { name }), () => move(1), { "aria-disabled": index === all.length - 1 }),

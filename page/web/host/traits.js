@@ -1,6 +1,6 @@
 // A species' traits as the host edits them.
 
-import { removePart } from "../room/edits.js";
+import { patchAt, removePart } from "../room/edits.js";
 import { field } from "../room/fields.js";
 import { BODY_TRAITS, spanOf } from "../room/scenario.js";
 import { FaultLine } from "../ui/fault-line.js";
@@ -12,10 +12,6 @@ import { named, titled } from "../ui/words.js";
 /** @import { Room } from "../net/room.js" */
 /** @import { Trait } from "../net/types.js" */
 /** @import { Children, Life } from "../ui/view.js" */
-
-/** @type {(room: Room, species: string, name: string, trait: object) => Promise<unknown>} */
-const patchTrait = (room, species, name, trait) =>
-  room.command({ type: "patch", patch: { species: { [species]: { traits: { [name]: trait } } } } });
 
 /** Its start and range are sent together, since a new range may need a new start. */
 const traitCard = component(
@@ -29,7 +25,7 @@ const traitCard = component(
       const boxes = /** @type {NodeListOf<HTMLInputElement>} */ (life.element.querySelectorAll(".ends input"));
       const [from, to, ...range] = [...boxes].map((box) => box.valueAsNumber);
       if ([from, to, ...range].some(Number.isNaN)) fault.show(t("Give a number in each of the four boxes."));
-      else await fault.attempt(patchTrait(room, species, name, { start: from === to ? from : [from, to], range }));
+      else await fault.attempt(patchAt(room, path, { start: from === to ? from : [from, to], range }));
     };
     const labels = [t("Starts from"), t("Starts up to"), t("Lowest"), t("Highest")];
     return ({ trait }) => {
@@ -77,7 +73,7 @@ export function traits(room, species) {
     const trait = usual
       ? { start: usual, range: [usual / 2, 2 * usual], mutation: usual / 20 }
       : { start: [0, 1], range: [0, 1], mutation: 0.05 };
-    return patchTrait(room, species, name, trait);
+    return patchAt(room, `species.${species}.traits`, { [name]: trait });
   };
   return [
     note(t("Each boid has its own value of a trait. A child gets its parent’s, changed by up to the mutation.")),

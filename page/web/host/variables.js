@@ -1,7 +1,7 @@
 // A species' variables as the host edits them.
 
-import { colorOfValue, hex } from "../draw/palette.js";
-import { removePart } from "../room/edits.js";
+import { colorOfState, hex } from "../draw/palette.js";
+import { patchAt, removePart } from "../room/edits.js";
 import { field } from "../room/fields.js";
 import { BODY_TRAITS } from "../room/scenario.js";
 import { preferences } from "../ui/preferences.js";
@@ -30,17 +30,13 @@ import { vocabulary } from "./vocabulary.js";
 /** The range that a variable is given along with its first limit. */
 const FIRST_RANGE = [0, 100];
 
-/** @type {(room: Room, species: string, changes: object) => Promise<unknown>} */
-const patchSpecies = (room, species, changes) =>
-  room.command({ type: "patch", patch: { species: { [species]: changes } } });
-
 /**
  * Its states, or else its range.
  * @type {(room: Room, species: string, name: string, variable: Variable, fault: FaultLine) => Children}
  */
 function values(room, species, name, { states = [], range, wraps }, fault) {
   const change = (/** @type {object} */ variable) =>
-    fault.attempt(patchSpecies(room, species, { variables: { [name]: variable } }));
+    fault.attempt(patchAt(room, `species.${species}.variables.${name}`, variable));
   const setStates = (/** @type {string} */ text) => {
     const names = text.split(",").flatMap((state) => state.trim().replace(/\s+/g, "_") || []);
     return change(names.length > 0 ? { states: names, range: null } : { states: null, wraps: false });
@@ -72,8 +68,8 @@ function values(room, species, name, { states = [], range, wraps }, fault) {
 function colors(room, species, name, { states = [] }, fault) {
   const written = room.status.scenario.species[species];
   const isColor = written.color === name;
-  const all = states.map((_, state) => hex(colorOfValue(preferences.theme, written, state / (states.length - 1 || 1))));
-  const change = (/** @type {object} */ changes) => fault.attempt(patchSpecies(room, species, changes));
+  const all = states.map((_, state) => hex(colorOfState(preferences.theme, written, state)));
+  const change = (/** @type {object} */ changes) => fault.attempt(patchAt(room, `species.${species}`, changes));
   const box = (/** @type {string} */ state, /** @type {number} */ at) =>
     colorBox(all[at], t("Color of {name}", { name: named(state) }), (color) =>
       change({ colors: all.map((old, nth) => (nth === at ? color : old)) }),
@@ -114,7 +110,7 @@ export function variables(room, species) {
   const all = written.variables ?? {};
   const add = (/** @type {string} */ name) => {
     const key = BODY_TRAITS.find((key) => key === name);
-    return patchSpecies(room, species, { variables: { [name]: { start: (key && written[key]) || 0 } } });
+    return patchAt(room, `species.${species}.variables`, { [name]: { start: (key && written[key]) || 0 } });
   };
   return [
     note(t("A variable is a number that each boid remembers. A rule can set it.")),

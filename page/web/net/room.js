@@ -118,12 +118,23 @@ export class Room extends Emitter {
    * @param {(scenario: Scenario) => Command | null} commandFor gives null if there is nothing to do
    */
   edit(commandFor) {
-    const reply = this.edited.then(async () => {
+    return this.#inTurn(async () => {
       /** @type {Scenario} */
       const scenario = await this.request("GET", "scenario");
       const command = commandFor(scenario);
       return command && this.command(command);
     });
+  }
+
+  /**
+   * Sets a value that an edit may be worked out from, such as a part of a rule.
+   * @type {(path: string, value: unknown) => Promise<Applied>}
+   */
+  setInTurn = (path, value) => this.#inTurn(() => this.set(path, value));
+
+  /** @type {<Reply>(send: () => Promise<Reply>) => Promise<Reply>} */
+  #inTurn(send) {
+    const reply = this.edited.then(send);
     this.edited = reply.catch(() => {});
     return reply;
   }

@@ -13,6 +13,16 @@ import { named } from "../ui/words.js";
 export const build = (room, edit) => room.request("POST", "edits", edit);
 
 /**
+ * Merges `changes` into the table at a path. A key of those is one name, whatever was typed for it.
+ * @type {(room: Room, path: string, changes: object) => Promise<unknown>}
+ */
+export const patchAt = (room, path, changes) =>
+  room.command({
+    type: "patch",
+    patch: path.split(".").reduceRight((inner, key) => ({ [key]: inner }), { ...changes }),
+  });
+
+/**
  * Removes a part with all that uses it, and says so.
  * @type {(room: Room, path: string) => Promise<EditApplied>}
  */

@@ -158,9 +158,8 @@ function spanFor({ range, schema }, now) {
 export function expressionAt(room, path, field) {
   const value = valueAt(room.status.scenario, path) ?? "";
   const takesNumbers = allows(schemaAt(room.status.scenario, path), "number");
-  // It waits its turn, so that a change to the whole list of rules starts from it.
   const write = (/** @type {string} */ text) =>
-    room.edit(() => ({ type: "set", path, value: takesNumbers ? asExpression(text) : text || null })).then(withNotes);
+    room.setInTurn(path, takesNumbers ? asExpression(text) : text || null).then(withNotes);
   return expressionBox({
     ...{ path, field, write },
     value: Array.isArray(value) ? `[${value.join(", ")}]` : String(value),

@@ -1,6 +1,6 @@
 // Which charts a room has, in which order, and the numbers on each.
 
-import { asLine, colorOfRule, colorOfValue, lineColor, parseColor, seriesColor } from "../draw/palette.js";
+import { asLine, colorOfRule, colorOfState, lineColor, parseColor, seriesColor } from "../draw/palette.js";
 import { DASHES, reading } from "../draw/plot.js";
 import { METRICS } from "../net/metrics.js";
 import { t } from "../ui/text.js";
@@ -54,12 +54,14 @@ function chartsOf(scenarios) {
 }
 
 /**
- * A species whose variable of this name has states, with its name: the `chosen` one, if that is such.
- * @type {(scenario: Scenario, variable: string, chosen: string) => [string, Species] | undefined}
+ * A species whose variable of this name has states, with its name. In each scenario, the `chosen` one comes first.
+ * @type {(scenarios: Scenario[], variable: string, chosen: string) => [string, Species] | undefined}
  */
-function bearerOfStates({ species }, variable, chosen) {
-  const all = Object.entries(species).filter(([, { variables }]) => variables?.[variable]?.states?.length);
-  return all.find(([name]) => name === chosen) ?? all[0];
+function bearerOfStates(scenarios, variable, chosen) {
+  for (const { species } of scenarios) {
+    const all = Object.entries(species).filter(([, { variables }]) => variables?.[variable]?.states?.length);
+    if (all.length > 0) return all.find(([name]) => name === chosen) ?? all[0];
+  }
 }
 
 /** @param {number[]} ends */
@@ -125,10 +127,10 @@ export class Plots {
   #plot(name) {
     const { species } = this;
     const [kind, subject = "", state] = name.split(".");
-    if (kind === "variables" && this.scenarios.some((it) => bearerOfStates(it, subject, species)))
-      return this.#states(subject, state);
+    const bearer = bearerOfStates(this.scenarios, subject, species);
+    if (kind === "variables" && bearer) return this.#states(bearer, subject, state);
     if (kind === "traits" || kind === "variables") return this.#mean(kind, subject);
-    if (kind === "histogram") return this.#histogram(subject);
+    if (kind === "histogram") return bearer ? null : this.#histogram(subject);
     if (name === "predators_against_prey") return this.#predatorsAgainstPrey();
     if (name === "grass") return this.#overTime(t("Green grass"), "share", ["grass"], (all) => [all[species]?.grass]);
     if (name === "rules") {
@@ -253,18 +255,13 @@ export class Plots {
 
   /**
    * The share in each state of a variable, or in `only` one.
-   * @type {(variable: string, only?: string) => TimePlot}
+   * @type {(bearer: [string, Species], variable: string, only?: string) => TimePlot}
    */
-  #states(variable, only) {
-    const [[name, species]] = this.scenarios.flatMap((it) =>
-      [bearerOfStates(it, variable, this.species)].filter((it) => it !== undefined),
-    );
+  #states([name, species], variable, only) {
     const states = species.variables?.[variable].states ?? [];
     const title = t("{variable} of {species}", { variable: titled(variable), species: named(name) });
     const colorOf = (/** @type {string} */ state) =>
-      species.color === variable
-        ? colorOfValue(this.theme, species, states.indexOf(state) / (states.length - 1 || 1))
-        : undefined;
+      species.color === variable ? colorOfState(this.theme, species, states.indexOf(state)) : undefined;
     return this.#overTime(
       title,
       "share",
@@ -274,9 +271,8 @@ export class Plots {
     );
   }
 
-  /** @type {(property: string) => Histogram | null} */
+  /** @type {(property: string) => Histogram} */
   #histogram(property) {
-    if (this.scenarios.some((it) => bearerOfStates(it, property, ""))) return null;
     const bearers = this.#bearersOf(property);
     const { names } = bearers;
     const worlds = this.histories.map(({ room }) => room.world);

@@ -97,15 +97,13 @@ export const codeBox = component((/** @type {Life} */ life, /** @type {CodeBoxPr
         copy(`${text.slice(end)} `),
       ),
       h("textarea", {
-        ...{
-          spellcheck: "false",
-          autocapitalize: "off",
-          autocorrect: "off",
-          ...field,
-          value: text,
-          oninput,
-          onkeydown,
-        },
+        spellcheck: "false",
+        autocapitalize: "off",
+        autocorrect: "off",
+        ...field,
+        value: text,
+        oninput,
+        onkeydown,
         onclick: close,
         onblur: (/** @type {Event} */ event) => {
           close();
