@@ -99,7 +99,9 @@ impl Changes {
             return Ok(scenario);
         }
         let changes = self.pairs()?.into_iter().map(|(path, value)| (path, parse_value(value)));
-        scenario.set_all(changes).map_err(|faults| bad_input(format!("--set: {faults}")))
+        scenario
+            .set_opening(changes.collect(), &flockd_lab::files::picture)
+            .map_err(|faults| bad_input(format!("--set: {faults}")))
     }
 
     /// Each path, and its value as it was typed.

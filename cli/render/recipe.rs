@@ -81,7 +81,7 @@ pub struct StyleFlags {
     /// contain: the whole world, with margins. cover: cropped to fill the picture [default: contain]
     #[arg(long)]
     fit: Option<String>,
-    /// What to leave out: any of food, obstacles, walls, grass and births with commas between, or none
+    /// What to leave out: any of food, obstacles, walls, grass, fields and births with commas between, or none
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     hide: Option<Vec<String>>,
 }

@@ -30,7 +30,13 @@ pub fn scenario(source: &str) -> Result<(Scenario, Faults), Faults> {
     if Recording::is_one(&bytes) {
         return Err(Fault::new("", msg::recording_is_no_scenario(source)).into());
     }
-    Scenario::read(source, &bytes)
+    let folder = Path::new(source).parent().unwrap_or(Path::new(""));
+    Scenario::read_opening(source, &bytes, Some(&|name| picture(&folder.join(name).to_string_lossy())))
+}
+
+/// The bytes of the file that a field's `picture` names.
+pub fn picture(path: &str) -> Result<Vec<u8>, Message> {
+    read(path, limits::PICTURE_BYTES)
 }
 
 /// Whether `source` is a file that is meant to be a recording.

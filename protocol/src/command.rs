@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use flockd_scenario::limits::{MAGNITUDE, SIDE};
-use flockd_scenario::{Scenario, VariableValue, VariableValues, limits, wall_points};
+use flockd_scenario::{Scenario, VariableValue, VariableValues, limits, merge_patch, wall_points};
 use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -60,6 +60,27 @@ pub enum Command {
     },
     /// Removes a wall.
     RemoveWall { id: u32 },
+    /// Adds an amount to each cell of a field whose center is in a disc, or if there is none to the cell under the point.
+    Paint {
+        field: String,
+        x: f64,
+        y: f64,
+        #[schemars(range(min = 0, max = SIDE))]
+        radius: f64,
+        /// A negative one takes away.
+        #[schemars(range(min = -MAGNITUDE, max = MAGNITUDE))]
+        amount: f64,
+    },
+    /// Gives the cells of a field new values.
+    SetField {
+        field: String,
+        /// Row by row: one for each cell, or with `first` for some of them.
+        #[schemars(length(max = limits::FIELD_VALUES))]
+        values: Vec<f32>,
+        /// The number of the first cell to set, counted row by row from 0.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        first: Option<u32>,
+    },
     /// Adds boids, at random points unless one is given.
     Spawn {
         species: String,
@@ -163,7 +184,7 @@ pub enum Command {
         #[schemars(length(max = limits::SPAWN))]
         ids: Vec<[u32; 2]>,
     },
-    /// Starts a round: the boids and the grass start afresh, every player gets new boids, and all totals go to 0.
+    /// Starts a round: the boids, the grass and the fields start afresh, every player gets new boids, and all totals go to 0.
     StartRound {
         /// Its length: the scenario's `play.round` if left out.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -327,6 +348,15 @@ impl Command {
     /// Goes on under another scenario.
     pub fn replace(scenario: &Scenario) -> Self {
         Self::Replace { scenario: serde_json::from_value(scenario.to_value()).expect("a scenario is a table") }
+    }
+
+    /// This change, which has led from one scenario to an `edited` one, with all that it did to the fields written out.
+    pub fn with_fields_of(&self, edited: &Scenario, before: &Scenario) -> Self {
+        let Self::Patch { patch } = self else { return Self::replace(edited) };
+        let mut patch = patch.clone();
+        patch
+            .extend(merge_patch::between(&json!(before.fields), &json!(edited.fields)).map(|it| ("fields".into(), it)));
+        Self::Patch { patch }
     }
 
     /// Changes one value of the scenario.

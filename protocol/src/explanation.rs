@@ -7,6 +7,8 @@ use crate::ColumnValues;
 
 /// Ids in one list of neighbors. `neighbor_count` is exact past it.
 pub const LISTED_NEIGHBORS: usize = 2_000;
+/// Readings of fields in one explanation.
+pub const LISTED_READINGS: usize = 64;
 
 /// A boid now, and what it will do in the coming tick if nothing is changed first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -33,6 +35,12 @@ pub struct Explanation {
     /// Each total over neighbors in its rules, its behaviors and its variables.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub totals: Vec<TotalValue>,
+    /// Each reading of a field in those, outside the totals: 64 at most.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<FieldValue>,
+    /// What it adds to fields in the coming tick. Each `key` is a field's name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub adds: Vec<Evaluation>,
     pub sight: f32,
     /// Degrees to each side of its heading.
     pub view_angle: f32,
@@ -104,6 +112,21 @@ pub struct TotalValue {
     pub neighbor_count: u32,
     /// Those, in id order: 2,000 at most.
     pub neighbors: Vec<u32>,
+}
+
+/// One reading of a field, as it stands for one boid.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FieldValue {
+    /// The field's name.
+    pub field: String,
+    /// As it is written, such as `scent(10 * heading)`.
+    pub expression: String,
+    /// The definition that is nothing but this reading, if there is one.
+    pub definition: Option<String>,
+    /// From the boid to where it is read. Null if that is undefined or infinite.
+    pub offset: Option<[f32; 2]>,
+    /// One number, or the x and y of a gradient. Null stands for what is undefined.
+    pub value: Vec<Option<f32>>,
 }
 
 /// One rule, as it stands for one boid.

@@ -53,6 +53,9 @@ pub struct View {
     /// stream: every boid there when they are few enough, and else an even sample.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub area: Option<[f64; 4]>,
+    /// The pixels that `area` is wide on screen. With it, a field comes no finer than they can show.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pixels: Option<u32>,
     /// Frames without boids, for a weak link.
     pub controls_only: bool,
     /// Nothing at all, for a hidden tab.

@@ -1,5 +1,8 @@
 //! A world at one moment.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +25,9 @@ pub struct State {
     /// Left out in a scenario with no grass.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub grass: Option<GrassCells>,
+    /// Those that have cells, by name. Left out if there are none.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub fields: BTreeMap<String, FieldCells>,
     /// In id order.
     pub boids: Vec<Boid>,
 }
@@ -45,6 +51,18 @@ pub struct GrassCells {
     pub rows: u32,
     /// For each cell, row by row, the ticks until it is green: 0 if it is.
     pub bare: Vec<u32>,
+}
+
+/// A field: square cells from (0, 0) on. The world's edge may cut off those of the last column and row.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[allow(missing_docs)]
+pub struct FieldCells {
+    /// The side of a cell.
+    pub cell: f32,
+    pub columns: u32,
+    pub rows: u32,
+    /// Each cell's, row by row.
+    pub values: Arc<Vec<f32>>,
 }
 
 /// A food.

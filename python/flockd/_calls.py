@@ -1,13 +1,13 @@
 """The calls that a world and a live room share."""
 
 import base64
+import dataclasses
 import json
 import os
 import shutil
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -30,11 +30,11 @@ LONGEST_STRETCH = 1_000_000
 VALUES_IN_A_COMMAND = 50_000
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Picture:
     """A PNG or a GIF, which a notebook shows."""
 
-    data: bytes = field(repr=False)
+    data: bytes = dataclasses.field(repr=False)
     media_type: str
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -68,6 +68,10 @@ class Calls(ABC):
     @abstractmethod
     def _guide(self, kind: Guidance, rows: NDArray[np.float64]) -> None:
         """Takes a row of id, x and y for each boid."""
+
+    @abstractmethod
+    def _set_field(self, name: str, values: NDArray[np.float32]) -> None:
+        """Takes a value for each cell, row by row."""
 
     @abstractmethod
     def _recording(self) -> bytes: ...
@@ -142,6 +146,11 @@ class Calls(ABC):
             None if nearest is None else _checks.whole("nearest", nearest, 1, _engine.MOST_BOIDS),
         )
 
+    def field(self, name: str) -> NDArray[np.float32]:
+        """A copy of a field's values, by row and column. One with a formula is worked out for 65,536 cells at most."""
+        values, columns = self._now().field(_checks.text("name", name))
+        return values.reshape(-1, columns)
+
     def metrics(self) -> dict[str, dict[str, Any]]:
         """Each species' metrics now, such as `["prey"]["polarization"]`. One that is not defined is None."""
         return dict(json.loads(self._now().metrics()))
@@ -155,7 +164,7 @@ class Calls(ABC):
         return dict(json.loads(self._now().explain(_checks.whole("id", id, 0, _checks.LAST_ID))))
 
     def state(self) -> dict[str, Any]:
-        """The exact state as plain dicts and lists, with the food, obstacles, walls and grass."""
+        """The exact state as plain dicts and lists, with the food, obstacles, walls, grass and fields."""
         return dict(json.loads(self._now().state()))
 
     def get(self, path: str | None = None) -> Any:
@@ -205,6 +214,10 @@ class Calls(ABC):
         ]
         if commands:
             self._apply(json.dumps(commands))
+
+    def set_field(self, name: str, values: ArrayLike) -> None:
+        """Sets a field's cells, from an array with the shape that `field` gives, or from one number for all."""
+        self._set_field(name, _checks.cells(values, self.field(name).shape))
 
     def metrics_over(self, ticks: int, *, every: int = 10) -> Table:
         """Runs so many ticks. Gives a row of metrics for each species, now and after each `every` ticks."""

@@ -159,6 +159,16 @@ def values(name: str, value: ArrayLike, count: int) -> list[float] | list[str]:
     return [float(number) for number in given.flat]
 
 
+def cells(value: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float32]:
+    """A number for each cell of a field, row by row. One number stands for all, and a mask gives 1 and 0."""
+    is_mask = isinstance(value, np.ndarray) and value.dtype.kind == "b"
+    given = np.asarray(value, np.float32) if is_mask else array("values", value)
+    if given.shape not in ((), shape):
+        raise Error(f"values: the shape {given.shape} is not the field's. Give {shape}, which is rows and columns.")
+    with np.errstate(over="ignore"):
+        return np.ascontiguousarray(np.broadcast_to(given, shape), np.float32).ravel()
+
+
 def directions(name: str, value: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float32]:
     """An x and a y for each agent."""
     given = array(name, value)

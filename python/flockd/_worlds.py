@@ -19,6 +19,8 @@ Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
 # Seconds between two looks at whether a room has ticked.
 LOOK_AGAIN = 0.004
+# So many values of a field fit into the body of a request.
+CELLS_IN_A_REQUEST = 160_000
 
 
 def scenarios() -> list[str]:
@@ -101,6 +103,9 @@ class World(Calls):
     def _guide(self, kind: Guidance, rows: NDArray[np.float64]) -> None:
         self._world.guide(kind, rows)
 
+    def _set_field(self, name: str, values: NDArray[np.float32]) -> None:
+        self._world.set_field(name, values)
+
     def _recording(self) -> bytes:
         recording, is_cut = self._world.recording()
         if is_cut:
@@ -162,6 +167,13 @@ class Room(Calls):
         applied = self._connection.send(json.dumps([commands[kind]]))
         if kind == "forces":
             self._wait_out(applied["run"], applied["tick"])
+
+    def _set_field(self, name: str, values: NDArray[np.float32]) -> None:
+        # A large field takes several requests, so the values are tried on a copy first.
+        self._now().set_field(name, values)
+        for first in range(0, len(values), CELLS_IN_A_REQUEST):
+            some = values[first : first + CELLS_IN_A_REQUEST].tolist()
+            self._connection.send(json.dumps([{"type": "set_field", "field": name, "values": some, "first": first}]))
 
     def _wait_out(self, run: int, tick: int) -> None:
         """Waits for a running room's next tick, so that a quick loop cannot pile forces up in one."""

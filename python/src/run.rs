@@ -17,7 +17,7 @@ const VECTOR_BYTES: usize = 48;
 enum Entry {
     Record(Arc<Record>),
     /// Turning these into JSON takes longer than a tick does, so it waits until a recording is asked for.
-    Steering(u64, Arc<Command>),
+    Unwritten(u64, Arc<Command>),
 }
 
 #[derive(Clone)]
@@ -55,23 +55,26 @@ impl Run {
     /// Applies all of these, or none.
     pub fn apply(&mut self, commands: Vec<Command>) -> Result<Vec<Outcome>, Problem> {
         let before = (commands.len() > 1).then(|| self.world.clone());
-        let outcomes = commands.iter().map(|command| self.world.apply(command)).collect::<Result<_, _>>();
+        let outcomes = commands.iter().map(|command| self.world.apply(command)).collect::<Result<Vec<_>, _>>();
         match (&outcomes, before) {
-            (Ok(_), _) => self.log(commands),
+            (Ok(outcomes), _) => {
+                self.log(commands.into_iter().zip(outcomes).map(|(given, it)| it.with_pixels.clone().unwrap_or(given)))
+            }
             (Err(_), Some(before)) => self.world = before,
             (Err(_), None) => {}
         }
         outcomes
     }
 
-    fn log(&mut self, commands: Vec<Command>) {
+    fn log(&mut self, commands: impl Iterator<Item = Command>) {
         let tick = self.world.tick();
         for command in commands {
             let (bytes, entry) = match &command {
                 Command::SteerMany { goals, clear } => {
-                    (VECTOR_BYTES * (goals.len() + clear.len()), Entry::Steering(tick, command.into()))
+                    (VECTOR_BYTES * (goals.len() + clear.len()), Entry::Unwritten(tick, command.into()))
                 }
-                Command::AddForces { forces } => (VECTOR_BYTES * forces.len(), Entry::Steering(tick, command.into())),
+                Command::AddForces { forces } => (VECTOR_BYTES * forces.len(), Entry::Unwritten(tick, command.into())),
+                Command::SetField { values, .. } => (size_of_val(&values[..]), Entry::Unwritten(tick, command.into())),
                 _ => {
                     let record = Record::commands(tick, &[command]);
                     (record.0.len(), Entry::Record(record.into()))
@@ -93,7 +96,7 @@ impl Run {
         for entry in self.earlier.iter().chain(&self.recent) {
             match entry {
                 Entry::Record(record) => records.push(Record::clone(record)),
-                Entry::Steering(tick, command) => {
+                Entry::Unwritten(tick, command) => {
                     records.extend(pieces(command).into_iter().map(|piece| Record::commands(*tick, &[piece])))
                 }
             }

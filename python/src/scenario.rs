@@ -1,5 +1,6 @@
 //! A checked scenario, read as the command line reads it.
 
+use flockd_lab::files::picture;
 use flockd_lab::tracks::Start;
 use flockd_sim::recording::Origin;
 use pyo3::prelude::*;
@@ -24,7 +25,10 @@ impl Scenario {
                 Value::String(source) => {
                     (flockd_lab::files::name_of(&source), flockd_lab::files::scenario(&source).map_err(refusal)?.0)
                 }
-                table => ("custom".into(), flockd_scenario::Scenario::from_value(table).map_err(refusal)?),
+                table => (
+                    "custom".into(),
+                    flockd_scenario::Scenario::from_value_opening(table, Some(&picture)).map_err(refusal)?,
+                ),
             };
             // Before the changes, which can then ask for more boids than the table has.
             if start.is_some() {
@@ -32,7 +36,7 @@ impl Scenario {
             }
             if let Some(changes) = parsed(changes)?.as_object().filter(|changes| !changes.is_empty()) {
                 let changes = changes.iter().map(|(path, value)| (path.as_str(), value.clone()));
-                scenario = scenario.set_all(changes).map_err(refusal)?;
+                scenario = scenario.set_opening(changes.collect(), &picture).map_err(refusal)?;
             }
             let (scenario, notes) = match &start {
                 Some((table, scale)) => table.place(scenario, *scale)?,

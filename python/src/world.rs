@@ -4,11 +4,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use flockd_protocol::{AnyCommand, Command};
-use flockd_scenario::input;
 use flockd_scenario::metrics::MetricColumns;
+use flockd_scenario::{input, limits};
 use flockd_sim::recording::Recording;
 use flockd_sim::{CancelToken, Neighborhood, SMALL};
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use pyo3::types::PyBytes;
@@ -22,7 +22,7 @@ use crate::senses::{Senses, goal_of};
 use crate::threads::{MOMENT, Threads, interruptible};
 use crate::{arrays, pictures, senses};
 
-/// With no grass and no more boids than this, no tick is slow enough to be worth pricing.
+/// With no grass, no fields and no more boids than this, no tick is slow enough to be worth pricing.
 const FEW: usize = 10_000;
 /// A tick that may take longer runs on a copy, which Ctrl-C can drop.
 const SLOW: Duration = Duration::from_millis(250);
@@ -67,7 +67,8 @@ impl World {
     fn step_briefly(&self, most: u64) -> PyResult<u64> {
         let world = &mut self.run().world;
         let most_boids = world.most_boids_within(most);
-        let may_be_slow = most_boids > FEW || world.grass().is_some();
+        let may_be_slow = most_boids > FEW || world.grass().is_some() || world.cells() > 0;
+        let is_large = world.is_large();
         let began = Instant::now();
         let mut steps = || {
             let mut done = 0;
@@ -80,7 +81,7 @@ impl World {
             }
             done
         };
-        if most_boids > SMALL { self.threads.run(steps) } else { Ok(steps()) }
+        if most_boids > SMALL || is_large { self.threads.run(steps) } else { Ok(steps()) }
     }
 
     fn step_on_a_copy(&self, cancel: &CancelToken) -> PyResult<u64> {
@@ -162,6 +163,27 @@ impl World {
             _ => Command::AddForces { forces: rows.collect() },
         };
         py.detach(|| self.run().apply(vec![command]).map(drop).map_err(refusal))
+    }
+
+    /// A field's values row by row, and its columns.
+    fn field<'py>(&self, py: Python<'py>, name: &str) -> PyResult<(Bound<'py, PyArray1<f32>>, u32)> {
+        let field = py.detach(|| {
+            let world = &self.run().world;
+            world.field_at(name).map(|at| world.field(at)).map_err(refusal)
+        })?;
+        Ok((PyArray1::from_slice(py, &field.values), field.columns))
+    }
+
+    /// Sets all of a field's values, in commands that each fit into a record.
+    fn set_field(&self, py: Python, name: &str, values: PyReadonlyArray1<f32>) -> PyResult<()> {
+        let parts = values.as_slice()?.chunks(limits::FIELD_VALUES).zip((0..).step_by(limits::FIELD_VALUES));
+        let set = |(values, first): (&[f32], u32)| Command::SetField {
+            field: name.into(),
+            values: values.into(),
+            first: Some(first),
+        };
+        let commands = parts.map(set).collect();
+        py.detach(|| self.run().apply(commands).map(drop).map_err(refusal))
     }
 
     #[getter]

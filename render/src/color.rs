@@ -36,6 +36,11 @@ impl Color {
         Self([0, 1, 2, 3].map(|part| self.0[part] + (other.0[part] - self.0[part]) * share))
     }
 
+    /// With its red, green and blue multiplied by its opacity.
+    pub fn premultiplied(self) -> Self {
+        Self(self.0.map(|part| part * self.opacity())).with_opacity(self.opacity())
+    }
+
     pub fn luma(self) -> f32 {
         0.2126 * self.0[0] + 0.7152 * self.0[1] + 0.0722 * self.0[2]
     }

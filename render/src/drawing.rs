@@ -7,9 +7,9 @@ use tiny_skia::Transform;
 
 use crate::color::WHITE;
 use crate::file::{Sheet, png, raster, svg};
-use crate::font;
 use crate::marks::{Mark, Outline, Text};
 use crate::plot::frame::{FAINT, MARGIN, SMALL};
+use flockd_imaging::font;
 
 /// A finished figure on white paper.
 pub struct Drawing {

@@ -21,7 +21,6 @@
 mod color;
 mod drawing;
 mod file;
-mod font;
 mod marks;
 pub mod messages;
 mod picture;

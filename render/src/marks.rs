@@ -1,7 +1,9 @@
 //! Shapes and text as plain data, which can be written as PNG or as SVG. Lengths are pixels.
 
+use flockd_imaging::font;
+use tiny_skia::Pixmap;
+
 use crate::color::Color;
-use crate::font;
 
 pub type Point = [f32; 2];
 /// A rectangle's top left and bottom right corner.
@@ -15,6 +17,12 @@ pub enum Mark {
     /// A disc that fades out toward its rim.
     Glow(Point, f32, Color),
     Text(Text),
+    /// Pixels that are stretched smoothly over an `area`, and show only inside a `window`.
+    Image {
+        pixels: Pixmap,
+        area: Area,
+        window: Area,
+    },
     /// Marks that show only inside an area.
     Clipped(Area, Vec<Mark>),
 }

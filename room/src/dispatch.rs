@@ -119,7 +119,7 @@ impl Room {
                 Response::Json(self.journal.receipts.find(&key)?.map(|receipt| receipt.answer.clone()).into())
             }
             Read::CommandLine => self.state.settings.command_line.clone().into(),
-            Read::Permit(query) => self.permit(actor, query)?.into(),
+            Read::Permit(query) => self.permit(actor, &query)?.into(),
             Read::Query(query) => self.query_job(actor, query)?.into(),
             Read::Fork(new) => self.fork_job(&new)?.into(),
         })

@@ -13,6 +13,8 @@ flockd_scenario::messages! {
     added_wall(): "added a wall",
     moved_wall(): "moved a wall",
     removed_wall(): "removed a wall",
+    painted(field): "painted {field}",
+    erased(field): "rubbed out some {field}",
     added_boid(species): "added one {species}",
     added_boids(count, species): "added {count} x {species}",
     set_variables(id): "set variables of boid {id}",
@@ -41,6 +43,7 @@ flockd_scenario::messages! {
     // queries
     read_large_state(limit): "read the state of over {limit} boids",
     download_large_recording(limit): "download a recording of over {limit} boids",
+    read_many_cells(limit): "read fields of over {limit} cells",
     download_while_hidden(): "download the recording while the leaderboard is hidden",
     too_large_for_experiment(room, boids, most_boids): "`{room}` has {boids} boids, and an experiment can start from {most_boids}. Use `flockd sweep`.",
 
@@ -69,6 +72,8 @@ flockd_scenario::messages! {
     to_move_food(): "move food",
     to_add_predator(): "add a predator",
     to_change_value(): "change a value",
+    to_paint(): "paint",
+    to_paint_hidden(name): "paint into `{name}`, which is hidden",
     to_send_command(kind): "send `{kind}`",
     action_not_allowed(action): "The host does not let guests {action} just now.",
     round_under_way(action): "A round is under way. You can {action} when it is over.",

@@ -17,7 +17,7 @@ use crate::history::replay::canceled;
 use crate::history::transfer::HistorySlice;
 use crate::people::guests::Author;
 use crate::people::{Actor, host_only};
-use crate::stream::PUBLIC_BOIDS;
+use crate::stream::{PUBLIC_BOIDS, PUBLIC_CELLS};
 use crate::{Log, Query, Response, Room, messages as msg};
 
 /// Changes named in one cell of the metrics' table: moves of food too while they are few, and else others up to what a
@@ -53,6 +53,7 @@ pub struct QueryJob {
 
 enum Task {
     State,
+    Field(usize),
     Explain(u32),
     Metrics { history: Vec<Arc<Sample>>, changes: Vec<Event> },
     MetricsTable(HistorySlice),
@@ -73,7 +74,7 @@ struct Leaderboard {
 
 impl Room {
     /// Refuses a query that is the host's alone in this room as it now is.
-    pub(crate) fn permit(&self, actor: &Actor, query: Query) -> Result<(), Problem> {
+    pub(crate) fn permit(&self, actor: &Actor, query: &Query) -> Result<(), Problem> {
         let is_large = self.state.world.population() > PUBLIC_BOIDS;
         match query {
             _ if *actor == Actor::Host => Ok(()),
@@ -81,16 +82,22 @@ impl Room {
             Query::Checkpoint | Query::Recording if is_large => {
                 Err(host_only(msg::download_large_recording(PUBLIC_BOIDS)))
             }
+            Query::State | Query::Field(_) | Query::Checkpoint | Query::Recording
+                if self.state.world.cells() > PUBLIC_CELLS =>
+            {
+                Err(host_only(msg::read_many_cells(PUBLIC_CELLS)))
+            }
             Query::Recording if !self.state.policy.leaderboard => Err(host_only(msg::download_while_hidden())),
             _ => Ok(()),
         }
     }
 
     pub(crate) fn query_job(&self, actor: &Actor, query: Query) -> Result<QueryJob, Problem> {
-        self.permit(actor, query)?;
+        self.permit(actor, &query)?;
         let present = || self.slice(&Destination::default());
         let (world, task) = match query {
             Query::State => (self.world_for(actor), Task::State),
+            Query::Field(name) => (self.world(), Task::Field(self.state.world.field_at(&name)?)),
             Query::Explain(id) => (self.world(), Task::Explain(id)),
             Query::Metrics { since } => {
                 let lineage = self.history.lineage();
@@ -144,6 +151,7 @@ impl QueryJob {
         let checkpoint = || Recording { records: vec![Record::checkpoint(&world, &origin)] }.write();
         Ok(match task {
             Task::State => world.state().into(),
+            Task::Field(field) => world.field(field).into(),
             Task::Explain(id) => world.explain(id)?.into(),
             Task::Metrics { history, changes } => {
                 let history = history.iter().map(|sample| Sample::clone(sample)).collect();
@@ -253,9 +261,9 @@ fn metrics_table(HistorySlice { events, mut samples, .. }: HistorySlice, now: Sa
     marked(written.expect("writing to memory does not fail"))
 }
 
-/// What was done between two rows of the table. Where that is a lot, moves of food are only counted.
+/// What was done between two rows of the table. Where that is a lot, moves of food and painting are only counted.
 fn changes_cell(events: &[Arc<Event>]) -> String {
-    let is_named = |event: &&Arc<Event>| events.len() <= FEW_CHANGES || event.kind != "move_food";
+    let is_named = |event: &&Arc<Event>| events.len() <= FEW_CHANGES || !matches!(&*event.kind, "move_food" | "paint");
     let named = events.iter().filter(is_named).take(CHANGES_IN_A_CELL);
     let mut said = Vec::from_iter(named.map(|event| format!("tick {}: {} {}", event.tick, event.who, event.what)));
     if said.len() < events.len() {

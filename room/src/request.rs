@@ -110,10 +110,12 @@ pub enum Cause {
 }
 
 /// A read that may take long, and so works on a copy of the world.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Query {
     /// `State`.
     State,
+    /// `FieldCells`.
+    Field(String),
     /// `Explanation`.
     Explain(u32),
     /// `MetricsReport`, without the history up to the tick `since`.

@@ -9,7 +9,7 @@ use flockd_protocol::api::{
 };
 use flockd_protocol::explanation::Explanation;
 use flockd_protocol::play::Scores;
-use flockd_protocol::state::State;
+use flockd_protocol::state::{FieldCells, State};
 use flockd_scenario::Scenario;
 use flockd_sim::World;
 use serde::Serialize;
@@ -68,6 +68,7 @@ macro_rules! responses {
 
 responses! {
     json {
+        FieldCells(FieldCells),
         Done(()),
         Flag(bool),
         Digest(Option<String>),

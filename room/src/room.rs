@@ -287,7 +287,7 @@ impl Room {
     }
 
     pub(crate) fn checkpoint_if_due(&mut self) {
-        if self.history.is_checkpoint_due(self.state.world.population()) {
+        if self.history.is_checkpoint_due(&self.state.world) {
             self.checkpoint();
         }
     }

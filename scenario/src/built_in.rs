@@ -37,6 +37,11 @@ const BUILT_IN: &[(&str, &str)] = files![
     "startle",
     "lanes",
     "particle_life",
+    "ants",
+    "slime",
+    "shade",
+    "wind",
+    "portrait",
     "benchmark",
     "million"
 ];

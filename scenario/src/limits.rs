@@ -34,7 +34,7 @@ pub(crate) const NEIGHBOR_COUNTS: usize = 8;
 pub const TOTALS: usize = 16;
 /// The same, in all expressions of a species.
 pub const TOTALS_OF_SPECIES: usize = 64;
-/// Numbers, names, calls and operators that definitions bring into one expression, once they are written out.
+/// Numbers, names, calls and operators that definitions and fields' formulas bring into one expression, once they are written out.
 pub const EXPANDED_PARTS: usize = 2_000;
 /// The same, in all expressions of a species.
 pub const EXPANDED_PARTS_OF_SPECIES: usize = 10_000;
@@ -50,6 +50,16 @@ pub const VARIABLES: usize = 16;
 pub const STATES: usize = 32;
 /// Cells of grass.
 pub const GRASS_CELLS: usize = 1_000_000;
+/// Fields in a scenario.
+pub const FIELDS: usize = 8;
+/// Cells of all fields together.
+pub const FIELD_CELLS: u64 = 4_000_000;
+/// Values in one `set_field`.
+pub const FIELD_VALUES: usize = 200_000;
+/// Bytes in the file of a field's `picture`.
+pub const PICTURE_BYTES: usize = 64 << 20;
+/// Characters in a field's `text`.
+pub const LETTERING: usize = 200;
 /// Straight pieces of all walls together.
 pub const WALL_SEGMENTS: usize = 10_000;
 /// The most neighbors that `nearest` can ask for.

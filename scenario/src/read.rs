@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::edit::draft::{DetachedBoids, Draft};
 use crate::input::{Document, Fault, Faults, Format, conform, conform_and, decode};
 use crate::message::Message;
-use crate::{PlacedBoid, Scenario, check, limits};
+use crate::{OpenPicture, PlacedBoid, Scenario, check, limits};
 
 #[derive(Deserialize, JsonSchema)]
 struct PlacedBoids(#[schemars(length(max = limits::PLACED_BOIDS))] Vec<PlacedBoid>);
@@ -16,6 +16,11 @@ impl Scenario {
     /// Reads a TOML or JSON file called `name`. Returns the scenario, and warnings about what is legal but surely
     /// a mistake.
     pub fn read(name: &str, bytes: &[u8]) -> Result<(Self, Faults), Faults> {
+        Self::read_opening(name, bytes, None)
+    }
+
+    /// The same, where a `picture` may name a file if there is a way to `open` that.
+    pub fn read_opening(name: &str, bytes: &[u8], open: Option<OpenPicture>) -> Result<(Self, Faults), Faults> {
         let text = decode(name, bytes)?;
         let document = Document::parse(name, &text, name.to_lowercase().ends_with(".json").then_some(Format::Json))?;
         let mut detached = DetachedBoids::default();
@@ -28,20 +33,26 @@ impl Scenario {
             }
             _ => false,
         })?;
-        let scenario = checked(Draft { value, detached }, None).map_err(|faults| document.locate(&faults.into()))?;
+        let scenario =
+            checked(Draft { value, detached }, None, open).map_err(|faults| document.locate(&faults.into()))?;
         let warnings = document.locate(&scenario.warnings());
         Ok((scenario, warnings))
     }
 
     /// Checks a scenario given as JSON.
     pub fn from_value(value: Value) -> Result<Self, Faults> {
-        Ok(checked(Draft { value, detached: DetachedBoids::default() }, None)?)
+        Self::from_value_opening(value, None)
+    }
+
+    /// The same, where a `picture` may name a file if there is a way to `open` that.
+    pub fn from_value_opening(value: Value, open: Option<OpenPicture>) -> Result<Self, Faults> {
+        Ok(checked(Draft { value, detached: DetachedBoids::default() }, None, open)?)
     }
 
     /// Checks it again. A scenario whose fields were changed directly must pass this before a world is made from it.
     pub fn check(&self) -> Result<(), Faults> {
         let mut faults = self.engine_faults();
-        if let Err(others) = checked(Draft::of(self, |_| false), None) {
+        if let Err(others) = checked(Draft::of(self, |_| false), None, None) {
             faults.retain(|fault| others.iter().all(|other| other.path != fault.path));
             faults.extend(others);
         }
@@ -56,14 +67,18 @@ impl Scenario {
 }
 
 /// Puts a draft through every check. `before` is the scenario that it is a change of, if it is one.
-pub(crate) fn checked(Draft { mut value, detached }: Draft, before: Option<&Scenario>) -> Result<Scenario, Vec<Fault>> {
+pub(crate) fn checked(
+    Draft { mut value, detached }: Draft,
+    before: Option<&Scenario>,
+    open: Option<OpenPicture>,
+) -> Result<Scenario, Vec<Fault>> {
     if let Some(table) = value.as_object_mut() {
         table.shift_remove("$schema");
     }
     fill_in_max_speeds(&mut value);
-    conform_and(value, |scenario| {
+    conform_and(value, |scenario: &mut Scenario| {
         detached.put_back(scenario);
-        check::faults(scenario, before)
+        [scenario.make_pixels(before, open), check::faults(scenario, before)].concat()
     })
 }
 

@@ -1,6 +1,12 @@
 //! The English for each code of this crate.
 
 flockd_scenario::messages! {
+    // field
+    no_such_field(name, hint) in "field": "there is no field `{name}`. {hint}",
+    wrong_cell_count(count, columns, rows): "{count} values do not fit {columns} columns and {rows} rows. Give one for each cell.",
+    outside_field_range(value, low, high): "{value} is outside this field's `range`. Give {low} to {high}.",
+    field_shows_after_reset(name): "fields.{name}.start does not change the field as it now stands: reset to see it.",
+
     // life
     no_more_births(): "This run has used up its boid ids, so no more boids are born. Reset it.",
 

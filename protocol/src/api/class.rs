@@ -30,6 +30,8 @@ pub struct Policy {
     pub spawn: bool,
     /// Guests may change steering values.
     pub set: bool,
+    /// Guests may paint into the fields that are drawn.
+    pub paint: bool,
     /// Participants may enter the game of a scenario that has one, and steer their boids.
     pub play: bool,
     /// Participants own the predators that they spawn, and may steer them.
@@ -71,6 +73,7 @@ impl Default for Policy {
             move_food: true,
             spawn: true,
             set: true,
+            paint: false,
             play: true,
             fly_predators: false,
             leaderboard: true,

@@ -1,13 +1,15 @@
 use std::collections::BTreeMap;
 
+use flockd_scenario::limits;
+
 use super::bits::{CUT_OFF, Reader};
 use super::boids::ENERGY_STEP;
 use super::encode::SpeciesNames;
 use super::variables::values;
 use super::{
-    BOIDS, Chain, Channel, FOOD, FORMAT, Frame, FrameError, GRASS, LEGEND, Legend, NO_KEYFRAME, OBSTACLES, OWNERS,
-    Owners, Prop, Props, RawBoid, SeenBoid, SeenGrass, TRAIT_NAMES, TRAITS, Traits, VARIABLE_NAMES, VARIABLES,
-    Variables, WALLS, assemble, checksum, walls_section,
+    BOIDS, Chain, Channel, FIELD, FOOD, FORMAT, Frame, FrameError, GRASS, LEGEND, Legend, NO_KEYFRAME, OBSTACLES,
+    OWNERS, Owners, Prop, Props, RawBoid, SeenBoid, SeenField, SeenGrass, TRAIT_NAMES, TRAITS, Traits, VARIABLE_NAMES,
+    VARIABLES, Variables, WALLS, assemble, checksum, walls_section,
 };
 use crate::state::{Food, Obstacle, Wall};
 
@@ -24,6 +26,7 @@ pub struct Decoder {
     obstacles: BTreeMap<u32, [f32; 3]>,
     walls: BTreeMap<u32, Vec<[f32; 2]>>,
     grass: Option<SeenGrass>,
+    fields: BTreeMap<String, SeenField>,
     chains: Vec<Chain>,
     /// Of the channels whose species has any.
     traits: BTreeMap<Channel, Traits>,
@@ -101,6 +104,11 @@ impl Decoder {
         self.grass.as_ref()
     }
 
+    /// The fields of the last frame, by name.
+    pub fn fields(&self) -> &BTreeMap<String, SeenField> {
+        &self.fields
+    }
+
     /// The frame that lets another viewer join this stream here.
     pub fn keyframe(&self) -> Vec<u8> {
         let [food, obstacles] = self.props();
@@ -108,6 +116,7 @@ impl Decoder {
             vec![self.legend.section(), Props::Food.section(None, &food), Props::Obstacles.section(None, &obstacles)];
         sections.push(walls_section(&[], &self.walls()));
         sections.extend(self.grass.iter().map(SeenGrass::keyframe));
+        sections.extend(self.fields.iter().map(|(name, field)| field.keyframe(name)));
         for chain in &self.chains {
             sections.push(chain.keyframe());
             sections.extend(self.traits.get(&chain.channel()).map(Traits::keyframe));
@@ -156,6 +165,7 @@ impl Decoder {
             boids,
             walls: self.walls(),
             grass: self.grass.clone(),
+            fields: self.fields.clone(),
         }
     }
 
@@ -174,6 +184,7 @@ impl Decoder {
         let mut known_owners = std::mem::take(&mut self.owners);
         let mut known_variables = std::mem::take(&mut self.variables);
         let mut known_grass = self.grass.take();
+        let mut known_fields = std::mem::take(&mut self.fields);
         // The kind of the section before, and if that was of boids, its channel and the ids of its newcomers.
         let mut previous = 0;
         let mut arrival = (Channel::default(), Vec::new());
@@ -185,12 +196,19 @@ impl Decoder {
                     *self = Self { tick: self.tick, legend: read_legend(section)?, ..Self::default() };
                     known.clear();
                     known_grass = None;
+                    known_fields.clear();
                 }
                 FOOD => read_changes(section, &mut self.food, read_prop)?,
                 OBSTACLES => read_changes(section, &mut self.obstacles, read_prop)?,
                 WALLS => read_changes(section, &mut self.walls, read_points)?,
                 GRASS if self.grass.is_some() => return Err(TOO_MANY),
                 GRASS => self.grass = Some(SeenGrass::read(section, known_grass.take())?),
+                FIELD => {
+                    let (name, field) = SeenField::read(section, &mut known_fields)?;
+                    if self.fields.insert(name, field).is_some() || self.fields.len() > limits::FIELDS {
+                        return Err(TOO_MANY);
+                    }
+                }
                 BOIDS => {
                     let (chain, newcomers) = Chain::read(section, &self.legend, &mut known)?;
                     let channel = chain.channel();

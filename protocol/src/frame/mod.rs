@@ -7,6 +7,7 @@ mod bits;
 mod boids;
 mod decode;
 mod encode;
+mod field;
 mod grass;
 mod heading;
 mod owners;
@@ -17,6 +18,7 @@ mod variables;
 pub use boids::{Chain, Channel, RawBoid};
 pub use decode::Decoder;
 pub use encode::{Legend, Prop, Props, assemble, walls_section};
+pub use field::{Scale, SeenField};
 pub use grass::SeenGrass;
 pub use owners::Owners;
 pub use seen::{Frame, SeenBoid};
@@ -38,6 +40,7 @@ const WALLS: u8 = 8;
 const OWNERS: u8 = 9;
 const VARIABLE_NAMES: u8 = 10;
 const VARIABLES: u8 = 11;
+const FIELD: u8 = 12;
 
 const NO_KEYFRAME: FrameError = FrameError("a delta has no keyframe before it");
 

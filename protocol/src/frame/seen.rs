@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::field::SeenField;
 use super::grass::SeenGrass;
 use crate::state::{Food, Obstacle, Wall};
 
@@ -27,6 +28,9 @@ pub struct Frame {
     /// Left out if there is none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub grass: Option<SeenGrass>,
+    /// Those that are drawn, by name. Left out if there are none.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub fields: BTreeMap<String, SeenField>,
 }
 
 /// A boid as a viewer sees it.

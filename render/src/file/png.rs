@@ -61,6 +61,12 @@ pub fn write(
     Ok(writer.finish()?)
 }
 
+/// Writes a PNG with no recipe, from the red, green, blue and opacity of all its pixels.
+pub fn write_whole(output: impl Write, sheet: &Sheet, pixels: &[u8]) -> io::Result<()> {
+    let start_of = |row: u32| row as usize * sheet.size[0] as usize * 4;
+    write(output, sheet, None, |rows| pixels[start_of(rows.start)..start_of(rows.end)].into())
+}
+
 pub fn recipe_in(file: impl BufRead + Seek, most_bytes: usize) -> io::Result<Option<String>> {
     let reader = Decoder::new_with_limits(file, Limits { bytes: most_bytes }).read_info()?;
     let chunk = reader.info().utf8_text.iter().find(|chunk| chunk.keyword == KEYWORD && !chunk.compressed);

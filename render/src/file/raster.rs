@@ -1,13 +1,13 @@
 //! Marks as pixels.
 
 use tiny_skia::{
-    FillRule, GradientStop, LineJoin, Mask, Paint, Path, PathBuilder, Pixmap, RadialGradient, Rect, SpreadMode, Stroke,
-    Transform,
+    FillRule, FilterQuality, GradientStop, LineJoin, Mask, Paint, Path, PathBuilder, Pattern, Pixmap, RadialGradient,
+    Rect, SpreadMode, Stroke, Transform,
 };
 
 use crate::color::Color;
-use crate::font;
 use crate::marks::{Mark, Outline, Text};
+use flockd_imaging::font;
 
 /// How a glow thins out: shares of its radius, and of its opacity.
 pub const GLOW: [(f32, f32); 4] = [(0.0, 1.0), (0.4, 0.34), (0.7, 0.09), (1.0, 0.0)];
@@ -58,6 +58,13 @@ fn draw(pixmap: &mut Pixmap, mark: &Mark, transform: Transform, mask: Option<&Ma
             let unmoved = Transform::identity();
             paint.shader = RadialGradient::new(center, 0.0, center, radius, stops.into(), SpreadMode::Pad, unmoved)?;
             PathBuilder::from_circle(x, y, radius)?
+        }
+        &Mark::Image { ref pixels, area: [low, high], window } => {
+            let [across, down] = [(0, pixels.width()), (1, pixels.height())]
+                .map(|(axis, count)| (high[axis] - low[axis]) / count as f32);
+            let placed = Transform::from_row(across, 0.0, 0.0, down, low[0], low[1]);
+            paint.shader = Pattern::new(pixels.as_ref(), SpreadMode::Pad, FilterQuality::Bicubic, 1.0, placed);
+            path(&Outline::rectangle(window[0], window[1]))?
         }
         Mark::Text(text) => {
             paint.set_color(color(text.color));

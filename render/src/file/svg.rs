@@ -2,8 +2,11 @@
 
 use std::io::{self, Write};
 
-use super::Sheet;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
 use super::raster::GLOW;
+use super::{Sheet, png};
 use crate::color::Color;
 use crate::marks::{Area, Mark, Outline, Point, Text};
 
@@ -109,18 +112,32 @@ pub fn mark(out: &mut impl Write, mark: &Mark) -> io::Result<()> {
             write!(out, r#"<text x="{x}" y="{y}" font-size="{}" text-anchor="{anchor}""#, short(size))?;
             writeln!(out, " {}{turn}>{}</text>", ink("fill", color), escaped(words))
         }
-        Mark::Clipped([low, high], ref marks) => {
-            // An inner `svg` clips what is in it, and needs no id that would have to be unique.
-            let [x, y] = low.map(short);
-            let [width, height] = [0, 1].map(|axis| short(high[axis] - low[axis]));
-            writeln!(
-                out,
-                r#"<svg x="{x}" y="{y}" width="{width}" height="{height}" viewBox="{x} {y} {width} {height}">"#
-            )?;
+        Mark::Image { ref pixels, area, window } => {
+            let sheet = Sheet { size: [pixels.width(), pixels.height()], background: None, paper: None };
+            let mut file = Vec::new();
+            png::write_whole(&mut file, &sheet, &pixels.clone().take_demultiplied())?;
+            open_window(out, window)?;
+            let [x, y, width, height] = rectangle(area);
+            write!(out, r#"<image x="{x}" y="{y}" width="{width}" height="{height}" preserveAspectRatio="none""#)?;
+            writeln!(out, r#" href="data:image/png;base64,{}"/></svg>"#, BASE64_STANDARD.encode(file))
+        }
+        Mark::Clipped(window, ref marks) => {
+            open_window(out, window)?;
             marks.iter().try_for_each(|inner| self::mark(out, inner))?;
             writeln!(out, "</svg>")
         }
     }
+}
+
+/// An inner `svg` clips what is in it, and needs no id that would have to be unique.
+fn open_window(out: &mut impl Write, window: Area) -> io::Result<()> {
+    let [x, y, width, height] = rectangle(window);
+    writeln!(out, r#"<svg x="{x}" y="{y}" width="{width}" height="{height}" viewBox="{x} {y} {width} {height}">"#)
+}
+
+/// Its x, y, width and height.
+fn rectangle([low, high]: Area) -> [f64; 4] {
+    [low[0], low[1], high[0] - low[0], high[1] - low[1]].map(short)
 }
 
 fn element(outline: &Outline) -> String {

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use flockd_protocol::frame::Scale;
 use flockd_scenario::Species;
 use flockd_sim::World;
 
@@ -12,7 +13,7 @@ use super::strokes::Strokes;
 use super::style::{Colors, Hidden, Look, Style};
 use super::timing::Timing;
 use super::view::View;
-use super::{grass, live};
+use super::{fields, grass, live};
 use crate::color::BLACK;
 use crate::marks::{Area, Mark, Point};
 
@@ -37,6 +38,8 @@ pub struct Cell {
     /// In an animation, the segments that are still fading, by the tick that they were made in.
     fading: VecDeque<(u64, Vec<Segment>)>,
     life: LifeMarks,
+    /// Each field's in the last frame.
+    scales: HashMap<String, Scale>,
     pub(super) density: Option<DensityBuffer>,
     pub(super) strokes: Strokes,
 }
@@ -53,6 +56,7 @@ impl Cell {
             positions: HashMap::new(),
             fading: VecDeque::new(),
             life: LifeMarks::default(),
+            scales: HashMap::new(),
             density: None,
             strokes: Strokes::default(),
         }
@@ -108,13 +112,16 @@ impl Cell {
         if self.style.shows(Hidden::Grass) {
             marks.under.extend(grass::marks(world, &view, self.colors.theme));
         }
+        if self.style.shows(Hidden::Fields) {
+            marks.under.extend(fields::marks(world, &view, &self.colors, &mut self.scales));
+        }
         if self.style.look == Look::Live {
             let length = (12.0 * view.usual_scale).max(live::least_length(world, &view));
             marks.over.extend(self.life.marks(world, &view, self.colors.theme, length));
             marks.over.extend(live::marks(world, &view, &self.colors, &self.style.hide));
         }
         if self.style.shows(Hidden::Legend) && !self.style.is_of_engine_2 {
-            marks.over.extend(super::legend::marks(world, self.area, &self.colors));
+            marks.over.extend(super::legend::marks(world, self.area, &self.colors, self.style.shows(Hidden::Fields)));
         }
     }
 

@@ -1,4 +1,4 @@
-//! The key to colors that stand for rules or variables.
+//! The key to colors that stand for rules, variables or fields.
 
 use flockd_sim::World;
 
@@ -11,8 +11,8 @@ const SIZE: f32 = 0.011;
 /// Smaller letters than this many pixels cannot be read, and a picture that small has no legend.
 const SMALLEST: f32 = 7.0;
 
-/// A line for each species that is colored by its rules or by a variable, in the lower left corner of `area`.
-pub fn marks(world: &World, [low, high]: Area, colors: &Colors) -> Vec<Mark> {
+/// A line for each species that is colored by its rules or by a variable, and one for several fields, in the lower left corner of `area`.
+pub fn marks(world: &World, [low, high]: Area, colors: &Colors, shows_fields: bool) -> Vec<Mark> {
     let size = SIZE * (high[0] - low[0]).hypot(high[1] - low[1]);
     let species = &world.scenario().species;
     let lines = species.iter().enumerate().filter_map(|(nth, (name, written))| {
@@ -38,6 +38,11 @@ pub fn marks(world: &World, [low, high]: Area, colors: &Colors) -> Vec<Mark> {
         };
         (world.boids(nth).len() > 0 && size >= SMALLEST).then_some((title, entries))
     });
+    let fields = world.scenario().fields.iter().enumerate().filter(|(_, (_, field))| field.is_drawn());
+    let fields = Vec::from_iter(
+        fields.map(|(nth, (name, _))| (colors.of_field(world.scenario(), nth, 0.7).with_opacity(1.0), name.clone())),
+    );
+    let lines = lines.chain((shows_fields && fields.len() > 1 && size >= SMALLEST).then(|| ("fields".into(), fields)));
     let (mut marks, mut baseline) = (Vec::new(), high[1] - 1.6 * size);
     for (title, entries) in Vec::from_iter(lines).into_iter().rev() {
         let (left, first) = (low[0] + 1.6 * size, marks.len());

@@ -2,6 +2,7 @@
 
 mod cell;
 mod density;
+mod fields;
 mod grass;
 mod legend;
 mod life;
@@ -110,8 +111,7 @@ impl Picture {
 
     /// Writes a frame of an animation as PNG, from what [`Picture::pixels`] gave.
     pub fn write_frame(&self, output: impl Write, pixels: &[u8]) -> io::Result<()> {
-        let start_of = |row: u32| row as usize * self.sheet.size[0] as usize * 4;
-        png::write(output, &self.sheet, None, |rows| pixels[start_of(rows.start)..start_of(rows.end)].into())
+        png::write_whole(output, &self.sheet, pixels)
     }
 
     /// Writes a picture that was [plotted](Timing::plotted), with the `recipe` that remakes it.

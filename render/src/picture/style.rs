@@ -6,7 +6,7 @@ use flockd_protocol::frame::RawBoid;
 use flockd_protocol::play;
 use flockd_scenario::columns::Column;
 use flockd_scenario::input::{Fault, Faults, conform, excerpt, suggest};
-use flockd_scenario::{Rule, Scenario, Species, limits};
+use flockd_scenario::{FittedImage, Rule, Scenario, Species, limits};
 use flockd_sim::World;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -21,6 +21,9 @@ const FULL_ENERGY: Color = Color::hex(0xff424d);
 const GOLDEN_STEP: u32 = 0x61c8_8647;
 /// A color shows on a background whose luma differs from its own by this much.
 const LEAST_CONTRAST: f32 = 0.2;
+/// The opacity of a field where it is strongest, and how far it has turned white there on a dark background.
+const FIELD_OPACITY: f32 = 0.8;
+const FIELD_GLOW: f32 = 0.35;
 /// The number of hues in an SVG, where each is a plotter pen.
 const HUE_STEPS: u8 = 6;
 
@@ -52,6 +55,7 @@ pub enum Hidden {
     Food,
     Obstacles,
     Grass,
+    Fields,
     Walls,
     // The marks of deaths go with those of births.
     Births,
@@ -99,6 +103,11 @@ pub enum ColorBy {
     Wheel,
     #[serde(skip)]
     Ramp,
+    // And these for a field with a `picture`, and one with a `text`.
+    #[serde(skip)]
+    Picture,
+    #[serde(skip)]
+    Lettering,
 }
 
 impl Style {
@@ -189,10 +198,13 @@ impl Colors {
         let named = species.color.as_ref().and_then(|name| Column::of_property(species, name));
         let values = named.as_ref().and_then(|column| world.column(nth, column)).unwrap_or_default();
         let variable = species.color_variable();
+        let field = world.scenario().color_field(species);
         let own = match species.color.as_deref() {
             _ if variable.is_some_and(|(_, variable)| !variable.states.is_empty()) => ColorBy::State,
             _ if variable.is_some_and(|(_, variable)| variable.wraps) => ColorBy::Wheel,
             _ if named.is_some() => ColorBy::Ramp,
+            _ if field.is_some_and(|field| field.text.is_some()) => ColorBy::Lettering,
+            _ if field.is_some() => ColorBy::Picture,
             Some("heading") => ColorBy::Heading,
             Some("rainbow") => ColorBy::Identity,
             Some("rule") => ColorBy::Rule,
@@ -214,7 +226,7 @@ impl Colors {
         };
         let range = match (variable, species.color.as_ref().and_then(|name| species.traits.get(name))) {
             (Some((name, variable)), _) => variable.drawn_range(name, true, values),
-            (None, named) => named.map_or([0.0; 2], |it| it.span().map(|end| end as f32)),
+            (None, named) => named.map_or([0.0, 1.0], |it| it.span().map(|end| end as f32)),
         };
         Coloring {
             colors: self,
@@ -225,9 +237,22 @@ impl Colors {
             plain: written.map_or_else(|| self.series(nth), legible),
             speeds: [species.min_speed, species.max_speed].map(|speed| speed as f32),
             values,
+            image: field.and_then(|field| field.pixels.as_ref()?.fitted(&world.scenario().world)),
             range,
             owners: world.owners(nth).filter(|_| self.by.is_none() && self.stops.is_empty()).unwrap_or_default(),
         }
+    }
+
+    /// The color of the `nth` field where it is drawn with this `strength`, from 0 to 1. A lone field takes a whole palette.
+    pub fn of_field(&self, scenario: &Scenario, nth: usize, strength: f32) -> Color {
+        let is_lone = scenario.fields.values().filter(|field| field.is_drawn()).count() == 1;
+        if is_lone && !self.stops.is_empty() {
+            return gradient(&self.stops, strength).with_opacity(FIELD_OPACITY * strength);
+        }
+        let written = scenario.fields.values().nth(nth).and_then(|field| Color::parse(field.color.as_ref()?));
+        let color = written.filter(|_| self.stops.is_empty()).unwrap_or(self.series(scenario.species.len() + nth));
+        let glow = if self.theme.is_dark() { FIELD_GLOW * strength.powi(3) } else { 0.0 };
+        color.mix(WHITE, glow).with_opacity(FIELD_OPACITY * strength)
     }
 
     /// The colors of the pens, in order. The page's palette has one for each species, and the steps of its hues.
@@ -260,6 +285,8 @@ pub struct Coloring<'a> {
     /// Of the trait or variable that its `color` names.
     values: &'a [f32],
     pub range: [f32; 2],
+    /// Of the field that its `color` names.
+    image: Option<FittedImage<'a>>,
     /// Its `colors`, unless the artist has chosen a palette.
     chosen: Vec<Color>,
     pub of_rules: Vec<Color>,
@@ -310,6 +337,13 @@ impl Coloring<'_> {
             ColorBy::Rule => boid.rule.map_or(colors.theme.faint, |rule| self.of_rules[usize::from(rule)]),
             ColorBy::Identity => colors.along(boid.id.wrapping_mul(GOLDEN_STEP) as f32 / u32::MAX as f32, hue),
             ColorBy::State | ColorBy::Wheel | ColorBy::Ramp => self.color_of(self.values[at]),
+            ColorBy::Picture | ColorBy::Lettering => {
+                let [red, green, blue] = self.image.map_or([0; 3], |image| image.color(boid.position));
+                let color = Color::hex(u32::from_be_bytes([0, red, green, blue]));
+                // Pens cannot have a picture's every color.
+                let is_own = self.by == ColorBy::Picture && colors.stops.is_empty() && !colors.pens;
+                if is_own { color } else { self.color_of(color.luma()) }
+            }
             ColorBy::Energy => {
                 colors.along((boid.energy / 255.0).clamp(0.0, 1.0), |share| WHITE.mix(FULL_ENERGY, share))
             }

@@ -23,6 +23,8 @@ use crate::{Room, Time, messages as msg};
 const STEPS: usize = 50;
 /// A scenario that lists more than this would make each step a large write, so its steps end with the server.
 const STORED_LISTED: usize = 2_000;
+/// The same, for the bytes of its pixels.
+const STORED_PIXELS: usize = 100_000;
 /// A species that has less than this share of its boids left has been harmed.
 const UNHARMED: f64 = 0.9;
 
@@ -143,10 +145,9 @@ impl UndoStack {
 
 impl Step {
     fn stored(&self, is_redo: bool) -> stored::UndoStep {
+        let is_large = |it: &Scenario| it.listed() > STORED_LISTED || it.pixel_bytes() > STORED_PIXELS;
         let (scenarios, boids, position) = match &self.target {
-            Target::Scenario { restore, left, .. } if restore.listed().max(left.listed()) > STORED_LISTED => {
-                (None, None, None)
-            }
+            Target::Scenario { restore, left, .. } if is_large(restore) || is_large(left) => (None, None, None),
             Target::Scenario { restore, left, boids } => {
                 (Some([restore, left].map(|it| it.to_value())), boids.clone(), None)
             }

@@ -153,7 +153,7 @@ impl Room {
                     self.history.checkpoint(&before, &self.state.origin, &mut self.journal);
                 }
                 self.history.work += took;
-                Some(self.log(author, command))
+                Some(self.log(author, outcome.with_pixels.as_ref().unwrap_or(command)))
             }
             AnyCommand::Room(command) => {
                 self.follow_room_command(command, players, now);
@@ -177,7 +177,7 @@ impl Room {
         if author == Author::Host && !command.is_steering() {
             self.history.keep_run(&mut self.journal);
         }
-        if !matches!(command, Command::MoveFood { .. }) && !command.is_steering() {
+        if !matches!(command, Command::MoveFood { .. } | Command::Paint { .. }) && !command.is_steering() {
             self.schedule.invalidate();
         }
         self.jobs.tick = None;

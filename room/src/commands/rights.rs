@@ -21,6 +21,9 @@ const STEERABLE_BOIDS: usize = 10_000;
 const AFFORDABLE: Price = Price(2e7);
 /// Above that, what a guest's new boids may add to the price.
 const SMALL_SHARE: f64 = 0.05;
+/// A guest's widest brush, as a share of the world's longer side, and their largest amount in a field with no `range`.
+const BRUSH: f64 = 0.1;
+const AMOUNT: f64 = 1_000.0;
 
 impl Action {
     pub fn in_words(self) -> Message {
@@ -28,6 +31,7 @@ impl Action {
             Self::MoveFood => msg::to_move_food(),
             Self::Spawn => msg::to_add_predator(),
             Self::Set => msg::to_change_value(),
+            Self::Paint => msg::to_paint(),
         }
     }
 
@@ -36,6 +40,7 @@ impl Action {
             Self::MoveFood => cooldowns.move_food,
             Self::Spawn => cooldowns.spawn,
             Self::Set => cooldowns.set,
+            Self::Paint => 0.0,
         }
     }
 
@@ -44,6 +49,7 @@ impl Action {
             Self::MoveFood => policy.move_food,
             Self::Spawn => policy.spawn,
             Self::Set => policy.set,
+            Self::Paint => policy.paint,
         }
     }
 }
@@ -96,11 +102,28 @@ fn authorize_action(action: Action, command: &Command, state: &State) -> Result<
             check_price_with(&state.world, species, count.unwrap_or(1))?;
             *visit = Some(state.policy.predator_seconds * TICKS_PER_SECOND);
         }
+        Command::Paint { field, radius, amount, .. } => check_brush(&state.world, field, *radius, *amount)?,
         Command::Set { path, value } => check_edit(&state.world, &edits(command), &old.set(path, value.clone())?)?,
         Command::Patch { patch } => check_edit(&state.world, &edits(command), &old.patch(&patch.clone().into())?)?,
         _ => {}
     }
     Ok(allowed)
+}
+
+fn check_brush(world: &World, name: &str, radius: f64, amount: f64) -> Result<(), Problem> {
+    world.field_at(name)?;
+    let (terrain, field) = (&world.scenario().world, &world.scenario().fields[name]);
+    if !field.is_drawn() {
+        return Err(host_only(msg::to_paint_hidden(name)));
+    }
+    let [low, high] = field.domain().range;
+    let (widest, most) = (BRUSH * terrain.width.max(terrain.height), field.range.map_or(AMOUNT, |_| high - low));
+    let refusal =
+        |key, value, low, high| Err(Problem::new(403, "guest_range", msg::beyond_guest_range(key, value, low, high)));
+    if radius > widest {
+        return refusal("radius", radius, 0.0, widest);
+    }
+    if amount.abs() > most { refusal("amount", amount, -most, most) } else { Ok(()) }
 }
 
 fn check_not_frozen(state: &State) -> Result<(), Problem> {

@@ -182,9 +182,15 @@ impl State {
             Cost::Small => 1_000 + making(boids.abs_diff(boids_before)),
             Cost::Lookup => boids / 2,
             Cost::Scan => 4 * boids,
+            Cost::Cells(cells) => 1_000 + 20 * cells,
+            Cost::Disc(radius) => {
+                let world = &self.world.scenario().world;
+                let share = (4.0 * radius * radius / (world.width * world.height)).min(1.0);
+                1_000 + (3.0 * share * self.world.cells() as f64) as usize
+            }
             Cost::Place => 2_000 + 20 * self.world.scenario().listed(),
             Cost::Edit => editing() + making(boids.abs_diff(boids_before)),
-            Cost::Rebuild => editing() + making(boids),
+            Cost::Rebuild => editing() + making(boids) + 5 * self.world.cells(),
         };
         Ok((outcome, Duration::from_nanos(took as u64)))
     }

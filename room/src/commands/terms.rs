@@ -28,12 +28,13 @@ pub enum Access {
     Anyone,
 }
 
-/// The kinds of thing that guests do. Each has a switch and a cooldown in the policy.
+/// The kinds of thing that guests do. Each has a switch in the policy, and all but painting a cooldown.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Action {
     MoveFood,
     Spawn,
     Set,
+    Paint,
 }
 
 /// How the time to apply a command grows.
@@ -45,6 +46,10 @@ pub enum Cost {
     Lookup,
     /// It goes over every boid.
     Scan,
+    /// It changes about so many cells of a field.
+    Cells(usize),
+    /// It changes those within this radius.
+    Disc(f64),
     /// It writes the scenario's list of food, obstacles or walls anew.
     Place,
     /// It checks and compiles the scenario.
@@ -84,6 +89,8 @@ pub fn terms(command: &AnyCommand) -> Terms {
                 Terms { may_slow_ticks: true, drags: Some(id), ..of(Host, Place) }
             }
             Command::RemoveObstacle { .. } | Command::RemoveWall { .. } => of(Host, Place),
+            Command::Paint { radius, .. } => Terms { drags: Some(0), ..of(Guest(Action::Paint), Disc(radius)) },
+            Command::SetField { ref values, .. } => Terms { drags: Some(0), ..of(Host, Cells(values.len())) },
             Command::Spawn { .. } => Terms { may_slow_ticks: true, ..of(Guest(Action::Spawn), Small) },
             Command::MoveBoid { id, .. } => Terms { names_boid: true, drags: Some(id), ..of(Host, Lookup) },
             Command::RemoveBoid { .. } => Terms { names_boid: true, ..of(Host, Scan) },

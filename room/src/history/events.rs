@@ -27,7 +27,7 @@ const SHOWN: usize = 500;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Group {
     Host,
-    /// Guests moving food, and entering or leaving a game.
+    /// Guests moving food, painting, and entering or leaving a game.
     Frequent,
     OtherGuests,
 }
@@ -36,7 +36,7 @@ impl Group {
     fn of(event: &Event) -> Self {
         match (event.by, &event.kind[..]) {
             (EventAuthor::Host, _) => Self::Host,
-            (_, "move_food" | "play" | "leave") => Self::Frequent,
+            (_, "move_food" | "paint" | "play" | "leave") => Self::Frequent,
             _ => Self::OtherGuests,
         }
     }
@@ -210,6 +210,9 @@ fn describe(command: &Command, world: &World) -> Option<Message> {
         Command::AddWall { .. } => msg::added_wall(),
         Command::MoveWall { .. } => msg::moved_wall(),
         Command::RemoveWall { .. } => msg::removed_wall(),
+        Command::Paint { field, amount: ..0.0, .. } => msg::erased(field),
+        Command::Paint { field, .. } => msg::painted(field),
+        Command::SetField { field, .. } => msg::changed_value(field),
         Command::Spawn { species, count, traits: Some(_), .. } => {
             msg::added_boids_with_traits(count.unwrap_or(1), species)
         }

@@ -30,6 +30,8 @@ use crate::storage::{StorageError, Stored, Write, stored};
 const CHECKPOINT_TICKS: u64 = 1_800;
 const CHECKPOINT_RECORDS: u64 = 300;
 const CHECKPOINT_WORK: Duration = Duration::from_secs(15);
+/// The cells of a field that are as much work to replay as one boid.
+const CELLS_OF_AN_UPDATE: usize = 50;
 /// What a record is taken to weigh, where a restart has lost count.
 const RECORD_BYTES: usize = 100;
 
@@ -138,7 +140,9 @@ impl History {
         (open.last_tick - open.first_tick, open.records.end - open.records.start - 1)
     }
 
-    pub fn is_checkpoint_due(&self, boids: usize) -> bool {
+    pub fn is_checkpoint_due(&self, world: &World) -> bool {
+        // A boid takes as many bytes as six cells.
+        let boids = world.population() + world.cells() / 6;
         let (ticks, records) = self.since_checkpoint();
         // Under a flood of commands, a huge world would do nothing but write itself out.
         ticks >= CHECKPOINT_TICKS
@@ -169,7 +173,7 @@ impl History {
             last_tick: tick,
             checkpoint_bytes: record.0.len() as u64,
             log_bytes: 0,
-            boids: world.population() as u64,
+            boids: (world.population() + world.cells() / CELLS_OF_AN_UPDATE) as u64,
             engine,
             seed,
         });

@@ -42,7 +42,7 @@ pub enum Author {
 struct Activity {
     budget: TokenBucket,
     /// By kind of action: when they last did it, and what they dragged.
-    last: [Option<(Time, Option<String>)>; 3],
+    last: [Option<(Time, Option<String>)>; 4],
 }
 
 #[derive(Default)]
@@ -109,11 +109,12 @@ impl Guests {
             return Err(Problem::new(403, "not_allowed", msg::one_predator_at_a_time()));
         }
         // A batch of several is first tried on a copy of the world.
-        let per_scan = state.world.population() / 2_000;
+        let per_scan = state.world.population() / 2_000 + state.world.cells() / 10_000;
         let extra = |command| match terms(command).cost {
             Cost::Edit => 15 + state.world.scenario().listed() / 10,
             Cost::Scan | Cost::Rebuild => 15 + per_scan,
-            Cost::Small | Cost::Lookup | Cost::Place => 0,
+            Cost::Disc(_) => state.world.cells() / 40_000,
+            Cost::Small | Cost::Lookup | Cost::Place | Cost::Cells(_) => 0,
         };
         let work =
             commands.len() + commands.iter().map(extra).sum::<usize>() + if commands.len() > 1 { per_scan } else { 0 };

@@ -23,7 +23,11 @@ pub struct SampleSize {
     previews: u8,
 }
 
-fn keeps_up(behind: u64) -> bool {
+pub(super) fn is_lagging(behind: u64) -> bool {
+    behind >= WINDOW - 2
+}
+
+pub(super) fn keeps_up(behind: u64) -> bool {
     behind <= WINDOW / 2
 }
 
@@ -46,7 +50,7 @@ impl SampleSize {
         }
         // Keeping up with a few boids says nothing about many.
         let is_tried = self.boids < FIRST || self.previews == 0 && held.iter().any(|it| it.thinning > 0);
-        if behind >= WINDOW - 2 {
+        if is_lagging(behind) {
             self.boids = (self.boids / 2).max(FEWEST);
             self.settled = sent + if sent > acked { WINDOW } else { 1 };
         } else if keeps_up(behind) && is_tried {

@@ -5,23 +5,33 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use bytes::Bytes;
 use flockd_protocol::frame::{
-    Chain, Channel, Decoder, Frame, Legend, Owners, Prop, Props, RawBoid, SeenGrass, Traits, Variables, assemble,
-    walls_section,
+    Chain, Channel, Decoder, Frame, Legend, Owners, Prop, Props, RawBoid, Scale, SeenField, SeenGrass, Traits,
+    Variables, assemble, walls_section,
 };
 use flockd_protocol::state::Wall;
 
-use super::grass::Window;
+use super::field::{Detail, FieldGrid};
 use super::lock;
 use super::source::Source;
 use super::tiles::Tiles;
+use super::window::Window;
 
 /// What one frame carries of a snapshot.
 #[derive(Default)]
 pub struct Selection {
     pub channels: Vec<Channel>,
     grass: Option<Window>,
+    fields: Vec<(String, Window)>,
+    /// Whether the viewer could show a finer field than its link takes.
+    pub is_coarse: bool,
     /// Whether that is all there is.
     is_whole: bool,
+}
+
+impl Selection {
+    pub fn field_cells(&self) -> usize {
+        self.fields.iter().map(|(_, window)| window.cells()).sum()
+    }
 }
 
 /// What a viewer knows of some part of a snapshot, and the sections that tell it.
@@ -66,6 +76,7 @@ type Cache<Part, Known> = Mutex<BTreeMap<Part, Arc<OnceLock<Encoded<Known>>>>>;
 struct Parts {
     boids: Cache<Channel, Flock>,
     grass: Cache<Window, SeenGrass>,
+    fields: Cache<(String, Window), SeenField>,
 }
 
 /// What a snapshot keeps of the one before, to make deltas from.
@@ -87,6 +98,9 @@ pub struct Snapshot {
     before: Option<Before>,
     parts: Arc<Parts>,
     tiles: OnceLock<Tiles>,
+    fields: OnceLock<BTreeMap<String, FieldGrid>>,
+    /// The scales that those follow on from.
+    scales_before: BTreeMap<String, Scale>,
     /// The legend, food, obstacles and walls of a keyframe.
     keyframe_start: OnceLock<Vec<u8>>,
     /// Frames of everything: the delta, and the keyframe.
@@ -101,6 +115,7 @@ impl Snapshot {
         let legend = source.legend(run, earlier.map(|it| (&it.legend, it.source.scenario())));
         let props = source.props();
         let walls = source.walls();
+        let scales_before = earlier.filter(|_| !paused).map(Self::scales).unwrap_or_default();
 
         let before =
             before.filter(|before| before.legend == legend && before.source.tick() <= source.tick()).map(|before| {
@@ -111,8 +126,22 @@ impl Snapshot {
                     props: [food, obstacles, walls_section(&before.walls, &walls)].concat(),
                 }
             });
-        let (parts, tiles, keyframe_start, whole) = Default::default();
-        Self { source, paused, run, legend, props, walls, before, parts, tiles, keyframe_start, whole }
+        let (parts, tiles, fields, keyframe_start, whole) = Default::default();
+        Self {
+            source,
+            paused,
+            run,
+            legend,
+            props,
+            walls,
+            before,
+            parts,
+            tiles,
+            fields,
+            scales_before,
+            keyframe_start,
+            whole,
+        }
     }
 
     /// The channels that carry every boid.
@@ -122,13 +151,32 @@ impl Snapshot {
             .collect()
     }
 
-    /// These channels, and the grass in `area` or else all of it.
-    pub fn select(&self, channels: Vec<Channel>, area: Option<[f64; 4]>) -> Selection {
+    /// These channels, and the grass and the fields in so much `detail`.
+    pub fn select(&self, channels: Vec<Channel>, detail: Detail) -> Selection {
         let grid = self.source.grass();
-        let grass = grid.map(|grid| area.map_or(grid.whole(), |area| grid.window(area)));
+        let grass = grid.map(|grid| detail.area.map_or(grid.whole(), |area| grid.window(area)));
         let has_every_boid =
             channels.len() == self.source.scenario().species.len() && channels.iter().all(|it| it.part == 0);
-        Selection { channels, grass, is_whole: has_every_boid && grass == grid.map(|grid| grid.whole()) }
+        let is_whole = has_every_boid && grass == grid.map(|grid| grid.whole());
+        let mut selection = Selection { channels, grass, is_whole, ..Selection::default() };
+        for (name, grid) in self.fields() {
+            let (window, is_coarse) = grid.window(Detail { cells: detail.cells / self.fields().len(), ..detail });
+            selection.fields.push((name.clone(), window));
+            selection.is_coarse |= is_coarse;
+            selection.is_whole &= window == grid.whole();
+        }
+        selection
+    }
+
+    fn fields(&self) -> &BTreeMap<String, FieldGrid> {
+        self.fields.get_or_init(|| self.source.fields(|name| self.scales_before.get(name).copied()))
+    }
+
+    /// The latest scale of each field.
+    fn scales(&self) -> BTreeMap<String, Scale> {
+        let of =
+            |fields: &BTreeMap<String, FieldGrid>| fields.iter().map(|(name, it)| (name.clone(), it.scale)).collect();
+        self.fields.get().map_or_else(|| self.scales_before.clone(), of)
     }
 
     pub fn tiles(&self) -> &Tiles {
@@ -161,6 +209,13 @@ impl Snapshot {
             let is_held = held.is_some_and(|held| held.grass == wanted.grass);
             cell.get_or_init(|| self.encode_grass(*window)).sections(is_held, SeenGrass::keyframe)
         });
+        let cells = Vec::from_iter(
+            wanted.fields.iter().map(|part| lock(&self.parts.fields).entry(part.clone()).or_default().clone()),
+        );
+        let fields = wanted.fields.iter().zip(&cells).map(|(part, cell)| {
+            let is_held = held.is_some_and(|held| held.fields.contains(part));
+            cell.get_or_init(|| self.encode_field(part)).sections(is_held, |field| field.keyframe(&part.0))
+        });
         let cells: Vec<_> = wanted
             .channels
             .iter()
@@ -170,7 +225,7 @@ impl Snapshot {
             let is_held = held.is_some_and(|held| held.channels.contains(channel));
             cell.get_or_init(|| self.encode_boids(*channel)).sections(is_held, Flock::keyframe)
         });
-        assemble(self.source.tick(), [&start[..]].into_iter().chain(grass).chain(boids)).into()
+        assemble(self.source.tick(), [&start[..]].into_iter().chain(grass).chain(fields).chain(boids)).into()
     }
 
     fn encode_grass(&self, window: Window) -> Encoded<SeenGrass> {
@@ -180,6 +235,15 @@ impl Snapshot {
             grass.delta(&earlier.get()?.known, before.ticks)
         });
         Encoded::new(grass, delta)
+    }
+
+    fn encode_field(&self, part @ (name, window): &(String, Window)) -> Encoded<SeenField> {
+        let field = self.fields()[name].seen_through(*window);
+        let delta = self.before.as_ref().and_then(|before| {
+            let earlier = lock(&before.parts.fields).get(part)?.clone();
+            field.delta(name, &earlier.get()?.known)
+        });
+        Encoded::new(field, delta)
     }
 
     fn encode_boids(&self, channel: Channel) -> Encoded<Flock> {
@@ -232,15 +296,20 @@ impl Snapshot {
     /// What a keyframe of everything decodes to. The JSON format sends this, so that both formats show the same.
     pub fn decoded(&self) -> Frame {
         let world = &self.source.scenario().world;
-        let wanted = self.select(self.every_boid(), Some([0.0, 0.0, world.width, world.height]));
+        let area = Some([0.0, 0.0, world.width, world.height]);
+        let wanted = self.select(self.every_boid(), Detail { area, pixels: None, cells: super::cell_budget::FIRST });
         let mut decoder = Decoder::default();
         decoder.read(&self.frame(&wanted, None)).expect("our own keyframe decodes");
         decoder.frame()
     }
 
-    /// Whether it has more grass than one frame carries.
-    pub fn has_much_grass(&self) -> bool {
-        self.source.grass().is_some_and(|grass| grass.bare.len() > super::grass::CELLS)
+    /// Whether its grass or its fields have so many cells that a frame may carry only a part of them.
+    pub fn has_many_cells(&self) -> bool {
+        let scenario = self.source.scenario();
+        let has_formula = scenario.fields.values().any(|field| field.is_drawn() && field.formula.is_some());
+        has_formula
+            || scenario.cells() > super::field::FEW as u64
+            || self.source.grass().is_some_and(|grass| grass.bare.len() > super::grass::CELLS)
     }
 }
 

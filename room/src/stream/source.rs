@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-use flockd_protocol::frame::{Decoder, Legend, Prop, RawBoid};
+use flockd_protocol::frame::{Decoder, Legend, Prop, RawBoid, Scale};
 use flockd_protocol::state::Wall;
 use flockd_scenario::Scenario;
 use flockd_scenario::columns::Column;
 use flockd_sim::World;
 
+use super::field::FieldGrid;
 use super::grass::GrassGrid;
 
 pub enum Source {
@@ -117,6 +118,23 @@ impl Source {
                 size: [it.columns, it.rows],
                 bare: &it.bare,
             }),
+        }
+    }
+
+    /// The fields that are drawn, by name. `before` gives a field's scale in the last frame, if it is to follow on from that.
+    pub fn fields(&self, before: impl Fn(&str) -> Option<Scale>) -> BTreeMap<String, FieldGrid> {
+        match self {
+            Self::World(world) => {
+                let drawn = world.scenario().fields.iter().enumerate().filter(|(_, (_, field))| field.is_drawn());
+                let grids = drawn.map(|(at, (name, field))| {
+                    let cells = world.field(at);
+                    (name.clone(), FieldGrid { scale: Scale::of(field, &cells.values, before(name)), cells })
+                });
+                grids.collect()
+            }
+            Self::Relayed(relayed) => {
+                relayed.decoder.fields().iter().map(|(name, seen)| (name.clone(), FieldGrid::from_seen(seen))).collect()
+            }
         }
     }
 

@@ -20,7 +20,7 @@ pub(super) struct Site<'a> {
 }
 
 impl Checker<'_> {
-    /// Checks each definition by itself. That must come before the expressions that use them.
+    /// Checks each definition and each field's formula by itself. That must come before the expressions that use them.
     pub(super) fn definitions(&mut self) {
         let sound = self.faults.len();
         for (name, definition) in &self.scenario.definitions {
@@ -33,6 +33,8 @@ impl Checker<'_> {
                 self.expression(Site { path, text, user: msg::the_definition(excerpt(name)), before }, resolved);
             }
         }
+        self.has_faulty_definitions = self.faults.len() > sound;
+        self.field_expressions(true);
         self.has_faulty_definitions = self.faults.len() > sound;
     }
 
@@ -94,12 +96,13 @@ impl Checker<'_> {
         let name = match missing {
             Missing::Subject(name) => return self.removed_subject(name, user),
             Missing::Key(key, sensor) => return Some(in_use(msg::quoted(key), &msg::which_reads(user, sensor))),
-            Missing::Name(name) => name,
+            Missing::Name(name) | Missing::Function(name) => name,
         };
         let removed = match name {
             _ if before.species.values().any(|species| species.traits.contains_key(name)) => msg::the_trait(name),
             _ if before.species.values().any(|species| species.variables.contains_key(name)) => msg::the_variable(name),
             _ if before.parameters.contains_key(name) => msg::the_parameter(name),
+            _ if before.fields.contains_key(name) => msg::the_field(name),
             _ if before.definitions.contains_key(name) => msg::the_definition(name),
             _ => before.state(name).map(|_| msg::the_state(name))?,
         };

@@ -12,7 +12,7 @@ const OTHER_CHARTS: [&str; 2] = ["predators_against_prey", "rules"];
 impl Scenario {
     /// Every name that its `charts` may have.
     pub(crate) fn known_charts(&self) -> Vec<String> {
-        let mut known = Vec::new();
+        let mut known = Vec::from_iter(self.fields.keys().map(|name| Metric::Field.name(name).into()));
         for species in self.species.values() {
             known.extend(species.metrics.keys().cloned());
             known.extend(species.traits.keys().map(|name| Metric::Trait.name(name).into()));

@@ -1,6 +1,7 @@
 //! The checks that a schema cannot state: names, references between parts, and places inside the world.
 
 mod expressions;
+mod fields;
 mod life;
 mod play;
 mod reachability;
@@ -104,6 +105,7 @@ impl Checker<'_> {
         }
         self.walls();
         self.groups();
+        self.fields();
         self.grass();
         self.charts();
         self.play();
@@ -223,7 +225,9 @@ impl Checker<'_> {
 
     fn species(&mut self, path: &str, owner: &str, species: &Species) {
         if let Some(color) = &species.color {
-            self.color(format!("{path}.color"), color, COLOR_MODES.into_iter().chain(species.properties()).collect());
+            let pictures = self.scenario.fields.iter().filter(|(_, field)| field.source().is_some());
+            let modes = COLOR_MODES.into_iter().chain(species.properties()).chain(pictures.map(|(name, _)| &**name));
+            self.color(format!("{path}.color"), color, modes.collect());
         }
         for (index, color) in species.colors.iter().enumerate() {
             self.color(format!("{path}.colors.{index}"), color, Vec::new());
@@ -290,6 +294,7 @@ impl Checker<'_> {
         }
         self.no_repeats(&format!("{path}.do"), &rule.behaviors);
         self.sets(path, rule, owner, species);
+        self.adds(path, rule, owner);
         if let Some(color) = &rule.color {
             self.color(format!("{path}.color"), color, Vec::new());
         }

@@ -45,7 +45,7 @@ impl Checker<'_> {
         let Some(species) = scenario.species.get(name) else {
             return Some(msg::unknown_species(excerpt(name), suggest(name, scenario.species.keys())));
         };
-        let known = self.columns.get_or_init(|| MetricColumns::of(scenario)).of_species(species);
+        let known = self.columns.get_or_init(|| MetricColumns::of(scenario)).of_species(scenario, species);
         (!known.contains(&metric.as_str())).then(|| msg::unknown_metric(excerpt(metric), name, suggest(metric, known)))
     }
 }

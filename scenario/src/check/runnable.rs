@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use crate::edit::draft::Draft;
 use crate::input::{Fault, Faults, Schema, join};
-use crate::language::{Missing, Mistake, Subject};
-use crate::{Scenario, Species, limits, messages as msg};
+use crate::language::{Missing, Mistake, Scope, Subject};
+use crate::{Expression, Field, Scenario, Species, limits, messages as msg};
 
 impl Scenario {
     /// Whatever would keep the engine from running it.
@@ -22,6 +22,21 @@ impl Scenario {
         }
         if self.most_boids() > limits::BOIDS.into() {
             faults.push(Fault::new("species", msg::over_world_capacity()));
+        }
+        let is_usable = |(name, field): (&String, &Field)| {
+            let compiles = |(key, expression): (&str, &Expression)| {
+                !Scope::of_field(self, &format!("fields.{name}.{key}"))
+                    .read(&expression.text())
+                    .mistakes
+                    .iter()
+                    .any(is_fatal)
+            };
+            (field.cell.is_some() || field.formula.is_some())
+                && name.chars().count() <= limits::NAME_LENGTH
+                && field.expressions().all(compiles)
+        };
+        if self.cells() > limits::FIELD_CELLS || !self.fields.iter().all(is_usable) {
+            faults.push(Fault::new("fields", msg::unusable_fields()));
         }
         for (name, species) in &self.species {
             let path = join("species", name);
@@ -50,8 +65,6 @@ impl Scenario {
     fn resolves_references_of(&self, species: &Species) -> bool {
         let is_target = |name: &str| self.subject(name).is_some();
         let are_boids = |name: &String| matches!(self.subject(name), Some(Subject::Boids(_)));
-        // A name that stands for nothing counts as 0. A species or a size that the engine cannot have does not.
-        let is_fatal = |mistake: &Mistake| matches!(mistake.missing, None | Some(Missing::Subject(_)));
         let mut totals = BTreeSet::new();
         let compiles = self.read_all(species).all(|(_, mut resolved)| {
             totals.append(&mut resolved.totals);
@@ -65,6 +78,11 @@ impl Scenario {
             && behaviors.clone().filter_map(|behavior| behavior.target()).all(is_target)
             && behaviors.filter_map(|behavior| behavior.flocking()?.with.as_ref()).flatten().all(are_boids)
     }
+}
+
+/// A name that stands for nothing counts as 0. A species, a function or a size that the engine cannot have does not.
+fn is_fatal(mistake: &Mistake) -> bool {
+    matches!(mistake.missing, None | Some(Missing::Subject(_) | Missing::Function(_)))
 }
 
 /// Checks each number and count in `value` against its schema.

@@ -9,7 +9,7 @@ use crate::metrics::is_built_in_column;
 use crate::{BODY_TRAITS, Expression, Rule, Species, Variable, VariableStart, messages as msg};
 
 impl Checker<'_> {
-    /// Checks that no definition, variable or state has the name of something else.
+    /// Checks that no definition, field, variable or state has the name of something else.
     pub(super) fn namespace(&mut self) {
         let scenario = self.scenario;
         let mut taken = BTreeMap::from_iter(scenario.parameters.keys().map(|name| (name, msg::the_parameter(name))));
@@ -17,10 +17,18 @@ impl Checker<'_> {
             self.new_name(format!("definitions.{}", excerpt(name)), name, taken.get(name));
             taken.entry(name).or_insert_with(|| msg::the_definition(name));
         }
+        for name in scenario.fields.keys() {
+            self.new_name(format!("fields.{}", excerpt(name)), name, taken.get(name));
+            taken.entry(name).or_insert_with(|| msg::the_field(name));
+        }
         for (owner, species) in &scenario.species {
             let path = |key: &str, name: &str| format!("species.{}.{key}.{}", excerpt(owner), excerpt(name));
-            for name in species.traits.keys().filter(|name| scenario.definitions.contains_key(*name)) {
-                self.faults.push(Fault::key(path("traits", name), msg::name_taken(msg::the_definition(name))));
+            for name in species
+                .traits
+                .keys()
+                .filter(|name| scenario.definitions.contains_key(*name) || scenario.fields.contains_key(*name))
+            {
+                self.faults.push(Fault::key(path("traits", name), msg::name_taken(&taken[name])));
             }
             for name in species.variables.keys() {
                 let of_trait = species.traits.contains_key(name).then(|| msg::the_trait(name));

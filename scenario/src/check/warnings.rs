@@ -9,7 +9,7 @@ use crate::edit::path::Sliders;
 use crate::input::{Fault, Faults, excerpt};
 use crate::language::{Resolved, Scope, Symbol, is_reserved};
 use crate::message::Message;
-use crate::{Behavior, Expression, Rule, Scenario, Species, messages as msg};
+use crate::{Behavior, Expression, Field, Rule, Scenario, Species, messages as msg};
 
 impl Scenario {
     /// Rules that can never fire, behaviors that no rule uses, and settings without effect. What one of the
@@ -85,7 +85,8 @@ impl Scenario {
     fn names_in_use(&self) -> BTreeSet<String> {
         let of_species = self.species.values().flat_map(Species::expressions).map(|(_, text)| text);
         let of_species = of_species.chain(self.play.iter().map(|play| play.score.text()));
-        self.names_reached_from(of_species.chain(self.formulas.values().map(Expression::text)))
+        let of_fields = self.fields.values().flat_map(Field::expressions).map(|(_, expression)| expression);
+        self.names_reached_from(of_species.chain(self.formulas.values().chain(of_fields).map(Expression::text)))
     }
 
     /// The keys of a species' energy, traits and life that do not do what they say, and why.
@@ -98,7 +99,10 @@ impl Scenario {
         }
         let color = species.color.as_deref().unwrap_or_default();
         warn(
-            !species.colors.is_empty() && !species.has_property(color) && color != "rule",
+            !species.colors.is_empty()
+                && !species.has_property(color)
+                && color != "rule"
+                && !self.fields.contains_key(color),
             "colors",
             msg::colors_unused(),
         );

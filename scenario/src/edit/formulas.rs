@@ -60,7 +60,7 @@ impl Formulas {
         }
         let mut value = outline(scenario, &Vec::from_iter(scenario.formulas.keys().map(String::as_str)));
         for (written, expression) in &scenario.formulas {
-            if crate::language::parse(&expression.text()).is_err() {
+            if scenario.parse(&expression.text()).is_err() {
                 continue;
             }
             let expression = Scope::of_formulas(scenario).read(&expression.text()).tree;
@@ -70,7 +70,8 @@ impl Formulas {
                     msg::formula_needs_number()
                 }
                 Ok(PathTarget { path, .. })
-                    if ["world.", "formulas.", "sliders."].iter().any(|it| path.starts_with(it)) =>
+                    if ["world.", "formulas.", "sliders."].iter().any(|it| path.starts_with(it))
+                        || path.starts_with("fields.") && path.ends_with(".cell") =>
                 {
                     msg::formula_not_allowed()
                 }

@@ -22,7 +22,7 @@ use crate::input::{Document, Fault, Faults, Format, Schema, american, excerpt, j
 use crate::message::Message;
 use crate::metrics::is_built_in_column;
 use crate::read::{checked, fill_in_max_speeds};
-use crate::{Scenario, merge_patch, messages as msg};
+use crate::{OpenPicture, Scenario, merge_patch, messages as msg};
 
 /// What a changed scenario is held to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,12 +54,26 @@ impl Scenario {
         self.set_with(Checks::All, changes.into_iter().collect())
     }
 
+    /// Like [`Scenario::set_all`], where a `picture` may name a file.
+    pub fn set_opening(&self, changes: Vec<(&str, Value)>, open: OpenPicture) -> Result<Self, Faults> {
+        self.set_paths(Checks::All, changes, Some(open))
+    }
+
     /// This scenario with a JSON merge patch laid over it.
     pub fn patch(&self, patch: &Value) -> Result<Self, Faults> {
         self.patch_with(Checks::All, patch)
     }
     /// Like [`Scenario::set_all`], held to these `checks`.
     pub fn set_with(&self, checks: Checks, changes: Vec<(&str, Value)>) -> Result<Self, Faults> {
+        self.set_paths(checks, changes, None)
+    }
+
+    fn set_paths(
+        &self,
+        checks: Checks,
+        changes: Vec<(&str, Value)>,
+        open: Option<OpenPicture>,
+    ) -> Result<Self, Faults> {
         let mut draft = self.draft(|species| changes.iter().any(|(path, _)| touches_boids(path, species)));
         let formulas = Formulas::of(self);
         let mut by_hand = Vec::new();
@@ -75,15 +89,24 @@ impl Scenario {
                 path.split('.').collect::<Vec<_>>()[..],
                 ["groups" | "formulas" | "definitions", ..]
                     | ["species", _, "metrics", _]
-                    | ["species", _, "rules", _, "set", _]
+                    | ["species", _, "rules", _, "set" | "add", _]
             );
             let may_add = new.is_object() || new.is_null() || is_open;
             let place = find(&mut draft.value, path, may_add).map_err(|fault| with_whole_paths(self, fault))?;
             by_hand.extend(formulas.key_for(&place.path));
+            // A shell cannot tell the lettering 2027 from the number.
+            let is_lettering = place.path.starts_with("fields.") && place.path.ends_with(".text");
+            let new = if is_lettering && new.is_number() { new.to_string().into() } else { new };
             *place.value = if place.schema.allows("array") { bare_list(&new).unwrap_or(new) } else { new };
+            // Another file may have the same name.
+            if let (["fields", name, "picture"], Some(_)) = (&Vec::from_iter(path.split('.'))[..], open)
+                && self.fields.get(*name).is_some_and(|field| field.picture.is_some())
+            {
+                draft.value["fields"][name]["pixels"] = Value::Null;
+            }
         }
         remove_nulls(&mut draft.value);
-        self.edited(draft, checks, &by_hand)
+        self.edited(draft, checks, &by_hand, open)
     }
     /// Like [`Scenario::patch`], held to these `checks`.
     pub fn patch_with(&self, checks: Checks, patch: &Value) -> Result<Self, Faults> {
@@ -98,12 +121,12 @@ impl Scenario {
             return Err(repeats.into());
         }
         merge_patch::apply(&mut draft.value, &patch);
-        self.edited(draft, checks, &[])
+        self.edited(draft, checks, &[], None)
     }
 
     /// The whole scenario `new`, as a change of this one that is held to these `checks`.
     pub fn replace_with(&self, checks: Checks, new: Value) -> Result<Self, Faults> {
-        self.settled(Draft { value: new, detached: DetachedBoids::default() }, checks)
+        self.settled(Draft { value: new, detached: DetachedBoids::default() }, checks, None)
     }
 
     /// A draft with the placed boids of the species that a change `touches`, and those that a slider moves.
@@ -112,8 +135,14 @@ impl Scenario {
     }
 
     /// Checks an edited copy. `by_hand` has the keys of the formulas whose very paths were set.
-    fn edited(&self, draft: Draft, checks: Checks, by_hand: &[&str]) -> Result<Self, Faults> {
-        let new = self.settled(draft, checks)?;
+    fn edited(
+        &self,
+        draft: Draft,
+        checks: Checks,
+        by_hand: &[&str],
+        open: Option<OpenPicture>,
+    ) -> Result<Self, Faults> {
+        let new = self.settled(draft, checks, open)?;
         if checks == Checks::Stored || self.formulas.is_empty() {
             return Ok(new);
         }
@@ -130,12 +159,13 @@ impl Scenario {
     }
 
     /// The scenario that an edited copy comes to. A slider or chart whose value the edit removed goes with it.
-    fn settled(&self, mut draft: Draft, checks: Checks) -> Result<Self, Faults> {
+    fn settled(&self, mut draft: Draft, checks: Checks, open: Option<OpenPicture>) -> Result<Self, Faults> {
         let has_own_charts = self.charts.iter().any(|chart| chart.contains('.') || !is_built_in_column(chart));
         if has_own_charts && draft.value["charts"] == json!(self.charts) {
             let mut rest = draft.value.clone();
             rest["charts"] = json!([]);
-            let known = runnable(Draft { value: rest, detached: DetachedBoids::default() }).map(|it| it.known_charts());
+            let known =
+                converted(Draft { value: rest, detached: DetachedBoids::default() }).map(|it| it.known_charts());
             let kept = self.charts.iter().filter(|chart| known.as_ref().ok().is_none_or(|known| known.contains(chart)));
             draft.value["charts"] = json!(kept.collect::<Vec<_>>());
         }
@@ -145,23 +175,30 @@ impl Scenario {
             draft.value["sliders"] = json!(kept.collect::<Vec<_>>());
         }
         if checks == Checks::All {
-            let mut faults = match checked(draft.clone(), Some(self)) {
+            let mut faults = match checked(draft.clone(), Some(self), open) {
                 Ok(scenario) => return Ok(scenario),
                 Err(faults) => faults,
             };
             // A stored scenario may fail a check that came after it. That is not this change's doing.
-            let inherited = checked(Draft::of(self, |_| false), None).err().unwrap_or_default();
+            let inherited = checked(Draft::of(self, |_| false), None, None).err().unwrap_or_default();
             faults.retain(|fault| !inherited.contains(fault));
             if !faults.is_empty() {
                 return Err(faults.into());
             }
         }
-        runnable(draft)
+        self.runnable(draft)
+    }
+
+    /// Holds an edited copy only to what the engine needs.
+    fn runnable(&self, draft: Draft) -> Result<Self, Faults> {
+        let mut scenario = converted(draft)?;
+        let faults = scenario.make_pixels(Some(self), None);
+        if faults.is_empty() { scenario.if_runnable() } else { Err(faults.into()) }
     }
 }
 
-/// Holds a draft only to what the engine needs.
-fn runnable(Draft { mut value, detached }: Draft) -> Result<Scenario, Faults> {
+/// The scenario in a draft, unchecked.
+fn converted(Draft { mut value, detached }: Draft) -> Result<Scenario, Faults> {
     if let Some(table) = value.as_object_mut() {
         table.shift_remove("$schema");
     }
@@ -170,7 +207,7 @@ fn runnable(Draft { mut value, detached }: Draft) -> Result<Scenario, Faults> {
     Schema::of::<Scenario>().check(&mut value, "", &mut Vec::new());
     let mut scenario = serde_json::from_value(value).map_err(|error| Fault::new("", Message::verbatim(error)))?;
     detached.put_back(&mut scenario);
-    scenario.if_runnable()
+    Ok(scenario)
 }
 
 /// The list that text such as `[separation, cohesion]` stands for. Shells take away the quotes around names.

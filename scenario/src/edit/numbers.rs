@@ -80,9 +80,10 @@ macro_rules! tables {
 
 tables! {
     Scenario {
-        parameters, definitions, grass, food, obstacles, walls, species, play, speed;
+        parameters, definitions, fields, grass, food, obstacles, walls, species, play, speed;
         title, description, world, formulas, signs, groups, sliders, charts
     }
+    Field { formula, start, diffuse, next, range; cell, picture, text, color, pixels }
     Grass { cell, regrow, start }
     PlacedFood { x, y, amount }
     PlacedObstacle { x, y, radius }
@@ -96,7 +97,7 @@ tables! {
     }
     Trait { start, range, mutation; description }
     Variable { start, next, range; wraps, states }
-    Rule { set; name, when, behaviors, color }
+    Rule { set, add; name, when, behaviors, color }
     Feeding { start, full, reach, gain, bite, decay, graze, cost }
     Catching { reach, gain, success, rest; target, respawn }
     Death { when, chance }

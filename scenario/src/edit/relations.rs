@@ -5,7 +5,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::renaming::with_subject_renamed;
 use crate::input::{Fault, Faults, excerpt};
 use crate::{Behavior, FOOD, GRASS, PlacedFood, Rule, Scenario, Species, first_free, messages as msg};
 
@@ -62,19 +61,19 @@ impl Species {
 
     /// Points these behaviors, and the conditions of the rules that use them, at `new` in place of `old`. With no
     /// `new` it removes the behaviors, and the rules whose conditions sense `old` or that have nothing else to do.
-    fn retarget(&mut self, is_chosen: fn(&Behavior) -> bool, old: &str, new: Option<&str>) {
+    fn retarget(&mut self, scenario: &Scenario, is_chosen: fn(&Behavior) -> bool, old: &str, new: Option<&str>) {
         let chosen = self.behaviors.iter().filter(|(_, it)| is_chosen(it) && it.target() == Some(old));
         let names = Vec::from_iter(chosen.map(|(name, _)| name.clone()));
         let uses_one = |rule: &Rule| rule.behaviors.iter().any(|name| names.contains(name));
         let Some(new) = new else {
-            let senses_old = |when: &String| with_subject_renamed(when, old, "") != *when;
+            let senses_old = |when: &String| scenario.with_subject_renamed(when, old, "") != *when;
             self.rules
                 .iter_mut()
                 .for_each(|rules| rules.retain(|it| !(uses_one(it) && it.when.iter().any(senses_old))));
             return self.remove_behaviors(&names);
         };
         for when in self.rules.iter_mut().flatten().filter(|rule| uses_one(rule)).flat_map(|rule| &mut rule.when) {
-            *when = with_subject_renamed(when, old, new);
+            *when = scenario.with_subject_renamed(when, old, new);
         }
         for (_, behavior) in self.behaviors.iter_mut().filter(|(name, _)| names.contains(name)) {
             if let Some(target) = behavior.target_mut() {
@@ -177,7 +176,7 @@ impl Scenario {
         old.extend(hunter.catching.iter().map(|catching| catching.target.clone()));
         old.retain(|target| !self.members([target]).is_empty());
         let new = self.name_for(self.members_with(&old, other, on), "prey");
-        old.iter().for_each(|old| hunter.retarget(chases, old, new.as_deref()));
+        old.iter().for_each(|old| hunter.retarget(self, chases, old, new.as_deref()));
         let Some(target) = new else { return hunter.catching = None };
         match &mut hunter.catching {
             Some(catching) => catching.target.clone_from(&target),
@@ -211,7 +210,7 @@ impl Scenario {
         } else if !on {
             for threat in threats {
                 let rest = self.name_for(self.members_with(std::slice::from_ref(&threat), other, false), "threats");
-                species.retarget(flees, &threat, rest.as_deref());
+                species.retarget(self, flees, &threat, rest.as_deref());
             }
         }
     }
@@ -243,7 +242,7 @@ impl Scenario {
 
     fn set_eating(&mut self, species: &mut Species, meal: &str, on: bool) {
         if !on {
-            species.retarget(approaches, meal, None);
+            species.retarget(self, approaches, meal, None);
             if let Some(feeding) = &mut species.feeding {
                 *(if meal == FOOD { &mut feeding.reach } else { &mut feeding.graze }) = 0.0;
             }

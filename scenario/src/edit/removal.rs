@@ -15,7 +15,7 @@ use crate::read::checked;
 impl Scenario {
     /// This scenario without what is at `paths`, and without all that cannot do without that.
     pub(super) fn without(&self, paths: &[String]) -> Result<Edited, Faults> {
-        let inherited = checked(Draft::of(self, |_| false), None).err().unwrap_or_default();
+        let inherited = checked(Draft::of(self, |_| false), None, None).err().unwrap_or_default();
         let mut draft = Draft::of(self, |_| true);
         let mut removed = Vec::new();
         for path in paths {
@@ -23,10 +23,10 @@ impl Scenario {
         }
         loop {
             remove_nulls(&mut draft.value);
-            let mut faults = checked(draft.clone(), Some(self)).err().unwrap_or_default();
+            let mut faults = checked(draft.clone(), Some(self), None).err().unwrap_or_default();
             faults.retain(|fault| !inherited.contains(fault));
             if faults.is_empty() {
-                return Ok(Edited { scenario: super::runnable(draft)?, removed });
+                return Ok(Edited { scenario: self.runnable(draft)?, removed });
             }
             let users = Vec::from_iter(faults.iter().map(|fault| user_of(&fault.path, &draft.value)));
             let before = removed.len();
@@ -55,7 +55,10 @@ fn user_of(path: &str, scenario: &Value) -> Option<String> {
     };
     let sets_something = |species: &str, rule: &str| {
         let mut rules = scenario["species"][species]["rules"].as_array().into_iter().flatten();
-        rules.any(|it| it["name"] == rule && it["set"].as_object().is_some_and(|set| !set.is_empty()))
+        rules.any(|it| {
+            it["name"] == rule
+                && [&it["set"], &it["add"]].iter().any(|it| it.as_object().is_some_and(|it| !it.is_empty()))
+        })
     };
     let kept_steps = match steps[..] {
         ["species", name, "rules", rule, "do", _] if is_last_item(&steps[..5]) && !sets_something(name, rule) => 4,
@@ -65,10 +68,11 @@ fn user_of(path: &str, scenario: &Value) -> Option<String> {
         ["species", _, "catching", "target"] | ["species", _, "death" | "breeding", _] => 3,
         ["groups", _, _] if is_last_item(&steps[..2]) => 2,
         ["play", "species", _] if is_last_item(&steps[..2]) => 1,
-        ["sliders", _, ..] => 2,
+        ["sliders", _, ..] | ["fields", _, "formula"] => 2,
         ["species", _, "behaviors", _, "scale"]
         | ["species", _, "behaviors", _, "with", _]
-        | ["species", _, "rules", _, "do" | "set", _]
+        | ["species", _, "rules", _, "do" | "set" | "add", _]
+        | ["fields", _, "start" | "diffuse" | "next"]
         | ["species", _, "variables", _, "start" | "next"]
         | ["species", _, "metrics", _]
         | ["definitions", _]

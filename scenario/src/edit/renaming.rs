@@ -6,7 +6,6 @@ use super::Checks;
 use super::path::find;
 use crate::format::titled;
 use crate::input::Faults;
-use crate::language::parse;
 use crate::{Scenario, limits};
 
 impl Scenario {
@@ -54,26 +53,26 @@ impl Scenario {
         let definitions = draft.definitions.keys().map(|name| format!("definitions.{name}"));
         for path in of_species.chain(definitions).chain(draft.play.as_ref().map(|_| "play.score".into())) {
             if let Value::String(text) = find(&mut value, &path, false)?.value {
-                *text = with_subject_renamed(text, old, new);
+                *text = self.with_subject_renamed(text, old, new);
             }
         }
         self.replace_with(Checks::Stored, value)
     }
-}
 
-/// An expression with `new` wherever it senses `old`, or reads a metric of it.
-pub(super) fn with_subject_renamed(expression: &str, old: &str, new: &str) -> String {
-    let mut text = expression.to_owned();
-    let Ok(tree) = parse(expression) else { return text };
-    let starts = tree.leaves().filter_map(|leaf| match &leaf.subject {
-        Some(subject) => (subject.text == old).then_some(subject.span.start),
-        None => {
-            let (species, metric) = leaf.name.text.split_once('.')?;
-            (species == old && species != "other" && !matches!(metric, "x" | "y")).then_some(leaf.name.span.start)
+    /// An expression with `new` wherever it senses `old`, or reads a metric of it.
+    pub(super) fn with_subject_renamed(&self, expression: &str, old: &str, new: &str) -> String {
+        let mut text = expression.to_owned();
+        let Ok(tree) = self.parse(expression) else { return text };
+        let starts = tree.leaves().filter_map(|leaf| match &leaf.subject {
+            Some(subject) => (subject.text == old).then_some(subject.span.start),
+            None => {
+                let (species, metric) = leaf.name.text.split_once('.')?;
+                (species == old && species != "other" && !matches!(metric, "x" | "y")).then_some(leaf.name.span.start)
+            }
+        });
+        for start in Vec::from_iter(starts).into_iter().rev() {
+            text.replace_range(start..start + old.len(), new);
         }
-    });
-    for start in Vec::from_iter(starts).into_iter().rev() {
-        text.replace_range(start..start + old.len(), new);
+        text
     }
-    text
 }

@@ -27,6 +27,11 @@ impl Scenario {
                 written["start_area"] = [stretched([left, top]), stretched([right, bottom])].concat().into();
             }
         }
+        // Fields that would have too many cells get larger ones.
+        let coarser = (1.01 * self.cells() as f64 * factor / limits::FIELD_CELLS as f64).sqrt().max(1.0);
+        for (name, cell) in self.fields.iter().filter_map(|(name, field)| Some((name, field.cell?))) {
+            value["fields"][name]["cell"] = (cell * coarser).into();
+        }
         let more =
             |count: usize| ((count as f64 * factor).round() as usize).min(limits::FOOD.max(limits::OBSTACLES) + 1);
         let food = self.food.iter().cycle().take(more(self.food.len()));

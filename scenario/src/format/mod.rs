@@ -13,7 +13,9 @@ mod behavior;
 mod brief;
 mod defaults;
 mod expression;
+mod field;
 mod life;
+mod pixels;
 mod play;
 mod species;
 mod variable;
@@ -24,7 +26,9 @@ use std::sync::Arc;
 pub use behavior::{Behavior, Falloff, Flocking, Response, Targeting};
 pub use defaults::is_zero;
 pub use expression::Expression;
+pub use field::{Field, HIDDEN};
 pub use life::{BODY_TRAITS, Breeding, Death, Grass, Start, Trait};
+pub use pixels::{FittedImage, Pixels};
 pub use play::Play;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -69,6 +73,10 @@ pub struct Scenario {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(extend("maxProperties" = limits::SLIDERS, "x-paths" = true))]
     pub formulas: BTreeMap<String, Expression>,
+    /// Numbers at every place, such as scent or light, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(extend("maxProperties" = limits::FIELDS))]
+    pub fields: BTreeMap<String, Field>,
     /// Grass for grazers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub grass: Option<Grass>,
@@ -279,7 +287,7 @@ impl Scenario {
         self.title.clone().unwrap_or_else(|| titled(name))
     }
 
-    /// Copies of two scenarios in which each long list that is the same in both is empty, to be compared quickly.
+    /// Copies of two scenarios in which each long list or picture that is the same in both is left out, to be compared quickly.
     pub fn without_common_lists(both: [&Self; 2]) -> [Self; 2] {
         fn clear_if_same<T: PartialEq>(one: &mut Arc<Vec<T>>, other: &mut Arc<Vec<T>>) {
             if is_same(one, other) {
@@ -290,6 +298,11 @@ impl Scenario {
         clear_if_same(&mut one.food, &mut other.food);
         clear_if_same(&mut one.obstacles, &mut other.obstacles);
         clear_if_same(&mut one.walls, &mut other.walls);
+        for (name, field) in &mut one.fields {
+            if let Some(other) = other.fields.get_mut(name).filter(|other| other.pixels == field.pixels) {
+                (field.pixels, other.pixels) = (None, None);
+            }
+        }
         for (name, species) in &mut one.species {
             if let Some(other) = other.species.get_mut(name) {
                 clear_if_same(&mut species.boids, &mut other.boids);

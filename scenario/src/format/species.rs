@@ -22,11 +22,11 @@ pub struct Species {
     /// Whether guests may spawn it. It changes no arithmetic.
     #[serde(default)]
     pub predator: bool,
-    /// `#rrggbb`, `energy`, `heading`, `rainbow`, `rule`, a trait or a variable. If left out, each species gets a color of its own.
+    /// `#rrggbb`, `energy`, `heading`, `rainbow`, `rule`, a trait, a variable, or a field with a picture. If left out, each species gets a color of its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(extend("x-color" = COLOR_MODES))]
     pub color: Option<String>,
-    /// For a `color` that is a trait or a variable: one `#rrggbb` for each state, or those of its ramp or its wheel.
+    /// For a `color` that is a trait, a variable or a field with a `text`: one `#rrggbb` for each state, or those of its ramp or its wheel.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = limits::STATES))]
     pub colors: Vec<String>,
@@ -295,6 +295,10 @@ pub struct Rule {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(extend("maxProperties" = limits::VARIABLES))]
     pub set: BTreeMap<String, Expression>,
+    /// For some fields, an expression that is added to the cell under the boid.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(extend("maxProperties" = limits::FIELDS))]
+    pub add: BTreeMap<String, Expression>,
     /// The `#rrggbb` of those that follow it, in a species whose `color` is `rule`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(extend("x-color" = []))]
@@ -303,6 +307,6 @@ pub struct Rule {
 
 impl Rule {
     pub(crate) fn new(name: impl Into<String>, when: Option<String>, behaviors: Vec<String>) -> Self {
-        Self { name: name.into(), when, behaviors, set: BTreeMap::new(), color: None }
+        Self { name: name.into(), when, behaviors, set: BTreeMap::new(), add: BTreeMap::new(), color: None }
     }
 }

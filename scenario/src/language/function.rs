@@ -36,7 +36,8 @@ macro_rules! functions {
     };
 }
 
-// `-a` and `if` also work on vectors. `Function::arity` has those whose number of arguments varies.
+// `-a` and `if` also work on vectors. `Function::arity` has those whose number of arguments varies. The
+// resolver makes a `FieldReading` of each of the last two.
 functions! {
     Negative "-a" (Number) -> Number;
     Power "a ^ b" (Number, Number) -> Number;
@@ -66,6 +67,8 @@ functions! {
     Dot "dot(u, v)" (Vector, Vector) -> Number;
     Cross "cross(u, v)" (Vector, Vector) -> Number;
     Steer "steer(v)" (Vector) -> Vector;
+    Gradient "gradient(field)" (Number) -> Vector;
+    At "a field, at an offset" (Number, Vector) -> Number;
 }
 
 impl Function {

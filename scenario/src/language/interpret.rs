@@ -10,6 +10,9 @@ const NOISE_POINTS: f64 = 2.5;
 /// Of any function but `min` and `max`, with those that the resolver adds.
 const MOST_ARGUMENTS: usize = 4;
 
+/// Inside a field's formula, the point that it is worked out for.
+pub(super) type Place<I> = Option<[<I as Interpreter>::Number; 2]>;
+
 /// A number or a vector, made of numbers of the type `N`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs)]
@@ -71,6 +74,11 @@ pub trait Interpreter: Sized {
     /// The value of a total.
     fn total(&mut self, total: &Total<Symbol>) -> Value<Self::Number>;
 
+    /// The value of a field in the cell that is a `step` from the one under a point. It is undefined where there is no world.
+    fn cell(&mut self, _field: usize, _point: [Self::Number; 2], _step: [i8; 2]) -> Self::Number {
+        self.constant(f64::NAN)
+    }
+
     /// An operation on one number.
     fn unary(&mut self, operation: Operation, a: Self::Number) -> Self::Number {
         self.apply(operation, [a; 3])
@@ -118,7 +126,11 @@ impl Total<Symbol> {
 impl Node<Symbol> {
     /// What an interpreter makes of it.
     pub fn interpret<I: Interpreter>(&self, with: &mut I) -> Value<I::Number> {
-        let mut join = |operation, parts: &[Self]| Value::Number(fold(with, operation, parts));
+        self.interpret_at(with, None)
+    }
+
+    pub(super) fn interpret_at<I: Interpreter>(&self, with: &mut I, place: Place<I>) -> Value<I::Number> {
+        let mut join = |operation, parts: &[Self]| Value::Number(fold(with, place, operation, parts));
         match &self.kind {
             NodeKind::All(parts) => join(Operation::And, parts),
             NodeKind::Any(parts) => join(Operation::Or, parts),
@@ -127,30 +139,38 @@ impl Node<Symbol> {
             NodeKind::Call(Function::Max, parts) => join(Operation::Max, parts),
             NodeKind::Number(number) => Value::Number(with.constant(*number)),
             NodeKind::Leaf(Symbol::Constant(number)) => Value::Number(with.constant(*number)),
-            NodeKind::Leaf(symbol) => with.read(symbol),
-            NodeKind::Not(inner) => inner.interpret(with).map(|inner| with.unary(Operation::Not, inner)),
+            NodeKind::Leaf(symbol) => match (symbol, place) {
+                (Symbol::Own(Sensor::Position), Some(point)) => Value::Vector(point),
+                (Symbol::Own(Sensor::X), Some([x, _])) => Value::Number(x),
+                (Symbol::Own(Sensor::Y), Some([_, y])) => Value::Number(y),
+                _ => with.read(symbol),
+            },
+            NodeKind::Field(reading) => reading.interpret(with, place),
+            NodeKind::Not(inner) => inner.interpret_at(with, place).map(|inner| with.unary(Operation::Not, inner)),
             NodeKind::Call(function, arguments) => {
                 // A formula is worked out in every tick, which must not allocate.
-                let mut values = [arguments[0].interpret(with); MOST_ARGUMENTS];
+                let mut values = [arguments[0].interpret_at(with, place); MOST_ARGUMENTS];
                 values
                     .iter_mut()
                     .zip(arguments)
                     .skip(1)
-                    .for_each(|(value, argument)| *value = argument.interpret(with));
+                    .for_each(|(value, argument)| *value = argument.interpret_at(with, place));
                 call(with, *function, &values[..arguments.len()])
             }
-            NodeKind::Chain(first, rest) => rest.iter().fold(first.interpret(with), |left, (operator, right)| {
-                let operation = match operator {
-                    Operator::Add => Operation::Add,
-                    Operator::Subtract => Operation::Subtract,
-                    Operator::Multiply => Operation::Multiply,
-                    Operator::Divide => Operation::Divide,
-                    Operator::Remainder => Operation::Remainder,
-                };
-                left.zip(right.interpret(with), |a, b| with.binary(operation, a, b))
-            }),
+            NodeKind::Chain(first, rest) => {
+                rest.iter().fold(first.interpret_at(with, place), |left, (operator, right)| {
+                    let operation = match operator {
+                        Operator::Add => Operation::Add,
+                        Operator::Subtract => Operation::Subtract,
+                        Operator::Multiply => Operation::Multiply,
+                        Operator::Divide => Operation::Divide,
+                        Operator::Remainder => Operation::Remainder,
+                    };
+                    left.zip(right.interpret_at(with, place), |a, b| with.binary(operation, a, b))
+                })
+            }
             NodeKind::Total(total) => with.total(total),
-            NodeKind::Definition(_, inner) => inner.interpret(with),
+            NodeKind::Definition(_, inner) => inner.interpret_at(with, place),
         }
     }
 
@@ -167,11 +187,15 @@ impl Node<Symbol> {
     /// The innermost part of its own text that is undefined whatever the leaves are, other than those that are `known`.
     pub(crate) fn undefined_part(&self, known: &dyn Fn(&Symbol) -> Option<f64>) -> Option<&Self> {
         let is_known = |node: &&Self| match &node.kind {
-            NodeKind::Total(_) => false,
+            NodeKind::Total(_) | NodeKind::Field(_) => false,
             NodeKind::Leaf(leaf) => known(leaf).is_some(),
             _ => true,
         };
-        let parts = if matches!(self.kind, NodeKind::Definition(..)) { Vec::new() } else { self.parts() };
+        let parts = match &self.kind {
+            NodeKind::Definition(..) => Vec::new(),
+            NodeKind::Field(reading) => reading.offset.iter().collect(),
+            _ => self.parts(),
+        };
         parts.into_iter().rev().find_map(|part| part.undefined_part(known)).or_else(|| {
             let is_undefined =
                 self.nodes().iter().all(is_known) && self.value(&|leaf| known(leaf).unwrap_or(0.0)).is_nan();
@@ -180,10 +204,10 @@ impl Node<Symbol> {
     }
 }
 
-fn fold<I: Interpreter>(with: &mut I, operation: Operation, parts: &[Node<Symbol>]) -> I::Number {
-    let first = parts[0].interpret(with).number();
+fn fold<I: Interpreter>(with: &mut I, place: Place<I>, operation: Operation, parts: &[Node<Symbol>]) -> I::Number {
+    let first = parts[0].interpret_at(with, place).number();
     parts[1..].iter().fold(first, |left, right| {
-        let right = right.interpret(with).number();
+        let right = right.interpret_at(with, place).number();
         with.binary(operation, left, right)
     })
 }
@@ -213,6 +237,7 @@ fn call<I: Interpreter>(with: &mut I, function: Function, arguments: &[Value<I::
             return Value::Vector(steer(with, [x, y], arguments[1].vector(), [arguments[2].number(), b]));
         }
         Function::X | Function::Random => x,
+        Function::Gradient | Function::At => with.constant(f64::NAN),
         Function::Y => y,
         Function::Power => with.binary(Power, a, b),
         Function::Min => with.binary(Min, a, b),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::{Neighbor, Node, NodeKind, Resolved, Scope, Sensor, Subject, Symbol, parse};
+use super::{Neighbor, Node, NodeKind, Resolved, Scope, Sensor, Subject, Symbol};
 use crate::{BODY_TRAITS, Behavior, Expression, GOAL, Scenario, Species, limits};
 
 /// An expression of a species: its path from the species on, and its text.
@@ -16,6 +16,7 @@ impl Species {
         for rule in self.rules.iter().flatten() {
             all.extend(rule.when.as_ref().map(|when| (format!("rules.{}.when", rule.name), when.into())));
             all.extend(rule.set.iter().map(|(name, value)| (format!("rules.{}.set.{name}", rule.name), value.text())));
+            all.extend(rule.add.iter().map(|(name, value)| (format!("rules.{}.add.{name}", rule.name), value.text())));
         }
         for (name, behavior) in &self.behaviors {
             if let Behavior::Force { formula, .. } = behavior {
@@ -117,17 +118,19 @@ impl Scenario {
             (at, name, start)
         }));
         waiting.sort_by_key(|(_, name, _)| BODY_TRAITS.iter().all(|(key, _)| key != name));
-        let reads = |start: &Option<Node<Symbol>>, name: &String| {
-            let mut leaves = start.iter().flat_map(Node::leaves);
-            leaves.any(|leaf| matches!(leaf, Symbol::Own(Sensor::Property(read)) if read == name))
-        };
-        let mut order = Vec::new();
-        while let Some(next) =
-            waiting.iter().position(|(.., start)| !waiting.iter().any(|(_, name, _)| reads(start, name)))
-        {
-            order.push(waiting.remove(next).0);
-        }
-        order
+        in_start_order(
+            waiting,
+            |node, _, name| matches!(node.leaf(), Some(Symbol::Own(Sensor::Property(it))) if it == name),
+        )
+    }
+
+    /// The same for the fields.
+    pub fn field_start_order(&self) -> Vec<usize> {
+        let waiting = self.fields.iter().enumerate().map(|(at, (name, field))| {
+            let read = |start: &Expression| Scope::of_field(self, &format!("fields.{name}.start")).read(&start.text());
+            (at, name, field.start.as_ref().map(|start| read(start).tree))
+        });
+        in_start_order(waiting.collect(), |node, at, _| matches!(&node.kind, NodeKind::Field(it) if it.field == at))
     }
 
     /// Whether a definition reads `other`, itself or through other definitions.
@@ -139,7 +142,7 @@ impl Scenario {
     pub(crate) fn names_reached_from<'a>(&'a self, texts: impl IntoIterator<Item = Cow<'a, str>>) -> BTreeSet<String> {
         let (mut names, mut open) = (BTreeSet::new(), Vec::from_iter(texts));
         while let Some(text) = open.pop() {
-            for leaf in parse(&text).iter().flat_map(Node::leaves) {
+            for leaf in self.parse(&text).iter().flat_map(Node::leaves) {
                 let first =
                     if leaf.of_target { "target" } else { leaf.name.text.split('.').next().unwrap_or_default() };
                 if names.insert(first.to_owned()) {
@@ -170,4 +173,18 @@ impl Scenario {
         let cost = cost.map(|cost| cost.tree.value(&value)).find(|cost| !cost.is_nan()).unwrap_or(0.0);
         feeding.decay + cost.clamp(-limits::MAGNITUDE, limits::MAGNITUDE)
     }
+}
+
+/// Each of `waiting` is an index, a name and a `start`. `reads` tells whether a node reads what has an index and a name.
+fn in_start_order(
+    mut waiting: Vec<(usize, &String, Option<Node<Symbol>>)>,
+    reads: impl Fn(&Node<Symbol>, usize, &String) -> bool,
+) -> Vec<usize> {
+    let mut order = Vec::new();
+    while let Some(next) = waiting.iter().position(|(.., start)| {
+        !start.iter().flat_map(Node::nodes).any(|node| waiting.iter().any(|(at, name, _)| reads(node, *at, name)))
+    }) {
+        order.push(waiting.remove(next).0);
+    }
+    order
 }

@@ -5,6 +5,7 @@
 //! works the expression out, bounds it or compiles it.
 
 mod bounds;
+mod fields;
 mod function;
 mod interpret;
 mod listing;
@@ -18,13 +19,14 @@ mod tree;
 mod vocabulary;
 
 pub use bounds::Bounds;
+pub use fields::{FieldReading, FieldSource};
 pub use function::{Function, Reduction, Type};
 pub(crate) use interpret::Calculator;
 pub use interpret::{Interpreter, Value};
 pub use listing::Written;
 pub use operation::{HASH_ROUNDS, Operation, SHORTEST};
 pub(crate) use parse::is_name_character;
-pub use parse::{Identifier, Operand, Reference, SyntaxError, parse};
+pub use parse::{Identifier, Operand, Reference, SyntaxError};
 pub use resolve::{Missing, Mistake, Resolved};
 pub use scope::Scope;
 pub(crate) use symbol::is_reserved;

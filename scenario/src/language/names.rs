@@ -8,6 +8,9 @@ use crate::input::{american, excerpt, suggest};
 use crate::message::Message;
 use crate::{FOOD, GRASS, Scenario, Species, messages as msg};
 
+/// The sensors that a field's expressions have.
+const OF_POINTS: [&str; 4] = ["x", "y", "position", "tick"];
+
 /// Why a name stands for nothing.
 pub(super) struct Unknown {
     pub word: Identifier,
@@ -42,9 +45,25 @@ impl<'a> Names<'a> {
     /// Whether there is a boid, whose sensors can be read.
     pub fn has_boid(&self) -> bool {
         match self.scope.context {
-            Context::Formula | Context::Score => false,
+            Context::Formula | Context::Score | Context::Cell | Context::FieldFormula => false,
             Context::Metric => self.in_species_total,
             _ => true,
+        }
+    }
+
+    /// Whether there is a point of the world, at which fields can be read.
+    pub fn has_point(&self) -> bool {
+        self.has_boid() || matches!(self.scope.context, Context::Cell | Context::FieldFormula)
+    }
+
+    /// Whether a field can be read here, where the name is written as in `reference`.
+    pub fn check_field(&self, Reference { name, of_target, .. }: &Reference) -> Lookup<()> {
+        match self.scope.context {
+            Context::Success | Context::Definition => Ok(()),
+            _ if *of_target => unknown(name, msg::no_attack(), None),
+            _ if self.has_point() => Ok(()),
+            Context::Metric => unknown(name, msg::outside_species_total(&name.text), None),
+            _ => unknown(name, msg::field_needs_a_place(&name.text), None),
         }
     }
 
@@ -92,6 +111,9 @@ impl<'a> Names<'a> {
                 _ if name == "pi" && !is_hidden => return Ok(Symbol::Constant(std::f64::consts::PI)),
                 (.., Context::Formula | Context::Metric) if name == "tick" && !is_hidden => {
                     return Ok(Symbol::Own(Sensor::Tick));
+                }
+                (.., Context::Cell | Context::FieldFormula) if OF_POINTS.contains(&name) => {
+                    return self.sensor(reference, &[]).map(Symbol::Own);
                 }
                 _ if name == "from_center" && !is_hidden => {
                     return match self.in_species_total || self.is_lenient() {
@@ -195,7 +217,7 @@ impl<'a> Names<'a> {
                 (None, _) => Sensor::Distance(subject),
             });
         }
-        if self.have(species, |species| species.has_property(name)) {
+        if self.has_boid() && self.have(species, |species| species.has_property(name)) {
             return Ok(Sensor::Property(name.into()));
         }
         let whose = || if reference.of_target { msg::its_target() } else { msg::this_species() };
@@ -214,12 +236,18 @@ impl<'a> Names<'a> {
         }
     }
 
-    /// The parameters, definitions and states.
+    /// The parameters, definitions, fields and states.
     fn shared_names(&self) -> impl Iterator<Item = &'a str> {
         let scenario = self.scenario();
         let variables = scenario.species.values().flat_map(|species| species.variables.values());
         let states = std::collections::BTreeSet::from_iter(variables.flat_map(|variable| &variable.states));
-        scenario.parameters.keys().chain(scenario.definitions.keys()).chain(states).map(String::as_str)
+        scenario
+            .parameters
+            .keys()
+            .chain(scenario.definitions.keys())
+            .chain(scenario.fields.keys())
+            .chain(states)
+            .map(String::as_str)
     }
 
     fn unknown_name(&self, reference: &Reference, species: &[&Species]) -> Message {
@@ -241,6 +269,7 @@ impl<'a> Names<'a> {
         unspaced_minus(name).unwrap_or_else(|| match self.scope.context {
             Context::Score => msg::unknown_score_term(excerpt(name), hint(&PLAYER_TOTALS.map(|(name, _)| name))),
             Context::Metric => msg::outside_species_total(excerpt(name)),
+            Context::Cell | Context::FieldFormula => msg::unknown_in_field(excerpt(name), hint(&OF_POINTS)),
             _ => msg::unknown_in_formula(excerpt(name), hint(&["tick"])),
         })
     }

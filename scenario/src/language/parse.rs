@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Comparison, Function, Node, NodeKind, Operator, Reduction, Total};
 use crate::input::{american, choices, excerpt, suggest};
 use crate::message::Message;
-use crate::{limits, messages as msg};
+use crate::{Scenario, limits, messages as msg};
 
 /// The sensors that take an X in parentheses.
 pub(super) const SEARCHES: [&str; 4] = ["distance", "sees", "offset", "neighbors"];
@@ -74,32 +74,37 @@ pub struct SyntaxError {
 
 type Parsed = Result<Node<Reference>, SyntaxError>;
 
-/// Parses the text of an expression.
-pub fn parse(text: &str) -> Parsed {
-    if text.chars().count() > limits::CONDITION_LENGTH {
-        let message = msg::expression_too_long(limits::CONDITION_LENGTH);
-        return Err(SyntaxError { message, span: 0..text.len() });
+impl Scenario {
+    /// Parses the text of an expression. The scenario's fields hide the functions that have their names.
+    pub fn parse(&self, text: &str) -> Parsed {
+        if text.chars().count() > limits::CONDITION_LENGTH {
+            let message = msg::expression_too_long(limits::CONDITION_LENGTH);
+            return Err(SyntaxError { message, span: 0..text.len() });
+        }
+        let mut parser = Parser { scenario: self, text, at: 0, depth: 0, counts: 0 };
+        let expression = parser.any()?;
+        if !parser.rest().is_empty() {
+            return Err(parser.expected(msg::operator_or_end()));
+        }
+        Ok(expression)
     }
-    let mut parser = Parser { text, at: 0, depth: 0, counts: 0 };
-    let expression = parser.any()?;
-    if !parser.rest().is_empty() {
-        return Err(parser.expected(msg::operator_or_end()));
-    }
-    Ok(expression)
 }
 
 pub(crate) fn is_name_character(c: char) -> bool {
     c == '-' || unicode_ident::is_xid_continue(c)
 }
 
-fn unknown_function(Identifier { text, span }: Identifier) -> SyntaxError {
-    let known = Function::named().map(|(name, _)| name).chain(Reduction::NAMED.map(|(name, _)| name)).chain(SEARCHES);
+fn unknown_function(Identifier { text, span }: Identifier, scenario: &Scenario) -> SyntaxError {
+    let built_in =
+        Function::named().map(|(name, _)| name).chain(Reduction::NAMED.map(|(name, _)| name)).chain(SEARCHES);
+    let known = scenario.fields.keys().map(String::as_str).chain(built_in.map(|name| -> &str { name }));
     // One letter makes another function of a short name, so `tan` is no slip for `mean`.
     let hint = if text.len() > 3 { suggest(&text, known) } else { choices(known) };
     SyntaxError { message: msg::unknown_function(excerpt(&text), hint), span }
 }
 
 struct Parser<'a> {
+    scenario: &'a Scenario,
     text: &'a str,
     at: usize,
     depth: usize,
@@ -307,6 +312,20 @@ impl<'a> Parser<'a> {
         if !self.take("(") {
             return self.node(start, NodeKind::Leaf(reference));
         }
+        if self.scenario.fields.contains_key(&reference.name.text) {
+            let field = Node { span: start..reference.name.span.end, kind: NodeKind::Leaf(reference) };
+            let offset = self.nested(start, Self::any)?;
+            if !self.take(")") {
+                let is_pair = self.rest().starts_with(',');
+                let error = self.expected(msg::operator_or_parenthesis());
+                return Err(if is_pair {
+                    SyntaxError { message: msg::field_takes_a_vector(), ..error }
+                } else {
+                    error
+                });
+            }
+            return self.node(start, NodeKind::Call(Function::At, vec![field, offset]));
+        }
         let name = american(&reference.name.text);
         if SEARCHES.contains(&name.as_str()) {
             reference.subject = Some(self.word(msg::species_or_food())?);
@@ -322,7 +341,7 @@ impl<'a> Parser<'a> {
         match (function, reduction) {
             (Some((_, function)), _) if !of_target => self.call(start, function),
             (_, Some((_, reduction))) if !of_target => self.total(start, reduction, reference),
-            _ => Err(unknown_function(reference.name)),
+            _ => Err(unknown_function(reference.name, self.scenario)),
         }
     }
 

@@ -7,10 +7,10 @@ use std::ops::Range;
 use super::names::{Names, Unknown};
 use super::scope::Context;
 use super::{
-    Draw, Function, Identifier, Node, NodeKind, Operator, Reduction, Reference, Scope, Sensor, Subject, Symbol, Total,
-    Type, parse,
+    Draw, FieldReading, FieldSource, Function, Identifier, Node, NodeKind, Operator, Reduction, Reference, Scope,
+    Sensor, Subject, Symbol, Total, Type,
 };
-use crate::input::excerpt;
+use crate::input::{excerpt, suggest};
 use crate::message::{Arg, Message};
 use crate::{limits, messages as msg};
 
@@ -23,7 +23,7 @@ pub struct Resolved {
     pub tree: Node<Symbol>,
     /// What is wrong with it.
     pub mistakes: Vec<Mistake>,
-    /// How many of its parts come from definitions.
+    /// How many of its parts come from definitions and from the formulas of fields.
     pub(crate) expanded: usize,
     /// Where each of its totals over neighbors is written: a definition or its own key, and a byte of that text.
     pub(crate) totals: BTreeSet<(String, usize)>,
@@ -44,8 +44,10 @@ pub struct Mistake {
 /// A part of a scenario that an expression needs.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Missing {
-    /// A parameter, definition, trait, variable or state.
+    /// A parameter, definition, field, trait, variable or state.
     Name(String),
+    /// A field or a function that is called.
+    Function(String),
     /// A species, a group or the grass.
     Subject(String),
     /// A key of a species or of the scenario, and the sensor that needs it.
@@ -63,7 +65,12 @@ impl Scope<'_> {
         let mut resolver = Resolver {
             names: Names { scope: self, among: None, in_species_total: false },
             source: Source { key: self.key.into(), text: text.into(), draws: 0, draws_per_neighbor: true },
+            root: self
+                .key
+                .strip_prefix("definitions.")
+                .or(self.key.strip_prefix("fields.").and_then(|key| key.strip_suffix(".formula"))),
             trail: Vec::new(),
+            copies: 1,
             room,
             depth: 0,
             is_abandoned: false,
@@ -102,8 +109,12 @@ struct Source {
 struct Resolver<'a> {
     names: Names<'a>,
     source: Source,
-    /// The definitions that are being written out, each with where its name stands.
+    /// The definition or the field whose own text the expression is, if it is that.
+    root: Option<&'a str>,
+    /// The definitions and fields that are being written out, each with where its name stands.
     trail: Vec<Identifier>,
+    /// How often the present part is worked out. A gradient takes its field's formula four times.
+    copies: usize,
     room: usize,
     depth: usize,
     /// Whether it has passed a limit, and writes out no more definitions.
@@ -118,6 +129,9 @@ impl Resolver<'_> {
 
     fn report(&mut self, span: &Range<usize>, message: Message, missing: Option<Missing>) {
         let (span, message) = match (self.trail.first(), self.trail.last()) {
+            (Some(outer), Some(inner)) if self.names.scope.scenario.fields.contains_key(&inner.text) => {
+                (&outer.span, msg::in_field(&inner.text, &message))
+            }
             (Some(outer), Some(inner)) => (&outer.span, msg::in_definition(&inner.text, &message)),
             _ => (span, message),
         };
@@ -145,10 +159,12 @@ impl Resolver<'_> {
     }
 
     fn source_text(&mut self) -> Typed {
-        match parse(&self.source.text) {
+        match self.names.scope.scenario.parse(&self.source.text) {
             Ok(tree) => self.resolve(&tree),
             Err(error) => {
-                self.mistake(&error.span, error.message);
+                let is_call = self.source.text[error.span.end..].trim_start().starts_with('(');
+                let missing = is_call.then(|| Missing::Function(self.source.text[error.span.clone()].into()));
+                self.report(&error.span, error.message, missing);
                 zero(&error.span)
             }
         }
@@ -174,6 +190,7 @@ impl Resolver<'_> {
         let typed = match &node.kind {
             NodeKind::Number(value) => number(NodeKind::Number(*value)),
             NodeKind::Leaf(reference) => self.reference(reference, span),
+            NodeKind::Call(Function::Gradient | Function::At, arguments) => self.field_call(arguments, span),
             NodeKind::Call(function, arguments) => self.call(*function, arguments, span),
             NodeKind::Chain(first, rest) => self.chain(first, rest, span),
             NodeKind::Compare(comparison, sides) => number(NodeKind::Compare(
@@ -184,7 +201,7 @@ impl Resolver<'_> {
             NodeKind::All(parts) => number(NodeKind::All(self.numbers(parts))),
             NodeKind::Any(parts) => number(NodeKind::Any(self.numbers(parts))),
             NodeKind::Total(total) => self.total(total, span),
-            NodeKind::Definition(_, inner) => self.resolve(inner),
+            NodeKind::Definition(..) | NodeKind::Field(_) => zero(span),
         };
         self.depth -= 1;
         typed
@@ -192,8 +209,9 @@ impl Resolver<'_> {
 
     /// Counts one more part of a definition, unless that is over a limit.
     fn has_room(&mut self) -> bool {
-        if !self.is_abandoned && (self.resolved.expanded == self.room || self.depth >= limits::EXPANDED_DEPTH) {
-            let message = match self.resolved.expanded == self.room {
+        let is_full = self.resolved.expanded.saturating_add(self.copies) > self.room;
+        if !self.is_abandoned && (is_full || self.depth >= limits::EXPANDED_DEPTH) {
+            let message = match is_full {
                 true => msg::definitions_too_large(limits::EXPANDED_PARTS, limits::EXPANDED_PARTS_OF_SPECIES),
                 false => msg::definitions_too_deep(limits::EXPANDED_DEPTH),
             };
@@ -201,7 +219,7 @@ impl Resolver<'_> {
             self.resolved.mistakes.push(Mistake { message, span, is_in_definition: false, missing: None });
             self.is_abandoned = true;
         }
-        self.resolved.expanded += usize::from(!self.is_abandoned);
+        self.resolved.expanded += if self.is_abandoned { 0 } else { self.copies };
         !self.is_abandoned
     }
 
@@ -257,7 +275,10 @@ impl Resolver<'_> {
             Function::Steer if !self.names.has_boid() => return self.refuse(span, msg::steer_needs_boid()),
             Function::Steer => [Sensor::Velocity, Sensor::MaxSpeed, Sensor::MaxForce].map(Symbol::Own).into(),
             Function::Random | Function::Normal
-                if matches!(self.names.scope.context, Context::Formula | Context::Score | Context::Metric) =>
+                if matches!(
+                    self.names.scope.context,
+                    Context::Formula | Context::Score | Context::Metric | Context::FieldFormula
+                ) =>
             {
                 return self.refuse(span, msg::cannot_draw());
             }
@@ -351,6 +372,9 @@ impl Resolver<'_> {
             let kind = NodeKind::Leaf(Reference { of_target, name, is_bound: false, ..reference.clone() });
             return self.call(axis, &[Node { kind, span: span_of_vector }], span);
         }
+        if subject.is_none() && self.names.scope.scenario.fields.contains_key(&name.text) {
+            return self.field(reference, None, false, span);
+        }
         let found = match name.text.strip_prefix("other.") {
             _ if *of_target => self.names.of_target(reference),
             Some(of_neighbor) => self.names.of_neighbor(name, of_neighbor),
@@ -366,29 +390,80 @@ impl Resolver<'_> {
     }
 
     fn definition(&mut self, name: &Identifier) -> Typed {
-        let key = format!("definitions.{}", name.text);
-        let outer = self.names.scope.key.strip_prefix("definitions.").into_iter();
-        let trail = Vec::from_iter(outer.chain(self.trail.iter().map(|earlier| earlier.text.as_str())));
+        let scenario = self.names.scope.scenario;
+        let (key, text) = (format!("definitions.{}", name.text), scenario.definitions[&name.text].text().into());
+        let draws_per_neighbor = self.names.among.is_some() && scenario.definition_reads_other(&name.text);
+        let (inner, kind) = self.written_out(name, Source { key, text, draws: 0, draws_per_neighbor });
+        (Node { kind: NodeKind::Definition(name.text.clone(), inner.into()), span: name.span.clone() }, kind)
+    }
+
+    /// Resolves the text that `name` stands for, unless that leads in a circle.
+    fn written_out(&mut self, name: &Identifier, source: Source) -> Typed {
+        let trail = Vec::from_iter(self.root.into_iter().chain(self.trail.iter().map(|earlier| earlier.text.as_str())));
         if let Some(first) = trail.iter().position(|earlier| *earlier == name.text) {
             let circle = trail[first..].iter().chain([&trail[first]]).map(msg::quoted);
             let message = msg::definition_cycle(Arg::list(circle, " needs "));
             let span = self.trail.first().unwrap_or(name).span.clone();
-            let is_in_definition = first > 0 || !self.names.is_lenient();
+            let is_in_definition = first > 0 || self.root.is_none();
             self.resolved.mistakes.push(Mistake { message, span, is_in_definition, missing: None });
             self.is_abandoned = true;
         }
         if self.is_abandoned {
             return zero(&name.span);
         }
-        let scenario = self.names.scope.scenario;
-        let text = scenario.definitions[&name.text].text().into();
-        let draws_per_neighbor = self.names.among.is_some() && scenario.definition_reads_other(&name.text);
-        let outer = std::mem::replace(&mut self.source, Source { key, text, draws: 0, draws_per_neighbor });
+        let outer = std::mem::replace(&mut self.source, source);
         self.trail.push(name.clone());
-        let (inner, kind) = self.source_text();
+        let typed = self.source_text();
         self.trail.pop();
         self.source = outer;
-        (Node { kind: NodeKind::Definition(name.text.clone(), inner.into()), span: name.span.clone() }, kind)
+        typed
+    }
+
+    /// `gradient(NAME)` has one argument, and `NAME(v)` two.
+    fn field_call(&mut self, arguments: &[Node<Reference>], span: &Range<usize>) -> Typed {
+        let (fields, named) = (&self.names.scope.scenario.fields, &arguments[0]);
+        let Some(field) = named.leaf().filter(|it| it.subject.is_none() && fields.contains_key(&it.name.text)) else {
+            let name = self.written(&named.span);
+            self.report(
+                &named.span,
+                msg::unknown_field(&name, suggest(&name, fields.keys())),
+                Some(Missing::Function(name)),
+            );
+            return zero(span);
+        };
+        let offset = arguments.get(1).map(|offset| self.typed(offset, Type::Vector));
+        self.field(field, offset, arguments.len() == 1, span)
+    }
+
+    fn field(
+        &mut self,
+        reference: &Reference,
+        offset: Option<Node<Symbol>>,
+        is_gradient: bool,
+        span: &Range<usize>,
+    ) -> Typed {
+        if let Err(unknown) = self.names.check_field(reference) {
+            return self.unknown(*unknown);
+        }
+        let (scenario, name) = (self.names.scope.scenario, &reference.name);
+        let written = &scenario.fields[&name.text];
+        let source = match &written.formula {
+            None => FieldSource::Cells(written.cell.unwrap_or(1.0)),
+            Some(formula) => {
+                let scope = Scope { species: None, context: Context::FieldFormula, ..self.names.scope };
+                let outer = (self.names.clone(), self.copies);
+                self.names = Names { scope, among: None, in_species_total: false };
+                self.copies = self.copies.saturating_mul(if is_gradient { 4 } else { 1 });
+                let (key, text) = (format!("fields.{}.formula", name.text), formula.text().into());
+                let (tree, _) = self.written_out(name, Source { key, text, draws: 0, draws_per_neighbor: false });
+                (self.names, self.copies) = outer;
+                FieldSource::Formula { tree, domain: written.domain(), world: scenario.world.clone() }
+            }
+        };
+        let field = scenario.field_at(&name.text).unwrap_or_default();
+        let reading = FieldReading { field, of_target: reference.of_target, offset, is_gradient, source };
+        let kind = if is_gradient { Type::Vector } else { Type::Number };
+        (Node { kind: NodeKind::Field(reading.into()), span: span.clone() }, Some(kind))
     }
 }
 

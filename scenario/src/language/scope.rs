@@ -14,6 +14,9 @@ pub(super) enum Context {
     Metric,
     Formula,
     Score,
+    /// A field's `start` or `next`.
+    Cell,
+    FieldFormula,
     /// A definition by itself. It may read whatever some other place can.
     Definition,
 }
@@ -44,6 +47,16 @@ impl<'a> Scope<'a> {
     /// That of `formulas`.
     pub fn of_formulas(scenario: &'a Scenario) -> Self {
         Self { scenario, species: None, context: Context::Formula, key: "formulas" }
+    }
+
+    /// That of the expression of a field at `path`, such as `fields.scent.next`.
+    pub fn of_field(scenario: &'a Scenario, path: &'a str) -> Self {
+        let context = match path.rsplit('.').next() {
+            Some("formula") => Context::FieldFormula,
+            Some("diffuse") => Context::Formula,
+            _ => Context::Cell,
+        };
+        Self { scenario, species: None, context, key: path }
     }
 
     /// That of `play.score`.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Function, Reduction};
+use super::{FieldReading, FieldSource, Function, Reduction};
 
 /// A part of an expression, with leaves of the type `L`.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +34,8 @@ pub enum NodeKind<L> {
     Any(Vec<Node<L>>),
     /// One value made of one for each of many boids.
     Total(Box<Total<L>>),
+    /// The value or the gradient of a field.
+    Field(Box<FieldReading<L>>),
     /// The name of a definition, and what it stands for. The spans in that are of the definition's text.
     Definition(String, Box<Node<L>>),
 }
@@ -121,6 +123,10 @@ impl<L> Node<L> {
             NodeKind::Compare(_, sides) => sides.iter().collect(),
             NodeKind::Call(_, parts) | NodeKind::All(parts) | NodeKind::Any(parts) => parts.iter().collect(),
             NodeKind::Total(total) => total.among.iter().chain([&total.term]).chain(&total.condition).collect(),
+            NodeKind::Field(reading) => {
+                let formula = if let FieldSource::Formula { tree, .. } = &reading.source { Some(tree) } else { None };
+                reading.offset.iter().chain(formula).collect()
+            }
         }
     }
 

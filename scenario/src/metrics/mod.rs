@@ -16,18 +16,22 @@ pub(crate) fn is_built_in_column(name: &str) -> bool {
     OTHERS.contains(&name) || METRICS.iter().any(|info| info.name.split('.').next() == Some(name))
 }
 
-impl Species {
-    /// The metrics that its rules, traits, variables and `metrics` bring, each with the subject in its name.
-    pub fn named_metrics(&self) -> Vec<(Metric, String)> {
-        let mut all = Vec::from_iter(self.rules().iter().map(|rule| (Metric::Rule, rule.name.clone())));
-        all.extend(self.traits.keys().flat_map(|name| [Metric::Trait, Metric::TraitSd].map(|it| (it, name.clone()))));
-        for (name, variable) in &self.variables {
+impl Scenario {
+    /// The metrics that a species' rules, traits, variables and `metrics` bring, and those of the fields, each with the
+    /// subject in its name.
+    pub fn named_metrics(&self, species: &Species) -> Vec<(Metric, String)> {
+        let mut all = Vec::from_iter(species.rules().iter().map(|rule| (Metric::Rule, rule.name.clone())));
+        all.extend(
+            species.traits.keys().flat_map(|name| [Metric::Trait, Metric::TraitSd].map(|it| (it, name.clone()))),
+        );
+        for (name, variable) in &species.variables {
             all.extend(variable.states.iter().map(|state| (Metric::State, format!("{name}.{state}"))));
             if variable.states.is_empty() && !variable.wraps {
                 all.extend([Metric::Variable, Metric::VariableSd].map(|metric| (metric, name.clone())));
             }
         }
-        all.extend(self.metrics.keys().map(|name| (Metric::Own, name.clone())));
+        all.extend(self.fields.keys().map(|name| (Metric::Field, name.clone())));
+        all.extend(species.metrics.keys().map(|name| (Metric::Own, name.clone())));
         all
     }
 }
@@ -90,16 +94,16 @@ impl MetricColumns {
                 Needs::Death => species.death.is_some(),
                 Needs::Age => has_age,
                 Needs::Grass => scenario.grass.is_some(),
-                Needs::Rules | Needs::Traits | Needs::Variables | Needs::Metrics => false,
+                Needs::Rules | Needs::Traits | Needs::Variables | Needs::Fields | Needs::Metrics => false,
             };
             METRICS.iter().filter(|info| info.needs.is_some_and(is_met)).for_each(|info| self.add(info.name));
-            species.named_metrics().into_iter().for_each(|(metric, subject)| self.add(&metric.name(&subject)));
+            scenario.named_metrics(species).into_iter().for_each(|(metric, subject)| self.add(&metric.name(&subject)));
         }
     }
 
     /// The names of those that one of the scenario's species has.
-    pub(crate) fn of_species(&self, species: &Species) -> Vec<&str> {
-        let own = species.named_metrics();
+    pub(crate) fn of_species(&self, scenario: &Scenario, species: &Species) -> Vec<&str> {
+        let own = scenario.named_metrics(species);
         let is_own = |name: &&str| {
             Metric::parse(name).is_some_and(|(metric, subject)| {
                 // A score may name another species' trait, which is undefined.

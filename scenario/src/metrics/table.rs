@@ -11,7 +11,7 @@ pub struct MetricInfo {
     /// The metric that this row describes.
     #[serde(skip)]
     pub metric: Metric,
-    /// Its name in tables and in JSON. A `*` stands for the name of a rule, a trait, a variable, a state or a metric.
+    /// Its name in tables and in JSON. A `*` stands for the name of a rule, a trait, a variable, a state, a field or a metric.
     pub name: &'static str,
     /// What an axis calls it.
     pub label: &'static str,
@@ -77,6 +77,7 @@ pub enum Needs {
     Hunters,
     Age,
     Grass,
+    Fields,
     Rules,
     Traits,
     Variables,
@@ -181,6 +182,8 @@ metrics! {
         unit: Unit::Share, kind: Kind::Level, needs: Some(Needs::Grass), optional: true,
         label_of: "Green share of the grass"
     }
+    /// Each field's mean over its cells.
+    Field("fields.*", "*") { kind: Kind::Level, needs: Some(Needs::Fields), label_of: "*" }
     /// Mean distance to their center.
     ToCenter("to_center", "Distance to the center") { unit: Unit::Length }
     /// How far they spread along their mean heading, over how far across it.

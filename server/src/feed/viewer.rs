@@ -7,7 +7,7 @@ use axum::extract::ws::Message;
 use flockd_protocol::FRAMES_PER_SECOND;
 use flockd_protocol::message::{ServerMessage, View, WINDOW};
 use flockd_room::people::host_only;
-use flockd_room::stream::{HUGE, PUBLIC_BOIDS, SampleSize, Seat, Selection};
+use flockd_room::stream::{CellBudget, Detail, HUGE, PUBLIC_BOIDS, SampleSize, Seat, Selection};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -51,6 +51,7 @@ pub struct Viewer {
     /// Whether the window has been open since the last frame went out.
     ready: bool,
     sample_size: SampleSize,
+    cell_budget: CellBudget,
     /// For a viewer who polls: how many frames' time the last reply took to reach it.
     poll_lag: u64,
     /// The paused snapshot for which the sample was last made fuller again.
@@ -77,6 +78,7 @@ impl Viewer {
             acked: 0,
             ready: false,
             sample_size: SampleSize::new(),
+            cell_budget: CellBudget::default(),
             poll_lag: 0,
             recovered: None,
         }
@@ -93,8 +95,9 @@ impl Viewer {
             .borrow()
             .published
             .as_ref()
-            .is_some_and(|it| it.snapshot.source.population() > HUGE || it.snapshot.has_much_grass());
-        self.moved |= view.controls_only != self.view.controls_only || tiled && view.area != self.view.area;
+            .is_some_and(|it| it.snapshot.source.population() > HUGE || it.snapshot.has_many_cells());
+        self.moved |= view.controls_only != self.view.controls_only
+            || tiled && (view.area, view.pixels) != (self.view.area, self.view.pixels);
         self.view = view;
         self.seat.read_news(view.activity);
     }
@@ -199,10 +202,13 @@ impl Viewer {
         let continues = self.held.is_some() && missed == 1;
         let held = self.held.take().map(|(_, selection)| selection).unwrap_or_default();
         self.sample_size.adapt(self.sent, self.acked, self.behind(), &held.channels);
+        self.cell_budget.adapt(self.sent, self.acked, self.behind(), &held);
         let format = self.format;
         let view = self.view;
+        let detail =
+            Detail { area: view.area, pixels: view.pixels, cells: self.cell_budget.cells(published.snapshot.paused) };
         let mut sample_size = self.sample_size;
-        let is_slow = population > QUICK_BOIDS || published.snapshot.has_much_grass();
+        let is_slow = population > QUICK_BOIDS || published.snapshot.has_many_cells();
         let mut build = move || {
             let wanted = match view.area {
                 _ if format == Format::Json => {
@@ -211,9 +217,9 @@ impl Viewer {
                 _ if view.controls_only => Selection::default(),
                 Some(area) if population > HUGE => published.snapshot.select(
                     sample_size.choose(published.snapshot.tiles(), area, &held.channels, published.snapshot.paused),
-                    view.area,
+                    detail,
                 ),
-                _ => published.snapshot.select(published.snapshot.every_boid(), view.area),
+                _ => published.snapshot.select(published.snapshot.every_boid(), detail),
             };
             (Message::Binary(published.snapshot.frame(&wanted, continues.then_some(&held))), wanted, sample_size)
         };

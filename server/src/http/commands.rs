@@ -1,5 +1,7 @@
 //! Routes that change a room. Each turns its request into commands, and sends them down the one path.
 
+use std::sync::Arc;
+
 use axum::extract::State;
 use flockd_protocol::api::{Applied, Batch, Policy, RoomSummary, Scheduled, Step, Stepped};
 use flockd_protocol::{AnyCommand, Command, RoomCommand};
@@ -8,6 +10,7 @@ use flockd_room::{Cause, Change, Read, RunStart, StepResult};
 use flockd_scenario::input::{Fault, Faults};
 use flockd_scenario::message::Message;
 use flockd_scenario::{Scenario, input, limits};
+use flockd_sim::World;
 use flockd_sim::recording::Origin;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -33,6 +36,8 @@ const PLAIN: &[(&str, &str, bool, &str)] = &[
     ("POST walls", "add_wall", false, r#"{"points": [[200, 200], [600, 200], [600, 500]]}"#),
     ("PUT walls/{id}", "move_wall", false, r#"{"points": [[200, 300], [600, 300]]}"#),
     ("DELETE walls/{id}", "remove_wall", false, ""),
+    ("POST fields/{name}", "paint", true, r#"{"x": 200, "y": 300, "radius": 30, "amount": 1}"#),
+    ("PUT fields/{name}", "set_field", false, r#"{"values": [1, 2], "first": 0}"#),
     ("POST species/{name}/boids", "spawn", true, r#"{"x": 100, "y": 200}"#),
     ("PUT boids/{id}", "move_boid", false, r#"{"x": 100, "y": 200}"#),
     ("DELETE boids/{id}", "remove_boid", false, ""),
@@ -67,6 +72,13 @@ pub fn routes(api: &mut Api) {
         .takes("application/json", json!({ "anyOf": [Operation::scenario(), { "type": "string" }] }))
         .takes("application/toml", json!({ "type": "string" }))
         .example(json!("worksheet"));
+    api.add(
+        "PUT /rooms/{room}/fields/{name}/picture",
+        "set_picture",
+        "Start a field from a PNG or a JPEG",
+        set_picture,
+    )
+    .takes("application/octet-stream", json!({ "type": "string", "format": "binary" }));
     let mut policy = api.add("PATCH /rooms/{room}/policy", "set_policy", "Change what guests may do", set_policy);
     let schema = policy.schema::<Policy>();
     policy.takes("application/json", schema).example(json!({ "cooldowns": { "spawn": 10 } }));
@@ -82,9 +94,10 @@ fn add_plain(
     commands: &Value,
 ) {
     let given = move |id: Value, name: Value| {
-        let from_path = [("{id}", "id", id), ("{name}", "species", name)]
-            .into_iter()
-            .filter(move |(part, ..)| route.contains(part));
+        let from_path =
+            [("{id}", "id", id), ("species/{name}", "species", name.clone()), ("fields/{name}", "field", name)]
+                .into_iter()
+                .filter(move |(part, ..)| route.contains(part));
         from_path.map(|(_, field, value)| (field, value)).chain([("type", kind.into())])
     };
     let handler = move |InRoom(room): InRoom, Who(actor): Who, Id(id): Id, Name(name): Name, RawBody(body): RawBody| async move {
@@ -164,6 +177,31 @@ async fn patch_species(
 
 async fn patch_scenario(InRoom(room): InRoom, Who(actor): Who, Body(patch): Patch) -> Result<Json<Applied>> {
     change(&room, actor, Command::Patch { patch }).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct PictureQuery {
+    /// What to call the picture, such as its file's name. `picture` if left out.
+    #[schemars(length(min = 1, max = 255))]
+    name: Option<String>,
+}
+
+async fn set_picture(
+    State(app): State<App>,
+    _: Host,
+    InRoom(room): InRoom,
+    Name(field): Name,
+    Params(query): Params<PictureQuery>,
+    RawBody(body): RawBody,
+) -> Result<Json<Applied>> {
+    let before: Arc<Scenario> = room.ask(&Actor::Host, Read::Scenario { live: false }).await?;
+    let read = move |_: &_| {
+        World::field_of(&before, &field)?;
+        let (path, name) = (format!("fields.{field}.picture"), query.name.unwrap_or("picture".into()));
+        let edited = before.set_opening(vec![(&path, name.into())], &|_| Ok(body.to_vec()))?;
+        Ok(Command::Patch { patch: Map::new() }.with_fields_of(&edited, &before))
+    };
+    change(&room, Actor::Host, app.work(acquire(&app.permits.making).await, read).await?).await
 }
 
 async fn set_policy(_: Host, InRoom(room): InRoom, Body(policy): Patch) -> Result<Json<Applied>> {

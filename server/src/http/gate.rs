@@ -73,6 +73,7 @@ pub async fn read_body(State(app): State<App>, request: Request, next: Next) -> 
     let is_host = app.settings.key.actor(&parts.headers) == Actor::Host;
     let limit = match is_host {
         true if ["/recording", "/v1/tracks"].iter().any(|end| parts.uri.path().ends_with(end)) => FILE_BYTES,
+        true if parts.uri.path().ends_with("/picture") => limits::PICTURE_BYTES,
         true => limits::DOCUMENT_BYTES,
         false => MESSAGE_BYTES,
     };

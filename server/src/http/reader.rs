@@ -68,15 +68,17 @@ impl Reader {
         } else {
             &app.permits.small
         };
+        let measures =
+            matches!(query, Query::Metrics { .. } | Query::MetricsTable | Query::Scores { .. } | Query::ScoresTable);
         let work = async {
             // A room that is catching up must not hold a permit that guests of other rooms share.
-            room.ask::<()>(&actor, Read::Permit(query)).await?;
+            room.ask::<()>(&actor, Read::Permit(query.clone())).await?;
             // The world is copied only once the request has its permit, so waiting requests hold no memory.
             let permit = acquire(permits).await;
             let (job, log) = (room.ask::<QueryJob>(&actor, Read::Query(query)).await?, room.log()?);
             app.work(permit, move |cancel| finish(job.run(&log, cancel)?)).await
         };
-        if !matches!(query, Query::Metrics { .. } | Query::MetricsTable | Query::Scores { .. } | Query::ScoresTable) {
+        if !measures {
             return Ok(work.await?);
         }
         let seconds = MEASURING.as_secs();

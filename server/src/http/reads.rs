@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::app::{App, acquire};
-use super::extract::{Id, InRoom, Params, Who};
+use super::extract::{Id, InRoom, Name, Params, Who};
 use super::openapi::{Api, Operation};
 use super::reader::Reader;
 use super::reply::{CSV, File, Json, Result};
@@ -21,6 +21,7 @@ use super::reply::{CSV, File, Json, Result};
 pub fn routes(api: &mut Api) {
     api.tag = "Reading";
     api.add("GET /rooms/{room}/state", "get_state", "The exact state", exact_state);
+    api.add("GET /rooms/{room}/fields/{name}", "get_field", "The values of a field", field);
     api.add("GET /rooms/{room}/boids/{id}", "explain_boid", "A boid, and why it steers as it does", explain);
     api.add("GET /rooms/{room}/metrics", "get_metrics", "The metrics now, and their history", metrics);
     api.add("GET /rooms/{room}/metrics.csv", "get_metrics_csv", "That history as a table", table)
@@ -32,6 +33,10 @@ pub fn routes(api: &mut Api) {
 
 async fn exact_state(reader: Reader) -> Result<Json<state::State>> {
     reader.json(Query::State).await
+}
+
+async fn field(reader: Reader, Name(name): Name) -> Result<Json<state::FieldCells>> {
+    reader.json(Query::Field(name)).await
 }
 
 async fn explain(reader: Reader, Id(id): Id) -> Result<Json<Explanation>> {

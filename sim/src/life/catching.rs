@@ -36,7 +36,7 @@ impl World {
         if successes.any(|success| success.program.searches()) {
             scratch.index(&self.contents(), EVERY_SPECIES);
         }
-        let scene = scratch.scene(&self.model, self.grass.as_ref(), context);
+        let scene = scratch.scene(&self.model, self.grass.as_ref(), &self.fields, context);
         let draws = context.rng.draws(Purpose::Attack, 0);
         for attack in attacks.iter_mut().take_while(|_| !cancel.is_canceled()) {
             let chance = self.success(&scene, attack);

@@ -31,7 +31,7 @@ const JOB: usize = 1_024;
 impl World {
     /// The first half of grazing: who gets each cell.
     pub(crate) fn claim_grass(&self, scratch: &Scratch, cancel: &CancelToken) {
-        let scene = &scratch.scene(&self.model, self.grass.as_ref(), self.context());
+        let scene = &scratch.scene(&self.model, self.grass.as_ref(), &self.fields, self.context());
         for (species, _) in self.model.species.iter().enumerate().filter(|(_, it)| it.grazes()) {
             let count = self.flocks[species].len();
             let claim = |job: usize| {
@@ -129,7 +129,7 @@ impl World {
             let mut is_chosen = std::mem::take(&mut scratch.is_chosen);
             is_chosen.clear();
             is_chosen.resize(self.flocks[species].len(), 0);
-            let scene = &scratch.scene(&self.model, self.grass.as_ref(), context);
+            let scene = &scratch.scene(&self.model, self.grass.as_ref(), &self.fields, context);
             // Boids that search do so best beside those that are near them.
             let boids = if event.program.searches() {
                 Boids::indexed(scene, species)

@@ -41,7 +41,7 @@ impl World {
         let mut scratch = Scratch::of(&self.contents());
         self.claim_grass(&scratch, &CancelToken::NEVER);
         self.feed_first(&mut scratch, &CancelToken::NEVER);
-        let scene = scratch.scene(&self.model, self.grass.as_ref(), self.context());
+        let scene = scratch.scene(&self.model, self.grass.as_ref(), &self.fields, self.context());
         let fed_scene = Scene { fed_energies: self.model.feeds_first.then_some(&scratch.fed_energies), ..scene };
         let slot = scene.flocks[species].items.id.iter().position(|&other| other == id).unwrap_or_default();
         Ok(
@@ -109,6 +109,8 @@ fn explain<S: Simd>(
         next_variables: next_values(block, cache, evaluator, written, matched),
         definitions: probe.definitions(),
         totals,
+        fields: probe.fields(),
+        adds: adds(block, cache, evaluator, written, matched),
         sight: block.sight[0],
         view_angle: written.view_angle as f32,
         rule: rule.map(|rule| rule.name.clone()),
@@ -141,6 +143,27 @@ fn next_values<S: Simd>(
         }
     });
     values.collect()
+}
+
+/// What a boid adds to fields, given the rule that it has `matched`.
+fn adds<S: Simd>(
+    block: &Block<S>,
+    cache: &mut SensorCache<S>,
+    evaluator: &mut Evaluator<S>,
+    written: &Species,
+    matched: Ints<S>,
+) -> Vec<Evaluation> {
+    let rule = written.rules.iter().flatten().nth(matched[0] as usize);
+    let adds = block.species.deposits.iter().filter_map(|deposit| {
+        let key = block.scene.model.fields[deposit.field].name.clone();
+        let expression = rule?.add.get(&key)?.text().into();
+        Some(Evaluation {
+            key,
+            expression,
+            value: Some(steer::deposited(block, cache, evaluator, deposit, matched)[0]),
+        })
+    });
+    adds.collect()
 }
 
 /// What `add_forces` has handed in, as if it were a behavior.

@@ -50,6 +50,7 @@ fn value<'a>(metric: Metric, subject: &str, group: impl Fn() -> &'a Group, flock
         Metric::Births => flock?.total(flock?.stored().births, |species| species.breeding.is_some()),
         Metric::Deaths => flock?.total(flock?.stored().deaths, |species| species.death.is_some()),
         Metric::Caught => flock?.total(flock?.stored().caught, |species| species.catching.is_some()),
+        Metric::Field => flock?.measurer.field_mean(subject),
         Metric::Grass => mean(flock?.world.grass.as_ref()?.bare.iter().map(|&ticks| f64::from(ticks == 0))),
     }
 }
@@ -72,7 +73,7 @@ fn standard_deviation(values: impl ExactSizeIterator<Item = f64> + Clone) -> Opt
 /// Every metric of one species. An optional one is left out where it is undefined.
 fn all_values<'a>(group: impl Fn() -> &'a Group, flock: Option<FlockView>) -> Metrics {
     let mut entries = Vec::new();
-    let named = flock.map_or(Vec::new(), |flock| flock.written().named_metrics());
+    let named = flock.map_or(Vec::new(), |flock| flock.world.scenario.named_metrics(flock.written()));
     for info in METRICS {
         let subjects = match info.name.contains('*') {
             true => named.iter().filter(|(metric, _)| *metric == info.metric).map(|(_, subject)| &**subject).collect(),
@@ -142,11 +143,13 @@ pub struct Measurer<'a> {
     cancel: &'a CancelToken,
     scratch: OnceCell<Scratch>,
     groups: Vec<OnceCell<Group>>,
+    field_means: Vec<OnceCell<f64>>,
 }
 
 impl<'a> Measurer<'a> {
     pub fn new(world: &'a World, cancel: &'a CancelToken) -> Self {
-        Self { world, cancel, scratch: OnceCell::new(), groups: world.flocks.iter().map(|_| OnceCell::new()).collect() }
+        let groups = world.flocks.iter().map(|_| OnceCell::new()).collect();
+        Self { world, cancel, scratch: OnceCell::new(), groups, field_means: vec![OnceCell::new(); world.fields.len()] }
     }
 
     /// One metric of one species, if both exist and it is defined.
@@ -166,6 +169,17 @@ impl<'a> Measurer<'a> {
         Sample { tick: self.world.tick, species: species.collect() }
     }
 
+    fn field_mean(&self, name: &str) -> Option<f64> {
+        let field = self.world.scenario.field_at(name)?;
+        Some(*self.field_means[field].get_or_init(|| {
+            let values = self.world.field(field).values;
+            // Eight sums do not wait for one another.
+            let mut sums = [0.0; 8];
+            values.chunks(8).for_each(|some| sums.iter_mut().zip(some).for_each(|(sum, &it)| *sum += f64::from(it)));
+            sums.iter().sum::<f64>() / values.len() as f64
+        }))
+    }
+
     fn group(&self, species: usize) -> &Group {
         self.groups[species].get_or_init(|| group_of(self.world, &self.scene(), species, self.cancel))
     }
@@ -174,7 +188,7 @@ impl<'a> Measurer<'a> {
         let world = self.world;
         let scratch = self.scratch.get_or_init(|| Scratch::of(&world.contents()));
         // Ties go by id, so that a measurement does not depend on the seed.
-        scratch.scene(&world.model, world.grass.as_ref(), TickContext { ties: None, ..world.context() })
+        scratch.scene(&world.model, world.grass.as_ref(), &world.fields, TickContext { ties: None, ..world.context() })
     }
 }
 

@@ -4,7 +4,9 @@
 use std::collections::BTreeSet;
 
 use fearless_simd::prelude::*;
-use flockd_protocol::explanation::{DefinitionValue, LISTED_NEIGHBORS, Reading, TotalValue};
+use flockd_protocol::explanation::{
+    DefinitionValue, FieldValue, LISTED_NEIGHBORS, LISTED_READINGS, Reading, TotalValue,
+};
 use flockd_scenario::language::{Comparison, Node, NodeKind, Radius, Reduction, Scope, Sensor, Symbol, Total};
 use flockd_scenario::{Scenario, Species};
 
@@ -47,21 +49,17 @@ impl<S: Simd> Probe<'_, S> {
         values.collect()
     }
 
-    /// Each total in the expressions of the steering step, once for each place at which one is written.
-    pub fn totals(&self) -> Vec<TotalValue> {
-        let (mut totals, mut places) = (Vec::new(), BTreeSet::new());
+    /// Visits each part of the steering step's expressions that has one value for this boid, with the key and the text in
+    /// which it is written.
+    fn visit_steering(&self, mut visit: impl FnMut(&Node<Symbol>, &str, &str)) {
         let is_steering = |key: &str| ["rules.", "behaviors.", "variables."].iter().any(|start| key.starts_with(start));
         for ((key, text), resolved) in self.scenario.read_all(self.species).filter(|((key, _), _)| is_steering(key)) {
             let mut open = vec![(&resolved.tree, key, text)];
             while let Some((node, key, text)) = open.pop() {
+                visit(node, &key, &text);
                 match &node.kind {
-                    NodeKind::Total(total) if places.insert((key.clone(), node.span.start)) => {
-                        totals.push(TotalValue {
-                            key,
-                            expression: text[node.span.clone()].into(),
-                            ..self.total(node, total)
-                        });
-                    }
+                    NodeKind::Total(_) => {}
+                    NodeKind::Field(reading) => open.extend(reading.offset.as_ref().map(|offset| (offset, key, text))),
                     NodeKind::Definition(name, inner) => {
                         open.push((inner, format!("definitions.{name}"), self.scenario.definitions[name].text()));
                     }
@@ -69,7 +67,45 @@ impl<S: Simd> Probe<'_, S> {
                 }
             }
         }
+    }
+
+    /// Each total in the expressions of the steering step, once for each place at which one is written.
+    pub fn totals(&self) -> Vec<TotalValue> {
+        let (mut totals, mut places) = (Vec::new(), BTreeSet::new());
+        self.visit_steering(|node, key, text| {
+            if let NodeKind::Total(total) = &node.kind
+                && places.insert((key.to_owned(), node.span.start))
+            {
+                let expression = text[node.span.clone()].into();
+                totals.push(TotalValue { key: key.into(), expression, ..self.total(node, total) });
+            }
+        });
         totals
+    }
+
+    /// Each reading of a field in those expressions, outside the totals. One that is written twice comes once.
+    pub fn fields(&self) -> Vec<FieldValue> {
+        let (mut all, mut seen) = (Vec::new(), BTreeSet::new());
+        self.visit_steering(|node, key, text| {
+            let NodeKind::Field(reading) = &node.kind else { return };
+            let expression = &text[node.span.clone()];
+            // Each place at which a draw is written draws for itself.
+            let draws = node.leaves().find_map(|leaf| if let Symbol::Draw(draw) = leaf { Some(*draw) } else { None });
+            if all.len() < LISTED_READINGS && seen.insert((expression.to_owned(), draws)) {
+                let offset = reading.offset.as_ref().map_or(vec![Some(0.0); 2], |offset| finite(self.run(offset).0));
+                all.push(FieldValue {
+                    field: self.block.scene.model.fields[reading.field].name.clone(),
+                    expression: expression.into(),
+                    definition: key
+                        .strip_prefix("definitions.")
+                        .filter(|_| text.trim() == expression)
+                        .map(String::from),
+                    offset: offset[0].zip(offset[offset.len() - 1]).map(Into::into),
+                    value: finite(self.run(node).0),
+                });
+            }
+        });
+        all
     }
 
     fn total(&self, node: &Node<Symbol>, total: &Total<Symbol>) -> TotalValue {

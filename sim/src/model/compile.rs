@@ -5,12 +5,13 @@ use flockd_scenario::columns::Column;
 use flockd_scenario::language::{Node, Scope, Symbol};
 use flockd_scenario::{Domain, Falloff, Flocking, Scenario, Targeting, VariableStart};
 
+use super::field::Field;
 use super::graph::{Graph, Owner, target};
 use super::passes::{Cone, FlockingDefaults, Pass, Role};
 use super::program::{Expression, Program, ProgramBuilder, Root};
 use super::{
-    Attribute, Behavior, Breeding, Catching, Extremes, Feeding, LifeEvent, Model, Prey, Rule, Species, Target, Trait,
-    Variable, Weighted,
+    Attribute, Behavior, Breeding, Catching, Deposit, Extremes, Feeding, LifeEvent, Model, Prey, Rule, Species, Target,
+    Trait, Variable, Weighted,
 };
 use crate::math::space::Space;
 
@@ -26,6 +27,7 @@ impl Model {
         }
         Self {
             space: Space::new(&scenario.world),
+            fields: Field::all(scenario),
             score: scenario.score().map(|score| score.tree),
             regrow: scenario.grass.as_ref().map_or(1, |grass| grass.regrow),
             feeds_first: species.iter().any(|species| species.steering_program.reads_energy_of_neighbors()),
@@ -65,6 +67,7 @@ impl<'a> Compiler<'a> {
             columns: self.columns,
             species: self.own,
             prey,
+            cell: None,
         }))
     }
 
@@ -124,6 +127,7 @@ impl Compiler<'_> {
             clearance: species.clearance as f32,
             traits: species.traits.iter().map(|(name, it)| self.one_trait(name, it)).collect(),
             variables: species.variables.iter().map(|(name, it)| self.variable(name, it, &mut steering)).collect(),
+            deposits: self.deposits(&mut steering),
             start_order: self.scenario.start_order(species),
             columns: columns.clone(),
             ranges: columns.iter().map(|column| column.range(species).map(|end| end as f32)).collect(),
@@ -190,6 +194,18 @@ impl Compiler<'_> {
         let root = fitted(&mut program, format!("variables.{name}.start"), &start_text(&written.start, domain));
         let column = self.species.properties().position(|known| known == name).unwrap_or_default();
         Variable { column, domain, start: Expression { program: program.finish(), root }, updates }
+    }
+
+    fn deposits(&self, steering: &mut ProgramBuilder) -> Vec<Deposit> {
+        let mut deposits = Vec::new();
+        for (field, (name, _)) in self.scenario.fields.iter().enumerate().filter(|(_, (_, it))| it.formula.is_none()) {
+            let amounts = self.species.rules.iter().flatten().zip(0..).filter_map(|(rule, index)| {
+                let amount = self.read(&format!("rules.{}.add.{name}", rule.name), &rule.add.get(name)?.text());
+                Some((Some(index), steering.number(&amount)))
+            });
+            deposits.extend(Some(Deposit { field, amounts: amounts.collect() }).filter(|it| !it.amounts.is_empty()));
+        }
+        deposits
     }
 
     fn feeding(&self, written: &written::Feeding, program: &mut ProgramBuilder) -> Feeding {

@@ -27,6 +27,12 @@ pub enum Node {
     /// A random number for each boid, by its place.
     Draw(u32),
     Apply(Operation, [NodeId; 3]),
+    /// The value of a field in the cell that is a `step` from the one under a `point`.
+    Cell {
+        field: u8,
+        point: [NodeId; 2],
+        step: [i8; 2],
+    },
     Neighbor(NeighborInput),
     /// The first, a gate, where the others are finite. Elsewhere it is undefined.
     Finite([NodeId; 3]),
@@ -74,7 +80,7 @@ pub struct Facts {
     pub is_lazy: bool,
 }
 
-/// The species whose expressions are compiled.
+/// The species or the field whose expressions are compiled.
 #[derive(Clone, Copy)]
 pub struct Owner<'a> {
     pub scenario: &'a Scenario,
@@ -83,6 +89,8 @@ pub struct Owner<'a> {
     pub species: usize,
     /// The species that `target.` is of.
     pub prey: usize,
+    /// For a field, the side of its cells.
+    pub cell: Option<f64>,
 }
 
 pub struct Graph<'a> {
@@ -140,6 +148,14 @@ impl<'a> Graph<'a> {
                     is_lazy: facts.iter().any(|facts| facts.is_lazy),
                 }
             }
+            Node::Cell { point, .. } => {
+                let [x, y] = point.map(|part| self.facts(part));
+                Facts {
+                    per_neighbor: x.per_neighbor || y.per_neighbor,
+                    is_finite: false,
+                    is_lazy: x.is_lazy || y.is_lazy,
+                }
+            }
             Node::Draw(_) | Node::Pass(_) | Node::Fold { .. } => Facts::default(),
         };
         self.nodes.push((node, facts));
@@ -159,7 +175,7 @@ impl<'a> Graph<'a> {
     /// What a boid of a species senses. `wrap` says whose it is.
     fn sensed(&mut self, sensor: &language::Sensor, species: usize, wrap: fn(Sensor) -> Sensor) -> Value<NodeId> {
         use language::Sensor as Written;
-        let columns = &self.owner.columns[species];
+        let columns = self.owner.columns.get(species).map_or(&[][..], Vec::as_slice);
         let mut vector = |part: &dyn Fn(usize) -> Sensor| [0, 1].map(|axis| self.sensor(wrap(part(axis))));
         let number = match sensor {
             Written::Position => return Value::Vector(vector(&Sensor::Position)),
@@ -347,6 +363,19 @@ impl Interpreter for Graph<'_> {
                 self.constant(symbol.constant().unwrap_or(0.0))
             }
         })
+    }
+
+    fn cell(&mut self, field: usize, point: [NodeId; 2], step: [i8; 2]) -> NodeId {
+        let cell = self.owner.scenario.fields.values().nth(field).and_then(|field| field.cell);
+        let is_own_cell = cell.is_some()
+            && cell == self.owner.cell
+            && step == [0; 2]
+            && point == [0, 1].map(|axis| self.sensor(Sensor::Position(axis)));
+        if is_own_cell {
+            self.sensor(Sensor::Column(field))
+        } else {
+            self.add(Node::Cell { field: field as u8, point, step })
+        }
     }
 
     fn total(&mut self, total: &Total<Symbol>) -> Value<NodeId> {

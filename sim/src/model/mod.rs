@@ -2,11 +2,13 @@
 
 pub mod arithmetic;
 pub mod compile;
+pub mod field;
 pub mod graph;
 pub mod passes;
 pub mod program;
 pub mod searches;
 
+use field::Field;
 use flockd_scenario::columns::Column;
 use flockd_scenario::language::{Node, Symbol};
 use flockd_scenario::{Domain, Response};
@@ -19,7 +21,8 @@ pub struct Model {
     pub space: Space,
     /// In name order.
     pub species: Vec<Species>,
-
+    /// In name order too.
+    pub fields: Vec<Field>,
     /// What a player's score is worked out from.
     pub score: Option<Node<Symbol>>,
     /// The ticks for which a grazed cell is bare.
@@ -50,6 +53,8 @@ pub struct Species {
     pub variables: Vec<Variable>,
     /// The indexes of the variables, in the order in which they start.
     pub start_order: Vec<usize>,
+    /// One for each field that its rules add to.
+    pub deposits: Vec<Deposit>,
     /// What each of its columns holds. Those of the traits come first, and then those of the variables.
     pub columns: Vec<Column>,
     /// The lowest and the highest value in each.
@@ -60,7 +65,7 @@ pub struct Species {
     pub breeding: Option<Breeding>,
     /// The code of its `cost`.
     pub feeding_program: Program,
-    /// The code of its rules, its behaviors and its variables' updates.
+    /// The code of its rules, its behaviors, its variables' updates and its deposits.
     pub steering_program: Program,
     /// In name order, and then its `goal_behavior`.
     pub behaviors: Vec<Weighted>,
@@ -102,6 +107,13 @@ pub struct Variable {
     pub start: Expression,
     /// The `set` of each rule that has one, with the rule's index, and last its `next` if it has one.
     pub updates: Vec<(Option<u32>, Root)>,
+}
+
+/// What a species adds to one field.
+pub struct Deposit {
+    pub field: usize,
+    /// The `add` of each rule that has one, with the rule's index.
+    pub amounts: Vec<(Option<u32>, Root)>,
 }
 
 pub struct Trait {
@@ -246,7 +258,7 @@ pub enum Sensor {
     MaxSpeed,
     MaxForce,
     OnGrass,
-    /// A trait, a variable or the age.
+    /// A trait, a variable or the age. For a cell, its value in the field with this index.
     Column(usize),
     /// Whether this column is above 0.
     Resting(usize),

@@ -115,6 +115,12 @@ pub enum BatchStep {
         result: u32,
         arguments: [u32; 3],
     },
+    Cell {
+        field: u8,
+        step: [i8; 2],
+        result: u32,
+        arguments: [u32; 3],
+    },
     /// One of the pass's `columns`.
     Load {
         column: usize,
@@ -260,6 +266,7 @@ impl<'a> ProgramBuilder<'a> {
         let graph = &self.graph;
         let needed = closure(wanted, |id| match graph.node(id) {
             Node::Apply(_, arguments) => arguments.into(),
+            Node::Cell { point, .. } => point.into(),
             Node::Fold { pass, .. } => vec![pass],
             _ => Vec::new(),
         });
@@ -277,7 +284,7 @@ impl<'a> ProgramBuilder<'a> {
         let registers = passes.iter().map(|(_, registers)| *registers).max().unwrap_or(nodes);
         let Self { graph, steps } = self;
         let distinct = BTreeMap::from_iter(steps.iter().map(|step| (step.id, step.node)));
-        let effort = distinct.values().map(|node| if let Node::Apply(it, _) = node { effort(*it) } else { 1.0 }).sum();
+        let effort = distinct.values().copied().map(effort_of).sum();
         Program {
             constants: (0..nodes as u32).filter_map(|id| Some((id, graph.known(id)?))).collect(),
             passes: passes.into_iter().map(|(pass, _)| pass).collect(),
@@ -302,6 +309,7 @@ impl<'a> ProgramBuilder<'a> {
         }));
         let arguments_of = |id| match graph.node(id) {
             Node::Apply(_, arguments) | Node::Finite(arguments) if graph.facts(id).per_neighbor => arguments.into(),
+            Node::Cell { point: [x, y], .. } if graph.facts(id).per_neighbor => vec![x, y, y],
             _ => Vec::new(),
         };
         let ends = Vec::from_iter(folds.iter().flat_map(|&(.., gate, term)| [gate, term]));
@@ -329,13 +337,10 @@ impl<'a> ProgramBuilder<'a> {
             arguments.iter().filter(|argument| last_use[argument] == id).for_each(|argument| rows.release(*argument));
             let result = rows.take(id);
             let arguments = || [operands[0], operands[1], operands[2]];
-            work += match node {
-                Node::Apply(operation, _) => effort(operation),
-                Node::Neighbor(NeighborInput::Draw(_)) => effort(Operation::Hash),
-                _ => 1.0,
-            };
+            work += effort_of(node);
             steps.push(match node {
                 Node::Apply(operation, _) => BatchStep::Apply { operation, result, arguments: arguments() },
+                Node::Cell { field, step, .. } => BatchStep::Cell { field, step, result, arguments: arguments() },
                 Node::Neighbor(NeighborInput::Id) => BatchStep::Id { result },
                 Node::Neighbor(NeighborInput::Draw(place)) => BatchStep::Draw { place, result },
                 Node::Neighbor(input) => {
@@ -376,6 +381,16 @@ impl<'a> ProgramBuilder<'a> {
             TotalPass { among, radius, inputs, batches, columns, spread, steps, accumulators, effort: work, plain },
             rows.next as usize,
         )
+    }
+}
+
+/// About the work of a node, where that of an addition is 1.
+fn effort_of(node: Node) -> f32 {
+    match node {
+        Node::Apply(operation, _) => effort(operation),
+        Node::Neighbor(NeighborInput::Draw(_)) => effort(Operation::Hash),
+        Node::Cell { .. } => 25.0,
+        _ => 1.0,
     }
 }
 

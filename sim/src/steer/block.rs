@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::tile_sums::TileSums;
+use crate::field::{Fields, Values};
 use crate::index::Index;
 use crate::index::grid::Area;
 use crate::index::particles::Particles;
@@ -42,6 +43,7 @@ pub struct Scene<'a> {
     /// For the species that is steering, if its neighbors have been added up already.
     pub tile_sums: Option<&'a TileSums>,
     pub grass: Option<GrassView<'a>>,
+    pub fields: &'a [Values],
 }
 
 impl<'a> Scene<'a> {
@@ -49,6 +51,11 @@ impl<'a> Scene<'a> {
     #[inline(always)]
     pub fn obstacle_radius(&self, slot: usize) -> f32 {
         self.obstacles.columns[0][slot]
+    }
+
+    #[inline(always)]
+    pub fn fields(&self) -> Fields<'a> {
+        Fields { model: self.model, values: self.fields }
     }
 
     /// The energies of a species in the order of its index, if it has any.

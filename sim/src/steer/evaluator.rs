@@ -3,13 +3,14 @@
 //! An undefined value is NaN for as long as it is worked on.
 
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use flockd_scenario::language::Comparison;
 
+use super::batch::Batch;
 use super::block::Block;
 use super::cache::SensorCache;
 use super::nearest::is_clear;
@@ -20,7 +21,7 @@ use crate::math::operations::{Single, apply, compare, holds};
 use crate::math::random::{Purpose, to_unit};
 use crate::math::simd::{Floats, Mask, Vec2};
 use crate::model::graph::Node;
-use crate::model::program::{Condition, Program, Root};
+use crate::model::program::{BATCH, Condition, Program, Root};
 use crate::model::{Sensor, Target};
 
 thread_local! {
@@ -72,6 +73,14 @@ impl<'a, S: Simd> Evaluator<'a, S> {
         self.registers(simd).buffer.counted = Some(Vec::new());
         work(self);
         self.registers(simd).buffer.counted.take().unwrap_or_default()
+    }
+
+    /// A batch of registers for each node, in place of one. It then runs no block.
+    pub fn batches(&mut self, simd: S) -> &[Batch<S>] {
+        let count = self.program.nodes * BATCH;
+        let values = &mut self.registers(simd).values;
+        values.resize(values.len().max(count), Floats::<S>::splat(simd, 0.0));
+        Cell::from_mut(&mut values[..count]).as_slice_of_cells().as_chunks().0
     }
 
     /// Makes it ready for another block.
@@ -232,6 +241,10 @@ fn run<S: Simd>(
             Node::Apply(operation, [a, b, c]) => {
                 let arguments = [values[a as usize], values[b as usize], values[c as usize]];
                 apply(block.simd, operation, Single { arguments, result: &mut values[id] });
+            }
+            Node::Cell { field, point: [x, y], step } => {
+                values[id] =
+                    block.scene.fields().read::<S>(field, Vec2 { x: values[x as usize], y: values[y as usize] }, step);
             }
             Node::Sensor(index) => values[id] = read(block, cache, &program.sensors[index as usize], asked),
             Node::Draw(place) => {

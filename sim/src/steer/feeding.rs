@@ -78,7 +78,7 @@ fn nearest_open_food(scene: &Scene, point: [f32; 2], reach: f32) -> (f32, u32) {
 pub fn claim_grass<S: Simd>(block: &Block<S>) {
     let (Some(feeding), Some(grass)) = (&block.species.feeding, &block.scene.grass) else { return };
     let (hungry, eats, _) = find_biters(block, feeding);
-    let cells = grass.cells_at(block.p);
+    let cells = grass.lattice.cells_at(block.p);
     for lane in lanes_of(hungry & !eats).filter(|&lane| grass.is_green(cells[lane] as usize, false)) {
         grass.claim(cells[lane] as usize, block.scene.rng.draws(Purpose::Grazing, 0).rank(block.id[lane]));
     }
@@ -88,7 +88,7 @@ pub fn claim_grass<S: Simd>(block: &Block<S>) {
 #[simd]
 fn after_grazing<S: Simd>(block: &Block<S>, feeding: &Feeding, mut energy: Floats<S>) -> Floats<S> {
     let Some(grass) = &block.scene.grass else { return energy };
-    let cells = grass.cells_at(block.p);
+    let cells = grass.lattice.cells_at(block.p);
     for lane in lanes_of(block.live) {
         if grass.grazer(cells[lane] as usize) == Some(block.id[lane]) {
             energy[lane] = block.energy[lane] + feeding.graze;

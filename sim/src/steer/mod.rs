@@ -6,6 +6,7 @@
 //! A large `#[simd]` function is also `#[inline(never)]`. Otherwise every file that calls it compiles a copy of its own.
 
 pub mod added_forces;
+pub mod batch;
 mod behaviors;
 mod block;
 mod cache;
@@ -37,6 +38,6 @@ pub use feeding::{COST, claim_grass, feed};
 pub use motion::{moved, new_velocity};
 pub use nearest::nearest;
 pub use neighbors::neighbors_of;
-pub use rules::{Choice, SCALE, choose, next_value, weighted};
+pub use rules::{Choice, SCALE, choose, deposited, next_value, weighted};
 pub use threats::WALL;
 pub use tiles::sum_by_tiles;

@@ -19,12 +19,12 @@ const WINDOW: u32 = 7;
 pub fn nearest_grass<S: Simd>(block: &Block<S>, wanted: Mask<S>, cone: Cone) -> Nearest<S> {
     let mut best = Nearest::none(block);
     let Some(grass) = &block.scene.grass else { return best };
-    let (view, cell) = (block.view(cone), grass.grass.cell);
+    let (view, cell) = (block.view(cone), grass.lattice.cell);
     let (mut open, mut first_radius) = (wanted, 2.0 * cell);
-    if grass.grass.columns.min(grass.grass.rows) >= WINDOW {
+    if grass.lattice.columns.min(grass.lattice.rows) >= WINDOW {
         (best.square, best.slot) = nearest_in_window(block, grass, wanted, &view);
         // Every center outside the window is farther than this, also where the world's edge cuts a cell short.
-        let covered = cell * (WINDOW as f32 / 2.0 - if grass.has_whole_cells() { 0.01 } else { 1.01 });
+        let covered = cell * (WINDOW as f32 / 2.0 - if grass.lattice.has_whole_cells() { 0.01 } else { 1.01 });
         open &= best.square.simd_ge(covered * covered) & block.sight.simd_gt(covered);
         first_radius = 2.0 * covered;
     }
@@ -75,14 +75,14 @@ fn nearest_in_window<S: Simd>(
     view: &View<S>,
 ) -> (Floats<S>, Ints<S>) {
     const SIDE: usize = WINDOW as usize;
-    let (simd, width, [column, row]) = (block.simd, grass.grass.columns, grass.steps_at(block.p));
-    let columns = WindowSide::<S>::around(column, width, grass.space.wrap);
-    let rows = WindowSide::<S>::around(row, grass.grass.rows, grass.space.wrap);
+    let (simd, width, [column, row]) = (block.simd, grass.lattice.columns, grass.lattice.steps_at(block.p));
+    let columns = WindowSide::<S>::around(column, width, grass.lattice.space.wrap);
+    let rows = WindowSide::<S>::around(row, grass.lattice.rows, grass.lattice.space.wrap);
     let (mut steps, mut starts, mut offsets) = ([column; SIDE], [row; SIDE], [block.p; SIDE]);
     for nth in 0..SIDE {
         let [column, row] = [columns.step(nth as u32), rows.step(nth as u32)];
-        let centers = Vec2::<S> { x: grass.middles::<S>(0, column), y: grass.middles::<S>(1, row) };
-        (steps[nth], starts[nth], offsets[nth]) = (column, row * width, grass.space.fold(centers - block.p));
+        let centers = Vec2::<S> { x: grass.lattice.middles::<S>(0, column), y: grass.lattice.middles::<S>(1, row) };
+        (steps[nth], starts[nth], offsets[nth]) = (column, row * width, grass.lattice.space.fold(centers - block.p));
     }
     let mut green = [[0_u32; WIDEST]; SIDE];
     for lane in lanes_of(wanted) {
@@ -117,19 +117,23 @@ fn nearest_green_cell<S: Simd>(
     radius: f32,
     view: &View<S>,
 ) -> (f32, u32) {
-    let (simd, width) = (block.simd, grass.grass.columns as usize);
-    let (columns, rows) = (grass.stretches(0, point[0], radius), grass.stretches(1, point[1], radius));
+    let (simd, width) = (block.simd, grass.lattice.columns as usize);
+    let (columns, rows) = (grass.lattice.stretches(0, point[0], radius), grass.lattice.stretches(1, point[1], radius));
     let (mut least, mut best) = (block.floats(f32::INFINITY), Ints::<S>::splat(simd, 0));
     for columns in columns {
         for first in columns.clone().step_by(Floats::<S>::LEN) {
             let steps = Ints::<S>::from_fn(simd, |lane| lane as u32) + first as u32;
-            let x = grass.space.fold(Vec2::<S> { x: grass.middles::<S>(0, steps) - point[0], y: block.floats(0.0) }).x;
+            let x = grass
+                .lattice
+                .space
+                .fold(Vec2::<S> { x: grass.lattice.middles::<S>(0, steps) - point[0], y: block.floats(0.0) })
+                .x;
             let inside = first_lanes(simd, columns.end - first);
             for rows in &rows {
                 for row in rows.clone() {
                     let d = Vec2::<S> {
                         x,
-                        y: block.floats(grass.space.offset(point, [point[0], grass.middle(1, row)])[1]),
+                        y: block.floats(grass.lattice.space.offset(point, [point[0], grass.lattice.middle(1, row)])[1]),
                     };
                     let (square, cells): (Floats<S>, _) = (d.square(), steps + (row * width) as u32);
                     let is_nearer = square.simd_lt(least) | (square.simd_eq(least) & cells.simd_lt(best));

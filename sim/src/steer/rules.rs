@@ -1,14 +1,16 @@
-//! Which rule each boid follows, the force that it adds up to, and what its variables become.
+//! Which rule each boid follows, the force that it adds up to, what its variables become, and what it adds to fields.
 
 use fearless_simd::prelude::*;
-use flockd_scenario::limits::WEIGHT;
+use flockd_scenario::limits::{MAGNITUDE, WEIGHT};
 
 use super::behaviors::force;
 use super::block::Block;
 use super::cache::SensorCache;
 use super::evaluator::Evaluator;
+use crate::field::cut;
 use crate::math::simd::{Floats, Ints, Mask, Vec2};
-use crate::model::Variable;
+use crate::model::program::Root;
+use crate::model::{Deposit, Variable};
 use crate::world::flock::NO_RULE;
 
 /// The range of a `scale`.
@@ -20,7 +22,7 @@ const STRONGEST: f32 = 1e17;
 pub struct Choice<S: Simd> {
     /// The rule whose forces each boid steers by.
     pub rule: Ints<S>,
-    /// The rule whose `set` applies. It differs for a boid that flies to a goal in place of following its rules.
+    /// The rule whose `set` and `add` apply. It differs for a boid that flies to a goal in place of following its rules.
     pub matched: Ints<S>,
     /// The weighted forces, added up.
     pub sum: Vec2<S>,
@@ -33,7 +35,8 @@ pub fn choose<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, evaluator: 
     let none = Ints::<S>::splat(block.simd, NO_RULE.into());
     let (mut matched, mut sum) = (none, Vec2::zero(block.simd));
     let flown = if species.goal_behavior.is_some() { block.live & block.goal().1 } else { block.nobody() };
-    let mut undecided = if species.variables.is_empty() { block.live & !flown } else { block.live };
+    let mut undecided =
+        if species.variables.is_empty() && species.deposits.is_empty() { block.live & !flown } else { block.live };
     // Turn 0 is that of the boids that fly to a goal, and each rule has a turn after it.
     for turn in usize::from(flown.all_false())..species.rules.len() + 1 {
         let (steered, behaviors) = match turn.checked_sub(1) {
@@ -85,8 +88,35 @@ pub fn next_value<S: Simd>(
     variable: &Variable,
     matched: Ints<S>,
 ) -> Floats<S> {
-    let (mut value, mut open) = (block.column(variable.column), block.live);
-    for (rule, update) in &variable.updates {
+    by_rule(block, cache, evaluator, &variable.updates, matched, block.column(variable.column))
+}
+
+/// What each boid adds to a field in this tick, given the rule that each has `matched`.
+#[inline(always)]
+pub fn deposited<S: Simd>(
+    block: &Block<S>,
+    cache: &mut SensorCache<S>,
+    evaluator: &mut Evaluator<S>,
+    deposit: &Deposit,
+    matched: Ints<S>,
+) -> Floats<S> {
+    const WIDEST_RANGE: f32 = 2.0 * MAGNITUDE as f32;
+    let amounts = by_rule(block, cache, evaluator, &deposit.amounts, matched, block.floats(0.0));
+    cut::<S>(amounts, [-WIDEST_RANGE, WIDEST_RANGE])
+}
+
+/// For each boid, the first of the `expressions` that is of its rule or of none, and else its `value`.
+#[inline(always)]
+fn by_rule<S: Simd>(
+    block: &Block<S>,
+    cache: &mut SensorCache<S>,
+    evaluator: &mut Evaluator<S>,
+    expressions: &[(Option<u32>, Root)],
+    matched: Ints<S>,
+    mut value: Floats<S>,
+) -> Floats<S> {
+    let mut open = block.live;
+    for (rule, update) in expressions {
         let chosen = if let Some(rule) = *rule { open & matched.simd_eq(rule) } else { open };
         if chosen.any_true() {
             value = chosen.select(evaluator.number(block, cache, update, chosen), value);

@@ -99,12 +99,14 @@ fn of_victim<S: Simd>(block: &Block<S>, sensor: &Sensor) -> Floats<S> {
 fn green_cells<S: Simd>(block: &Block<S>, asked: Mask<S>, radius: Option<Floats<S>>) -> Floats<S> {
     let mut counts = block.floats(0.0);
     let Some(grass) = &block.scene.grass else { return counts };
-    let cells = grass.cells_at(block.p);
+    let cells = grass.lattice.cells_at(block.p);
     for lane in lanes_of(asked) {
         let point = block.p.lane(lane);
         let mut count = 0;
         match radius.map(|radius| radius[lane]) {
-            Some(it) => grass.near(point, it, block.fed, |[x, y]| count += u32::from(x * x + y * y < it * it)),
+            Some(it) => grass.lattice.near(point, it, |cell, [x, y]| {
+                count += u32::from(grass.is_green(cell, block.fed) && x * x + y * y < it * it)
+            }),
             None => count = grass.is_green(cells[lane] as usize, block.fed).into(),
         }
         counts[lane] = count as f32;

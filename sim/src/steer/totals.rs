@@ -10,6 +10,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
+use super::batch::{Batch, Mapping, Register};
 use super::block::{Block, Scene};
 use super::candidates::{Region, RegionFilter};
 use super::nearest::wins_tie;
@@ -26,9 +27,6 @@ const BUFFER: usize = 8 * BATCH;
 const ROOM: usize = BUFFER + WIDEST;
 /// The candidates that are filtered at once: one for each bit of a word.
 const CHUNK: usize = 64;
-
-type Register<S> = Cell<Floats<S>>;
-type Batch<S> = [Register<S>; BATCH];
 
 /// Candidates, by species and then in the order of its index.
 pub struct TotalBuffer {
@@ -247,6 +245,10 @@ impl<'a, S: Simd> Run<'a, S> {
                 #[inline(always)]
                 |gate, x, y| gate + (x * 0.0 + y * 0.0),
             ),
+            BatchStep::Cell { field, step, result, arguments } => mapping(result, arguments).map(
+                #[inline(always)]
+                |x, y, _| block.scene.fields().read::<S>(field, Vec2 { x, y }, step),
+            ),
             BatchStep::Load { column, result } => {
                 for (register, &value) in self.batch(result).iter().zip(&buffer.columns[column][some]) {
                     register.set(block.floats(value));
@@ -344,28 +346,5 @@ fn note_counted<S: Simd>(run: &Run<S>, buffer: &mut TotalBuffer, some: Range<usi
     if let (Some(gates), Some(counted)) = (gate, &mut buffer.counted) {
         let all = gates.iter().zip(&buffer.id[some]).map(|(gate, &id)| (gate.get()[0], id));
         counted.extend(all.filter(|(square, _)| *square < run.reach[0]));
-    }
-}
-
-struct Mapping<'a, S: Simd> {
-    result: &'a Batch<S>,
-    arguments: [&'a Batch<S>; 3],
-    len: usize,
-}
-
-impl<S: Simd> Operands<S> for Mapping<'_, S> {
-    #[inline(always)]
-    fn map(self, operation: impl Fn(Floats<S>, Floats<S>, Floats<S>) -> Floats<S>) {
-        map_batch(self.result[0].get().token(), self, operation);
-    }
-}
-
-/// As a function of its own, each loop keeps its constants in registers.
-#[inline(never)]
-#[simd]
-fn map_batch<S: Simd>(_: S, mapping: Mapping<S>, operation: impl Fn(Floats<S>, Floats<S>, Floats<S>) -> Floats<S>) {
-    let Mapping { result, arguments: [a, b, c], len } = mapping;
-    for nth in 0..len.min(BATCH) {
-        result[nth].set(operation(a[nth].get(), b[nth].get(), c[nth].get()));
     }
 }

@@ -18,6 +18,8 @@ pub struct Outcome {
     pub ids: Vec<u32>,
     /// What shows only after a reset.
     pub notes: Vec<Message>,
+    /// If it has made pixels of a text, the same change with those in it. A log keeps this, since fonts differ between computers.
+    pub with_pixels: Option<Command>,
 }
 
 impl World {
@@ -29,6 +31,7 @@ impl World {
     /// Like [`World::apply`]. A command that is played again is not held to checks that came after it.
     pub(crate) fn apply_with(&mut self, checks: Checks, command: &Command) -> Result<Outcome, Problem> {
         let mut outcome = Outcome::default();
+        let before = self.scenario.clone();
         match *command {
             Command::MoveFood { id, x, y } | Command::PlaceFood { id, x, y } => {
                 let at = self.food_at(id)?;
@@ -74,6 +77,8 @@ impl World {
                 let at = self.wall_at(id)?;
                 self.walls_mut().remove(at);
             }
+            Command::Paint { ref field, x, y, radius, amount } => self.paint(field, [x, y], radius, amount)?,
+            Command::SetField { ref field, ref values, first } => self.set_field(field, values, first)?,
             Command::Spawn { ref species, x, y, count, visit, ref traits, ref variables } => {
                 let given = (traits.clone().unwrap_or_default(), variables.clone().unwrap_or_default());
                 outcome.ids = self.spawn(species, [x, y], count, visit, &given)?
@@ -120,6 +125,9 @@ impl World {
         }
         self.start_variables();
         self.list_places(command);
+        if self.scenario.has_other_pixels(&before) {
+            outcome.with_pixels = Some(command.with_fields_of(&self.scenario, &before));
+        }
         if let Some(scratch) = &mut self.scratch {
             scratch.food_indexed &= command.is_steering();
         }
@@ -241,7 +249,7 @@ impl World {
     }
 }
 
-fn within(field: &str, value: f64, most: f64) -> Result<f32, Problem> {
+pub(crate) fn within(field: &str, value: f64, most: f64) -> Result<f32, Problem> {
     if (0.0..=most).contains(&value) {
         return Ok(value as f32);
     }

@@ -103,9 +103,9 @@ impl World {
         if old.world != new.world || old.grass != new.grass {
             self.follow_grass();
         }
+        let mut notes = self.follow_fields(&old, &old_model);
         self.follow_play();
 
-        let mut notes = Vec::new();
         for (species, (name, now)) in new.species.iter().enumerate() {
             let Some(before) = old.species.get(name) else {
                 self.populate(species, now);

@@ -11,10 +11,12 @@ use flockd_scenario::{Scenario, limits};
 
 use super::flock::Flock;
 use super::{Projection, Site, World};
+use crate::field::SAMPLES;
 use crate::index::grid::Grid;
 use crate::math::random::{Purpose, mix};
 use crate::math::space::Space;
 use crate::model::compile::Compiler;
+use crate::model::field::{Field, for_cells};
 use crate::model::searches::SCALAR;
 use crate::model::{Extremes, IndexId, Search, Species};
 use crate::solid::{Capsule, Point};
@@ -22,6 +24,9 @@ use crate::solid::{Capsule, Point};
 /// Sorting and moving one boid, and starting one search, in pairs.
 const PER_BOID: f64 = 40.0;
 const PER_SEARCH: f64 = 10.0;
+/// Diffusing one cell of a field, and an addition in its `next`.
+const PER_CELL: f64 = 1.5;
+const CELL_STEP: f64 = 0.25;
 /// A pair that is ranked by distance and then added up.
 const RANKING: f64 = 3.0;
 /// Making one boid.
@@ -57,10 +62,13 @@ impl World {
         Price(self.price_in(&projection, NEGLIGIBLE).0 + made as f64 * MAKING)
     }
 
-    /// What the species' own `metrics` add to the price of measuring it.
+    /// What the fields and the species' own `metrics` add to the price of measuring it.
     pub fn price_of_own_metrics(&self) -> Price {
+        let formulas = self.scenario.fields.iter().filter_map(|(name, field)| Some((name, field.formula.as_ref()?)));
+        let steps: f32 = formulas.map(|(name, it)| for_cells(&self.scenario, name, "formula", it).program.effort).sum();
+        let fields = self.cells() as f64 + SAMPLES as f64 * CELL_STEP * f64::from(steps);
         if self.scenario.species.values().all(|species| species.metrics.is_empty()) {
-            return Price::default();
+            return Price(fields);
         }
         let columns = &self.model.columns();
         let searches = Vec::from_iter(self.model.species.iter().enumerate().map(|(own, species)| {
@@ -68,9 +76,8 @@ impl World {
             Cow::from(species.list_searches_of(own, &programs, self.extremes(own)))
         }));
         let counts = Vec::from_iter(self.flocks.iter().map(Flock::len));
-        self.price_of_searches(self, &searches, &counts, NEGLIGIBLE, &|species, at| {
-            self.flocks[species].boids.position(at)
-        })
+        let position = |species: usize, at| self.flocks[species].boids.position(at);
+        Price(fields + self.price_of_searches(self, &searches, &counts, NEGLIGIBLE, &position).0)
     }
 
     /// The price of the costliest tick that formulas and births can lead to in so many ticks.
@@ -222,7 +229,14 @@ impl World {
         let is_eaten = model.species.iter().any(|species| species.feeding.is_some());
         let refilling =
             if is_eaten { self.food.len() as f64 * (obstacles + segments.sqrt()) * f64::from(SCALAR) } else { 0.0 };
-        refilling + 2.0 * cells(f32::INFINITY) + (0..model.species.len()).map(of_species).sum::<f64>()
+        let of_field = |(at, field): (usize, &Field)| {
+            let steps = field.next.as_ref().map_or(0.0, |next| next.program.effort);
+            let is_added_to = model.species.iter().flat_map(|species| &species.deposits).any(|it| it.field == at);
+            let changes = is_added_to || field.diffuse.is_some() || field.next.is_some();
+            if changes { field.cells() as f64 * (PER_CELL + CELL_STEP * f64::from(steps)) } else { 0.0 }
+        };
+        let fields: f64 = model.fields.iter().enumerate().map(of_field).sum();
+        fields + refilling + 2.0 * cells(f32::INFINITY) + (0..model.species.len()).map(of_species).sum::<f64>()
     }
 }
 

@@ -13,7 +13,7 @@ use crate::model::Model;
 
 /// A world as it may be at some later tick, which is enough to price it by.
 pub struct Projection {
-    /// Its scenario, food, obstacles and walls, with no boids and no cells of grass.
+    /// Its scenario, food, obstacles and walls, with no boids and no values in any cells.
     pub projected: World,
     /// For each species, the boids that are alive now or are placed anew, and those with all that may be born.
     pub placed: Vec<usize>,
@@ -100,6 +100,7 @@ impl World {
             walls: self.walls.clone(),
             solids: self.solids.clone(),
             grass: None,
+            fields: Vec::new(),
             game: Default::default(),
             forces: Default::default(),
             visits: Vec::new(),

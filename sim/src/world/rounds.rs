@@ -41,6 +41,7 @@ impl World {
         let scenario = self.scenario.clone();
         self.visits.clear();
         self.game.absent.clear();
+        self.start_fields();
         for (species, written) in scenario.species.values().enumerate() {
             self.flocks[species].retain(|_| false);
             self.populate(species, written);

@@ -8,9 +8,11 @@ use flockd_protocol::state::GrassCells;
 
 use super::flock::Flock;
 use super::objects::{Food, Obstacle};
+use crate::field::{FieldScratch, Values};
 use crate::index::Index;
 use crate::index::particles::{Particle, Particles};
 use crate::life::grazing::GrassView;
+use crate::math::lattice::Lattice;
 use crate::math::random::{Draws, TickRng, noise_seed};
 use crate::model::arithmetic::Arithmetic;
 use crate::model::{Model, Species};
@@ -73,6 +75,10 @@ pub struct Scratch {
     pub claims: Vec<AtomicU64>,
     pub green: Vec<u64>,
     pub ungrazed: Vec<AtomicU64>,
+    /// For each field.
+    pub fields: Vec<FieldScratch>,
+    /// For each field that one species adds to, what each of its boids adds, in the order of its index.
+    pub amounts: Vec<Vec<f32>>,
     /// For each species, as a [`Scene`] has them.
     pub fed_energies: Vec<Vec<f32>>,
     /// For each boid of each species, a bit for each variable that has yet to start.
@@ -159,10 +165,21 @@ impl Scratch {
     }
 
     /// What boids see, once it has been fitted and sorted.
-    pub fn scene<'a>(&'a self, model: &'a Model, grass: Option<&'a GrassCells>, context: TickContext) -> Scene<'a> {
+    pub fn scene<'a>(
+        &'a self,
+        model: &'a Model,
+        grass: Option<&'a GrassCells>,
+        fields: &'a [Values],
+        context: TickContext,
+    ) -> Scene<'a> {
         let Self { flocks, fastest, food, obstacles, largest_obstacle, claims, green, ungrazed, .. } = self;
         let TickContext { rng, seed, tick, ties, arithmetic } = context;
-        let grass = grass.map(|grass| GrassView { grass, claims, green, ungrazed, space: model.space });
+        let grass = grass.map(|&GrassCells { cell, columns, rows, .. }| GrassView {
+            lattice: Lattice { cell, columns, rows, space: model.space },
+            claims,
+            green,
+            ungrazed,
+        });
         Scene {
             model,
             rng,
@@ -181,6 +198,7 @@ impl Scratch {
             ties,
             tile_sums: None,
             grass,
+            fields,
         }
     }
 }

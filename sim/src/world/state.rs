@@ -1,5 +1,6 @@
 //! The state of a world, and reading it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use flockd_protocol::frame::RawBoid;
@@ -12,6 +13,7 @@ use super::flock::{Flock, NO_RULE};
 use super::game::Game;
 use super::objects::{Food, Obstacle, Wall};
 use super::scratch::{Contents, Scratch, TickContext};
+use crate::field::Values;
 use crate::math::random::{Purpose, TickRng, mix, noise_seed};
 use crate::math::vectors::Vectors;
 use crate::model::Model;
@@ -37,6 +39,8 @@ pub struct World {
     pub(crate) walls: Arc<Vec<Wall>>,
     pub(crate) solids: SolidsCache,
     pub(crate) grass: Option<GrassCells>,
+    /// In the order of the model's fields. One with a formula has none.
+    pub(crate) fields: Vec<Values>,
     pub(crate) game: Game,
     /// What `add_forces` has handed in for the next tick.
     pub(crate) forces: Forces,
@@ -78,6 +82,7 @@ impl World {
         world.follow_food(&[]);
         world.follow_walls(&[]);
         world.follow_grass();
+        world.start_fields();
         for (species, written) in scenario.species.values().enumerate() {
             world.populate(species, written);
         }
@@ -89,6 +94,7 @@ impl World {
         let model = Model::new(&scenario, |_| false);
         Self {
             flocks: model.species.iter().map(|species| Flock::new(species.columns.len())).collect(),
+            fields: vec![Values::default(); model.fields.len()],
             model: Arc::new(model),
             formulas: formulas_of(&scenario, arithmetic, seed),
             scenario,
@@ -241,6 +247,10 @@ impl World {
             obstacles: self.obstacles().collect(),
             walls: self.walls().collect(),
             grass: self.grass.clone(),
+            fields: BTreeMap::from_iter(
+                (self.model.fields.iter().enumerate())
+                    .filter_map(|(at, it)| Some((it.name.clone(), self.stored_field(at)?))),
+            ),
             boids,
         }
     }
@@ -266,8 +276,17 @@ impl World {
         let cells = self.grass.iter().flat_map(|grass| grass.bare.iter().zip(0..));
         let grass = cells.map(|(&ticks, cell)| digest(2 + limits::SPECIES, cell, &[ticks as f32]));
         let walls = self.walls.iter().map(|wall| digest(3 + limits::SPECIES, wall.id, wall.points.as_flattened()));
+        let fields = self.fields.iter().enumerate().flat_map(|(field, values)| {
+            values.chunks(4).zip(0..).map(move |(values, nth)| digest(4 + limits::SPECIES + field, nth, values))
+        });
         // A sum of digests that each include an id needs no sorting.
-        mix(food.chain(obstacles).chain(boids).chain(grass).chain(walls).fold(mix(!self.tick), u64::wrapping_add))
+        mix(food
+            .chain(obstacles)
+            .chain(boids)
+            .chain(grass)
+            .chain(walls)
+            .chain(fields)
+            .fold(mix(!self.tick), u64::wrapping_add))
     }
 
     pub(crate) fn contents(&self) -> Contents<'_> {

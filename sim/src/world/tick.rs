@@ -2,7 +2,7 @@
 //!
 //! After the formulas, `index` sorts each species by cell. `steer` then feeds, steers and moves the boids (steps 1 to 3),
 //! with `solid` for those near an obstacle or a wall. `life` settles catches, deaths and births (4 to 6). Last, grass
-//! and food come back (7).
+//! and food come back, and `field` updates the fields (7).
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -25,6 +25,8 @@ use crate::steer::{Block, Choice, Evaluator, Scene, SensorCache};
 
 /// A world of no more boids than this stays on the calling thread.
 pub const SMALL: usize = 1_024;
+/// The same, for the cells of its fields.
+pub const FEW_CELLS: usize = 1 << 17;
 /// Boids in one job, at most. With larger jobs, a thread that runs out of work falls asleep before the tick ends.
 const JOB: usize = 192;
 
@@ -37,7 +39,7 @@ pub enum Phase {
     Sorting,
     /// Feeding, steering and moving, in parallel.
     Steering,
-    /// Catching, death, birth, and refilling food, mostly on one thread.
+    /// Catching, death, birth, and refilling food, mostly on one thread. Updating the fields, in parallel.
     Settling,
 }
 
@@ -74,7 +76,7 @@ impl World {
 
     /// Whether it is worth more threads than the calling one.
     pub fn is_large(&self) -> bool {
-        self.population() > SMALL
+        self.population() > SMALL || self.cells() > FEW_CELLS
     }
 
     pub(crate) fn is_parallel(&self) -> bool {
@@ -91,6 +93,7 @@ impl World {
         }
         let mut scratch = self.scratch.take().unwrap_or_default();
         scratch.player_bites.resize_with(self.game.players.len(), AtomicU32::default);
+        scratch.fields.resize_with(self.fields.len(), Default::default);
         scratch.note_grass(self.grass.as_ref(), self.vectors.0);
         scratch.fit(&self.contents(), EVERY_SPECIES);
         finished(Phase::Fitting);
@@ -99,7 +102,10 @@ impl World {
         self.claim_grass(&scratch, cancel);
         self.feed_first(&mut scratch, cancel);
         for species in 0..self.flocks.len() {
-            scratch.strides[species] = self.steer(species, &scratch, cancel);
+            let mut amounts = std::mem::take(&mut scratch.amounts);
+            scratch.strides[species] = self.steer(species, &scratch, &mut amounts, cancel);
+            self.take_deposits(species, &amounts, &mut scratch);
+            scratch.amounts = amounts;
             self.take_bites(species, &mut scratch);
         }
         (0..self.flocks.len()).for_each(|species| self.adopt_sorted_columns(species, &mut scratch));
@@ -118,6 +124,7 @@ impl World {
             self.start_variables_in(&mut scratch, context);
         }
         self.regrow(&mut scratch);
+        self.update_fields(&mut scratch, start, cancel);
         scratch.food_indexed &= !self.refill_food();
         self.end_visits();
         self.scratch = Some(scratch);
@@ -126,14 +133,15 @@ impl World {
         finished(Phase::Settling);
     }
 
-    /// Steps 1 to 3 for one species, which is left in the order of its index. Returns its longest stride.
-    fn steer(&mut self, species: usize, scratch: &Scratch, cancel: &CancelToken) -> f32 {
+    /// Steps 1 to 3 for one species, which is left in the order of its index. Leaves what it adds to fields in `amounts`.
+    /// Returns its longest stride.
+    fn steer(&mut self, species: usize, scratch: &Scratch, amounts: &mut Vec<Vec<f32>>, cancel: &CancelToken) -> f32 {
         if self.flocks[species].len() == 0 {
             return 0.0;
         }
-        let parallel = self.is_parallel();
+        let parallel = self.is_parallel() && self.population() > SMALL;
         let job = if parallel { JOB } else { usize::MAX };
-        let scene = scratch.scene(&self.model, self.grass.as_ref(), self.context());
+        let scene = scratch.scene(&self.model, self.grass.as_ref(), &self.fields, self.context());
         let tile_sums = steer::sum_by_tiles(&scene, species, self.vectors.0, parallel, cancel);
         let scene = Scene { tile_sums: tile_sums.as_ref(), ..scene };
         let flock = &mut self.flocks[species];
@@ -151,12 +159,17 @@ impl World {
         };
         let compiled = &self.model.species[species];
         let (properties, others) = flock.columns.split_at_mut(compiled.variable_columns().end);
-        let mut variables = properties[compiled.traits.len()..].iter_mut();
+        amounts.resize_with(amounts.len().max(compiled.deposits.len()), Vec::new);
+        let amounts = &mut amounts[..compiled.deposits.len()];
+        amounts.iter_mut().for_each(|column| column.resize(flock.rule.len(), 0.0));
+        let mut results = properties[compiled.traits.len()..].iter_mut().chain(amounts).peekable();
         steering.split_between_threads(NextState {
             boids: flock.boids.first_mut(flock.rule.len()),
             energy: compiled.energy.map_or(&mut [], |column| &mut others[column - compiled.variable_columns().end]),
-            variables: (variables.len() > 0)
-                .then(|| std::array::from_fn(|_| variables.next().map_or(&mut [][..], |it| it))),
+            results: results
+                .peek()
+                .is_some()
+                .then(|| std::array::from_fn(|_| results.next().map_or(&mut [][..], |it| it))),
             rules: &mut flock.rule,
         })
     }
@@ -168,7 +181,7 @@ impl World {
         }
         let mut all = std::mem::take(&mut scratch.fed_energies);
         all.resize_with(self.flocks.len(), Vec::new);
-        let scene = &scratch.scene(&self.model, self.grass.as_ref(), self.context());
+        let scene = &scratch.scene(&self.model, self.grass.as_ref(), &self.fields, self.context());
         for (species, energies) in all.iter_mut().enumerate().filter(|(at, _)| self.model.species[*at].energy.is_some())
         {
             energies.resize(self.flocks[species].len(), 0.0);
@@ -227,8 +240,8 @@ struct NextState<'a> {
     boids: ParticlesMut<'a>,
     /// Empty in a species with no `feeding`.
     energy: &'a mut [f32],
-    /// None in a species that has none. Those that it lacks are empty.
-    variables: Option<[&'a mut [f32]; limits::VARIABLES]>,
+    /// A column for each variable and then for each deposit, and empty ones after those. None in a species with neither.
+    results: Option<[&'a mut [f32]; limits::VARIABLES + limits::FIELDS]>,
     rules: &'a mut [u8],
 }
 
@@ -238,11 +251,11 @@ impl NextState<'_> {
         let boids = self.boids.split(count);
         let energy = self.energy.split_at_mut(count.min(self.energy.len()));
         let rules = self.rules.split_at_mut(count);
-        let variables =
-            self.variables.as_mut().map(|all| all.each_mut().map(|it| it.split_off_mut(count..).unwrap_or_default()));
+        let results =
+            self.results.as_mut().map(|all| all.each_mut().map(|it| it.split_off_mut(count..).unwrap_or_default()));
         (
-            Self { boids: boids.0, energy: energy.0, variables: self.variables, rules: rules.0 },
-            Self { boids: boids.1, energy: energy.1, variables, rules: rules.1 },
+            Self { boids: boids.0, energy: energy.0, results: self.results, rules: rules.0 },
+            Self { boids: boids.1, energy: energy.1, results, rules: rules.1 },
         )
     }
 }
@@ -275,7 +288,7 @@ impl Steering<'_> {
 #[simd]
 fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: NextState) -> f32 {
     let &Steering { ref scene, species, .. } = steering;
-    let NextState { boids: ParticlesMut { first, id, floats: [x, y, vx, vy] }, energy, mut variables, rules } = next;
+    let NextState { boids: ParticlesMut { first, id, floats: [x, y, vx, vy] }, energy, mut results, rules } = next;
     let index = &scene.flocks[species];
     let end = first + id.len();
     let mut cache = SensorCache::new(&Block::load(simd, scene, species, first, 1));
@@ -314,8 +327,8 @@ fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: NextState) -> f32 {
         if block.species.feeding.is_some() {
             store(block.energy, energy, place);
         }
-        if let Some(columns) = &mut variables {
-            store_variables(&block, &mut cache, &mut evaluator, matched, columns, place);
+        if let Some(columns) = &mut results {
+            store_results(&block, &mut cache, &mut evaluator, matched, columns, place);
         }
         match rules.get_mut(place..place + Floats::<S>::LEN) {
             Some(whole) => whole.iter_mut().zip(rule.as_slice()).for_each(|(slot, rule)| *slot = *rule as u8),
@@ -326,10 +339,10 @@ fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: NextState) -> f32 {
     stride.reduce_max().sqrt()
 }
 
-/// Writes what a block's variables become into their `columns`, from `place` on.
+/// Writes what a block's variables become, and what it adds to fields, into their `columns`, from `place` on.
 #[inline(never)]
 #[simd]
-fn store_variables<S: Simd>(
+fn store_results<S: Simd>(
     block: &Block<S>,
     cache: &mut SensorCache<S>,
     evaluator: &mut Evaluator<S>,
@@ -337,8 +350,11 @@ fn store_variables<S: Simd>(
     columns: &mut [&mut [f32]],
     place: usize,
 ) {
-    for (variable, column) in block.species.variables.iter().zip(columns) {
+    for (variable, column) in block.species.variables.iter().zip(&mut *columns) {
         store(steer::next_value(block, cache, evaluator, variable, matched), column, place);
+    }
+    for (deposit, column) in block.species.deposits.iter().zip(&mut columns[block.species.variables.len()..]) {
+        store(steer::deposited(block, cache, evaluator, deposit, matched), column, place);
     }
 }
 

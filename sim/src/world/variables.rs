@@ -117,7 +117,7 @@ impl World {
         let mut starts = std::mem::take(&mut scratch.starts);
         starts.resize(self.flocks[species].len(), 0.0);
         let is_new = |slot: usize| scratch.unstarted[species][slot] & 1 << nth != 0;
-        let scene = scratch.scene(&self.model, self.grass.as_ref(), context);
+        let scene = scratch.scene(&self.model, self.grass.as_ref(), &self.fields, context);
         let wanted = (&variable.start.program, std::slice::from_ref(&variable.start.root));
         let (boids, take) =
             (Boids::of(&self.flocks, species), &mut |slot: usize, [start, _]: [f32; 2]| starts[slot] = start);

@@ -22,7 +22,7 @@ impl World {
     /// All that is needed to go on from here to the same bits.
     pub fn save(&self) -> Vec<u8> {
         let scenario = serde_json::to_vec(&self.scenario).expect("a scenario has only text keys");
-        let mut out = Output(Vec::with_capacity(scenario.len() + 25 * self.population() + 1_024));
+        let mut out = Output(Vec::with_capacity(scenario.len() + 25 * self.population() + 4 * self.cells() + 1_024));
         out.0.extend(MAGIC);
         out.words([FORMAT]);
         write_section(&mut out, HEAD, |out| {

@@ -25,6 +25,7 @@ pub const SECTIONS: &[Section] = &[
     Section { tag: b"BOID", write: write_flocks, read: read_flocks },
     Section { tag: b"COLS", write: write_columns, read: read_column },
     Section { tag: b"GRAS", write: write_grass, read: read_grass },
+    Section { tag: b"FILD", write: write_fields, read: read_fields },
     Section { tag: b"GAME", write: write_game, read: read_game },
     Section { tag: b"FORC", write: write_forces, read: read_force },
 ];
@@ -179,6 +180,17 @@ pub fn read_grass(world: &mut World, input: &mut Input) -> Read {
     world.grass = world.empty_grass();
     if let Some(grass) = &mut world.grass {
         grass.bare = input.words((grass.columns * grass.rows) as usize)?.collect();
+    }
+    Ok(())
+}
+
+fn write_fields(world: &World, out: &mut Output) {
+    world.fields.iter().for_each(|values| out.floats(values));
+}
+
+fn read_fields(world: &mut World, input: &mut Input) -> Read {
+    for (values, field) in world.fields.iter_mut().zip(&world.model.fields) {
+        *values = input.floats(field.cells())?.into();
     }
     Ok(())
 }

@@ -3,7 +3,9 @@
 use flockd_scenario::limits;
 
 use crate::World;
+use crate::field::Values;
 use crate::model::Species;
+use crate::model::field::Field;
 use crate::world::flock::{Flock, NO_RULE};
 use crate::world::game::Player;
 use crate::world::objects::Food;
@@ -41,6 +43,11 @@ impl World {
 
         let regrows = self.grass.iter().flat_map(|grass| &grass.bare).all(|&ticks| ticks <= self.model.regrow);
         check(regrows && self.grass.is_some() == self.scenario.grass.is_some(), "grass")?;
+        let fits = |(values, field): (&Values, &Field)| {
+            values.len() == field.cells()
+                && values.iter().all(|value| (field.range[0]..=field.range[1]).contains(value))
+        };
+        check(self.fields.iter().zip(&self.model.fields).all(fits), "fields")?;
         check(self.forces.are_valid(), "added forces")?;
         check(self.game.is_valid() && self.game.players.iter().all(|player| self.can_play(player)), "game")
     }
