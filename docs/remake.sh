@@ -65,6 +65,11 @@ trails="--look exposure --opacity 0.85"
     picture startle --ticks 322 --set species.fish.size=24 --set species.fish.count=1300 --set species.fish.start_radius=420
     picture lanes --ticks 2500 --set species.walkers.size=20
     picture particle_life --ticks 700 --set species.particles.size=12
+    picture ants --ticks 110 --hide legend --set species.ants.size=17
+    picture slime --ticks 400
+    picture shade --ticks 3300 --hide legend --set species.fish.size=24
+    picture wind --ticks 700 --fade 60
+    picture portrait --look exposure --ticks 420 --opacity 0.3
     picture benchmark --color-by heading
     picture million --set species.birds.count=40000 --set world.width=5280 --set world.height=2970
 }

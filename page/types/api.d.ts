@@ -47,6 +47,7 @@ export interface components {
             move_food?: boolean;
             spawn?: boolean;
             set?: boolean;
+            paint?: boolean;
             play?: boolean;
             fly_predators?: boolean;
             leaderboard?: boolean;
@@ -128,7 +129,7 @@ export interface components {
         };
         MetricUnit: "number" | "count" | "boids" | "share" | "length" | "speed" | "degrees" | "ticks" | "aspect_ratio" | "standard_deviation";
         MetricKind: "statistic" | "level" | "total";
-        MetricNeeds: "feeding" | "catching" | "breeding" | "death" | "hunters" | "age" | "grass" | "rules" | "traits" | "variables" | "metrics";
+        MetricNeeds: "feeding" | "catching" | "breeding" | "death" | "hunters" | "age" | "grass" | "fields" | "rules" | "traits" | "variables" | "metrics";
         ServerInfo: {
             version: string;
             shared: boolean;
@@ -149,6 +150,11 @@ export interface components {
         Sharing: {
             on: boolean;
         };
+        DrawingStyle: {
+            colors: string[];
+            background?: string | null;
+            dark: boolean;
+        };
         State: {
             tick: number;
             hash: string;
@@ -156,6 +162,9 @@ export interface components {
             obstacles: components["schemas"]["Obstacle"][];
             walls?: components["schemas"]["Wall"][];
             grass?: components["schemas"]["GrassCells"] | null;
+            fields?: {
+                [key: string]: components["schemas"]["FieldCells"];
+            };
             boids: components["schemas"]["Boid"][];
         };
         Food: {
@@ -179,6 +188,12 @@ export interface components {
             columns: number;
             rows: number;
             bare: number[];
+        };
+        FieldCells: {
+            cell: number;
+            columns: number;
+            rows: number;
+            values: number[];
         };
         Boid: {
             id: number;
@@ -223,6 +238,8 @@ export interface components {
             next_variables?: components["schemas"]["NextValue"][];
             definitions?: components["schemas"]["DefinitionValue"][];
             totals?: components["schemas"]["TotalValue"][];
+            fields?: components["schemas"]["FieldValue"][];
+            adds?: components["schemas"]["Evaluation"][];
             sight: number;
             view_angle: number;
             rule?: string | null;
@@ -257,6 +274,13 @@ export interface components {
             radius: number;
             neighbor_count: number;
             neighbors: number[];
+        };
+        FieldValue: {
+            field: string;
+            expression: string;
+            definition?: string | null;
+            offset?: number[] | null;
+            value: (number | null)[];
         };
         RuleCheck: {
             rule: string;
@@ -328,6 +352,9 @@ export interface components {
                 [key: string]: number | null;
             };
             grass?: number | null;
+            fields?: {
+                [key: string]: number | null;
+            };
             to_center?: number | null;
             elongation?: number | null;
             bearing?: number | null;
@@ -429,6 +456,18 @@ export interface components {
         } | {
             type: "remove_wall";
             id: number;
+        } | {
+            type: "paint";
+            field: string;
+            x: number;
+            y: number;
+            radius: number;
+            amount: number;
+        } | {
+            type: "set_field";
+            field: string;
+            values: number[];
+            first?: number | null;
         } | {
             type: "spawn";
             species: string;
@@ -813,6 +852,7 @@ export interface components {
         Format: "binary" | "json";
         View: {
             area?: number[] | null;
+            pixels?: number | null;
             controls_only: boolean;
             hidden: boolean;
             activity: boolean;
@@ -950,6 +990,23 @@ export interface components {
             };
             formulas?: {
                 [key: string]: number | string;
+            };
+            fields?: {
+                [key: string]: {
+                    formula?: number | string | null;
+                    cell?: number | null;
+                    start: number | string | null;
+                    picture?: string | null;
+                    text?: string | null;
+                    diffuse: number | string | null;
+                    next?: number | string | null;
+                    range?: number[] | null;
+                    color?: string | null;
+                    pixels?: {
+                        of: string;
+                        png: string;
+                    } | null;
+                };
             };
             grass?: {
                 cell: number;
@@ -1178,6 +1235,9 @@ export interface components {
                         when?: string | null;
                         do: string[];
                         set?: {
+                            [key: string]: number | string;
+                        };
+                        add?: {
                             [key: string]: number | string;
                         };
                         color?: string | null;

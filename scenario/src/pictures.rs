@@ -1,18 +1,34 @@
 //! Making pixels of each `picture` and `text` as it enters a scenario.
 
 use flockd_imaging::{Image, LetteringError, MOST_PIXELS, PhotoError};
+use serde_json::json;
 
-use crate::input::{Fault, excerpt};
+use crate::input::{Fault, Faults, excerpt};
 use crate::message::Message;
-use crate::{Field, Pixels, Scenario, Terrain, limits, messages as msg};
+use crate::{Field, Pixels, Scenario, Terrain, limits, messages as msg, name_fault};
 
 /// Lettering is at least this many pixels along the world's longer side, so that it outlasts a change of `cell`.
 const LETTERING_SIDE: f64 = 800.0;
+/// About the cells of a field that is added for a picture.
+const NEW_CELLS: f64 = 60_000.0;
 
 /// Gives the bytes of the file that a `picture` names. Only what runs for the file's owner has one.
 pub type OpenPicture<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, Message>;
 
 impl Scenario {
+    /// This scenario, with a `field` that starts from a file's `bytes`, which are called `name`. It adds the field if that is new.
+    pub fn with_picture(&self, field: &str, name: &str, bytes: &[u8]) -> Result<Self, Faults> {
+        if let Some(message) = name_fault(field, false) {
+            return Err(Fault::new("field", message).into());
+        }
+        let cell = ((self.world.width * self.world.height / NEW_CELLS).sqrt() * 100.0).ceil() / 100.0;
+        let (path, value) = match self.fields.contains_key(field) {
+            true => (format!("fields.{field}.picture"), name.into()),
+            false => (format!("fields.{field}"), json!({ "cell": cell, "picture": name })),
+        };
+        self.set_opening(vec![(&path, value)], &|_| Ok(bytes.into()))
+    }
+
     /// Gives each field the pixels of its `picture` or `text`, unless it has them. `before` is the scenario that this is a
     /// change of, if it is one.
     pub(crate) fn make_pixels(&mut self, before: Option<&Self>, open: Option<OpenPicture>) -> Vec<Fault> {

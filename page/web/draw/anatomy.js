@@ -1,6 +1,6 @@
 // What a boid senses and which way each behavior pulls it, drawn around the boid.
 
-import { named } from "../ui/words.js";
+import { named, rounded } from "../ui/words.js";
 import { seriesColor } from "./palette.js";
 import { circle, drawTag, offset } from "./props.js";
 
@@ -58,6 +58,7 @@ export function drawAnatomy(sheet, playback, boid, place, { wrap, showsForces })
   pen.lineWidth = 1;
   pen.fill();
   pen.stroke();
+  drawReadings(sheet, center, boid);
   if (!showsForces) return;
 
   drawNeighbors(sheet, playback, boid, place, wrap);
@@ -74,6 +75,27 @@ export function drawAnatomy(sheet, playback, boid, place, { wrap, showsForces })
   });
   pen.setLineDash([]);
   drawForces(sheet, center, boid);
+}
+
+/**
+ * A ring at each point away from the boid at which it reads a field. Its value is beside it, once there is room.
+ * @type {(sheet: Sheet, center: Point, boid: Explanation) => void}
+ */
+function drawReadings(sheet, center, { fields = [] }) {
+  const { pen, camera, colors, textScale } = sheet;
+  for (const reading of fields) {
+    const [[x, y], [value]] = [reading.offset ?? [0, 0], reading.value];
+    const length = Math.hypot(x, y) * camera.scale;
+    if (length === 0) continue;
+    const at = (/** @type {number} */ pixels) =>
+      offset(center, (x * camera.scale * pixels) / length, (y * camera.scale * pixels) / length);
+    Object.assign(pen, { strokeStyle: colors.ink, lineWidth: textScale });
+    line(pen, center, at(length));
+    circle(pen, at(length), 3.5 * textScale);
+    pen.stroke();
+    const words = `${named(reading.definition ?? reading.field)} ${value == null ? "?" : rounded(value)}`;
+    if (length > 24 * textScale) drawTag(sheet, at(length + 62 * textScale), words, colors.ink);
+  }
 }
 
 /**

@@ -1,6 +1,6 @@
 // The look of a world: its colors, and the shapes of its boids. Colors are [red, green, blue], each 0 to 255.
 
-/** @import { Species } from "../net/types.js" */
+/** @import { Scenario, Species } from "../net/types.js" */
 
 /**
  * @typedef {[number, number, number]} Rgb
@@ -123,10 +123,11 @@ export const parseColor = (hex) =>
   /** @type {Rgb} */ ([1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16)));
 
 /** @type {(from: Rgb, to: Rgb, share: number) => Rgb} */
-const mix = (from, to, share) => /** @type {Rgb} */ (from.map((part, i) => Math.round(part + (to[i] - part) * share)));
+export const mix = (from, to, share) =>
+  /** @type {Rgb} */ (from.map((part, i) => Math.round(part + (to[i] - part) * share)));
 
 /** @param {Rgb} color */
-const lumaOf = (color) => 0.2126 * color[0] + 0.7152 * color[1] + 0.0722 * color[2];
+export const lumaOf = (color) => 0.2126 * color[0] + 0.7152 * color[1] + 0.0722 * color[2];
 
 /** @type {(theme: Theme, color: Rgb) => Rgb} */
 function legible(theme, color) {
@@ -212,7 +213,14 @@ export function colorOfValue(theme, { color = "", colors = [], variables = {} },
   const { states = [], wraps } = variables[color ?? ""] ?? {};
   if (states.length > 0) return colorOfState(theme, { colors }, Math.round(share * (states.length - 1)));
   if (wraps && colors.length === 0) return hue(theme, share);
-  const stops = (wraps ? [...colors, colors[0]] : colors.length > 0 ? colors : THEMES[theme].ramp).map(parseColor);
+  return gradient(
+    (wraps ? [...colors, colors[0]] : colors.length > 0 ? colors : THEMES[theme].ramp).map(parseColor),
+    share,
+  );
+}
+
+/** @type {(stops: Rgb[], share: number) => Rgb} */
+export function gradient(stops, share) {
   const place = share * (stops.length - 1);
   return mix(stops[Math.floor(place)], stops[Math.ceil(place)], place % 1);
 }
@@ -224,4 +232,14 @@ export function colorOfValue(theme, { color = "", colors = [], variables = {} },
 export function colorOfRule({ color, colors = [], rules }, rule) {
   const index = rules?.findIndex(({ name }) => name === rule) ?? 0;
   return rules?.[index]?.color ?? (color === "rule" ? colors[index] : undefined);
+}
+
+/**
+ * The `#rrggbb` of a field. Those with none of their own come after the species in the series, or in a `palette`.
+ * @type {(theme: Theme, scenario: Scenario, name: string, palette?: Rgb[]) => string}
+ */
+export function colorOfField(theme, { fields = {}, species }, name, palette = []) {
+  const nth = Object.keys(species).length + Math.max(Object.keys(fields).sort().indexOf(name), 0);
+  if (palette.length > 0) return hex(palette[nth % palette.length]);
+  return fields[name]?.color?.startsWith("#") ? (fields[name].color ?? "") : seriesColor(theme, nth);
 }

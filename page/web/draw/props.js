@@ -21,9 +21,13 @@ export class Props {
   /** The food in this viewer's hand, which follows the finger without waiting for the server. */
   held = /** @type {(Point & { id: number }) | null} */ (null);
 
-  /** @param {Room} room */
-  constructor(room) {
+  /**
+   * @param {Room} room
+   * @param {string[]} hidden what is left out, by the names of `flockd render --hide`
+   */
+  constructor(room, hidden) {
     this.room = room;
+    this.hidden = hidden;
   }
 
   /**
@@ -31,7 +35,8 @@ export class Props {
    * @returns {boolean} whether anything is still on its way
    */
   draw(sheet) {
-    const { food } = this.room.world;
+    /** @type {Room["world"]["food"]} */
+    const food = this.hidden.includes("food") ? new Map() : this.room.world.food;
     this.#drawSolids(sheet);
     for (const id of this.#drawn.keys()) if (!food.has(id)) this.#drawn.delete(id);
     let moving = false;
@@ -52,7 +57,8 @@ export class Props {
       const name = by.id === this.room.participant?.id ? t("You") : by.name;
       if (place) drawTag(sheet, offset(sheet.camera.toScreen(place), 0, -36 * sheet.textScale), name, by.color);
     }
-    for (const sign of this.room.status.scenario.signs ?? []) drawSign(sheet, sign);
+    if (!this.hidden.includes("legend"))
+      for (const sign of this.room.status.scenario.signs ?? []) drawSign(sheet, sign);
     return moving;
   }
 
@@ -65,10 +71,10 @@ export class Props {
     pen.beginPath();
     pen.rect(corner.x, corner.y, camera.world.width * camera.scale, camera.world.height * camera.scale);
     pen.clip();
-    for (const obstacle of obstacles.values()) {
+    for (const obstacle of this.hidden.includes("obstacles") ? [] : obstacles.values()) {
       for (const place of placesOf(obstacle, legend)) drawObstacle(sheet, place, obstacle.size);
     }
-    drawWalls(sheet, walls.values());
+    if (!this.hidden.includes("walls")) drawWalls(sheet, walls.values());
     pen.restore();
   }
 }

@@ -103,7 +103,7 @@ export class Snapshot {
    * @param {Look} look
    */
   #append(chain, look) {
-    const { colors, styles, size, trail, traits, sizeTrait, sizes } = look;
+    const { colors, styles, size, trail, traits, sizeTrait, sizes, colorAt } = look;
     const { floats, words } = this;
     const { count, x, y, motionX, motionY, heading, lastHeading } = chain;
     const unit = 1 / chain.scale;
@@ -116,7 +116,7 @@ export class Snapshot {
       floats[at + VY] = motionY[i] * pace;
       floats[at + SIZE] = size;
       floats[at + TRAIL_TICKS] = trail;
-      words[at + COLOR] = colors[levels[i]];
+      words[at + COLOR] = colorAt ? colorAt(floats[at + X], floats[at + Y]) : colors[levels[i]];
       words[at + POSE] = heading[i] | (lastHeading[i] << 8) | (styles[levels[i]] << 16);
     }
     for (let i = 0; sizeTrait >= 0 && i < count; i++) {

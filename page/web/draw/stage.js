@@ -1,12 +1,14 @@
-// <flock-stage>: a room's world on screen. From the back: the ground, the grass, the boids, and a sheet of marks over them.
+// <flock-stage>: a room's world on screen. From the back: the ground, the grass, the fields, the boids, and a sheet of marks over them.
 
 import { Emitter } from "../net/emitter.js";
 import { preferences } from "../ui/preferences.js";
 import { AreaPredictor } from "./area-predictor.js";
 import { Camera, clamp } from "./camera.js";
+import { CellLayer } from "./cell-layer.js";
+import { fieldPatches, loadPicture } from "./fields.js";
 import { FlatPainter, penOf } from "./flat-painter.js";
 import { GlPainter } from "./gl-painter.js";
-import { GrassLayer } from "./grass.js";
+import { grassPatch } from "./grass.js";
 import { hasLife, LifeMarks } from "./life-marks.js";
 import { looksOf, stylesIn } from "./looks.js";
 import { LEAST_LENGTH, THEMES } from "./palette.js";
@@ -14,7 +16,9 @@ import { Playback } from "./playback.js";
 import { FEW_FOODS, Props } from "./props.js";
 
 /** @import { Room } from "../net/room.js" */
-/** @import { Look } from "./looks.js" */
+/** @import { Scenario } from "../net/types.js" */
+/** @import { Look, Picture } from "./looks.js" */
+/** @import { Rgb } from "./palette.js" */
 /** @import { Snapshot } from "./snapshot.js" */
 /** @import { Mark } from "./types.js" */
 
@@ -39,7 +43,16 @@ export class Stage extends HTMLElement {
   painter;
   lifeMarks = new LifeMarks();
 
-  #grass = new GrassLayer();
+  #grass = new CellLayer(false);
+  #fields = new CellLayer(true);
+  /** Those that color a species, by their `png`. @type {Map<string, Picture>} */
+  #pictures = new Map();
+  /** @type {string[]} */
+  #wantedPictures = [];
+  /** @type {Rgb[]} */
+  #palette;
+  /** @type {string[]} */
+  #hidden;
   #ground = Object.assign(document.createElement("div"), { className: "ground" });
   #sheet = document.createElement("canvas");
   #font = getComputedStyle(document.body).fontFamily;
@@ -55,16 +68,18 @@ export class Stage extends HTMLElement {
 
   /**
    * @param {Room} room one that is ready
-   * @param {{ framing?: "whole" | "roomy", flat?: boolean }} [options]
+   * @param {{ framing?: "whole" | "roomy", flat?: boolean, palette?: Rgb[], hide?: string[] }} [options]
+   * `palette` and `hide` are as in `flockd render`
    */
-  constructor(room, { framing = "whole", flat = false } = {}) {
+  constructor(room, { framing = "whole", flat = false, palette = [], hide = [] } = {}) {
     super();
     this.room = room;
     this.camera = new Camera(framing);
     this.camera.landmarks = () => (room.world.food.size <= FEW_FOODS ? [...room.world.food.values()] : []);
     this.#predictor = new AreaPredictor(this.camera);
-    this.props = new Props(room);
-    this.marks.add((sheet) => this.lifeMarks.draw(sheet));
+    [this.#palette, this.#hidden] = [palette, hide];
+    this.props = new Props(room, hide);
+    if (!hide.includes("births")) this.marks.add((sheet) => this.lifeMarks.draw(sheet));
     this.marks.add((sheet) => this.props.draw(sheet));
     this.painter = (flat ? null : GlPainter.create()) ?? new FlatPainter();
     this.painter.canvas.addEventListener("webglcontextlost", () => this.#fallBack());
@@ -120,23 +135,51 @@ export class Stage extends HTMLElement {
     const { legend } = this.room.world;
     const { scenario } = this.room.status;
     const { theme, colorByRule, calm } = preferences;
-    const from = [legend, stylesIn(scenario), theme, colorByRule, calm];
+    this.#loadPictures(scenario);
+    const from = [legend, stylesIn(scenario), theme, colorByRule, calm, this.#pictures];
     if (!legend || from.every((part, index) => part === this.#looksFrom[index])) return false;
     this.#looksFrom = from;
-    this.looks = looksOf(legend, scenario, { theme, colorByRule, trails: !calm });
+    this.looks = looksOf(
+      legend,
+      scenario,
+      { theme, colorByRule, trails: !calm, palette: this.#palette },
+      this.#pictures,
+    );
     this.camera.setWorld(legend);
     this.redrawMarks();
     this.signals.emit("looks");
     return true;
   }
 
+  /** @param {Scenario} scenario */
+  async #loadPictures({ species, fields = {} }) {
+    const wanted = Object.values(species).flatMap(({ color }) => fields[color ?? ""]?.pixels?.png ?? []);
+    if (wanted.length === this.#wantedPictures.length && wanted.every((png, nth) => png === this.#wantedPictures[nth]))
+      return;
+    this.#wantedPictures = wanted;
+    const loaded = await Promise.all(wanted.map(loadPicture));
+    if (wanted !== this.#wantedPictures) return;
+    this.#pictures = new Map(wanted.map((png, nth) => [png, loaded[nth]]));
+    this.#takeFrame();
+  }
+
   #takeFrame() {
     const { world } = this.room;
     this.#updateLooks();
     this.playback.take(world, this.looks, performance.now());
-    this.#grass.take(world, this.room.status.scenario.grass?.regrow ?? 1, this.theme);
-    if (!world.grass) this.#grass.canvas.remove();
-    else if (!this.#grass.canvas.parentNode) this.#ground.after(this.#grass.canvas);
+    const { scenario } = this.room.status;
+    const grass = this.#hidden.includes("grass") ? null : world.grass;
+    this.#grass.take(world.tick, grass ? [grassPatch(grass, scenario.grass?.regrow ?? 1, this.theme)] : []);
+    this.#fields.take(
+      world.tick,
+      this.#hidden.includes("fields") ? [] : fieldPatches(world.fields, scenario, this.theme, this.#palette),
+    );
+    let under = /** @type {HTMLElement} */ (this.#ground);
+    for (const { canvas, isEmpty } of [this.#grass, this.#fields]) {
+      if (isEmpty) canvas.remove();
+      else if (!canvas.parentNode) under.after(canvas);
+      if (!isEmpty) under = canvas;
+    }
     if (world.propsChanged) this.redrawMarks();
   }
 
@@ -150,7 +193,12 @@ export class Stage extends HTMLElement {
     if (holdsStill && this.camera.version === this.#painted.camera) return this.#drawMarks(now);
     this.playback.advance(now, this.room.rate);
     this.signals.emit("advanced");
-    if (this.playback.newest) this.room.setView({ area: this.#predictor.area(now) });
+    if (this.playback.newest) {
+      const area = this.#predictor.area(now);
+      // Steps of a fifth keep a zoom from sending a new view in every picture.
+      const pixels = Math.ceil(1.2 ** Math.ceil(Math.log(1 + (area[2] - area[0]) * this.camera.scale) / Math.log(1.2)));
+      this.room.setView({ area, pixels });
+    }
     this.#draw(now);
   };
 
@@ -179,6 +227,8 @@ export class Stage extends HTMLElement {
         leastLength: this.#leastLengthIn(current),
       });
       this.#grass.draw(camera, shown, ratio);
+      // A field is smooth, and gains nothing from a sharper canvas.
+      this.#fields.draw(camera, shown, 1);
       if (!preferences.calm && hasLife(this.room.status.scenario) && this.lifeMarks.follow(playback))
         this.redrawMarks();
       this.signals.emit("painted");

@@ -26,6 +26,7 @@ import { formulas } from "./formulas.js";
 import { definitions } from "./named-expressions.js";
 import { speciesCard } from "./species-card.js";
 import { textEditor } from "./text-editor.js";
+import { cellFor, worldFields } from "./world-fields.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { Slider } from "../room/edits.js" */
@@ -133,7 +134,7 @@ function parameters(room) {
 function cards(room) {
   const { scenario } = room.status;
   const names = Object.keys(scenario.species);
-  const cell = Number(Math.sqrt((scenario.world.width * scenario.world.height) / FIRST_CELLS).toPrecision(1));
+  const cell = cellFor(scenario, FIRST_CELLS);
   const add = (/** @type {string} */ name) => build(room, { type: "add_species", name });
   const example = names.length === 0 ? t("rabbits") : t("red foxes");
   return section(
@@ -164,6 +165,7 @@ function cards(room) {
         fieldsOf(room, "world"),
         field(room, "grass", { first: { cell, regrow: 600 } }),
       ]),
+      fold(t("Fields: scent, light and pictures"), () => worldFields(room)),
       names.length > 0 &&
         fold(t("A game"), () =>
           field(room, "play", { label: t("Students play in this world"), first: { species: [flockOf(scenario)] } }),

@@ -9,6 +9,7 @@ import { h } from "../ui/view.js";
 import { button, loading } from "../ui/widgets.js";
 import { hostButtons } from "./bar.js";
 import { clockControls, pauseOrResume, step } from "./clock.js";
+import { listenForPictures } from "./pictures.js";
 import { placeTools } from "./place-tools.js";
 import { Undo } from "./undo.js";
 
@@ -54,6 +55,7 @@ export function hostConsole(tools, tabs, scores) {
   const undo = new Undo(room);
   const forPlacing = placeTools(tools);
   tools.offerInstead = () => (tabs.current?.id === "build" ? forPlacing : null);
+  listenForPictures(room);
   const editing = { isText: false };
   const history = () => import("./history.js");
 

@@ -68,7 +68,7 @@ export const formulas = component((_, /** @type {{ room: Room }} */ { room }) =>
     );
   };
   return () => {
-    const { parameters, species, grass, formulas = {} } = room.status.scenario;
+    const { parameters, species, grass, fields, formulas = {} } = room.status.scenario;
     const typed = { required: true, autocapitalize: "off", spellcheck: "false" };
     return h(
       "div",
@@ -85,7 +85,7 @@ export const formulas = component((_, /** @type {{ room: Room }} */ { room }) =>
       h(
         "datalist",
         { id: list },
-        numbersIn({ parameters, species, grass }, "").map((value) => h("option", { value })),
+        numbersIn({ parameters, species, grass, fields }, "").map((value) => h("option", { value })),
       ),
     );
   };

@@ -51,6 +51,15 @@ export const lessons = () => [
     },
   ],
   [
+    t("Scent, light and wind"),
+    {
+      ants: t("No ant knows the way, yet a trail of scent leads them all to the sugar."),
+      slime: t("Specks that follow one another’s trails weave a living network."),
+      shade: t("A school finds the shade, though no fish is looking for it."),
+      wind: t("A flock shows the wind as it swirls."),
+    },
+  ],
+  [
     t("Crowds and contagion"),
     {
       epidemic: t("An illness spreads through a crowd. Does staying put help?"),
@@ -72,6 +81,7 @@ export const lessons = () => [
   [
     t("Art and large numbers"),
     {
+      portrait: t("A flock spells your word, or paints your picture."),
       canvas: t("Simple rules can paint. Every boid has a color of its own."),
       million: t("A million birds move like weather. It needs a fast computer."),
       benchmark: t("Plain flocking, to measure how fast a computer is."),

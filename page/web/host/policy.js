@@ -40,7 +40,7 @@ export function lockNotice(room) {
 /** @param {Room} room */
 export function policyControls(room) {
   const { policy } = room.status;
-  /** @type {[GuestAction, string, string][]} */
+  /** @type {[Exclude<GuestAction, "paint">, string, string][]} */
   const actions = [
     ["move_food", t("Move food"), t("Wait between food moves")],
     ["spawn", t("Add predators"), t("Wait between predators")],
@@ -68,6 +68,7 @@ export function policyControls(room) {
     policySwitch(room, "closed", t("Close the room"), t("Keeps out newcomers, and scripts that have not joined.")),
     fold(t("What students may do"), () => [
       actions.map(([action, label]) => policySwitch(room, action, label)),
+      policySwitch(room, "paint", t("Paint into fields, such as sugar")),
       policySwitch(room, "fly_predators", t("Fly the predators that they add")),
       policySwitch(room, "play", t("Play, where the scenario has a game")),
       limit(t("Predator quota"), t("at once"), 50, policy.predator_quota, (to) => ({ predator_quota: to })),

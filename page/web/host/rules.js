@@ -1,4 +1,4 @@
-// A species' rules as the host edits them: their order, their conditions, their behaviors and what they set.
+// A species' rules as the host edits them: their order, their conditions, their behaviors and what they set and add.
 
 import { colorOfRule, ruleRank, seriesColor } from "../draw/palette.js";
 import { expressionAt } from "../room/fields.js";
@@ -26,28 +26,32 @@ const editRules = (room, species, change) =>
   });
 
 /**
- * A box for each variable that a rule sets, and a menu of the others. Emptying a box takes it away.
- * @type {(room: Room, path: string, rule: Rule, variables: string[]) => Children}
+ * A box for each variable that a rule sets or each field that it adds to, and a menu of the others. Emptying a box takes
+ * it away.
+ * @type {(room: Room, path: string, rule: Rule, key: "set" | "add", names: string[]) => Children}
  */
-function settings(room, path, { name, set = {} }, variables) {
-  const others = variables.filter((variable) => set[variable] == null);
+function effects(room, path, rule, key, names) {
+  const [given, name] = [rule[key] ?? {}, named(rule.name)];
+  const [prompt, label] =
+    key === "set"
+      ? [t("Set a variable…"), t("Set a variable in {name}", { name })]
+      : [t("Add to a field…"), t("Add to a field in {name}", { name })];
+  const others = names.filter((other) => given[other] == null);
   // The menu springs back, since what it shows is no value.
-  const add = (/** @type {string} */ variable) =>
-    attempt(room.setInTurn(`${path}.set.${variable}`, variable)).then(() => false);
-  const box = (/** @type {string} */ variable) =>
+  const add = (/** @type {string} */ chosen) =>
+    attempt(room.setInTurn(`${path}.${key}.${chosen}`, key === "set" ? chosen : 1)).then(() => false);
+  const box = (/** @type {string} */ target) =>
     h(
       "div",
-      { key: variable },
-      labeled(t("Set {name} to", { name: named(variable) }), (id) =>
-        expressionAt(room, `${path}.set.${variable}`, { id }),
+      { key: `${key} ${target}` },
+      labeled(
+        key === "set" ? t("Set {name} to", { name: named(target) }) : t("Adds to {name}", { name: named(target) }),
+        (id) => expressionAt(room, `${path}.${key}.${target}`, { id }),
       ),
     );
   return [
-    Object.keys(set).map(box),
-    others.length > 0 &&
-      select([["", t("Set a variable…")], ...namedChoices(others)], "", add, {
-        "aria-label": t("Set a variable in {name}", { name: named(name) }),
-      }),
+    Object.keys(given).map(box),
+    others.length > 0 && select([["", prompt], ...namedChoices(others)], "", add, { "aria-label": label }),
   ];
 }
 
@@ -71,7 +75,7 @@ function ruleCard(room, species, rule, index, all) {
     return edit((rules) => rules.map((it) => (isThis(it) ? { ...it, do: used(it) } : it)));
   };
   const written = room.status.scenario.species[species];
-  const behaviors = Object.keys(written.behaviors);
+  const [behaviors, { fields = {} }] = [Object.keys(written.behaviors), room.status.scenario];
   const rank = ruleRank(
     all.map(({ name }) => name),
     rule.name,
@@ -99,7 +103,14 @@ function ruleCard(room, species, rule, index, all) {
       h("legend", { class: "unseen" }, t("Behaviors of {name}", { name })),
       behaviors.map((behavior) => chip(named(behavior), rule.do.includes(behavior), (on) => use(behavior, on))),
     ),
-    settings(room, path, rule, Object.keys(written.variables ?? {})),
+    effects(room, path, rule, "set", Object.keys(written.variables ?? {})),
+    effects(
+      room,
+      path,
+      rule,
+      "add",
+      Object.keys(fields).filter((field) => fields[field].cell),
+    ),
   );
 }
 

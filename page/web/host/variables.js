@@ -27,8 +27,26 @@ import { vocabulary } from "./vocabulary.js";
 /** @import { FaultLine } from "../ui/fault-line.js" */
 /** @import { Children, View } from "../ui/view.js" */
 
-/** The range that a variable is given along with its first limit. */
+/** The range that a variable or a field is given along with its first limit. */
 const FIRST_RANGE = [0, 100];
+
+/**
+ * A switch for the range of a variable or a field, and its ends.
+ * @type {(name: string, range: number[] | null | undefined, change: (range: number[] | null) => unknown) => Children}
+ */
+export function rangeControls(name, range, change) {
+  const end = (/** @type {string} */ label, /** @type {number[]} */ ends, /** @type {number} */ at) =>
+    labeled(
+      label,
+      numberBox(ends[at], (to) => change(ends.map((old, nth) => (nth === at ? to : old))), {
+        "aria-label": `${label}, ${named(name)}`,
+      }),
+    );
+  return [
+    toggle(t("Stays in a range"), Boolean(range), (on) => change(on ? FIRST_RANGE : null)),
+    range && h("div", { class: "ends" }, row(end(t("Lowest"), range, 0), end(t("Highest"), range, 1))),
+  ];
+}
 
 /**
  * Its states, or else its range.
@@ -41,26 +59,13 @@ function values(room, species, name, { states = [], range, wraps }, fault) {
     const names = text.split(",").flatMap((state) => state.trim().replace(/\s+/g, "_") || []);
     return change(names.length > 0 ? { states: names, range: null } : { states: null, wraps: false });
   };
-  const end = (/** @type {string} */ label, /** @type {number} */ at) =>
-    labeled(
-      label,
-      numberBox(range?.[at] ?? 0, (to) => change({ range: range?.map((old, nth) => (nth === at ? to : old)) }), {
-        "aria-label": `${label}, ${named(name)}`,
-      }),
-    );
   return [
     labeled(
       t("States"),
       textBox(states.join(", "), setStates, { autocapitalize: "off", placeholder: t("none, or such as calm, afraid") }),
     ),
-    states.length === 0 &&
-      toggle(t("Stays in a range"), Boolean(range), (on) =>
-        change(on ? { range: FIRST_RANGE } : { range: null, wraps: false }),
-      ),
-    range && [
-      h("div", { class: "ends" }, row(end(t("Lowest"), 0), end(t("Highest"), 1))),
-      toggle(t("Wraps around, as an angle does"), Boolean(wraps), (wraps) => change({ wraps })),
-    ],
+    states.length === 0 && rangeControls(name, range, (range) => change(range ? { range } : { range, wraps: false })),
+    range && toggle(t("Wraps around, as an angle does"), Boolean(wraps), (wraps) => change({ wraps })),
   ];
 }
 

@@ -12,6 +12,7 @@ function words() {
     [searches, t("X is a species, a group, food or grass, and R a distance")],
     [totals, t("of e, over each X that is closer than R. A condition may follow e")],
     [neighbor, t("in a total: about the neighbor, as are its traits and variables")],
+    [["scent", "scent(10 * heading)"], t("any field, by its name: under the boid, or at an offset from it")],
     [numbers, t("angles are in degrees")],
     [vectors, t("a vector has an x and a y, as in velocity.x")],
     [["+ - * / ^ %"], t("put spaces around a minus")],

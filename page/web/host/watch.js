@@ -8,6 +8,7 @@ import { attempt, toast } from "../ui/toast.js";
 import { component, h } from "../ui/view.js";
 import { bound, button, fold, form, group, labeled, note, row, section, submitButton } from "../ui/widgets.js";
 import { titleOf } from "../ui/words.js";
+import { pictureControls, pictureFieldOf } from "./pictures.js";
 
 /** @import { Room } from "../net/room.js" */
 
@@ -37,6 +38,7 @@ const seedForm = component((_, /** @type {{ room: Room }} */ { room }) => {
 /** @param {Room} room */
 export function watchSection(room) {
   const { description, seed, run } = room.status;
+  const picture = pictureFieldOf(room);
   const restore = async () => {
     if (!(await attempt(room.command({ type: "reset", restore: true })))) return;
     toast(
@@ -45,6 +47,7 @@ export function watchSection(room) {
   };
   return section(
     note(served(description)),
+    picture && pictureControls(room, picture),
     sliders(room),
     h(
       "div",

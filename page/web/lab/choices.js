@@ -60,9 +60,10 @@ export const switchesOf = ({ species }) =>
 
 /**
  * What the stars in a metric's name can stand for.
- * @type {(metric: Metric, species: Species) => string[]}
+ * @type {(metric: Metric, species: Species, scenario: Scenario) => string[]}
  */
-function subjectsOf({ name, needs }, species) {
+function subjectsOf({ name, needs }, species, { fields = {} }) {
+  if (needs === "fields") return Object.keys(fields);
   if (needs === "rules") return rulesOf(species).map((rule) => rule.name);
   if (needs === "traits" || needs === "metrics") return Object.keys(species[needs] ?? {});
   if (needs !== "variables") return [""];
@@ -85,7 +86,7 @@ export function metricsOf(scenario, name) {
   const all = [];
   for (const metric of METRICS.values()) {
     if (!appliesTo(metric, scenario, name) || metric.unit === "standard_deviation") continue;
-    for (const subject of subjectsOf(metric, species)) {
+    for (const subject of subjectsOf(metric, species, scenario)) {
       const key = metric.name.replace(/\*(\.\*)?/, subject);
       all.push([key, glossed(metricLabel(key), key)]);
     }

@@ -37,6 +37,8 @@
  * @typedef {Api["Run"]} Run
  * @typedef {Api["Sample"]} Sample
  * @typedef {Api["ScenarioEntry"]} ScenarioEntry
+ * @typedef {Api["DrawingStyle"]} DrawingStyle
+ * @typedef {Api["FieldValue"]} FieldValue
  * @typedef {Api["Score"]} Score
  * @typedef {Api["Scores"]} ScoreReport
  * @typedef {Api["ServerInfo"]} ServerInfo
@@ -55,11 +57,12 @@
  * @typedef {NonNullable<Species["rules"]>[number]} Rule
  * @typedef {NonNullable<Species["traits"]>[string]} Trait
  * @typedef {NonNullable<Species["variables"]>[string]} Variable
+ * @typedef {NonNullable<Api["Scenario"]["fields"]>[string]} WorldField
  * @typedef {Omit<NonNullable<Api["Scenario"]["play"]>, "species" | "traits"> & { species: string[], traits: string[] }} PlayTable
  * @typedef {Omit<Api["Scenario"], "species" | "play"> & { species: Record<string, Species>, play?: PlayTable }} Scenario
  *
  * @typedef {Api["Policy"]} Policy
- * @typedef {keyof Api["Cooldowns"]} GuestAction
+ * @typedef {keyof Api["Cooldowns"] | "paint"} GuestAction
  * @typedef {Omit<RoomSummary, "tick" | "boids"> & { scenario: Scenario }} RoomView What the stream says of a room.
  */
 

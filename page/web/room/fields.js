@@ -76,7 +76,9 @@ function control(field) {
   if (schema["x-expression"] && !field.isSlider) return expression(field);
   if (allows(schema, "number") || allows(schema, "integer")) return number(field);
   if (allows(schema, "boolean")) return discrete(field, (send) => toggle(label, Boolean(value), send, field.help));
-  if (schema["x-color"]) return color(field, [...new Set([...traits, ...variables, ...schema["x-color"]])]);
+  const pictures = Object.keys(scenario.fields ?? {}).filter((name) => scenario.fields?.[name].pixels);
+  if (schema["x-color"])
+    return color(field, [...new Set([...traits, ...variables, ...pictures, ...schema["x-color"]])]);
   if (schema["x-names"]) return (allows(schema, "array") ? several : choice)(field, namesFor(field));
   if (words)
     return choice(

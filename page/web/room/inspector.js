@@ -1,6 +1,6 @@
 // Ask why: a boid's reason in words, its rules with their live values, its forces, its formulas, and its traits and chances.
 
-import { seriesColor } from "../draw/palette.js";
+import { colorOfField, seriesColor } from "../draw/palette.js";
 import { icon } from "../ui/icons.js";
 import { preferences } from "../ui/preferences.js";
 import { t } from "../ui/text.js";
@@ -40,10 +40,15 @@ function sensed({ sensor, value, text, state }) {
  * @param {Explanation} boid
  * @param {boolean} verdicts
  */
-export function ruleCards({ conditions, rule: chosen }, verdicts) {
+export function ruleCards({ conditions, rule: chosen, fields }, verdicts) {
   /** @param {Reading} reading */
   const readingItem = (reading) =>
-    h("li", { title: verdicts && fact(reading) }, verdicts && icon(reading.holds ? "yes" : "close"), sensed(reading));
+    h(
+      "li",
+      { title: verdicts && fact(reading, fields) },
+      verdicts && icon(reading.holds ? "yes" : "close"),
+      sensed(reading),
+    );
   return conditions.map(({ rule, when, holds, sensors }, index) => {
     const isChosen = verdicts && rule === chosen;
     const later = chosen ? t("holds, but comes later") : t("holds");
@@ -126,8 +131,35 @@ function variablesOf(boid, scenario) {
   return items.length > 0 && group(t("Its variables, now and next"), h("ul", { class: "forces" }, items));
 }
 
+/** @type {(boid: Explanation, scenario: Scenario) => View} */
+function fieldsOf({ fields = [], adds = [] }, scenario) {
+  /** @type {(field: string, name: string, value: string, where: string) => View} */
+  const item = (field, name, value, where) =>
+    h(
+      "li",
+      {},
+      dot(colorOfField(preferences.theme, scenario, field)),
+      h("strong", {}, name),
+      h("span", {}, value),
+      note(where),
+    );
+  const readings = fields.map(({ field, definition, expression, offset, value }) => {
+    const [x, y] = offset ?? [0, 0];
+    const away = t("{distance} away, {direction}", { distance: rounded(Math.hypot(x, y)), direction: direction(x, y) });
+    const where = !offset ? t("undefined") : x === 0 && y === 0 ? t("where it is") : away;
+    return item(field, definition ?? expression, valueInWords(value), definition ? `${named(field)}, ${where}` : where);
+  });
+  const added = adds.map(({ key, value }) =>
+    item(key, t("Adds to {name}", { name: named(key) }), rounded(value ?? 0), t("where it is")),
+  );
+  return (
+    readings.length + added.length > 0 &&
+    group(t("What it senses and leaves"), h("ul", { class: "forces" }, readings, added))
+  );
+}
+
 /** @param {Explanation} boid */
-function formulasOf({ definitions = [], totals = [], forces }) {
+function formulasOf({ definitions = [], totals = [], fields = [], forces }) {
   const counted = totals.map(({ expression, value, neighbor_count }, index) =>
     h(
       "li",
@@ -138,7 +170,8 @@ function formulasOf({ definitions = [], totals = [], forces }) {
       h("code", { class: "note" }, expression),
     ),
   );
-  const defined = definitions.map(({ name, value, expression }) => valueItem(name, valueInWords(value), expression));
+  const others = definitions.filter(({ name }) => fields.every(({ definition }) => definition !== name));
+  const defined = others.map(({ name, value, expression }) => valueItem(name, valueInWords(value), expression));
   return [
     counted.length > 0 && group(t("Totals over neighbors"), h("ul", { class: "forces" }, counted)),
     defined.length > 0 && group(t("Definitions"), h("ul", { class: "forces" }, defined)),
@@ -172,6 +205,7 @@ function details(boid, { stage }) {
   return [
     h("p", { class: "reason" }, reasonOf(boid, stage.room.status.scenario)),
     place >= 0 && ruleList([cards[place]]),
+    fieldsOf(boid, stage.room.status.scenario),
     variablesOf(boid, stage.room.status.scenario),
     boid.forces.length > 0 && group(t("Forces"), h("ul", { class: "forces" }, boid.forces.map(forceItem))),
     ...formulasOf(boid),

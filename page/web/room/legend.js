@@ -1,11 +1,12 @@
-// The key to the boids' colors and shapes.
+// The key to the boids' colors and shapes, and to the fields.
 
 import { outlineOf } from "../draw/flat-painter.js";
 import { hasLife } from "../draw/life-marks.js";
 import { cssColor, HOLLOW } from "../draw/looks.js";
-import { THEMES } from "../draw/palette.js";
+import { colorOfField, THEMES } from "../draw/palette.js";
 import { t } from "../ui/text.js";
 import { component, h } from "../ui/view.js";
+import { dot } from "../ui/widgets.js";
 import { named, rounded } from "../ui/words.js";
 
 /** @import { Look } from "../draw/looks.js" */
@@ -36,7 +37,8 @@ function meaningsOf({ name: species, color, rules, traits, colorTrait, variable 
       [rounded(high), 255],
     ];
   }
-  if (color !== "energy") return [[color === "heading" ? t("{name}, colored by heading", { name }) : name, 140]];
+  if (color !== "energy")
+    return [[color === "heading" ? t("{name}, colored by heading", { name }) : name, color === "field" ? 255 : 140]];
   return [
     [t("{name}, fed", { name }), 255],
     [t("hungry"), 0],
@@ -63,9 +65,19 @@ export const legend = component((/** @type {Life} */ life, /** @type {{ stage: S
       meaningsOf(look).map(([meaning, level]) => h("span", {}, glyph(look, level), meaning)),
     );
   return () => {
+    const { scenario } = stage.room.status;
+    const drawn = Object.entries(scenario.fields ?? {}).filter(([, { color }]) => color !== "none");
+    const fields = drawn.map(([name]) => h("span", {}, dot(colorOfField(stage.theme, scenario, name)), named(name)));
     const isNeeded =
-      stage.looks.some(({ color }) => color === "rule" || color === "variable") || hasLife(stage.room.status.scenario);
+      fields.length > 0 ||
+      stage.looks.some(({ color }) => color === "rule" || color === "variable") ||
+      hasLife(scenario);
     const looks = [...stage.looks].sort((a, b) => Number(a.predator) - Number(b.predator));
-    return h("ul", { class: isNeeded ? "legend needed" : "legend", "aria-label": t("Legend") }, looks.map(item));
+    return h(
+      "ul",
+      { class: isNeeded ? "legend needed" : "legend", "aria-label": t("Legend") },
+      looks.map(item),
+      fields.length > 0 && h("li", {}, fields),
+    );
   };
 });

@@ -1,6 +1,14 @@
 // Which charts a room has, in which order, and the numbers on each.
 
-import { asLine, colorOfRule, colorOfState, lineColor, parseColor, seriesColor } from "../draw/palette.js";
+import {
+  asLine,
+  colorOfField,
+  colorOfRule,
+  colorOfState,
+  lineColor,
+  parseColor,
+  seriesColor,
+} from "../draw/palette.js";
 import { DASHES, reading } from "../draw/plot.js";
 import { METRICS } from "../net/metrics.js";
 import { t } from "../ui/text.js";
@@ -46,6 +54,11 @@ function chartsOf(scenarios) {
     // A size is only for drawing.
     ...changing.filter((name) => name !== "size").flatMap((name) => [`variables.${name}`, `histogram.${name}`]),
     ...traits.flatMap((name) => [`traits.${name}`, `histogram.${name}`]),
+    ...scenarios.flatMap(({ fields = {} }) =>
+      Object.keys(fields)
+        .filter((name) => fields[name].color !== "none")
+        .map((name) => `fields.${name}`),
+    ),
     "grass",
     ...(isMortal ? ["energy", "age", "births", "deaths", "caught"] : []),
     ...["rules", "polarization", "hungry", "catches", "population"],
@@ -130,6 +143,7 @@ export class Plots {
     const bearer = bearerOfStates(this.scenarios, subject, species);
     if (kind === "variables" && bearer) return this.#states(bearer, subject, state);
     if (kind === "traits" || kind === "variables") return this.#mean(kind, subject);
+    if (kind === "fields") return this.#field(subject);
     if (kind === "histogram") return bearer ? null : this.#histogram(subject);
     if (name === "predators_against_prey") return this.#predatorsAgainstPrey();
     if (name === "grass") return this.#overTime(t("Green grass"), "share", ["grass"], (all) => [all[species]?.grass]);
@@ -159,7 +173,7 @@ export class Plots {
       isTotal ? t("{label} so far", { label }) : metric.unit === "ticks" ? t("{label}, in ticks", { label }) : label,
       name,
     );
-    const key = /** @type {Exclude<keyof Metrics, "rules" | "traits" | "variables">} */ (name);
+    const key = /** @type {Exclude<keyof Metrics, "rules" | "traits" | "variables" | "fields">} */ (name);
     const plot = this.#overTime(title, AXIS_UNITS[metric.unit] ?? "number", names, (all, one) => [all[one]?.[key]]);
     return this.tracks ? withRealLines(plot, metric, this.tracks, species, this.theme) : plot;
   }
@@ -251,6 +265,19 @@ export class Plots {
       [property, `${property}.sd`].map((key) => all[name]?.[kind]?.[key]),
     );
     return { ...plot, span };
+  }
+
+  /** @type {(name: string) => TimePlot} */
+  #field(name) {
+    const color = parseColor(colorOfField(this.theme, this.scenarios[0], name));
+    const title = t("Mean {trait}", { trait: named(name) });
+    return this.#overTime(
+      title,
+      "number",
+      [name],
+      (all) => [all[this.species]?.fields?.[name]],
+      () => color,
+    );
   }
 
   /**

@@ -44,7 +44,7 @@ export function withRealLines(plot, metric, tracks, chosen, theme) {
   const { samples, scale, frameRate, isSample } = tracks;
   const [lengths, times] = DIMENSIONS[metric.unit] ?? [0, 0];
   if (metric.needs || (times !== 0 && !frameRate)) return plot;
-  const key = /** @type {Exclude<keyof Metrics, "rules" | "traits" | "variables">} */ (metric.name);
+  const key = /** @type {Exclude<keyof Metrics, "rules" | "traits" | "variables" | "fields">} */ (metric.name);
   const factor = scale ** lengths * (TICKS_PER_SECOND / (frameRate ?? 1)) ** times;
   const [start, duration] = [samples[0].time, samples[samples.length - 1].time - samples[0].time];
   const all = [...new Set(samples.flatMap(({ species }) => Object.keys(species)))].sort();

@@ -3,7 +3,7 @@
 import { t } from "../ui/text.js";
 import { capitalized, exact, listed, named, rounded } from "../ui/words.js";
 
-/** @import { Explanation, Reading, Scenario } from "../net/types.js" */
+/** @import { Explanation, FieldValue, Reading, Scenario } from "../net/types.js" */
 
 /** @type {Record<string, string>} */
 const OPPOSITES = { "<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==" };
@@ -17,8 +17,9 @@ export const isSteered = ({ rule, forces }) => rule === null && forces.some(({ t
 /**
  * What a reading has found to be so.
  * @param {Reading} reading
+ * @param {FieldValue[]} [fields] those that the boid reads
  */
-export function fact({ sensor, holds, comparison, bound: number, bound_state }) {
+export function fact({ sensor, holds, comparison, bound: number, bound_state }, fields = []) {
   const [, kind = sensor, subject = ""] = /^(\w+)\(\s*([^\s,()]+)[^()]*\)$/.exec(sensor) ?? [];
   const name = named(subject);
   const yesOrNo = new Map([
@@ -44,6 +45,8 @@ export function fact({ sensor, holds, comparison, bound: number, bound_state }) 
     }[sign] ?? t("not {bound}", { bound });
   if (kind === "distance") return t("my distance to the {name} is {amount}", { name, amount });
   if (kind === "neighbors") return t("the number of {name} near me is {amount}", { name: name || t("boids"), amount });
+  if (fields.some(({ field }) => field === sensor))
+    return t("the {name} here is {amount}", { name: named(sensor), amount });
   const isOwn = /^[\p{L}_]+$/u.test(sensor) && sensor !== "tick";
   if (isOwn) return t("my {name} is {amount}", { name: named(sensor === "hunger" ? "energy" : sensor), amount });
   return t("{sensor} is {amount}", { sensor, amount });
@@ -79,7 +82,7 @@ function action(kind, name) {
 
 /**
  * What it senses and so does. Of the behaviors that pull, this names two: those with a target first, and then the
- * strongest. What its rule sets comes before those.
+ * strongest. What its rule sets and adds comes before those.
  * @param {Explanation} boid
  * @param {Scenario} scenario
  */
@@ -100,8 +103,13 @@ export function reasonOf(boid, scenario) {
     .map(({ name, value }) =>
       t("set my {name} to {value}", { name: named(name), value: variableInWords(scenario, boid, name, value) }),
     );
-  const actions = listed([...new Set([...changes, ...all])].slice(0, 2)) || t("coast");
-  const facts = listed(rule.sensors.filter(({ holds, negated }) => holds !== negated).map(fact));
+  const adds = (boid.adds ?? []).map(({ key, value }) =>
+    (value ?? 0) < 0 ? t("take some {name}", { name: named(key) }) : t("leave some {name}", { name: named(key) }),
+  );
+  const actions = listed([...new Set([...changes, ...adds, ...all])].slice(0, 2)) || t("coast");
+  const facts = listed(
+    rule.sensors.filter(({ holds, negated }) => holds !== negated).map((reading) => fact(reading, boid.fields)),
+  );
   if (facts) return capitalized(t("{facts}, so I {actions}.", { facts, actions }));
   return rule === boid.conditions[0]
     ? t("I {actions}.", { actions })

@@ -10,6 +10,7 @@ const turnedOff = () => ({
   move_food: t("The host has turned off moving food."),
   spawn: t("The host has turned off predators."),
   set: t("The host has turned off the sliders."),
+  paint: t("The host has turned off painting."),
 });
 
 /**

@@ -39,7 +39,7 @@ export function namesIn(scenario) {
   const species = Object.values(scenario.species);
   const properties = species.flatMap(({ traits, variables }) => Object.keys({ ...traits, ...variables }));
   return [
-    ...Object.keys({ ...scenario.parameters, ...scenario.definitions }),
+    ...Object.keys({ ...scenario.parameters, ...scenario.definitions, ...scenario.fields }),
     ...properties.flatMap((name) => [name, `other.${name}`]),
     ...species.flatMap(({ variables = {} }) => Object.values(variables).flatMap(({ states = [] }) => states)),
     ...targetsIn(scenario, true),
@@ -173,6 +173,8 @@ export function appliesTo({ needs }, scenario, name) {
       return preyIn(scenario).includes(name);
     case "grass":
       return Boolean(scenario.grass);
+    case "fields":
+      return Boolean(scenario.fields);
     case "age":
       return Boolean(species.death || species.breeding);
     case "rules":

@@ -14,6 +14,7 @@ import { predatorsOf } from "./scenario.js";
 /** @import { Point } from "../draw/camera.js" */
 /** @import { Stage } from "../draw/stage.js" */
 /** @import { Mark } from "../draw/types.js" */
+/** @import { Room } from "../net/room.js" */
 /** @import { Command, GuestAction } from "../net/types.js" */
 /** @import { Prop } from "../stream/decoder.js" */
 /** @import { IconName } from "../ui/icons.js" */
@@ -45,6 +46,10 @@ export class Tools extends Emitter {
   offerFirst = () => [];
   /** The host's tools while building, in place of those for playing. @type {() => Tool[] | null} */
   offerInstead = () => null;
+  /** @type {Promise<void> | undefined} */
+  #painting;
+  /** @type {(room: Room) => Tool[]} */
+  #brushesOf = () => [];
 
   /**
    * @param {Stage} stage
@@ -69,7 +74,18 @@ export class Tools extends Emitter {
       tap: (at, reach) => this.#ask(at, reach),
       grab: (at, reach) => this.grabBoid(at, reach, true) ?? this.grabFood(at, reach),
     };
-    return [...this.offerFirst(), ...(this.offerInstead() ?? this.#forPlaying), why];
+    return [...this.offerFirst(), ...(this.offerInstead() ?? [...this.#forPlaying, ...this.#brushes]), why];
+  }
+
+  /** Their code is loaded once a world has fields. */
+  get #brushes() {
+    const { status, isHost } = this.room;
+    if (!status.scenario.fields || !(isHost || status.policy.paint)) return [];
+    this.#painting ??= import("./brushes.js").then(({ brushes }) => {
+      this.#brushesOf = brushes;
+      redraw();
+    });
+    return this.#brushesOf(this.room);
   }
 
   get #forPlaying() {

@@ -2,8 +2,10 @@
 
 import { FrameError, PADDING, Reader } from "./bits.js";
 import { Chain, LARGEST, TRAIT_BITS } from "./chain.js";
+import { readField } from "./field.js";
 import { readGrass } from "./grass.js";
 
+/** @import { SeenField } from "./field.js" */
 /** @import { Grass } from "./grass.js" */
 
 /**
@@ -27,6 +29,8 @@ const WALLS = 8;
 const OWNERS = 9;
 const VARIABLE_NAMES = 10;
 const VARIABLES = 11;
+const FIELD = 12;
+const MOST_FIELDS = 8;
 const MOST_TRAITS = 8;
 const MOST_VARIABLES = 2;
 const MOST_CHANNELS = 1024;
@@ -64,6 +68,8 @@ export class Decoder {
   walls = new Map();
   /** @type {Grass | null} */
   grass = null;
+  /** Those that are drawn, by name. @type {Map<string, SeenField>} */
+  fields = new Map();
   /** Whether the last frame changed food, obstacles or walls. */
   propsChanged = false;
   /** @type {Map<string, Chain>} */
@@ -103,6 +109,7 @@ export class Decoder {
     this.obstacles.clear();
     this.walls.clear();
     this.grass = null;
+    this.fields.clear();
     this.chains.clear();
     this.propsChanged = true;
   }
@@ -114,6 +121,8 @@ export class Decoder {
     this.propsChanged = false;
     const known = this.chains;
     let knownGrass = this.grass;
+    const knownFields = this.fields;
+    this.fields = new Map();
     this.chains = new Map();
     this.grass = null;
     // The kind of the section before, and the chain of the latest section of boids.
@@ -126,6 +135,7 @@ export class Decoder {
         this.#start(readLegend(section));
         known.clear();
         knownGrass = null;
+        knownFields.clear();
       } else if (kind === FOOD || kind === OBSTACLES) {
         readChanges(section, kind === FOOD ? this.food : this.obstacles, readProp);
         this.propsChanged = true;
@@ -135,6 +145,10 @@ export class Decoder {
       } else if (kind === GRASS) {
         if (this.grass) throw new FrameError("it has too many sections");
         this.grass = readGrass(section, knownGrass);
+      } else if (kind === FIELD) {
+        const [name, field] = readField(section, knownFields);
+        if (this.fields.has(name) || this.fields.size === MOST_FIELDS) throw new FrameError("it has too many sections");
+        this.fields.set(name, field);
       } else if (kind === BOIDS) {
         chain = this.#readBoids(section, known);
       } else if (kind === TRAIT_NAMES && this.legend && previous === LEGEND) {

@@ -5,13 +5,14 @@ import { FrameError, Scratch } from "./bits.js";
 /** @import { Reader } from "./bits.js" */
 
 /**
- * @typedef {object} Grass All the grass, or where there is much a part or a sample.
+ * @typedef {object} Cells All those of the grass or of a field, or where there are many a part or a sample.
  * @property {number} x its left edge
  * @property {number} y its top edge
  * @property {number} cell the side of a cell
  * @property {number} columns
  * @property {number} rows
- * @property {Uint32Array} bare row by row, the ticks until each cell is green
+ *
+ * @typedef {Cells & { bare: Uint32Array }} Grass `bare` has the ticks until each cell is green, row by row
  */
 
 const MOST_CELLS = 1 << 20;
@@ -25,7 +26,10 @@ const valueScratch = new Scratch();
  * @param {Grass | null} known that of the frame before, which a delta changes in place
  */
 export function readGrass(input, known) {
-  const grass = input.bits(8) & 1 ? readCells(input) : countDown(known, input.varint(U32_MAX));
+  const fresh = input.bits(8) & 1 ? readCells(input) : null;
+  const grass = fresh
+    ? { ...fresh, bare: new Uint32Array(fresh.columns * fresh.rows) }
+    : countDown(known, input.varint(U32_MAX));
   const { bare } = grass;
   const longest = input.varint(U32_MAX);
   const indexes = input.rising(indexScratch, bare.length, bare.length);
@@ -37,14 +41,14 @@ export function readGrass(input, known) {
   return grass;
 }
 
-/** @type {(input: Reader) => Grass} */
-function readCells(input) {
+/** @type {(input: Reader) => Cells} */
+export function readCells(input) {
   const place = { x: input.float(), y: input.float(), cell: input.float() };
   const columns = input.varint(MOST_CELLS);
   const rows = input.varint(MOST_CELLS);
   const cells = columns * rows;
-  if (place.cell <= 0 || cells < 1 || cells > MOST_CELLS) throw new FrameError("the grass is out of range");
-  return { ...place, columns, rows, bare: new Uint32Array(cells) };
+  if (place.cell <= 0 || cells < 1 || cells > MOST_CELLS) throw new FrameError("cells are out of range");
+  return { ...place, columns, rows };
 }
 
 /** @type {(grass: Grass | null, ticks: number) => Grass} */

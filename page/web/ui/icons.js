@@ -50,6 +50,7 @@ const PATHS = {
   back: "M20 12H5M11 6l-6 6 6 6",
   move: "M12 3v18M3 12h18M9 6l3-3 3 3M9 18l3 3 3-3M6 9l-3 3 3 3M18 9l3 3-3 3",
   pencil: "M4 20l1-5L16 4l4 4L9 19ZM14 6l4 4",
+  brush: "M20 4 10.5 13.5M10 13q3 2 1 5t-7 2q2-1 2-4t4-3",
   copy: "M9 9h11v11H9ZM5 15H4V4h11v1",
   leave: "M10 4H5v16h5M10 12h10M16 8l4 4-4 4",
   lock: "M6 11h12v9H6ZM8.5 11V8a3.5 3.5 0 0 1 7 0v3",

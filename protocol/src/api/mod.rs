@@ -243,3 +243,14 @@ pub struct Cost {
     /// The energy that such a boid loses in a tick at full speed, when it eats nothing.
     pub cost: f64,
 }
+
+/// What the choices of `flockd render` come to, for a page that draws in the same way.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct DrawingStyle {
+    /// The palette's colors, each `#rrggbb`. Empty for the page's own.
+    pub colors: Vec<String>,
+    /// The `#rrggbb` of the background, if it has one.
+    pub background: Option<String>,
+    /// Whether that is dark.
+    pub dark: bool,
+}

@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use flockd_protocol::api::DrawingStyle;
 use flockd_protocol::frame::RawBoid;
 use flockd_protocol::play;
 use flockd_scenario::columns::Column;
@@ -132,6 +133,13 @@ impl Style {
             self.background = backgrounds.into_iter().min_by_key(hard_to_see_on).map(|(name, _)| name.into());
         }
         self
+    }
+
+    /// Its colors, for a page.
+    pub fn for_a_page(&self) -> DrawingStyle {
+        let Colors { stops, background, theme, .. } = self.colors();
+        let colors = stops.iter().map(Color::to_string).collect();
+        DrawingStyle { colors, background: background.map(|color| color.to_string()), dark: theme.is_dark() }
     }
 
     /// Ticks that a species' trail takes to fade away: infinite if it stays.

@@ -10,7 +10,6 @@ use flockd_room::{Cause, Change, Read, RunStart, StepResult};
 use flockd_scenario::input::{Fault, Faults};
 use flockd_scenario::message::Message;
 use flockd_scenario::{Scenario, input, limits};
-use flockd_sim::World;
 use flockd_sim::recording::Origin;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -75,7 +74,7 @@ pub fn routes(api: &mut Api) {
     api.add(
         "PUT /rooms/{room}/fields/{name}/picture",
         "set_picture",
-        "Start a field from a PNG or a JPEG",
+        "Start a field, new or not, from a PNG or a JPEG",
         set_picture,
     )
     .takes("application/octet-stream", json!({ "type": "string", "format": "binary" }));
@@ -196,9 +195,7 @@ async fn set_picture(
 ) -> Result<Json<Applied>> {
     let before: Arc<Scenario> = room.ask(&Actor::Host, Read::Scenario { live: false }).await?;
     let read = move |_: &_| {
-        World::field_of(&before, &field)?;
-        let (path, name) = (format!("fields.{field}.picture"), query.name.unwrap_or("picture".into()));
-        let edited = before.set_opening(vec![(&path, name.into())], &|_| Ok(body.to_vec()))?;
+        let edited = before.with_picture(&field, query.name.as_deref().unwrap_or("picture"), &body)?;
         Ok(Command::Patch { patch: Map::new() }.with_fields_of(&edited, &before))
     };
     change(&room, Actor::Host, app.work(acquire(&app.permits.making).await, read).await?).await

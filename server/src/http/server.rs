@@ -1,13 +1,16 @@
-//! Routes for the server itself: where phones can join, letting them, and quitting.
+//! Routes for the server itself: where phones can join, letting them, quitting, and its palettes.
 
 use axum::extract::State;
 use flockd_protocol::Problem;
-use flockd_protocol::api::{NoPhones, Role, ServerInfo, Sharing};
+use flockd_protocol::api::{DrawingStyle, NoPhones, Role, ServerInfo, Sharing};
+use flockd_render::Style;
 use flockd_room::people::Actor;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::json;
 
 use super::app::App;
-use super::extract::{Body, Host, Who};
+use super::extract::{Body, Host, Params, Who};
 use super::openapi::Api;
 use super::reply::{Json, Result};
 use crate::{addresses, messages as msg};
@@ -18,6 +21,7 @@ pub fn routes(api: &mut Api) {
     api.add("PUT /server/sharing", "set_sharing", "Let phones join, or disconnect them", set_sharing)
         .example(json!({ "on": true }));
     api.add("POST /server/quit", "quit_server", "Save every room and stop the server", quit);
+    api.add("GET /style", "get_style", "The colors that the choices of `flockd render` come to", style);
 }
 
 fn info(app: &App, role: Role) -> ServerInfo {
@@ -69,4 +73,22 @@ async fn quit(State(app): State<App>, _: Host) -> Result<Json<ServerInfo, 202>> 
     check_switchable(&app)?;
     app.quitting.cancel();
     Ok(info(&app, Role::Host).into())
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct StyleQuery {
+    /// As `--palette` takes it.
+    #[schemars(length(max = 500))]
+    palette: Option<String>,
+    /// As `--background` takes it.
+    #[schemars(length(max = 20))]
+    background: Option<String>,
+    /// As `--hide` takes it. It is only checked.
+    #[schemars(length(max = 200))]
+    hide: Option<String>,
+}
+
+async fn style(Params(StyleQuery { palette, background, hide }): Params<StyleQuery>) -> Result<Json<DrawingStyle>> {
+    let hide = Vec::from_iter(hide.iter().flat_map(|names| names.split(',')));
+    Ok(Style::from_value(json!({ "palette": palette, "background": background, "hide": hide }))?.for_a_page().into())
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use flockd_protocol::Problem;
 use flockd_scenario::input::{Fault, excerpt, suggest};
-use flockd_scenario::{Scenario, limits};
+use flockd_scenario::limits;
 
 use super::cut_one;
 use crate::math::lattice::Lattice;
@@ -12,15 +12,10 @@ use crate::world::within;
 use crate::{World, messages as msg};
 
 impl World {
-    /// The index of a scenario's field in name order.
-    pub fn field_of(scenario: &Scenario, name: &str) -> Result<usize, Problem> {
-        let unknown = || msg::no_such_field(excerpt(name), suggest(name, scenario.fields.keys()));
-        scenario.field_at(name).ok_or_else(|| Problem::not_found(unknown()))
-    }
-
-    /// The same, in its own scenario.
+    /// The index of a field in name order.
     pub fn field_at(&self, name: &str) -> Result<usize, Problem> {
-        Self::field_of(&self.scenario, name)
+        let unknown = || msg::no_such_field(excerpt(name), suggest(name, self.scenario.fields.keys()));
+        self.scenario.field_at(name).ok_or_else(|| Problem::not_found(unknown()))
     }
 
     /// The same for one that must have cells, and those.

@@ -6,8 +6,8 @@ import ts from "typescript";
 const ROOT = new URL("../../../", import.meta.url);
 const read = (path) => readFileSync(new URL(path, ROOT), "utf8");
 
-/** Capitalized words that are no text: the names of keys and of headers. */
-const TECHNICAL = /^(Escape|Enter|Tab|Shift|Arrow\w+|Content-\w+|Ctrl \+ .|Path2D)$/;
+/** Capitalized words that are no text: the names of keys, of headers and of what is dragged. */
+const TECHNICAL = /^(Escape|Enter|Tab|Shift|Arrow\w+|Content-\w+|Ctrl \+ .|Path2D|Files)$/;
 /** From which argument on these take texts. */
 const TAKE_TEXTS = { h: 2, button: 0, iconButton: 1, note: 0, pill: 0, group: 0, fold: 0, labeled: 0, toast: 0 };
 
@@ -46,8 +46,9 @@ export function pageTexts() {
 }
 
 const spaced = (name) => name.replaceAll("_", " ");
-/** Names that a step of building gives, and units of time of real animals. */
-const OTHER_WORDS = "all roam hunt feed graze flock threats food grass days h min s frames seconds ticks".split(" ");
+/** Names that a step of building gives, the sides at which ants sniff, and units of time of real animals. */
+const OTHER_WORDS =
+  "all roam hunt feed graze flock threats food grass picture left right days h min s frames seconds ticks".split(" ");
 /** Keys of a species that no field shows. */
 const NO_FIELDS = ["boids", "rules", "behaviors", "traits", "variables", "metrics", "colors", "kind"];
 
@@ -81,7 +82,16 @@ export async function servedTexts(api) {
   for (const { name } of await api("GET", "scenarios")) {
     // The library turns the file into JSON.
     await api("PUT", "library/copy", read(`scenario/built_in/${name}.toml`));
-    const { description, sliders, signs = [], play, parameters, groups, species } = await api("GET", "library/copy");
+    const {
+      description,
+      sliders,
+      signs = [],
+      play,
+      parameters,
+      groups,
+      fields,
+      species,
+    } = await api("GET", "library/copy");
     add(
       spaced(name).replace(/^./, (first) => first.toUpperCase()),
       description,
@@ -90,6 +100,7 @@ export async function servedTexts(api) {
     add(
       sliders.map(({ label }) => label),
       signs.map(({ text }) => text),
+      Object.keys(fields ?? {}).map(spaced),
     );
     for (const { behaviors, rules = [], traits = {}, variables = {}, metrics } of Object.values(species)) {
       add(
