@@ -2,8 +2,8 @@
 
 mod drawing;
 mod drawing_life;
+mod fields;
 mod folder;
-
 mod manual;
 mod measuring;
 mod messages;

@@ -4,7 +4,7 @@ use flockd_protocol::api::{
     RoomSummary, RosterEntry, Run, Scheduled, Timeline,
 };
 use flockd_protocol::explanation::Explanation;
-use flockd_protocol::state::State;
+use flockd_protocol::state::{FieldCells, State};
 use flockd_scenario::Scenario;
 use reqwest::{Method, RequestBuilder};
 
@@ -138,6 +138,16 @@ impl Room {
     pub async fn live_scenario(&self) -> Result<Scenario, Error> {
         let request = self.get("scenario").query(&[("live", true)]);
         Scenario::from_stored(json::<serde_json::Value>(request).await?).map_err(Error::garbled)
+    }
+
+    /// The values of a field.
+    pub async fn field(&self, name: &str) -> Result<FieldCells, Error> {
+        json(self.request(Method::GET, &["fields", name])).await
+    }
+
+    /// Starts a field from the bytes of a PNG or a JPEG, which is to be called `name`.
+    pub async fn set_picture(&self, field: &str, name: &str, file: impl Into<Vec<u8>>) -> Result<Applied, Error> {
+        json(self.request(Method::PUT, &["fields", field, "picture"]).query(&[("name", name)]).body(file.into())).await
     }
 
     /// A boid, and why it steers as it does.

@@ -1,7 +1,7 @@
 //! The frame codec, against streams whose bytes are pinned for the JavaScript decoder too.
 
 use flockd_protocol::frame::{
-    Chain, Channel, Decoder, Frame, Legend, Owners, Props, RawBoid, SeenGrass, Traits, Variables, assemble,
+    Chain, Channel, Decoder, Frame, Legend, Owners, Props, RawBoid, Scale, SeenField, SeenGrass, Traits, Variables, assemble,
     walls_section,
 };
 use flockd_protocol::state::Wall;
@@ -198,7 +198,30 @@ fn moody_stream() -> Vec<Step> {
     frames
 }
 
-fn streams() -> [(&'static str, Vec<Step>); 6] {
+/// A stripe that moves on every third tick. From tick 12 on it comes in larger cells.
+fn scent(tick: u64) -> SeenField {
+    let (cell, columns, rows) = if tick < 12 { (20.0, 40, 5) } else { (40.0, 20, 3) };
+    let shade = |nth: u32| [63, 30, 2].get((nth % columns).abs_diff(tick as u32 / 3) as usize).copied().unwrap_or(0);
+    let scale = Scale { low: -0.5, high: 4.0 + tick as f32, root: tick % 2 == 1 };
+    SeenField { x: 0.0, y: 80.0, cell, columns, rows, scale, shades: (0..columns * rows).map(shade).collect() }
+}
+
+/// Two fields, of which one goes away.
+fn scented_stream() -> Vec<Step> {
+    let (legend, ticks) = (legend(800.0, "wrap").section(), [0, 3, 4, 9, 9, 12, 15, 18]);
+    let start = [legend, Props::Food.section(None, &[]), Props::Obstacles.section(None, &[])].concat();
+    let step = |(nth, &tick): (usize, &u64)| {
+        let names = &["scent", "sugar"][..if tick < 15 { 2 } else { 1 }];
+        let keyframes = Vec::from_iter(names.iter().flat_map(|name| scent(tick).keyframe(name)));
+        let key = assemble(tick, [&start[..], &keyframes]);
+        let delta = |name: &&str| scent(tick).delta(name, &scent(ticks[nth - 1])).unwrap_or(scent(tick).keyframe(name));
+        let frame = if nth == 0 { key.clone() } else { assemble(tick, [&Vec::from_iter(names.iter().flat_map(delta))[..]]) };
+        (frame, key, Vec::new())
+    };
+    ticks.iter().enumerate().map(step).collect()
+}
+
+fn streams() -> [(&'static str, Vec<Step>); 7] {
     [
         ("few", stream(800.0, "wrap", 14)),
         ("crowd", stream(1e6, "wrap", 9_999)),
@@ -206,6 +229,7 @@ fn streams() -> [(&'static str, Vec<Step>); 6] {
         ("living", living_stream()),
         ("owned", owned_stream()),
         ("moody", moody_stream()),
+        ("scented", scented_stream()),
     ]
 }
 
@@ -244,6 +268,28 @@ fn grass_and_walls_arrive_exactly_and_traits_as_near_as_promised() {
             assert!((boid.traits["bold"] - boldness(boid.id)).abs() <= 2.0 / 8_000.0 && boid.traits["size"] == 7.0);
         }
     }
+}
+
+#[test]
+fn the_shades_of_a_field_arrive_exactly_and_travel_only_when_they_change() {
+    let mut decoder = Decoder::default();
+    for (bytes, ..) in scented_stream() {
+        let Frame { tick, fields, .. } = decode(&mut decoder, &bytes);
+        assert_eq!(Vec::from_iter(fields.into_values()), vec![scent(tick); if tick < 15 { 2 } else { 1 }]);
+    }
+    assert!(scent(4).delta("scent", &scent(3)).unwrap().len() < 20);
+}
+
+#[test]
+fn a_scale_is_the_range_or_else_follows_the_values_gently() {
+    let mut field = flockd_scenario::Field { cell: Some(1.0), ..Default::default() };
+    let first = Scale::of(&field, &[0.0, 25.0, 100.0], None);
+    assert_eq!([0.0, 25.0, 100.0].map(|value| first.shade(value)), [0, 32, 63]);
+    assert_eq!(Scale::of(&field, &[0.0, 105.0], Some(first)), first);
+    assert!((101.0..200.0).contains(&Scale::of(&field, &[0.0, 1_000.0], Some(first)).high));
+    assert_eq!(Scale::of(&field, &[1e-6], None).shade(1e-6), 0);
+    field.range = Some([-1.0, 2.0]);
+    assert_eq!(Scale::of(&field, &[0.0], Some(first)), Scale { low: -1.0, high: 2.0, root: false });
 }
 
 #[test]
@@ -344,10 +390,10 @@ proptest! {
     #[test]
     fn damage_under_a_valid_checksum_never_panics_or_conjures_boids(
         which in 0..2_usize,
-        kind in 0..3_usize,
+        kind in 0..4_usize,
         damage in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4),
     ) {
-        let frames = [living_stream, owned_stream, || stream(800.0, "wrap", 14)][kind]();
+        let frames = [living_stream, owned_stream, scented_stream, || stream(800.0, "wrap", 14)][kind]();
         let mut decoder = Decoder::default();
         decoder.read(&frames[0].0).unwrap();
         let mut sections = frames[which].0[2..frames[which].0.len() - 4].to_vec();
@@ -406,6 +452,10 @@ fn the_golden_frames_are_what_the_codec_makes() {
         ("grass twice", assemble(0, [&legend[..], &grass, &grass])),
         ("a delta of no grass", assemble(0, [&legend[..], &[7, 4, 0, 1, 0, 0]])),
         ("four million cells", assemble(0, [&legend[..], &[7, 19], &cell_of_1, &[0x80, 0x10, 0x80, 0x10, 0, 0]])),
+        ("a field twice", assemble(0, [&legend[..], &scent(0).keyframe("a"), &scent(0).keyframe("a")])),
+        ("a delta of no field", assemble(0, [&legend[..], &scent(3).delta("a", &scent(0)).unwrap()])),
+        ("shade 64", assemble(0, [&legend[..], &SeenField { shades: vec![64; 200], ..scent(0) }.keyframe("a")])),
+        ("a field of four million cells", assemble(0, [&legend[..], &SeenField { rows: 100_000, ..scent(0) }.keyframe("a")])),
         ("a wall of more points than bytes", assemble(0, [&legend[..], &[8, 7, 0, 0, 1, 0, 0xff, 0xff, 0x7f]])),
     ];
     let refused = bad.map(|(name, bytes)| {

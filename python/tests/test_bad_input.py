@@ -38,6 +38,8 @@ OF_WORLD = {
     "command": {"command": SPAWN},
     "steer": {"ids": [1], "x": [1], "y": [1]},
     "add_forces": {"ids": [1], "x": [1], "y": [1]},
+    "field": {"name": "scent"},
+    "set_field": {"name": "scent", "values": 1},
     "metrics_over": {"ticks": 0, "every": 1},
     "trajectories": {"ticks": 0, "every": 1, "species": "prey"},
     "picture": {"size": 16, "palette": "ink", "opacity": 1},
@@ -69,7 +71,7 @@ def notes_are_allowed():
 
 @pytest.mark.parametrize("name", OF_WORLD)
 def test_any_argument_to_a_world(name):
-    world = flockd.World("worksheet")
+    world = flockd.World("worksheet", set={"fields.scent.cell": 400})
     getattr(world.copy(), name)(**OF_WORLD[name])
     before = pickle.dumps(world)
     for arguments in variants(OF_WORLD[name]):

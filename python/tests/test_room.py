@@ -30,6 +30,14 @@ def test_the_same_calls_give_the_same_world(serve):
         assert flockd.World("run.flock").hash == room.copy().hash == room.hash
 
 
+def test_a_field_of_more_cells_than_one_request_holds_is_set_exactly(serve):
+    server = serve("slime", "--paused", "--set", "world.width=900", "--set", "species.specks.count=9")
+    values = np.random.default_rng(1).normal(size=(400, 900)).astype(np.float32) * 1e-20
+    with flockd.connect(server.url, key=server.key) as room:
+        room.set_field("trail", values)
+        assert np.array_equal(room.field("trail"), values)
+
+
 def test_mistakes_read_as_those_of_a_world(serve):
     server = serve("meadow", "--paused")
     with flockd.connect(f"{server.url}#key={server.key}") as room:

@@ -253,3 +253,25 @@ def test_a_variable_is_set_for_more_boids_than_one_command_holds():
     ids = world.boids("dots")["id"]
     world.set_variables(ids, v=ids / 2)
     assert np.array_equal(world.boids("dots")["variables.v"], ids / 2)
+
+
+def test_a_field_is_read_and_set_by_row_and_column_all_or_none():
+    world = flockd.World({**STILL, "world": {"width": 100, "height": 50}, "fields": {"scent": {"cell": 10, "start": "x"}}})
+    assert world.field("scent").tolist() == [list(range(5, 100, 10))] * 5
+    world.set_field("scent", np.eye(5, 10))
+    assert world.metrics()["dots"]["fields.scent"] == pytest.approx(0.1)
+    for name, values, words in [("scent", np.eye(10, 5), r"Give \(5, 10\)"), ("scent", 1e9, "range"), ("sent", 0, "`scent`")]:
+        with pytest.raises(flockd.Error, match=words):
+            world.set_field(name, values)
+    world.step(3)
+    world.save("run.flock")
+    for twin in flockd.World("run.flock"), pickle.loads(pickle.dumps(world)):
+        assert np.array_equal(twin.field("scent"), np.eye(5, 10))
+
+
+def test_a_picture_is_read_once():
+    flockd.World("slime").picture(size=64).save("slime.png")
+    world = flockd.World("portrait", set={"fields.image.picture": "slime.png"})
+    Path("slime.png").unlink()
+    assert world.field("image").max() > 0
+    assert flockd.World(world.get()).hash == world.hash

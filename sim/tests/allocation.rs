@@ -16,6 +16,18 @@ fn a_steady_tick_allocates_nothing() {
 }
 
 #[test]
+fn fields_allocate_nothing_once_each_has_its_spare_cells() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    for name in ["ants", "slime", "shade", "wind", "portrait"] {
+        let mut world = World::new(Scenario::built_in(name).unwrap(), 1);
+        pool.install(|| {
+            world.advance(60);
+            assert_eq!(allocation_counter::measure(|| world.advance(200)).count_total, 0, "{name}");
+        });
+    }
+}
+
+#[test]
 fn a_successor_ticks_without_allocating_and_the_world_it_came_from_still_runs_the_same() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let mut world = World::new(Scenario::built_in("meadow").unwrap(), 1);

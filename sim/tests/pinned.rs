@@ -4,7 +4,7 @@ use flockd_scenario::Scenario;
 use flockd_sim::{ENGINE, World};
 
 /// The engine's version, and the hash of each scenario after 200 ticks on seed 1.
-const PINNED: (u32, [(&str, &str); 17]) = (
+const PINNED: (u32, [(&str, &str); 22]) = (
     3,
     [
         ("meadow", "cd5c36572e531af8"),
@@ -28,6 +28,12 @@ const PINNED: (u32, [(&str, &str); 17]) = (
         ("epidemic", "a6957934865680bb"),
         ("lanes", "f556660a427b899e"),
         ("particle_life", "de2166bcee02a8f1"),
+        // Fields, and lettering.
+        ("ants", "e43bb23b2237d2bc"),
+        ("slime", "a1f3f61ab7bab064"),
+        ("shade", "27cf7dae2f30fe52"),
+        ("wind", "65841cdaa662e8e7"),
+        ("portrait", "b02a5fed49a378a8"),
     ],
 );
 

@@ -8,7 +8,7 @@ import { checksum, Decoder, traitValue, variableValue } from "../../page/web/str
 const golden = JSON.parse(readFileSync(new URL("../../protocol/tests/golden_frames.json", import.meta.url)));
 const bytesOf = ({ hex }) => Buffer.from(hex, "hex");
 const [keyframe, ...deltas] = golden.streams[0].frames.map(bytesOf);
-const [living, owned] = ["living", "owned"].map((wanted) =>
+const [living, owned, scented] = ["living", "owned", "scented"].map((wanted) =>
   golden.streams.find(({ name }) => name === wanted).frames.map(bytesOf),
 );
 
@@ -16,7 +16,7 @@ const [living, owned] = ["living", "owned"].map((wanted) =>
 const withoutVelocities = (frame) => ({ ...frame, boids: frame.boids.map(({ vx: _x, vy: _y, ...boid }) => boid) });
 
 /** The decoder's world in the shape of a JSON frame. */
-function frameOf({ tick, legend, food, obstacles, walls, grass, chains }) {
+function frameOf({ tick, legend, food, obstacles, walls, grass, fields, chains }) {
   const byId = (a, b) => a.id - b.id;
   const props = (all, key) => [...all].map(([id, { x, y, size }]) => ({ id, x, y, [key]: size })).sort(byId);
   const boids = [...chains.values()].flatMap((chain) => {
@@ -52,6 +52,9 @@ function frameOf({ tick, legend, food, obstacles, walls, grass, chains }) {
       walls: [...walls].map(([id, wall]) => ({ id, points: wall.map(({ x, y }) => [x, y]) })).sort(byId),
     }),
     ...(grass && { grass: { ...grass, bare: [...grass.bare] } }),
+    ...(fields.size > 0 && {
+      fields: Object.fromEntries([...fields].map(([name, it]) => [name, { ...it, shades: [...it.shades] }])),
+    }),
   };
 }
 
@@ -111,7 +114,7 @@ test("damage under a valid checksum is refused, or gives a world that is small a
   const outcomes = { refused: 0, read: 0 };
   for (let round = 0; round < 20_000 * (process.env.FLOCKD_EFFORT ?? 1); round++) {
     const which = random(3);
-    const stream = [living, owned, [keyframe, ...deltas]][round % 3];
+    const stream = [living, owned, scented, [keyframe, ...deltas]][round % 4];
     const frame = Buffer.from(stream[which]);
     for (let hits = random(3); hits >= 0; hits--) frame[random(frame.length - 4)] = random(256);
     const decoder = after(...stream.slice(0, which));

@@ -144,6 +144,27 @@ async fn every_node_sets_variables_and_shows_those_that_are_drawn() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn every_node_takes_pictures_and_paint_and_shows_fields() {
+    let (_broker, nodes) = cluster().await;
+    let room = nodes[0].host();
+    room.send(RoomCommand::Load { scenario: "ants".into(), seed: None }).await.unwrap();
+    let mut viewers =
+        futures_util::future::try_join_all(nodes.iter().map(async |node| node.guest().stream().await)).await.unwrap();
+    for (nth, node) in (1..).zip(&nodes) {
+        node.host().set_picture("sugar", &format!("{nth}.png"), crate::fields::flag()).await.unwrap();
+        let paint = Command::Paint { field: "sugar".into(), x: 50.0 * f64::from(nth), y: 9.0, radius: 20.0, amount: 2.0 };
+        node.host().send(paint).await.unwrap();
+        let tick = room.step(30).await.unwrap().tick;
+        let exact = node.guest().field("sugar").await.unwrap();
+        assert_eq!(exact, room.state().await.unwrap().fields["sugar"]);
+        for viewer in &mut viewers {
+            let seen = &frame_where(viewer, |frame| frame.tick == tick).await.fields["sugar"];
+            assert!(exact.values.iter().map(|&value| seen.scale.shade(value)).eq(seen.shades.iter().copied()));
+        }
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn when_the_owner_is_killed_another_takes_over_with_every_command() {
     let (_broker, [owner, second, third]) = cluster().await;
     let (room, mut viewer) = (second.host(), third.guest().stream().await.unwrap());

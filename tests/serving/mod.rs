@@ -9,6 +9,7 @@ mod desktop;
 mod durability;
 mod examples;
 mod experiments;
+mod fields;
 mod formats;
 mod history;
 mod http;

@@ -52,6 +52,8 @@ async fn every_example_works_and_every_reply_agrees_with_the_document() {
             .unwrap();
         let joined = server.as_guest(&format!("POST /api/v1/rooms/{name}/join"), "").await.ok();
         room.send(Command::set("play", json!({ "species": "prey" }))).await.unwrap();
+        room.send(Command::set("fields.scent", json!({ "cell": 50 }))).await.unwrap();
+        room.send(RoomCommand::SetPolicy { policy: serde_json::from_str(r#"{ "paint": true }"#).unwrap() }).await.unwrap();
         if route.ends_with("/rounds") {
             room.start_round(None).await.unwrap();
         }
@@ -71,12 +73,18 @@ async fn every_example_works_and_every_reply_agrees_with_the_document() {
             let new = json!({ "room": name, "vary": vary, "seeds": 1, "ticks": 1, "predict": true });
             id = server.as_host("POST /api/v1/experiments", new).await.ok()["id"].as_u64().unwrap();
         }
-        let request = route.replace("{room}", &name).replace("{name}", "predator").replace("{id}", &id.to_string());
+        let request = route.replace("{room}", &name).replace("fields/{name}", "fields/scent");
+        let request = request.replace("{name}", "predator").replace("{id}", &id.to_string());
         let body = &operation["requestBody"]["content"]["application/json"];
         let example = body.get("example").inspect(|example| assert_fits(&document, &body["schema"], example, &route));
         if route == "PUT /api/v1/rooms/{room}/recording" {
             // Its body is a file, which the document can hold no example of.
             room.open_recording(room.recording().await.unwrap()).await.unwrap();
+            assert_documented(&document, operation, &server.as_host(&request, "").await);
+            continue;
+        }
+        if route.ends_with("/picture") {
+            room.set_picture("scent", "flag.png", crate::fields::flag()).await.unwrap();
             assert_documented(&document, operation, &server.as_host(&request, "").await);
             continue;
         }

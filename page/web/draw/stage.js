@@ -75,7 +75,12 @@ export class Stage extends HTMLElement {
     super();
     this.room = room;
     this.camera = new Camera(framing);
-    this.camera.landmarks = () => (room.world.food.size <= FEW_FOODS ? [...room.world.food.values()] : []);
+    this.camera.landmarks = () => {
+      const { fields, world } = room.status.scenario;
+      // A word, or the one patch of shade, may be anywhere in a field.
+      if (fields) return [0, 1].map((share) => ({ x: share * world.width, y: share * world.height }));
+      return room.world.food.size <= FEW_FOODS ? [...room.world.food.values()] : [];
+    };
     this.#predictor = new AreaPredictor(this.camera);
     [this.#palette, this.#hidden] = [palette, hide];
     this.props = new Props(room, hide);

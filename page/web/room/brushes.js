@@ -60,6 +60,8 @@ function stroke(room, amounts, from, reach) {
  */
 export function brushes(room) {
   const fields = Object.entries(room.status.scenario.fields ?? {}).filter(([, it]) => it.cell && it.color !== "none");
+  // Paint that lasts comes first.
+  fields.sort(([, one], [, other]) => Number("next" in one) - Number("next" in other));
   const spanOf = (/** @type {string} */ name) => {
     const { low = 0, high = 1 } = room.world.fields.get(name) ?? {};
     const range = room.status.scenario.fields?.[name]?.range;

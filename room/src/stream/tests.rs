@@ -10,6 +10,8 @@ use flockd_scenario::columns::Column;
 use flockd_sim::World;
 use serde_json::json;
 
+use super::cell_budget::FIRST;
+use super::field::Detail;
 use super::grass::CELLS;
 use super::snapshot::{Selection, Snapshot};
 use super::tiles::HUGE;
@@ -35,9 +37,14 @@ struct Watcher {
 impl Watcher {
     /// Takes the frame that a viewer of `area` is sent.
     fn watch(&mut self, snapshot: &Snapshot, area: Option<[f64; 4]>) -> bytes::Bytes {
+        self.watch_in(snapshot, Detail { area, pixels: None, cells: FIRST })
+    }
+
+    fn watch_in(&mut self, snapshot: &Snapshot, detail: Detail) -> bytes::Bytes {
+        let area = detail.area;
         let tiled = area.filter(|_| snapshot.source.population() > HUGE);
         let channels = tiled.map_or(snapshot.every_boid(), |area| snapshot.tiles().choose(area, 2_000, &[]));
-        let wanted = snapshot.select(channels, area);
+        let wanted = snapshot.select(channels, detail);
         let frame = snapshot.frame(&wanted, self.held.as_ref());
         self.decoder.read(&frame).unwrap();
         self.held = Some(wanted);
@@ -212,5 +219,59 @@ fn life_adds_at_most_half_to_the_bytes_of_a_stream() {
             lifeless / FRAMES
         );
         assert!(ratio <= 1.5);
+    }
+}
+
+#[test]
+fn a_field_comes_as_fine_as_the_screen_shows_and_the_link_takes_also_through_a_relay() {
+    let slope = json!({ "cell": 1, "start": "x + y / 2", "next": "slope + 1", "range": [0, 1_260] });
+    let fields = json!({ "slope": slope, "unseen": { "cell": 50, "color": "none" } });
+    let scenario = json!({ "world": { "width": 600, "height": 600 }, "fields": fields });
+    let mut world = World::new(Scenario::from_value(scenario).unwrap(), 1);
+    let (mut own, mut relayed) = (Snapshots::default(), Snapshots::default());
+    let [mut relay, mut near, mut far] = [(); 3].map(|()| Watcher::default());
+    let [all, corner] = [[0.0, 0.0, 600.0, 600.0], [400.0, 400.0, 500.0, 500.0]];
+    let views = [(all, 1_000, 1 << 19, 1.0), (all, 390, 1 << 19, 4.0), (all, 390, 2_000, 16.0), (corner, 390, FIRST, 1.0)];
+    for (area, pixels, cells, side) in views.into_iter().flat_map(|view| [view; 2]) {
+        world.advance(3);
+        let snapshot = own.next(Source::World(Arc::new(world.clone())));
+        let whole = relay.watch_in(snapshot, Detail { area: None, pixels: None, cells: 1 << 19 });
+        let passed_on = Relayed::new(whole, relay.decoder.clone(), world.scenario().clone());
+        let detail = Detail { area: Some(area), pixels: Some(pixels), cells };
+        near.watch_in(snapshot, detail);
+        far.watch_in(relayed.next(Source::Relayed(passed_on.into())), detail);
+        for frame in [near.decoder.frame(), far.decoder.frame()] {
+            assert!(frame.fields.keys().eq(["slope"]));
+            let seen = &frame.fields["slope"];
+            let [left, top, right, bottom] = area.map(|edge| edge as f32);
+            let [width, height] = [seen.columns, seen.rows].map(|count| count as f32 * seen.cell);
+            assert!(seen.x <= left && seen.y <= top && seen.x + width >= right && seen.y + height >= bottom);
+            assert_eq!((seen.cell, seen.shades.len() <= cells), (side, true));
+            for (&shade, at) in seen.shades.iter().zip(0..) {
+                let [x, y] = [(seen.x, at % seen.columns), (seen.y, at / seen.columns)]
+                    .map(|(start, nth)| start + (nth as f32 + 0.5) * seen.cell);
+                let truth = x + y / 2.0 + world.tick() as f32;
+                assert!((seen.scale.value(shade) - truth).abs() <= 20.0 + side / 2.0, "{shade} at {x}, {y}");
+            }
+        }
+    }
+}
+
+#[test]
+fn ants_take_under_300_kilobits_a_second() {
+    let mut world = World::new(Scenario::built_in("ants").unwrap(), 1);
+    let (mut snapshots, mut phone) = (Snapshots::default(), Watcher::default());
+    // At the scenario's own speed there is a frame for each tick, and at full speed for every third.
+    for ticks in [1, 3] {
+        let mut second = || {
+            let frame = |_| {
+                world.advance(ticks);
+                phone.watch(snapshots.next(Source::World(Arc::new(world.clone()))), None).len()
+            };
+            8 * (0..20).map(frame).sum::<usize>()
+        };
+        let most = (0..8).map(|_| second()).max().unwrap();
+        println!("{most} bits in the busiest second");
+        assert!(most < 300_000);
     }
 }

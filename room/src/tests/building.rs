@@ -12,7 +12,7 @@ impl Rig {
     }
 
     #[track_caller]
-    fn undo(&mut self) -> Undone {
+    pub(super) fn undo(&mut self) -> Undone {
         self.as_host(Change::Undo(Direction::Undo))
     }
 

@@ -1,6 +1,6 @@
 //! The language of expressions.
 
-use flockd_scenario::language::{Node, NodeKind, Reference, Scope, parse};
+use flockd_scenario::language::{Node, NodeKind, Reference, Scope};
 
 use crate::{WORLD, assert_says, read};
 
@@ -10,7 +10,9 @@ fn grouped(node: &Node<Reference>, text: &str) -> String {
         |parts: &[Node<_>], word| format!("({})", Vec::from_iter(parts.iter().map(|it| grouped(it, text))).join(word));
     match &node.kind {
         NodeKind::Number(number) => number.to_string(),
-        NodeKind::Leaf(_) | NodeKind::Total(_) | NodeKind::Definition(..) => text[node.span.clone()].into(),
+        NodeKind::Leaf(_) | NodeKind::Total(_) | NodeKind::Definition(..) | NodeKind::Field(_) => {
+            text[node.span.clone()].into()
+        }
         NodeKind::Call(function, inner) => format!("{function:?}{}", joined(inner, ", ")),
         NodeKind::Chain(first, rest) => rest
             .iter()
@@ -43,7 +45,7 @@ fn operators_bind_as_usual_in_either_spelling() {
         ("not a + 1 > neighbors(b, r)", "not ((a Add 1) Greater neighbors(b, r))"),
     ];
     for (text, expected) in cases {
-        assert_eq!(grouped(&parse(text).unwrap(), text), expected);
+        assert_eq!(grouped(&read(WORLD).parse(text).unwrap(), text), expected);
     }
 }
 
@@ -121,7 +123,7 @@ fn an_error_points_at_the_text_at_fault() {
         ("neighbors(prey, 2 * r)", "*", "`)`"),
     ];
     for (text, at_fault, words) in cases {
-        let error = parse(text).unwrap_err();
+        let error = read(WORLD).parse(text).unwrap_err();
         assert_eq!(&text[error.span.clone()], at_fault, "{text}");
         assert_says(error, words);
     }

@@ -3,6 +3,7 @@
 mod building;
 mod conditions;
 mod edits;
+mod fields;
 mod formulas;
 mod life;
 mod limits;

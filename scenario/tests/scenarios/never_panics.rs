@@ -1,6 +1,5 @@
 //! No input panics: it is read, or refused with a report that can be printed. `PROPTEST_CASES` tries more.
 
-use flockd_scenario::language::parse;
 use flockd_scenario::{Scenario, parse_value};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -8,12 +7,22 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use crate::{built_in, read};
+use crate::{WORLD, built_in, read};
 
-const NAMES: &[&str] =
-    &["meadow", "worksheet", "leaders", "murmuration", "wolves", "evolution", "swarmalators", "startle"];
+const NAMES: &[&str] = &[
+    "meadow",
+    "worksheet",
+    "leaders",
+    "murmuration",
+    "wolves",
+    "evolution",
+    "swarmalators",
+    "startle",
+    "ants",
+    "shade",
+];
 const TOKENS: &str = "( ) ( ) not ! and && or || < <= >= = ≤ distance sees hunger speed neighbours collision_ahead \
-    + * / ^ % == != min sqrt sum( nearest( vector( if( random() other. offset heading .x target. age tick grass prey food 1 -2.5 1e999 0,5 . - _ \" ' “ é 鳥 🐦 \u{301} \u{200b} \u{202e} \0 \n \r \t \
+    + * / ^ % == != min sqrt sum( nearest( gradient( scent scent( vector( if( random() other. offset heading .x target. age tick grass prey food 1 -2.5 1e999 0,5 . - _ \" ' “ é 鳥 🐦 \u{301} \u{200b} \u{202e} \0 \n \r \t \
     [ ] [[ ]] { } , : # \\ \\u0041 nan true null";
 
 fn tokens(most: usize) -> impl Strategy<Value = String> {
@@ -52,7 +61,7 @@ proptest! {
     #[test]
     fn on_conditions(texts in vec(tokens(12), 20)) {
         for text in texts {
-            if let Err(error) = parse(&text) {
+            if let Err(error) = read(WORLD).parse(&text) {
                 prop_assert!(text.get(error.span).is_some());
             }
             let rule = json!({ "name": "a", "when": text, "do": [] });

@@ -144,10 +144,10 @@ pub fn evaluate_row<S: Simd>(
         }
         let (results, whole) = (&registers[root.register], values.len() / lanes);
         for (values, result) in values.chunks_exact_mut(lanes).zip(results) {
-            cut::<S>(result.get(), range).store_slice(values);
+            cut(result.get(), range).store_slice(values);
         }
         if whole < len {
-            store(cut::<S>(results[whole].get(), range), values, whole * lanes);
+            store(cut(results[whole].get(), range), values, whole * lanes);
         }
     }
 }

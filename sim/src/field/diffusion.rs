@@ -1,11 +1,15 @@
 //! One row of a field, after each cell has given a share to its eight neighbors, as in NetLogo's `diffuse`.
 
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::barriers::{AROUND, Barriers};
+use super::{Finish, cut, cut_one};
 use crate::math::lattice::Lattice;
-use crate::math::simd::Floats;
+
+/// Cells in one step, whatever the CPU: sliding a vector needs a length that is known here.
+const LANES: usize = 16;
 
 #[derive(Clone, Copy)]
 pub struct Diffusion {
@@ -43,46 +47,60 @@ impl Diffusion {
 /// there is none.
 #[inline(never)]
 #[simd]
-pub fn diffuse_row<S: Simd>(
+pub(super) fn diffuse_row<S: Simd>(
     simd: S,
-    diffusion: Diffusion,
+    (diffusion, Finish { factor, range }): (Diffusion, Finish),
     (lattice, barriers): (&Lattice, &Barriers),
     row: usize,
     rows: [Option<&[f32]>; 3],
     out: &mut [f32],
 ) {
-    let (lanes, len) = (Floats::<S>::LEN, out.len());
+    let len = out.len();
+    let diffusion = Diffusion { kept: diffusion.kept * factor, given: diffusion.given * factor };
+    let one = |column: usize, parted: u8| cut_one(diffusion.cell(lattice, rows, column, parted), range);
     match rows {
-        [Some(above), Some(own), Some(below)] if len >= lanes + 2 => {
-            let (above, own, below) = (&above[..len], &own[..len], &below[..len]);
-            let write = {
+        [Some(above), Some(own), Some(below)] if len >= 2 * LANES => {
+            // Of some cells: their values, the sums of the two above and below, and the sums of all three.
+            let read = {
                 #[inline(always)]
-                |[above, own, below]: [&[f32]; 3], out: &mut [f32]| {
+                |rows: [&[f32]; 3]| {
                     let at = {
                         #[inline(always)]
-                        |row: &[f32], first: usize| Floats::<S>::from_slice(simd, &row[first..first + lanes])
+                        |nth: usize| f32x16::from_slice(simd, rows[nth])
                     };
-                    let left = (at(above, 0) + at(below, 0)) + at(own, 0);
-                    let right = (at(above, 2) + at(below, 2)) + at(own, 2);
-                    let around = left + right + (at(above, 1) + at(below, 1));
-                    (at(own, 1) * diffusion.kept + around * diffusion.given).store_slice(out);
+                    let (own, ends) = (at(1), at(0) + at(2));
+                    [own, ends, ends + own]
                 }
             };
-            let mut first = 0;
-            while first + lanes + 2 <= len {
-                let some = first..first + lanes + 2;
-                write([&above[some.clone()], &own[some.clone()], &below[some]], &mut out[first + 1..first + 1 + lanes]);
-                first += lanes;
+            let write = {
+                #[inline(always)]
+                |before: f32x16<S>, [own, ends, sums]: [f32x16<S>; 3], after: f32x16<S>, out: &mut [f32]| {
+                    let around = before.slide::<{ LANES - 1 }>(sums) + sums.slide::<1>(after) + ends;
+                    cut(own * diffusion.kept + around * diffusion.given, range).store_slice(out);
+                }
+            };
+            let read_at = {
+                #[inline(always)]
+                |at: usize| read([&above[at..at + LANES], &own[at..at + LANES], &below[at..at + LANES]])
+            };
+            let mut here = read_at(0);
+            let mut before = here[2];
+            let [ups, owns, downs] = [above, own, below].map(|row| row[LANES..len].chunks_exact(LANES));
+            for (((above, own), below), out) in ups.zip(owns).zip(downs).zip(out.chunks_exact_mut(LANES)) {
+                let next = read([above, own, below]);
+                write(before, here, next[2], out);
+                (before, here) = (here[2], next);
             }
-            let last = len - lanes - 2;
-            write([&above[last..], &own[last..], &below[last..]], &mut out[last + 1..len - 1]);
+            let whole = len / LANES * LANES;
+            write(before, here, before, &mut out[whole - LANES..whole]);
+            write(read_at(len - 2 * LANES)[2], read_at(len - LANES), before, &mut out[len - LANES..]);
             for column in [0, len - 1] {
-                out[column] = diffusion.cell(lattice, rows, column, 0);
+                out[column] = one(column, 0);
             }
         }
-        _ => out.iter_mut().enumerate().for_each(|(column, it)| *it = diffusion.cell(lattice, rows, column, 0)),
+        _ => out.iter_mut().enumerate().for_each(|(column, it)| *it = one(column, 0)),
     }
     for (column, parted) in barriers.in_row(row, len) {
-        out[column] = diffusion.cell(lattice, rows, column, parted);
+        out[column] = one(column, parted);
     }
 }

@@ -31,13 +31,31 @@ const TINY: f32 = 1e-30;
 
 /// The values that a field takes for these results: 0 for an undefined one, and all within a range.
 #[inline(always)]
-pub fn cut<S: Simd>(results: Floats<S>, [low, high]: [f32; 2]) -> Floats<S> {
-    (results.abs().simd_ge(TINY).to_vector() & results.bitcast::<S::i32s>()).bitcast::<Floats<S>>().max(low).min(high)
+pub fn cut<S: Simd, V: SimdFloat<S, Element = f32>>(results: V, [low, high]: [f32; 2]) -> V {
+    results
+        .abs()
+        .simd_ge(TINY)
+        .select(results.max(low).min(high), V::splat(results.token(), 0.0_f32.max(low).min(high)))
 }
 
 /// The same, for one.
+#[inline(always)]
 fn cut_one(result: f32, [low, high]: [f32; 2]) -> f32 {
     (if result.abs() >= TINY { result } else { 0.0 }).clamp(low, high)
+}
+
+/// What a pass does to the value of a cell once it has spread: it multiplies it, and cuts it to a range. A field that only
+/// fades needs no more, and so is read and written once.
+#[derive(Clone, Copy)]
+struct Finish {
+    factor: f32,
+    range: [f32; 2],
+}
+
+impl Default for Finish {
+    fn default() -> Self {
+        Self { factor: 1.0, range: [f32::MIN, f32::MAX] }
+    }
 }
 
 /// The fields of a world, to be read.

@@ -14,7 +14,7 @@ use flockd_scenario::limits;
 use super::barriers::Barriers;
 use super::cells::{CellContext, evaluate_row, prepared};
 use super::diffusion::{Diffusion, diffuse_row};
-use super::{Values, cut};
+use super::{Finish, Values, cut};
 use crate::index::particles::Particles;
 use crate::math::lattice::Lattice;
 use crate::math::random::noise_seed;
@@ -74,8 +74,8 @@ impl FieldScratch {
 struct Steps<'a> {
     adds: bool,
     diffusion: Option<Diffusion>,
+    finish: Finish,
     next: Option<&'a Expression>,
-    cuts: bool,
 }
 
 impl World {
@@ -97,7 +97,7 @@ impl World {
             return;
         }
         let model = self.model.clone();
-        let mut plans = [Steps::default(); limits::FIELDS];
+        let mut plans = [None; limits::FIELDS];
         for (at, (field, plan)) in model.fields.iter().zip(&mut plans).enumerate() {
             let own = &mut scratch.fields[at];
             let leaf = |symbol: &Symbol| match symbol {
@@ -111,16 +111,20 @@ impl World {
             }
             let adds = own.is_added.contains(&true);
             let spreads = adds || diffusion.is_some();
-            *plan = Steps { adds, diffusion, next: field.next.as_ref(), cuts: spreads || field.next.is_some() };
+            let mut steps = Steps { adds, diffusion, ..Steps::default() };
             // A field that no other `next` reads needs only one pass.
             if field.is_shared && spreads {
-                let spread = self.rewritten(at, Steps { adds, diffusion, ..Steps::default() }, own, when, cancel);
+                let spread = self.rewritten(at, std::mem::take(&mut steps), own, when, cancel);
                 own.replace(&mut self.fields[at], spread);
-                (plan.adds, plan.diffusion) = (false, None);
             }
+            match (&field.next, field.fading) {
+                (Some(next), None) => steps.next = Some(next),
+                (_, fading) => steps.finish = Finish { factor: fading.unwrap_or(1.0), range: field.range },
+            }
+            *plan = (spreads || field.next.is_some()).then_some(steps);
         }
         let all: [Option<Values>; limits::FIELDS] = std::array::from_fn(|at| {
-            plans[at].cuts.then(|| self.rewritten(at, plans[at], &mut scratch.fields[at], when, cancel))
+            plans[at].map(|steps| self.rewritten(at, steps, &mut scratch.fields[at], when, cancel))
         });
         for ((values, own), new) in self.fields.iter_mut().zip(&mut scratch.fields).zip(all) {
             own.clear_added();
@@ -211,7 +215,7 @@ impl<'a> Pass<'a> {
 #[simd]
 fn write_rows<S: Simd>(simd: S, pass: &Pass, first: usize, sums: &mut [f32], out: &mut [f32]) {
     let &Pass { ref context, steps, scratch, .. } = pass;
-    let (lattice, columns, range) = (&context.lattice, context.lattice.dimensions()[0], context.range());
+    let (lattice, columns, finish) = (&context.lattice, context.lattice.dimensions()[0], steps.finish);
     let mut evaluator = steps.next.map(|next| Evaluator::new(&next.program));
     let next = steps.next.zip(evaluator.as_mut()).map(|(next, it)| (next, prepared(simd, context, next, it)));
     let mut sums = sums.chunks_mut(columns);
@@ -229,16 +233,17 @@ fn write_rows<S: Simd>(simd: S, pass: &Pass, first: usize, sums: &mut [f32], out
                     let (old, added) = pass.row(lattice.beside(1, row, nth as isize - 1)?);
                     Some(if added.is_some() { &*sums[nth] } else { old })
                 });
-                diffuse_row(simd, diffusion, (lattice, &scratch.barriers), row, rows, out);
+                diffuse_row(simd, (diffusion, finish), (lattice, &scratch.barriers), row, rows, out);
             }
             (None, (_, Some(_))) => pass.add(Some(row), out),
             (None, (old, None)) => out.copy_from_slice(old),
         }
         if let Some((next, registers)) = next {
             evaluate_row(simd, context, next, registers, row, out);
-        } else if steps.cuts {
+        } else if steps.diffusion.is_none() {
             for at in (0..columns).step_by(Floats::<S>::LEN) {
-                store(cut::<S>(load(simd, out, at), range), out, at);
+                let values: Floats<S> = load(simd, out, at);
+                store(cut(values * finish.factor, finish.range), out, at);
             }
         }
     }

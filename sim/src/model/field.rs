@@ -2,7 +2,7 @@
 
 use flockd_scenario as written;
 use flockd_scenario::Scenario;
-use flockd_scenario::language::{self, Scope, Symbol};
+use flockd_scenario::language::{self, Operation, Scope, Symbol};
 
 use super::Sensor;
 use super::graph::{Graph, Node, Owner};
@@ -17,6 +17,8 @@ pub struct Field {
     pub range: [f32; 2],
     pub diffuse: Option<language::Node<Symbol>>,
     pub next: Option<Expression>,
+    /// The number that its `next` multiplies it by, if that is all that it does.
+    pub fading: Option<f32>,
     /// Whether a `next` reads it, other than its own in the very cell that is being worked out.
     pub is_shared: bool,
 }
@@ -53,15 +55,26 @@ impl Field {
         let diffuse = |share: &written::Expression| {
             Scope::of_field(scenario, &format!("fields.{name}.diffuse")).read(&share.text())
         };
+        let next = layout.and(field.next.as_ref()).map(|next| for_cells(scenario, name, "next", next));
         Self {
             name: name.into(),
             lattice: layout.map(|(cell, [columns, rows])| Lattice { cell: cell as f32, columns, rows, space }),
             range: field.domain().range.map(|end| end as f32 + 0.0),
             diffuse: layout.and(field.diffuse.as_ref()).map(|share| diffuse(share).tree),
-            next: layout.and(field.next.as_ref()).map(|next| for_cells(scenario, name, "next", next)),
+            fading: next.as_ref().zip(scenario.field_at(name)).and_then(|(next, own)| fading(next, own)),
+            next,
             is_shared: false,
         }
     }
+}
+
+fn fading(Expression { program, root }: &Expression, own: usize) -> Option<f32> {
+    let [read, product] = &program.steps[root.steps.clone()] else { return None };
+    let (Node::Sensor(sensor), Node::Apply(Operation::Multiply, [a, b, _])) = (read.node, product.node) else {
+        return None;
+    };
+    let factor = program.constants.iter().find(|(id, _)| [a, b].contains(id))?.1;
+    (program.sensors[sensor as usize] == Sensor::Column(own)).then_some(factor)
 }
 
 /// The `expression` at `key` of a field, to be worked out at the centers of cells.

@@ -102,7 +102,7 @@ pub fn deposited<S: Simd>(
 ) -> Floats<S> {
     const WIDEST_RANGE: f32 = 2.0 * MAGNITUDE as f32;
     let amounts = by_rule(block, cache, evaluator, &deposit.amounts, matched, block.floats(0.0));
-    cut::<S>(amounts, [-WIDEST_RANGE, WIDEST_RANGE])
+    cut(amounts, [-WIDEST_RANGE, WIDEST_RANGE])
 }
 
 /// For each boid, the first of the `expressions` that is of its rule or of none, and else its `value`.

@@ -51,6 +51,9 @@ fn random_worlds_follow_the_twin() {
         "set",
         "next",
         "set while flown",
+        "reading of a field",
+        "add",
+        "changed cell",
     ];
     for what in KINDS.into_iter().chain(["bite", "catch", "refill", "bounce", "slide", "wall ahead"]).chain(life) {
         assert!(tally.of(what) >= 20, "too little of {what}: {tally:?}");
@@ -74,6 +77,7 @@ fn built_in_worlds_follow_the_twin() {
         "doorway",
         "swarmalators",
         "lanes",
+        "ants",
     ] {
         let (mut world, mut tally) = (World::new(built_in(name), 1), Tally::default());
         for _ in 0..4 {
@@ -136,6 +140,9 @@ fn clumps_far_apart_follow_the_twin() {
         let mut scenario = Arbitrary::new(seed, Numbers::Usual).scenario(0).to_value();
         let side = 30_000;
         (scenario["world"]["width"], scenario["world"]["height"]) = (side.into(), side.into());
+        for name in ["scent", "soil"] {
+            scenario.pointer_mut(&format!("/fields/{name}/cell")).into_iter().for_each(|cell| *cell = 700.into());
+        }
         for (_, species) in scenario["species"].as_object_mut().unwrap() {
             // One clump lies around a corner of the world.
             let spot = |nth: u32, step: u32| (side - 100 + nth % 2 * side / 2 + nth * step % 293) % side;
@@ -189,6 +196,7 @@ fn check_tick(world: &mut World, tally: &mut Tally) {
     if after.boids.len() == before.boids.len() {
         check_life(world, &twin, &moved, tally);
     }
+    check_fields(&twin, &reasons, &after, tally);
     world.advance(1);
 
     if let (Some(old), Some(new), Some(grass)) = (&before.grass, &after.grass, &twin.scenario.grass) {
@@ -209,6 +217,25 @@ fn check_tick(world: &mut World, tally: &mut Tally) {
     }
 }
 
+/// `check_boid` has held what the `reasons` say is added to the twin.
+fn check_fields(twin: &Twin, reasons: &[Explanation], after: &State, tally: &mut Tally) {
+    let added = reasons
+        .iter()
+        .zip(&twin.things)
+        .flat_map(|(why, boid)| why.adds.iter().map(|it| (&*it.key, boid.p, it.value.unwrap().into())));
+    let spread = twin.spread(&Vec::from_iter(added));
+    for (name, cells) in &after.fields {
+        let largest = spread.fields.values().flat_map(|it| it.values.iter()).fold(1.0, |most, it| it.abs().max(most));
+        for (cell, &found) in cells.values.iter().enumerate() {
+            let is_like = |nudge| (spread.next(name, cell, nudge) - f64::from(found)).abs() < 1e-4 * f64::from(largest);
+            let nudges = [ZERO, Vector(1e-4, 1e-4), Vector(-1e-4, 1e-4), Vector(1e-4, -1e-4), Vector(-1e-4, -1e-4)];
+            let expected = || (spread.next(name, cell, ZERO), &twin.scenario.fields, twin.seed);
+            assert!(nudges.into_iter().any(is_like), "cell {cell} of {name} is {found}: {:?}", expected());
+            tally.add("changed cell", usize::from(found != twin.fields[name].values[cell]));
+        }
+    }
+}
+
 fn check_boid(twin: &Twin, at: usize, why: &Explanation, after: &State, tally: &mut Tally) {
     tally.add("boid", 1);
     why.forces.iter().for_each(|it| tally.add(&it.kind, usize::from(it.force != [0.0; 2])));
@@ -225,6 +252,8 @@ fn check_boid(twin: &Twin, at: usize, why: &Explanation, after: &State, tally: &
             .filter(|it| it.kind == "goal")
             .count(),
     );
+    tally.add("reading of a field", why.fields.len());
+    tally.add("add", why.adds.len());
     tally.add("total", why.totals.iter().filter(|total| total.neighbor_count > 0).count());
     for next in why.next_variables.iter().filter(|next| next.value != why.variables()[&next.name]) {
         let what = match (&next.rule, &why.rule) {
@@ -235,11 +264,12 @@ fn check_boid(twin: &Twin, at: usize, why: &Explanation, after: &State, tally: &
         tally.add(what, 1);
     }
     let expected = Outcome::of_twin(twin, at, why);
+    let added = why.adds.iter().map(|it| it.value.unwrap());
     let mut found = Outcome {
         choices: choices(why),
         forces: why.forces.iter().map(|it| Vector::of(it.force)).collect(),
         velocity: without_noise(twin, why, expected.velocity),
-        variables: why.next_variables.iter().map(|next| next.value.into()).collect(),
+        results: why.next_variables.iter().map(|next| next.value).chain(added).map(f64::from).collect(),
         ..expected.clone()
     };
     if let Some(boid) = after.boids.iter().find(|boid| boid.id == why.id) {
@@ -289,7 +319,8 @@ struct Outcome {
     choices: Choices,
     forces: Vec<Vector>,
     velocity: Vector,
-    variables: Vec<f64>,
+    /// What its variables become, and then what it adds to fields.
+    results: Vec<f64>,
     moved: Option<(Vector, Vector)>,
 }
 
@@ -316,7 +347,8 @@ impl Outcome {
         let velocity = twin.velocity(at, forces.iter().copied().sum());
         let velocity = velocity.unwrap_or(next.unit() * species.min_speed.min(twin.max_speed(at)));
         let (choices, moved) = (twin_choices(twin, at), twin.moved(at, next));
-        Self { hunger: decision.hunger, choices, forces, velocity, variables: decision.variables, moved }
+        let results = [decision.variables, decision.adds].concat();
+        Self { hunger: decision.hunger, choices, forces, velocity, results, moved }
     }
 
     fn is_like(&self, other: &Self, twin: &Twin, share: f64) -> bool {
@@ -328,7 +360,8 @@ impl Outcome {
         (self.hunger - other.hunger).abs() < share * self.hunger.abs().max(1e3) / 1e3
             && self.choices == other.choices
             && self.forces.iter().zip(&other.forces).all(|(a, b)| alike(a, b))
-            && self.variables.iter().zip(&other.variables).all(|(a, b)| alike(&Vector(*a, 0.0), &Vector(*b, 0.0)))
+            && self.results.len() == other.results.len()
+            && self.results.iter().zip(&other.results).all(|(a, b)| alike(&Vector(*a, 0.0), &Vector(*b, 0.0)))
             && alike(&self.velocity, &other.velocity)
             && self.moved.zip(other.moved).is_none_or(|(ours, theirs)| {
                 ours.0.to(theirs.0, &twin.scenario.world).length() < 2e-3 * (twin.scenario.world.width / 2e3).max(1.0)

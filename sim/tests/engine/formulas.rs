@@ -30,7 +30,8 @@ fn a_formula_sets_any_number_and_leaves_a_scenario_that_reads_back() {
         plain.formulas.clear();
         plain.species.values_mut().for_each(|species| species.count = species.count.min(3));
         let paths = numbers(&plain.to_value(), "");
-        for path in paths.iter().filter(|path| !path.starts_with("world.") && !path.starts_with("sliders.")) {
+        let is_cell = |path: &str| path.starts_with("fields.") && path.ends_with(".cell");
+        for path in paths.iter().filter(|it| !it.starts_with("world.") && !it.starts_with("sliders.") && !is_cell(it)) {
             let formula = plain.set(&format!("formulas.{path}"), "1 + 2500 * tick".into()).unwrap();
             let mut world = World::new(formula, 1);
             assert_eq!(world.scenario().get(path).unwrap().as_f64(), Some(1.0), "{path}");

@@ -9,6 +9,7 @@ mod agreement;
 mod arbitrary;
 mod corners;
 mod fairness;
+mod fields;
 mod formulas;
 mod games;
 mod language;
@@ -26,6 +27,7 @@ mod repeatability;
 mod solid;
 mod solid_twin;
 mod steps;
+mod surroundings;
 mod twin;
 mod unchecked;
 mod validation;
@@ -113,6 +115,11 @@ fn built_in(name: &str) -> Scenario {
     Scenario::built_in(name).unwrap()
 }
 
+/// A metric of a world's first species.
+fn metric(world: &World, name: &str) -> f64 {
+    world.measure().species.values().next().unwrap().get(name).unwrap()
+}
+
 /// The boids after `ticks` more ticks.
 fn after(world: &mut World, ticks: u64) -> Vec<Boid> {
     world.advance(ticks);
@@ -130,7 +137,7 @@ fn each_seed<T: Send>(scenario: &Scenario, run: impl Fn(World) -> T + Sync) -> V
     (1..=10_u64).into_par_iter().map(|seed| run(World::new(scenario.clone(), seed))).collect()
 }
 
-/// Every number is finite, every variable is in its range, and every boid and food is inside the world.
+/// Every number is finite, every variable and field is in its range, and every boid and food is inside the world.
 #[track_caller]
 fn assert_sound(world: &World) {
     let (state, terrain) = (world.state(), &world.scenario().world);
@@ -146,6 +153,10 @@ fn assert_sound(world: &World) {
             let is_legal = (low..=high).contains(&value) && (variable.states.is_empty() || value.fract() == 0.0);
             assert!(is_legal, "{boid:?} in {}", world.scenario().to_value());
         }
+    }
+    for (name, cells) in &state.fields {
+        let [low, high] = world.scenario().fields[name].domain().range.map(|end| end as f32);
+        assert!(cells.values.iter().all(|it| (low..=high).contains(it)), "{name} in {}", world.scenario().to_value());
     }
     for food in &state.food {
         assert!(food.amount >= 0.0 && inside(food.x, food.y), "{food:?} in {}", world.scenario().to_value());

@@ -37,6 +37,10 @@ fn plainly(world: &World, name: &str) -> BTreeMap<String, Option<f64>> {
     let mut metrics = BTreeMap::new();
     let mut put = |name: &str, value| _ = metrics.insert(name.into(), value);
     put("population", Some(n as f64));
+    for (at, name) in world.scenario().fields.keys().enumerate() {
+        let values = world.field(at).values;
+        put(&format!("fields.{name}"), Some(crate::validation::mean(values.iter().map(|&it| it.into()))));
+    }
     let speed = mean(&|a| v[a].length());
     put("speed_sd", mean(&|a| (v[a].length() - speed.unwrap()).powi(2)).map(f64::sqrt));
     put("speed", speed);

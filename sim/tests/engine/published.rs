@@ -5,11 +5,7 @@ use serde_json::json;
 
 use crate::plane::Vector;
 use crate::validation::{assert_within, by_seed, mean, means, with};
-use crate::{HasColumns, built_in, each_seed, scenario};
-
-fn metric(world: &World, name: &str) -> f64 {
-    world.measure().species.values().next().unwrap().get(name).unwrap()
-}
+use crate::{HasColumns, built_in, each_seed, metric, scenario};
 
 #[test]
 fn reynolds_has_the_statistics_of_benchmark() {

@@ -35,6 +35,9 @@ fn built_in_worlds_give_the_same_bits_on_every_vector_width() {
     for name in ["vicsek_1995", "swarmalators", "epidemic", "fireflies", "startle", "lanes", "particle_life"] {
         assert_one_run(name, &built_in(name), 40, &[2]);
     }
+    for name in ["ants", "slime", "shade", "wind", "portrait"] {
+        assert_one_run(name, &built_in(name), 60, &[2, 3, 8]);
+    }
 }
 
 #[test]
@@ -60,6 +63,12 @@ fn large_worlds_give_the_same_bits_on_any_number_of_threads() {
         20,
         &[2, 3],
     );
+    // Sums of such amounts depend on their order.
+    let uneven = json!({
+        "world": { "width": 411, "height": 397 }, "walls": [{ "points": [[10, 20], [300, 380]] }],
+        "species": { "specks": { "start_radius": 30, "rules": [{ "name": "lay", "add": { "trail": "random()" } }] } },
+    });
+    assert_one_run("a crowd of specks", &built_in("slime").patch(&uneven).unwrap(), 20, &[2, 3, 8]);
     assert_one_run("murmuration", &built_in("murmuration"), 20, &[2, 8]);
 }
 

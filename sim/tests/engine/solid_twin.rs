@@ -82,10 +82,14 @@ impl Solids {
         self.all.iter().step_by(if self.wraps { 1 } else { 9 }).filter(|it| it.is_wall)
     }
 
+    pub fn has_wall_across(&self, from: Vector, offset: Vector) -> bool {
+        self.walls().any(|wall| cross([from, from + offset], wall.ends))
+    }
+
     /// Whether something solid keeps a boid from biting or attacking what is at `offset`.
     pub fn shields(&self, from: Vector, offset: Vector) -> bool {
         let mut obstacles = self.all.iter().filter(|it| !it.is_wall);
-        self.walls().any(|wall| cross([from, from + offset], wall.ends))
+        self.has_wall_across(from, offset)
             || (obstacles.any(|it| self.is_passed_through(it, from, offset))
                 && !self.holds(from)
                 && !self.holds(from + offset))

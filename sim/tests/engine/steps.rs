@@ -109,12 +109,13 @@ fn find(state: &State, id: u32) -> Option<&Boid> {
 /// Holds steps 4 to 6 of the coming tick to the twin. `first` is the twin at its start, and `moved` the end of step 3.
 pub fn check_life(world: &World, first: &Twin, moved: &World, tally: &mut Tally) {
     let [caught, died, bred] = [Step::Catching, Step::Death, Step::Birth].map(|step| ticked(world, step));
-    // Food that has run out moves only in step 7, and the grass grows only then.
+    // Food that has run out moves only in step 7, and the grass and the fields change only then.
     let twin_of = |state: &State| {
         let mut twin = Twin::new(&bred, state);
         twin.things.truncate(state.boids.len());
         twin.things.extend(first.things.iter().filter(|it| it.species == "food").cloned());
         (twin.green, twin.grazers, twin.tick) = (first.green.clone(), first.grazers.clone(), first.tick);
+        twin.fields = first.fields.clone();
         twin
     };
     let (start, counted) = (moved.state(), moved.measure().species);

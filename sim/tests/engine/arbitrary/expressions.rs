@@ -6,6 +6,14 @@ use serde_json::{Value, json};
 
 use super::{Arbitrary, Numbers, Place, Senses};
 
+/// Whether a number is undefined whatever it reads.
+fn is_refused(text: &str) -> bool {
+    let scenario = crate::scenario(json!({}));
+    let read = Scope::of_formulas(&scenario).read(text);
+    let is_known = read.mistakes.is_empty() && read.tree.leaves().all(|leaf| leaf.constant().is_some());
+    is_known && read.tree.value(&|_| 0.0).is_nan()
+}
+
 impl Arbitrary {
     pub(super) fn definitions(&mut self) -> Value {
         let at = |place| Senses { place, ..Senses::default() };
@@ -19,15 +27,14 @@ impl Arbitrary {
     /// An expression that is usually within a few either way, and may be undefined or infinite.
     pub(super) fn amount(&mut self, depth: u32, senses: &Senses) -> String {
         let text = self.any_amount(depth, senses);
-        // One that is undefined whatever it reads would be refused.
-        let scenario = crate::scenario(json!({}));
-        let read = Scope::of_formulas(&scenario).read(&text);
-        let is_known = read.mistakes.is_empty() && read.tree.leaves().all(|leaf| leaf.constant().is_some());
-        if is_known && read.tree.value(&|_| 0.0).is_nan() { "sqrt(-1 - x)".into() } else { text }
+        if is_refused(&text) { "sqrt(-1 - x)".into() } else { text }
     }
 
     fn any_amount(&mut self, depth: u32, senses: &Senses) -> String {
         let part = |it: &mut Self| it.amount(depth - 1, senses);
+        if self.has_fields && self.rng.random_bool(0.2) {
+            return self.reading(depth, senses);
+        }
         if self.has_variables && self.rng.random_bool(0.6) {
             return self.of_variables(depth, senses);
         }
@@ -119,6 +126,12 @@ impl Arbitrary {
 
     /// A vector that is usually a few long.
     pub(super) fn vector(&mut self, depth: u32, senses: &Senses) -> String {
+        let text = self.any_vector(depth, senses);
+        let is_undefined = ["x", "y"].iter().any(|axis| is_refused(&format!("({text}).{axis}")));
+        if is_undefined { "direction(sqrt(-1 - x))".into() } else { text }
+    }
+
+    fn any_vector(&mut self, depth: u32, senses: &Senses) -> String {
         let part = |it: &mut Self| it.vector(depth - 1, senses);
         let amount = |it: &mut Self| it.amount(depth - 1, senses);
         let may_total = self.has_variables && senses.place == Place::Outside;

@@ -1,6 +1,7 @@
 //! Random scenarios and commands that reach every part of the model.
 
 mod expressions;
+mod fields;
 
 use flockd_protocol::Command;
 use flockd_scenario::Scenario;
@@ -46,6 +47,7 @@ pub struct Arbitrary {
     lives: bool,
     /// Whether it also has definitions, variables and totals.
     has_variables: bool,
+    has_fields: bool,
     /// The species made so far that have energy.
     feeders: Vec<&'static str>,
 }
@@ -82,6 +84,7 @@ impl Arbitrary {
             species: 1,
             lives: false,
             has_variables: false,
+            has_fields: false,
             feeders: Vec::new(),
         }
     }
@@ -95,6 +98,8 @@ impl Arbitrary {
         (self.size, self.species) = ([self.pick(sides), self.pick(sides)], self.rng.random_range(1..=3));
         self.lives = self.rng.random_bool(0.6);
         self.has_variables = self.lives && self.rng.random_bool(0.5);
+        // On a lattice boids sit right on the borders of cells.
+        self.has_fields = self.lives && self.numbers != Numbers::Lattice && self.rng.random_bool(0.5);
         let mut species = json!({});
         for name in SPECIES.into_iter().take(self.species) {
             species[name] = self.one_species(most);
@@ -130,6 +135,9 @@ impl Arbitrary {
         if self.has_variables {
             scenario["definitions"] = self.definitions();
         }
+        if self.has_fields {
+            scenario["fields"] = self.fields();
+        }
         crate::scenario(scenario)
     }
 
@@ -147,7 +155,7 @@ impl Arbitrary {
         let ([x, y], id, species) = (self.spot(), self.rng.random_range(0..4), self.name());
         let boid = self.rng.random_range(0..=world.population() as u32);
         let set = |path: &str, value: Value| json!({ "type": "set", "path": path, "value": value });
-        let command = match self.rng.random_range(0..31) {
+        let command = match self.rng.random_range(0..if self.has_fields { 38 } else { 31 }) {
             0 => json!({ "type": "move_food", "id": id, "x": x, "y": y }),
             1 => json!({ "type": "add_food", "amount": self.number(9.0, 1e7) }),
             2 => json!({ "type": "add_obstacle", "x": x, "y": y, "radius": self.number(50.0, 1e6) }),
@@ -187,6 +195,12 @@ impl Arbitrary {
                 json!({ "type": "spawn", "species": species, "count": 3, "variables": { "charge": self.signed(2.0, 1e7) } })
             }
             30 => set(&format!("species.{species}.variables.charge.range"), json!([-self.number(2.0, 1e7), 1])),
+            31..34 => {
+                let (radius, amount) = (self.radius(), self.signed(3.0, 1e7));
+                json!({ "type": "paint", "field": "scent", "x": x, "y": y, "radius": radius, "amount": amount })
+            }
+            34 => json!({ "type": "set_field", "field": "soil", "values": [0, self.number(1.0, 1e7)], "first": id }),
+            35.. => set("fields.soil", self.cells()),
             _ => {
                 let other = self.one_species(0);
                 let (key, value) = other.as_object().unwrap().iter().choose(&mut self.rng).unwrap();
@@ -331,6 +345,9 @@ impl Arbitrary {
             if self.has_variables && self.rng.random_bool(0.7) {
                 rule["set"] = json!({ self.pick(&["mood", "phase", "charge"]): self.amount(2, senses) });
             }
+            if self.has_fields && self.rng.random_bool(0.7) {
+                rule["add"] = json!({ self.pick(&["scent", "soil"]): self.amount(1, senses) });
+            }
             rule
         };
         let rules: Value = ["first", "second", "third"].into_iter().enumerate().map(rule).collect();
@@ -370,8 +387,8 @@ impl Arbitrary {
             self.maybe(&mut species["feeding"], "cost", |it| it.amount(2, &senses));
         }
         if senses.catches {
-            let of_target =
-                self.pick(&["target.speed", "target.age", "target.neighbors(some, near)", "target.x / 200"]);
+            let field = if self.has_fields { "abs(target.scent)" } else { "target.x / 200" };
+            let of_target = self.pick(&["target.speed", "target.age", "target.neighbors(some, near)", field]);
             let success = format!("{} / (1 + {of_target})", self.amount(1, &senses));
             let catching = &mut species["catching"];
             self.maybe(catching, "gain", |it| it.number(30.0, 1e7));

@@ -1,7 +1,8 @@
 //! The language as the manual states it: a walk over the tree, with whole vectors and the standard library's functions.
 
 use flockd_scenario::language::{
-    Comparison, Function, Neighbor, Node, NodeKind, Operator, Radius, Reduction, Scope, Sensor, Subject, Symbol, Total,
+    Comparison, FieldReading, Function, Neighbor, Node, NodeKind, Operator, Radius, Reduction, Scope, Sensor, Subject,
+    Symbol, Total,
 };
 
 use super::{Boid, Sort, Thing, is_yes};
@@ -66,6 +67,10 @@ impl Boid<'_> {
         self.value(&read.tree, None)
     }
 
+    pub(super) fn number(&self, node: &Node<Symbol>) -> f64 {
+        self.value(node, None).number()
+    }
+
     fn value(&self, node: &Node<Symbol>, other: Other) -> Value {
         let number = |node| self.value(node, other).number();
         Value::Number(match &node.kind {
@@ -78,6 +83,7 @@ impl Boid<'_> {
             NodeKind::Leaf(lack) => panic!("the twin cannot work out {lack:?}"),
             NodeKind::Definition(_, inner) => return self.value(inner, other),
             NodeKind::Total(total) => return self.total(total),
+            NodeKind::Field(reading) => return self.read_field(reading, other),
             NodeKind::Call(function, arguments) => {
                 // The arguments that the checker adds to `steer` are left out.
                 let written = if *function == Function::Steer { &arguments[..1] } else { arguments };
@@ -173,6 +179,18 @@ impl Boid<'_> {
             Value::Number(_) => Value::Number(0.0),
             Value::Vector(_) => Value::Vector(ZERO),
         })
+    }
+
+    fn read_field(&self, reading: &FieldReading<Symbol>, other: Other) -> Value {
+        let (name, field) = self.twin.scenario.fields.iter().nth(reading.field).unwrap();
+        let from = if reading.of_target { self.twin.things[self.victim.unwrap()].p } else { self.me.p };
+        let point = from + reading.offset.as_ref().map_or(ZERO, |offset| self.value(offset, other).vector());
+        let at = |across, down| self.twin.field(name, point, [across, down]);
+        let rise = || Vector(at(1.0, 0.0) - at(-1.0, 0.0), at(0.0, 1.0) - at(0.0, -1.0));
+        match reading.is_gradient {
+            true => Value::Vector(rise() * (0.5 / field.cell.unwrap_or(1.0))),
+            false => Value::Number(at(0.0, 0.0)),
+        }
     }
 
     fn radius(&self, radius: Radius) -> f64 {

@@ -4,10 +4,11 @@
 //! no other random numbers, so it leaves open what depends on a draw.
 
 mod expressions;
+mod fields;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use flockd_protocol::state::State;
+use flockd_protocol::state::{FieldCells, State};
 use flockd_scenario::{Behavior, Edges, Expression, Falloff, Flocking, Response, Scenario, Species, Variable};
 use flockd_sim::{World, tie_order};
 
@@ -40,6 +41,8 @@ pub struct Twin<'a> {
     pub green: Vec<Thing>,
     /// For each cell that is grazed in this tick, the id of the boid that gets it, which is drawn.
     pub grazers: BTreeMap<u32, u32>,
+    /// Those that have cells, as they were when the tick began.
+    pub fields: BTreeMap<String, FieldCells>,
     pub tick: u64,
     /// For the order of boids at one distance. With none, their ids give that.
     pub seed: Option<u64>,
@@ -60,6 +63,8 @@ pub struct Decision {
     pub pulls: Vec<Pull>,
     /// What its variables become, in name order.
     pub variables: Vec<f64>,
+    /// What it adds to fields, in name order.
+    pub adds: Vec<f64>,
 }
 
 /// What one behavior comes to.
@@ -108,6 +113,7 @@ impl<'a> Twin<'a> {
             things: boids.chain(food).collect(),
             green: green.collect(),
             grazers: BTreeMap::new(),
+            fields: state.fields.clone(),
             tick: state.tick,
             seed: Some(world.seed()),
             obstacles: obstacles.collect(),
@@ -148,17 +154,18 @@ impl<'a> Twin<'a> {
             let update = rule.and_then(|rule| rule.set.get(name)).or(variable.next.as_ref());
             update.map_or(boid.me.variables[name].into(), |update| fitted(variable, boid.value_of(&update.text())))
         }));
+        let adds = Vec::from_iter(rule.iter().flat_map(|rule| rule.add.values()).map(|it| boid.result(it, -2e7, 2e7)));
         if boid.me.goal.is_some() && !serde_json::json!(boid.species).to_string().contains("goal") {
             let arrive = serde_json::from_str(r#"{ "kind": "arrive", "target": "goal" }"#).unwrap();
             let pulls = vec![Pull { scale: 1.0, ..Boid { victim: None, ..boid }.pull(&arrive) }];
-            return Decision { hunger: boid.hunger, bite, rule: None, pulls, variables };
+            return Decision { hunger: boid.hunger, bite, rule: None, pulls, variables, adds };
         }
         let pulls = rule.iter().flat_map(|rule| &rule.behaviors).map(|name| {
             let behavior = &boid.species.behaviors[name];
             Pull { scale: behavior.scale().map_or(1.0, |it| boid.result(it, -1e3, 1e3)), ..boid.pull(behavior) }
         });
         let rule = rule.map(|rule| rule.name.clone());
-        Decision { hunger: boid.hunger, bite, rule, pulls: pulls.collect(), variables }
+        Decision { hunger: boid.hunger, bite, rule, pulls: pulls.collect(), variables, adds }
     }
 
     /// A boid's own `max_speed`.
@@ -373,7 +380,9 @@ impl<'a> Boid<'a> {
                 room @ ..=0.0 => room / v.length(),
                 _ => wall.met(p, v * self.species.lookahead, berth)? * self.species.lookahead,
             };
-            Some(Threat { id: wall.id, time, gap: wall.away(p + v * time.max(0.0)) })
+            // However near a wall is, the way from it is clear.
+            let gap = wall.away(p + v * time.max(0.0));
+            Some(Threat { id: wall.id, time, gap: gap.unit() * gap.length().max(0.002) })
         });
         soonest(obstacles.chain(walls))
     }
