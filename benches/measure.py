@@ -1,6 +1,6 @@
 """Measures a release build on Linux, and prints the figures of docs/performance.md.
 
-    python3 benches/measure.py engine | placed | stream | serve | crowd | huge | history | stalls | soak
+    python3 benches/measure.py engine | placed | stream | serve | fields | crowd | huge | history | stalls | soak
     python3 benches/measure.py compare --baseline FLOCKD
 
 The baseline is another build of flockd, such as the last release. `compare` runs both in turns. `placed`, `stream`,
@@ -25,6 +25,7 @@ from pathlib import Path
 
 FLOCKD = os.environ.get("FLOCKD_BIN", str(Path(__file__).resolve().parent.parent / "target/release/flockd"))
 KEY = "benchmark"
+FADING = Path(__file__).with_name("fading.toml")
 
 
 def run(*command: object) -> dict:
@@ -218,6 +219,21 @@ def serving(args: argparse.Namespace) -> None:
         server.host_crowd("meadow, a class of 200", 200, "--act", 10)
 
 
+def fields(_: argparse.Namespace) -> None:
+    with serve("ants", "--public-url", "http://class.test") as server:
+        server.host_crowd("ants, a class of 200", 200)
+    for scenario in "shade", "wind", "portrait", "slime":
+        with serve(scenario) as server:
+            server.host_crowd(f"{scenario}, 30 viewers", 30, "--view", 2_000, seconds=10)
+    with serve("slime") as server:
+        server.host_crowd("slime at 1 Mbit/s", 1, "--view", 2_000, seconds=20, url=throttled(server.url, 1e6))
+    peaks = [
+        peak_bytes(FLOCKD, "bench", FADING, "--threads=1", f"--set=world.width={side}", f"--set=world.height={side}")
+        for side in (10, 1_000, 2_000)
+    ]
+    print(f"bytes a cell, of one and of four million: {(peaks[1] - peaks[0]) / 1e6:.1f}, {(peaks[2] - peaks[0]) / 4e6:.1f}")
+
+
 def crowd(args: argparse.Namespace) -> None:
     for server in servers(args, "worksheet"):
         server.host_crowd("worksheet, 1,000", 1000, "--churn", 20, "--slow", 5, "--storm")
@@ -336,7 +352,7 @@ def soak(args: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parts = {"engine": engine, "placed": placed, "stream": stream, "serve": serving, "crowd": crowd, "huge": huge}
-    parts |= {"history": history, "stalls": stalls, "soak": soak, "compare": compare}
+    parts |= {"history": history, "stalls": stalls, "soak": soak, "fields": fields, "compare": compare}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
     parser.add_argument("--baseline", metavar="FLOCKD")

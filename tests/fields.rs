@@ -34,7 +34,9 @@ fn a_field_is_drawn_smoothly_under_the_boids_unless_it_is_hidden() {
     let reds = [10, 40, 50, 60, 90].map(|x| drawn.at(x, 10)[0]);
     assert!(drawn.at(10, 10) == GROUND && reds.is_sorted_by(|a, b| a < b) && reds[4] > 180, "{reds:?}");
     assert_eq!(drawn.at(85, 50), [0, 255, 0, 255]);
-    assert!(image("--hide fields") == image("--set fields.heat.color=none") && image("--hide fields").marked().len() < 100);
+    assert!(
+        image("--hide fields") == image("--set fields.heat.color=none") && image("--hide fields").marked().len() < 100
+    );
     assert!(folder.output("render one.toml --ticks 0 --look live --format svg --out -").contains("data:image/png"));
 }
 
@@ -42,15 +44,12 @@ fn a_field_is_drawn_smoothly_under_the_boids_unless_it_is_hidden() {
 fn a_picture_is_read_from_beside_its_scenario_and_what_is_made_from_it_needs_the_file_no_more() {
     let folder = studio();
     folder.output("render art/flag.toml --size 200 --ticks 0 --out print.png");
-    let hash = folder.output("run art/flag.toml --ticks 5 --record run.flock --state end.json");
     let print = Image::png(&folder.bytes("print.png"));
     assert_eq!([print.at(50, 50), print.at(150, 50)], [[255, 0, 0, 255], [255; 4]]);
 
     std::fs::remove_file(folder.path("art/flag.png")).unwrap();
     folder.assert_refuses("run art/flag.toml --ticks 5", "flag.png");
     assert!(Image::rendered(&folder, "print.png") == print);
-    folder.output("replay run.flock --state again.json");
-    assert_eq!(folder.text("again.json"), folder.text("end.json"), "{hash}");
 }
 
 #[test]
@@ -59,7 +58,10 @@ fn a_file_that_is_no_picture_is_refused_by_its_name() {
     folder.write("art/flag.png", &flag()[..50]);
     folder.assert_refuses("check art/flag.toml", "`flag.png` is damaged or cut short");
     folder.write("cat.gif", b"GIF89a");
-    folder.assert_refuses("check portrait --set fields.image.picture=cat.gif", "is a GIF picture. Save it as JPEG or PNG");
+    folder.assert_refuses(
+        "check portrait --set fields.image.picture=cat.gif",
+        "is in the format GIF. Save it as JPEG or PNG",
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 """Builds krABMaga, Mesa, SciPy, Numba and flockd, runs each on the same work on one core, and prints tables.
 
-    python3 benches/peers/compare.py [flocking] [nearest] [morse] [wolves]
+    python3 benches/peers/compare.py [flocking] [nearest] [morse] [wolves] [fading] [ants]
 
 krABMaga needs fontconfig's headers (Debian: libfontconfig-dev). All that is built goes under target/peers.
 """
@@ -135,7 +135,32 @@ def wolves(flockd: str | Path) -> None:
         )
 
 
+def fading(flockd: str | Path) -> None:
+    """Diffusing and fading a million cells."""
+    python, scenario = python_with("scipy"), HERE.parent / "fading.toml"
+    states = [BUILT / f"fading-{ticks}.json" for ticks in (0, 1)]
+    for ticks, state in enumerate(states):
+        state.unlink(missing_ok=True)
+        subprocess.check_output([flockd, "run", scenario, f"--ticks={ticks}", f"--state={state}"])
+    timing = [flockd, "bench", scenario, "--json", "--threads=1", "--warm-up=5", "--ticks=50"]
+    ours = 1e3 / max(json.loads(subprocess.check_output(timing))["ticks_per_second"] for _ in range(6))
+    theirs = json.loads(subprocess.check_output([python, HERE / "convolve.py", *states]))
+    print("| flockd, ms | SciPy in 64 bits | in 32 bits |\n|---|---|---|")
+    print(f"| {' | '.join(f'{time:.3f}' for time in (ours, *theirs))} |", flush=True)
+
+
+def ants(flockd: str | Path) -> None:
+    """The first 500 ticks of `ants`."""
+    python = python_with("mesa==3.3.1", "networkx")
+    timing = [flockd, "bench", "ants", "--json", "--threads=1", "--warm-up=0", "--ticks=500"]
+    ours = max(json.loads(subprocess.check_output(timing))["ticks_per_second"] for _ in range(5))
+    theirs = json.loads(subprocess.check_output([python, HERE / "mesa_ants.py", "500", "5"]))
+    print("| flockd, ticks a second | Mesa | the ticks at which Mesa's nearest pile is gone |\n|---|---|---|")
+    print(f"| {ours:.0f} | {theirs['ticks_per_second']:.0f} | {theirs['gone']} |", flush=True)
+
+
 if __name__ == "__main__":
     program = build_flockd()
-    for part in sys.argv[1:] or ["flocking", "nearest", "morse", "wolves"]:
-        {"flocking": flocking, "nearest": nearest, "morse": morse, "wolves": wolves}[part](program)
+    parts = {part.__name__: part for part in (flocking, nearest, morse, wolves, fading, ants)}
+    for part in sys.argv[1:] or parts:
+        parts[part](program)

@@ -1,8 +1,8 @@
 //! The frame codec, against streams whose bytes are pinned for the JavaScript decoder too.
 
 use flockd_protocol::frame::{
-    Chain, Channel, Decoder, Frame, Legend, Owners, Props, RawBoid, Scale, SeenField, SeenGrass, Traits, Variables, assemble,
-    walls_section,
+    Chain, Channel, Decoder, Frame, Legend, Owners, Props, RawBoid, Scale, SeenField, SeenGrass, Traits, Variables,
+    assemble, walls_section,
 };
 use flockd_protocol::state::Wall;
 use flockd_scenario::Scenario;
@@ -215,7 +215,8 @@ fn scented_stream() -> Vec<Step> {
         let keyframes = Vec::from_iter(names.iter().flat_map(|name| scent(tick).keyframe(name)));
         let key = assemble(tick, [&start[..], &keyframes]);
         let delta = |name: &&str| scent(tick).delta(name, &scent(ticks[nth - 1])).unwrap_or(scent(tick).keyframe(name));
-        let frame = if nth == 0 { key.clone() } else { assemble(tick, [&Vec::from_iter(names.iter().flat_map(delta))[..]]) };
+        let frame =
+            if nth == 0 { key.clone() } else { assemble(tick, [&Vec::from_iter(names.iter().flat_map(delta))[..]]) };
         (frame, key, Vec::new())
     };
     ticks.iter().enumerate().map(step).collect()
@@ -455,7 +456,10 @@ fn the_golden_frames_are_what_the_codec_makes() {
         ("a field twice", assemble(0, [&legend[..], &scent(0).keyframe("a"), &scent(0).keyframe("a")])),
         ("a delta of no field", assemble(0, [&legend[..], &scent(3).delta("a", &scent(0)).unwrap()])),
         ("shade 64", assemble(0, [&legend[..], &SeenField { shades: vec![64; 200], ..scent(0) }.keyframe("a")])),
-        ("a field of four million cells", assemble(0, [&legend[..], &SeenField { rows: 100_000, ..scent(0) }.keyframe("a")])),
+        (
+            "a field of four million cells",
+            assemble(0, [&legend[..], &SeenField { rows: 100_000, ..scent(0) }.keyframe("a")]),
+        ),
         ("a wall of more points than bytes", assemble(0, [&legend[..], &[8, 7, 0, 0, 1, 0, 0xff, 0xff, 0x7f]])),
     ];
     let refused = bad.map(|(name, bytes)| {

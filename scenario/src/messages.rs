@@ -114,7 +114,7 @@ crate::messages! {
     // pictures
     picture_not_opened(name): "`{name}` is a file, which only the command line opens, as it reads a scenario. Drop the picture on the page, or send it to the route fields/NAME/picture.",
     picture_file_too_large(name, limit): "`{name}` is over the limit of {limit} MiB. Save it smaller.",
-    picture_in_other_format(name, format): "`{name}` is a {format} picture. Save it as JPEG or PNG.",
+    picture_in_other_format(name, format): "`{name}` is in the format {format}. Save it as JPEG or PNG.",
     not_a_picture(name): "`{name}` is not a JPEG or PNG picture. Save it as one of those.",
     picture_too_large(name, width, height, limit): "`{name}` claims {width} by {height} pixels, over the limit of {limit} million, or half that with 16 bits a color. Save it smaller.",
     picture_damaged(name): "`{name}` is damaged or cut short. Save or copy it again.",

@@ -52,10 +52,13 @@ test("a student sees a field, and paints and rubs out once the host allows it", 
   assert.ok(!isRed(await colorAt(phone, { x: 300, y: 300 })));
   assert.equal(await phone.getByRole("radio", { name: "Jam" }).count(), 0);
 
-  await (await openTab(host, "Class")).getByRole("switch", { name: /Paint into fields/ }).check();
+  await (await unfold(await openTab(host, "Teach"), "What students may do"))
+    .getByRole("switch", { name: /Paint into fields/ })
+    .check();
   await pickTool(phone, "Jam");
   await dragInWorld(phone, { x: 250, y: 250 }, { x: 350, y: 250 });
-  const jamAt = async (x, y) => (await server.room("GET", "fields/jam")).values[Math.floor(y / 20) * 40 + Math.floor(x / 20)];
+  const jamAt = async (x, y) =>
+    (await server.room("GET", "fields/jam")).values[Math.floor(y / 20) * 40 + Math.floor(x / 20)];
   await until("a stroke", async () => (await jamAt(250, 250)) > 0 && (await jamAt(330, 250)) > 0);
   await until("it on the host’s page", async () => isRed(await colorAt(host, { x: 290, y: 250 })));
   await pickTool(phone, "Rub out");
@@ -69,7 +72,7 @@ test("Ask why says what a boid senses, where, and what it leaves", async (t) => 
   await pickTool(phone, "Ask why");
   await tapWorld(phone, { x: 380, y: 400 });
   await sees(phone, "What it senses and leaves");
-  for (const words of [/60 away, ahead/, /where it is/, /Adds to jam/]) await sees(phone, words);
+  for (const words of [/60 away, .*right/, /where it is/, /Adds to jam/]) await sees(phone, words);
 });
 
 test("the host adds a field, types a word, and drops a picture or a wrong file", async (t) => {
@@ -97,7 +100,10 @@ test("a boid takes the color of a picture", async (t) => {
   });
   await drop(host, "green.png", green);
   await wasTold(host, /It is now the field “picture”/);
-  await server.room("PATCH", "scenario", { fields: { picture: { color: "none" } }, species: { birds: { color: "picture" } } });
+  await server.room("PATCH", "scenario", {
+    fields: { picture: { color: "none" } },
+    species: { birds: { color: "picture" } },
+  });
   await until("a green boid", async () => String(await colorAt(host, { x: 400, y: 400 })) === "0,255,0");
 });
 

@@ -152,7 +152,8 @@ async fn every_node_takes_pictures_and_paint_and_shows_fields() {
         futures_util::future::try_join_all(nodes.iter().map(async |node| node.guest().stream().await)).await.unwrap();
     for (nth, node) in (1..).zip(&nodes) {
         node.host().set_picture("sugar", &format!("{nth}.png"), crate::fields::flag()).await.unwrap();
-        let paint = Command::Paint { field: "sugar".into(), x: 50.0 * f64::from(nth), y: 9.0, radius: 20.0, amount: 2.0 };
+        let paint =
+            Command::Paint { field: "sugar".into(), x: 50.0 * f64::from(nth), y: 9.0, radius: 20.0, amount: 2.0 };
         node.host().send(paint).await.unwrap();
         let tick = room.step(30).await.unwrap().tick;
         let exact = node.guest().field("sugar").await.unwrap();

@@ -25,7 +25,10 @@ async fn what_is_painted_can_be_read_and_reaches_a_viewer_of_a_paused_room() {
     frame_where(&mut viewer, |frame| frame.fields["sugar"].shades[71 + 2] == 63).await;
 
     let field = server.as_guest("GET fields/sugar", "").await.ok();
-    assert_eq!(json!([field["cell"], field["columns"], field["rows"], field["values"][71 + 2]]), json!([10.0, 71, 71, 2.0]));
+    assert_eq!(
+        json!([field["cell"], field["columns"], field["rows"], field["values"][71 + 2]]),
+        json!([10.0, 71, 71, 2.0])
+    );
     assert_eq!(server.as_guest("GET state", "").await.ok()["fields"]["sugar"], field);
     server.as_guest("GET fields/suger", "").await.assert_refused(404, "Did you mean `sugar`?");
 }
@@ -62,7 +65,10 @@ async fn a_picture_that_is_sent_starts_a_field_and_comes_back_after_a_kill() {
     let room = server.host();
     room.step(5).await.unwrap();
     let before = room.state().await.unwrap();
-    server.as_host("PUT fields/image/picture?name=notes.txt", "dear diary").await.assert_refused(400, "`notes.txt` is not");
+    server
+        .as_host("PUT fields/image/picture?name=notes.txt", "dear diary")
+        .await
+        .assert_refused(400, "`notes.txt` is not");
     server.as_guest("PUT fields/image/picture", "").await.assert_refused(403, "host");
     assert_eq!(room.state().await.unwrap(), before);
 

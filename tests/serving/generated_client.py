@@ -48,6 +48,7 @@ for entry in list_scenarios.sync(client=client):
 done(create_room.sync_detailed(client=client, body=models.NewRoom(name="other", paused=True)))
 before = len(get_state.sync("other", client=client).boids)
 commands = [{"type": "spawn", "species": "prey", "count": 3}, {"type": "patch", "patch": {"description": "Mine"}}]
+commands += [{"type": "set", "path": "fields.scent.cell", "value": 50}]
 done(send_commands.sync_detailed("other", client=client, body=models.Batch.from_dict({"commands": commands})))
 patch = models.PatchSpeciesBody.from_dict({"max_speed": 5})
 done(patch_species.sync_detailed("other", "prey", client=client, body=patch))
@@ -76,7 +77,7 @@ for path, methods in plain.get("openapi.json").json()["paths"].items():
         name = f"generated.api.{operation['tags'][0].lower()}.{operation['operationId']}"
         call = importlib.import_module(name).sync_detailed
         if method == "get" and Path(path).name != "stream":
-            thing = world if "/library/" in path else "prey"
+            thing = world if "/library/" in path else "scent" if "/fields/" in path else "prey"
             parts = {"{room}": "other", "{name}": thing, "{id}": experiment if "/experiments/" in path else 0}
             arguments = [value for part, value in parts.items() if part in path]
             assert done(call(*arguments, client=client)) is not None, name

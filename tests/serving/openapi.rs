@@ -38,7 +38,7 @@ fn operations(document: &Value) -> impl Iterator<Item = (String, &Value)> {
 
 #[tokio::test]
 async fn every_example_works_and_every_reply_agrees_with_the_document() {
-    let server = Server::start("--paused --public-url http://class.test");
+    let server = Server::start("--paused --public-url http://class.test --max-rooms 200");
     let document = server.as_guest("GET /openapi.json", "").await.ok();
     assert_eq!(document["openapi"], "3.1.0");
     let host = server.host();
@@ -53,7 +53,9 @@ async fn every_example_works_and_every_reply_agrees_with_the_document() {
         let joined = server.as_guest(&format!("POST /api/v1/rooms/{name}/join"), "").await.ok();
         room.send(Command::set("play", json!({ "species": "prey" }))).await.unwrap();
         room.send(Command::set("fields.scent", json!({ "cell": 50 }))).await.unwrap();
-        room.send(RoomCommand::SetPolicy { policy: serde_json::from_str(r#"{ "paint": true }"#).unwrap() }).await.unwrap();
+        room.send(RoomCommand::SetPolicy { policy: serde_json::from_str(r#"{ "paint": true }"#).unwrap() })
+            .await
+            .unwrap();
         if route.ends_with("/rounds") {
             room.start_round(None).await.unwrap();
         }

@@ -12,7 +12,8 @@ import { pointsOf, shifted, wallAt, wallOf } from "./walls.js";
 /** @import { Mark } from "../draw/types.js" */
 /** @import { Command } from "../net/types.js" */
 /** @import { Drag } from "../room/gestures.js" */
-/** @import { Tool, Tools } from "../room/tools.js" */
+/** @import { Tools } from "../room/tools.js" */
+/** @import { Tool } from "../room/types.js" */
 
 /** The radius of an obstacle that is tapped into place, as a share of the world's shorter side. */
 const OBSTACLE_SHARE = 0.05;

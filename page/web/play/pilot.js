@@ -9,7 +9,8 @@ import { toast } from "../ui/toast.js";
 import { Steering } from "./steering.js";
 
 /** @import { Point } from "../draw/camera.js" */
-/** @import { Tool, Tools } from "../room/tools.js" */
+/** @import { Tools } from "../room/tools.js" */
+/** @import { Tool } from "../room/types.js" */
 /** @import { Player } from "./player.js" */
 
 /** At take-off the view closes in until its shorter side is this many units, or this many times a boid's sight. */

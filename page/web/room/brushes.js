@@ -8,7 +8,7 @@ import { distance } from "./gestures.js";
 
 /** @import { Point } from "../draw/camera.js" */
 /** @import { Room } from "../net/room.js" */
-/** @import { Tool } from "./tools.js" */
+/** @import { Tool } from "./types.js" */
 
 /** As the server limits a guest: the radius as a share of the world's longer side, and the amount in a field with no range. */
 const WIDEST = 0.099;

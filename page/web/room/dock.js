@@ -7,7 +7,8 @@ import { component, h } from "../ui/view.js";
 import { barred } from "./rights.js";
 
 /** @import { Life } from "../ui/view.js" */
-/** @import { Tool, Tools } from "./tools.js" */
+/** @import { Tools } from "./tools.js" */
+/** @import { Tool } from "./types.js" */
 
 export const toolPicker = component((/** @type {Life} */ life, /** @type {{ tools: Tools }} */ { tools }) => {
   const { room } = tools;

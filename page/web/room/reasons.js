@@ -33,7 +33,9 @@ export function fact({ sensor, holds, comparison, bound: number, bound_state }, 
     return (yesOrNo ?? [t("{sensor} is true", { sensor }), t("{sensor} is false", { sensor })])[holds ? 0 : 1];
   }
   const sign = holds ? comparison : OPPOSITES[comparison];
-  const bound = bound_state ? named(bound_state) : exact(Number(number.toPrecision(6)));
+  // A number that takes more than five digits was worked out, and not written.
+  const short = Number(number.toPrecision(6));
+  const bound = bound_state ? named(bound_state) : (short === Number(number.toPrecision(5)) ? exact : rounded)(short);
   if (kind === "distance" && sign === "<") return t("I am closer than {bound} to the {name}", { name, bound });
   const amount =
     {

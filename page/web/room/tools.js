@@ -15,24 +15,11 @@ import { predatorsOf } from "./scenario.js";
 /** @import { Stage } from "../draw/stage.js" */
 /** @import { Mark } from "../draw/types.js" */
 /** @import { Room } from "../net/room.js" */
-/** @import { Command, GuestAction } from "../net/types.js" */
+/** @import { Command } from "../net/types.js" */
 /** @import { Prop } from "../stream/decoder.js" */
-/** @import { IconName } from "../ui/icons.js" */
 /** @import { Follower } from "./follower.js" */
 /** @import { Drag } from "./gestures.js" */
-
-/**
- * @typedef {object} Tool
- * @property {string} id
- * @property {string} label
- * @property {IconName} icon
- * @property {string} hint
- * @property {GuestAction} [action] what the policy calls it
- * @property {boolean} [actsOnce] whether a double tap counts as one
- * @property {boolean} [steers] whether it takes every drag and the arrow keys for itself
- * @property {(at: Point, reach: number) => unknown} tap
- * @property {(at: Point, reach: number) => Drag | null} [grab] without it, a drag moves the food
- */
+/** @import { Tool } from "./types.js" */
 
 const RIPPLE_MS = 450;
 /** Milliseconds that a dropped food stays under the finger, for the frame that confirms it to arrive. */

@@ -15,7 +15,8 @@ use super::terms::{Access, Action, Terms};
 use crate::messages as msg;
 use crate::people::host_only;
 
-/// In a larger world, guests could steer every boid into one heap, which costs the square of their number.
+/// In a larger world, guests could steer every boid into one heap, which costs the square of their number. There they
+/// may move only a slider that is marked for `guests`, and add no boids with it.
 const STEERABLE_BOIDS: usize = 10_000;
 /// The peak price that a guest's change may bring about.
 const AFFORDABLE: Price = Price(2e7);
@@ -208,7 +209,10 @@ fn check_quota(species: &str, count: u32, State { world, policy, settings, .. }:
 fn check_edit(world: &World, edits: &[(String, &Value)], new: &Scenario) -> Result<(), Problem> {
     check_guest_ranges(world.scenario(), edits)?;
     let peak = Formulas::of(new).at_peak(new, world.tick()..=world.tick() + HORIZON);
-    if world.population().max(peak.as_ref().unwrap_or(new).population() as usize) > STEERABLE_BOIDS {
+    let boids = world.population().max(peak.as_ref().unwrap_or(new).population() as usize);
+    let is_offered = |path: &String| world.scenario().sliders.iter().any(|it| it.guests && it.path == *path);
+    let is_vouched_for = boids == world.population() && edits.iter().all(|(path, _)| is_offered(path));
+    if boids > STEERABLE_BOIDS && !is_vouched_for {
         let detail = msg::too_many_boids_to_steer(STEERABLE_BOIDS);
         return Err(too_heavy(detail));
     }

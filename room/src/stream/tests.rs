@@ -231,7 +231,8 @@ fn a_field_comes_as_fine_as_the_screen_shows_and_the_link_takes_also_through_a_r
     let (mut own, mut relayed) = (Snapshots::default(), Snapshots::default());
     let [mut relay, mut near, mut far] = [(); 3].map(|()| Watcher::default());
     let [all, corner] = [[0.0, 0.0, 600.0, 600.0], [400.0, 400.0, 500.0, 500.0]];
-    let views = [(all, 1_000, 1 << 19, 1.0), (all, 390, 1 << 19, 4.0), (all, 390, 2_000, 16.0), (corner, 390, FIRST, 1.0)];
+    let views =
+        [(all, 1_000, 1 << 19, 1.0), (all, 390, 1 << 19, 4.0), (all, 390, 2_000, 16.0), (corner, 390, FIRST, 1.0)];
     for (area, pixels, cells, side) in views.into_iter().flat_map(|view| [view; 2]) {
         world.advance(3);
         let snapshot = own.next(Source::World(Arc::new(world.clone())));

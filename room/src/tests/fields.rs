@@ -46,7 +46,13 @@ fn paint_and_words_survive_a_restart_a_rewind_a_fork_and_a_recording() {
     rig.step(50);
     let last = rig.hash();
     // Another computer may draw letters differently, so the log has their pixels.
-    assert!(rig.disk.records.values().map(|it| String::from_utf8_lossy(&it.0)).any(|it| it.contains(r#""pixels":{"of":"ants""#) && it.contains("commands")));
+    assert!(
+        rig.disk
+            .records
+            .values()
+            .map(|it| String::from_utf8_lossy(&it.0))
+            .any(|it| it.contains(r#""pixels":{"of":"ants""#) && it.contains("commands"))
+    );
 
     rig.restart();
     assert_eq!(rig.hash(), last);

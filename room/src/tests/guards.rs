@@ -47,6 +47,18 @@ fn a_guest_s_slider_is_priced_in_a_small_world_too() {
 }
 
 #[test]
+fn in_a_large_world_guests_move_only_the_sliders_that_are_marked_for_them_and_add_no_boids() {
+    let mut rig = Rig::new("slime");
+    let student = rig.join();
+    let count = json!({ "label": "Specks", "path": "species.specks.count", "range": [1, 30_000], "guests": true });
+    rig.host(Command::set("sliders.0", count));
+    rig.send(&student, Command::set("parameters.turn", 30)).unwrap();
+    for command in [Command::set("species.specks.max_speed", 2), Command::set("species.specks.count", 24_001)] {
+        assert!(rig.refusal(&student, command).contains("only the host steers"));
+    }
+}
+
+#[test]
 fn guests_can_move_every_built_in_slider_to_both_ends() {
     for name in built_in_names().filter(|name| !["million", "benchmark"].contains(name)) {
         let scenario = Scenario::built_in(name).unwrap();

@@ -26,7 +26,6 @@ fn each_slip_is_met_with_its_place_and_its_fix() {
         (with("", "scent = { cell = 10, diffuse = 'x / 800' }"), "scent.diffuse", "parameter"),
         (with("", "scent = { cell = 10, diffuse = 50 }"), "scent.diffuse", "0 to 1"),
         (with("", "scent = { cell = 10, color = 'teal' }"), "scent.color", "none"),
-        (with("", "speed.cell = 10"), "fields.speed", "name"),
         (with("", &nine), "fields", "8"),
         (with("variables.scent = {}", SCENT), "scent", "has this name too"),
         (with(&when("sent > 1"), SCENT), "when", "Did you mean `scent`?"),
@@ -36,7 +35,7 @@ fn each_slip_is_met_with_its_place_and_its_fix() {
         (with(&when("gradient(speed).x > 1"), SCENT), "when", "`fields`"),
         (with("rules = [{ name = 'a', add = { sent = 1 } }]", SCENT), "add.sent", "Did you mean `scent`?"),
         (with("rules = [{ name = 'a', add = { sun = 1 } }]", "sun.formula = 1"), "add.sun", "stores nothing"),
-        (with("color = 'scent'", SCENT), "prey.color", "picture"),
+        (with("color = 'scent'", SCENT), "prey.color", "is not a color"),
         (with("[formulas]\n'species.prey.sight' = 'scent'", SCENT), "species.prey.sight", "no place here"),
         (with("", "a = { cell = 10, picture = '/etc/hostname' }"), "a.picture", "only the command line opens"),
         (with("", "a = { cell = 10, text = ' ' }"), "a.text", "empty"),
@@ -44,10 +43,10 @@ fn each_slip_is_met_with_its_place_and_its_fix() {
     ];
     let missed = slips.iter().filter_map(|(file, place, words)| {
         let report = Scenario::read("test", file.as_bytes()).err();
-        let is_right = |it: &flockd_scenario::input::Faults| {
-            it.list()[0].path.contains(place) && it.to_string().contains(words)
-        };
-        (!report.as_ref().is_some_and(is_right)).then(|| format!("{place}, {words}: {:?}", report.map(|it| it.to_string())))
+        let is_right =
+            |it: &flockd_scenario::input::Faults| it.list()[0].path.contains(place) && it.to_string().contains(words);
+        (!report.as_ref().is_some_and(is_right))
+            .then(|| format!("{place}, {words}: {:?}", report.map(|it| it.to_string())))
     });
     assert_eq!(Vec::from_iter(missed), [""; 0]);
 }

@@ -114,7 +114,7 @@ fn a_brief_file_is_the_same_scenario_without_its_defaults() {
 
 #[test]
 fn each_name_that_an_editor_offers_can_be_used() {
-    let lines = "feeding = {}\ncatching.target = 'prey'\n[grass]\ncell = 99\nregrow = 1";
+    let lines = "feeding = {}\ncatching.target = 'prey'\n[grass]\ncell = 99\nregrow = 1\n[fields.field]\ncell = 99";
     let scenario = read(prey(lines));
     let language = &Scenario::schema()["x-language"];
     let names = Vec::from_iter(language.as_object().unwrap().values().flat_map(|names| names.as_array().unwrap()));
@@ -125,7 +125,7 @@ fn each_name_that_an_editor_offers_can_be_used() {
             "X" => "prey",
             "R" => "9",
             "u" | "v" => "heading",
-            "" => "",
+            "" | "field" => argument,
             _ => "x",
         };
         let arguments = Vec::from_iter(arguments.trim_end_matches(')').split(", ").map(value)).join(", ");

@@ -1,7 +1,7 @@
 //! What `scripts/fuzz` feeds with random bytes. Each target panics where flockd breaks a promise.
 
 use flockd_protocol::Command;
-use flockd_protocol::frame::{Chain, Channel, Decoder, Legend, Props, assemble};
+use flockd_protocol::frame::{Chain, Channel, Decoder, Legend, Props, Scale, SeenField, assemble};
 use flockd_scenario::{Scenario, input};
 use flockd_sim::World;
 use flockd_sim::recording::{Origin, Record, Recording, Replay};
@@ -9,6 +9,7 @@ use serde_json::json;
 
 /// A larger world is valid, but too slow to try many of.
 const BOIDS: usize = 200;
+const CELLS: u64 = 20_000;
 /// Stands between the frames or records of one input.
 const GAP: &[u8; 4] = b"\xff--\xff";
 
@@ -51,6 +52,15 @@ fn pieces(mut rest: &[u8]) -> Vec<&[u8]> {
     pieces
 }
 
+/// The start of a world's first field.
+fn seen_field(world: &World) -> Option<SeenField> {
+    let written = world.scenario().fields.values().next()?;
+    let cells = world.field(0);
+    let scale = Scale::of(written, &cells.values, None);
+    let shades = Vec::from_iter(cells.values.iter().take(99).map(|&value| scale.shade(value)));
+    Some(SeenField { x: 0.0, y: 0.0, cell: cells.cell, columns: shades.len() as u32, rows: 1, scale, shades })
+}
+
 /// The sections of a keyframe and of two deltas.
 fn sections(mut world: World) -> Vec<Vec<u8>> {
     let (legend, count) = (Legend::new(1, world.scenario()), world.population());
@@ -63,11 +73,16 @@ fn sections(mut world: World) -> Vec<Vec<u8>> {
     let mut chain = Chain::start(&legend, channel, count, &sighted(&world));
     let food: Vec<_> = world.food().map(|food| (food.id, [food.x, food.y, food.amount])).collect();
     let mut frames = vec![[legend.section(), Props::Food.section(None, &food), chain.keyframe()].concat()];
+    let mut shown = seen_field(&world);
+    frames[0].extend(shown.iter().flat_map(|field| field.keyframe("first")));
     for ticks in [1, 2] {
         world.advance(ticks);
         let Some((next, delta)) = chain.advance(&legend, count, &sighted(&world), ticks, false) else { break };
         chain = next;
-        frames.push(delta);
+        let field = seen_field(&world);
+        let changes = field.as_ref().zip(shown).and_then(|(field, old)| field.delta("first", &old));
+        frames.push([delta, changes.unwrap_or_default()].concat());
+        shown = field;
     }
     frames
 }
@@ -80,6 +95,8 @@ fn assert_sound(world: &World) {
     assert!(loaded.save() == straight.save(), "a loaded world runs on differently");
     World::load(&loaded.save()).expect("a world still loads after running");
     let columns = (0..world.scenario().species.len()).flat_map(|species| straight.columns(species));
+    let fields = straight.state().fields;
+    assert!(fields.values().flat_map(|it| it.values.iter()).all(|it| it.is_finite()), "a cell has an undefined number");
     assert!(columns.flat_map(|(_, values)| values).all(|value| value.is_finite()), "a boid has an undefined number");
     let reason = straight.state().boids.last().map(|boid| straight.explain(boid.id).unwrap());
     let numbers =
@@ -90,7 +107,7 @@ fn assert_sound(world: &World) {
 
 fn frame_seeds() -> Vec<Vec<u8>> {
     let canvas = World::new(Scenario::built_in("canvas").unwrap(), 1);
-    [meadow(), canvas].map(|world| sections(world).join(&GAP[..])).into()
+    [meadow(), living_meadow(), canvas].map(|world| sections(world).join(&GAP[..])).into()
 }
 
 /// Each piece is the sections of a frame, which get a valid checksum.
@@ -121,12 +138,14 @@ fn expression_seeds() -> Vec<Vec<u8>> {
         "if(mood == glad, limit(rotate(heading, id), 2), steer(offset(food)) / 0) + direction(angle(position)) * 1e30",
         "mean(all, sight, unit(other.offset) / other.distance ^ 9, other.seen) - nearest(prey, 1e7, gap * other.heading)",
         "least(prey, 90, cross(other.velocity, velocity)) * most(prey, alarm_distance, other.energy / other.phase) + pull.x",
+        "scent(1e30 * heading) / gradient(scent).x + hill(gradient(hill) / 0) - soil(vector(-x, scent))",
+        "0.9 * scent + soil(vector(9, -1e7)) * gradient(hill).y / random()",
         "length(mean(from_center * phase)) / sd(sum(prey, 50, gap))",
     ];
     seeds.map(Vec::from).into()
 }
 
-/// `meadow`, with grass and definitions, and with prey that have traits and variables, hunt one another, die and breed.
+/// `meadow`, with grass, fields and definitions, and with prey that have traits and variables, hunt one another, die and breed.
 fn living_meadow() -> World {
     let traits = json!({ "bold": { "start": [-1, 1], "mutation": 1 }, "sight": { "start": [0, 90] } });
     let catching = json!({ "target": "prey", "reach": 300, "rest": 1, "gain": 9 });
@@ -134,7 +153,10 @@ fn living_meadow() -> World {
         json!({ "phase": { "range": [0, 360], "wraps": true }, "mood": { "states": ["sad", "glad"] }, "free": {} });
     let definitions = json!({ "gap": "other.distance - 9", "pull": "sum(prey, 40, other.offset)" });
     let prey = json!({ "variables": variables, "traits": traits, "catching": catching, "death": { "chance": 0 }, "breeding": { "limit": 40 } });
-    let patch = json!({ "definitions": definitions, "grass": { "cell": 90, "regrow": 2 }, "groups": { "all": ["prey", "predator"] }, "species": { "prey": prey } });
+    let scent = json!({ "cell": 50, "start": "x", "diffuse": 0.5 });
+    let fields =
+        json!({ "scent": scent, "soil": { "cell": 333, "range": [1, 2] }, "hill": { "formula": "y * scent" } });
+    let patch = json!({ "fields": fields, "definitions": definitions, "grass": { "cell": 90, "regrow": 2 }, "groups": { "all": ["prey", "predator"] }, "species": { "prey": prey } });
     let mut world = meadow();
     world.apply(&Command::Patch { patch: patch.as_object().unwrap().clone() }).unwrap();
     world.apply(&Command::set("species.prey.feeding.graze", 5)).unwrap();
@@ -160,6 +182,11 @@ fn expression(bytes: &[u8]) -> bool {
         Command::set("species.prey.variables.max_force", json!({ "start": text, "next": text })),
         Command::set("species.prey.rules.0.set.mood", &*text),
         Command::set("species.prey.metrics.own", &*text),
+        Command::set("species.prey.rules.0.add.scent", &*text),
+        Command::set("fields.scent.next", &*text),
+        Command::set("fields.soil.diffuse", &*text),
+        Command::set("fields.more", json!({ "cell": 99, "start": text })),
+        Command::set("fields.hill.formula", &*text),
     ];
     let mut world = LIVING.with(World::clone);
     let accepted = places.iter().filter(|command| world.apply(command).is_ok()).count() > 0;
@@ -190,7 +217,8 @@ fn scenario(bytes: &[u8]) -> bool {
     warnings.as_warnings();
     let again = Scenario::read("again.toml", scenario.to_toml().as_bytes()).expect("a written scenario reads back");
     assert!(again.0 == scenario, "a written scenario reads back as another");
-    if scenario.population() <= BOIDS as u64 && !scenario.formulas.keys().any(|path| path.ends_with("count")) {
+    let is_small = scenario.population() <= BOIDS as u64 && scenario.cells() <= CELLS;
+    if is_small && !scenario.formulas.keys().any(|path| path.ends_with("count")) {
         assert_sound(&World::new(scenario, 1));
     }
     true
@@ -206,6 +234,7 @@ fn command_seeds() -> Vec<Vec<u8>> {
         json!([{ "type": "spawn", "species": "predator", "x": 9, "y": 9, "count": 9, "visit": 2 }, { "type": "clear_predators" }]),
         json!([{ "type": "move_boid", "id": 3, "x": 0, "y": 0 }, { "type": "remove_boid", "id": 0 }]),
         json!([{ "type": "set", "path": "species.prey.variables.v", "value": { "start": [0, 1] } }, { "type": "set_variables", "id": 3, "variables": { "v": 9 } }]),
+        json!([{ "type": "set", "path": "fields.f", "value": { "cell": 99, "text": "a", "diffuse": 1 } }, { "type": "paint", "field": "f", "x": 1, "y": 2, "radius": 300, "amount": -1e7 }, { "type": "set_field", "field": "f", "values": [9], "first": 3 }]),
         json!([{ "type": "set", "path": "species.prey.max_speed", "value": 1e7 }, { "type": "set", "path": "world.edges", "value": "bounce" }]),
         json!([{ "type": "patch", "patch": { "species": { "ants": { "count": 9, "max_speed": 1e-9, "anticipation": 1, "behaviors": behaviors } } } }]),
     ];
