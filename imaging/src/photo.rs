@@ -86,7 +86,7 @@ fn whole_jpeg(bytes: &[u8], [width, height]: [u32; 2]) -> Option<RgbImage> {
 fn shrunk(mut pixels: RgbImage, factor: f64) -> RgbImage {
     let size = pixels.dimensions().into();
     // A thumbnail is quick, but is off by up to half of its own pixel.
-    if factor < 0.2 {
+    if factor < 1.0 / 16.0 {
         let [width, height] = scaled(size, 4.0 * factor);
         pixels = imageops::thumbnail(&pixels, width, height);
     }

@@ -3,7 +3,6 @@
 import { Stage } from "../draw/stage.js";
 import { whenChanged } from "../net/emitter.js";
 import { Room } from "../net/room.js";
-import { gameControls } from "../play/controls.js";
 import { toolHint, toolPicker } from "../room/dock.js";
 import { extinctionNotices } from "../room/extinction.js";
 import { Follower } from "../room/follower.js";
@@ -26,6 +25,7 @@ import { titleOf } from "../ui/words.js";
 import { Shown } from "./shown.js";
 import { topBar } from "./top-bar.js";
 
+/** @import { gameControls } from "../play/controls.js" */
 /** @import { FullScreen } from "../room/full-screen.js" */
 /** @import { Tab } from "../room/tabs.js" */
 
@@ -104,11 +104,19 @@ export async function showRoom(name, identity) {
   const { camera } = stage;
   const follower = new Follower(stage);
   const tools = new Tools(stage, follower);
-  const game = gameControls(tools);
+  const hasGame = () => room.isHost || Boolean(room.status.scenario.play || room.status.policy.fly_predators);
+  /** Its code is loaded once there is one. @type {ReturnType<typeof gameControls> | undefined} */
+  let game;
+  const loadGame = async () => {
+    const { gameControls } = await import("../play/controls.js");
+    game ??= gameControls(tools);
+    redraw();
+  };
+  if (hasGame()) await loadGame();
   const shown = new Shown(stage);
   /** @type {Tabs} */
   const tabs = new Tabs(() => tabsOf(shown, host?.tabs));
-  const host = hostModule?.hostConsole(tools, tabs, game.scores);
+  const host = game && hostModule?.hostConsole(tools, tabs, game.scores);
 
   /** Whether a boid's explanation takes the place of the open tab's panel. */
   let asksWhy = false;
@@ -186,12 +194,12 @@ export async function showRoom(name, identity) {
         "div",
         { class: "overlay top" },
         notices({ room }),
-        game.top(),
+        game ? game.top() : hasGame() && loading("game", loadGame, () => null),
         extinctionNotices({ room }),
         waysToBoids(follower),
       ),
-      h("div", { class: "overlay middle" }, game.middle()),
-      h("div", { class: "overlay bottom" }, host?.undo.offer(), game.bottom(), toolHint({ tools }), legend({ stage })),
+      h("div", { class: "overlay middle" }, game?.middle()),
+      h("div", { class: "overlay bottom" }, host?.undo.offer(), game?.bottom(), toolHint({ tools }), legend({ stage })),
       bare && iconButton("close", t("Leave full screen"), bare.end, { class: "icon-button floating exit" }),
       cover,
       host?.timeline(),
