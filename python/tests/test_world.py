@@ -256,11 +256,17 @@ def test_a_variable_is_set_for_more_boids_than_one_command_holds():
 
 
 def test_a_field_is_read_and_set_by_row_and_column_all_or_none():
-    world = flockd.World({**STILL, "world": {"width": 100, "height": 50}, "fields": {"scent": {"cell": 10, "start": "x"}}})
+    world = flockd.World(
+        {**STILL, "world": {"width": 100, "height": 50}, "fields": {"scent": {"cell": 10, "start": "x"}}}
+    )
     assert world.field("scent").tolist() == [list(range(5, 100, 10))] * 5
     world.set_field("scent", np.eye(5, 10))
     assert world.metrics()["dots"]["fields.scent"] == pytest.approx(0.1)
-    for name, values, words in [("scent", np.eye(10, 5), r"Give \(5, 10\)"), ("scent", 1e9, "range"), ("sent", 0, "`scent`")]:
+    for name, values, words in [
+        ("scent", np.eye(10, 5), r"Give \(5, 10\)"),
+        ("scent", 1e9, "range"),
+        ("sent", 0, "`scent`"),
+    ]:
         with pytest.raises(flockd.Error, match=words):
             world.set_field(name, values)
     world.step(3)

@@ -25,7 +25,7 @@ fn serve_as(arguments: &str, database: &[u8]) -> Server {
 /// A later engine must play these by the arithmetic that made them, or this fails.
 #[test]
 fn released_recordings_replay_with_every_hash_compared() {
-    let recordings: [(&[u8], _); 6] = [
+    let recordings: [(&[u8], _); 7] = [
         (include_bytes!("../fixtures/format-1/lesson.flock"), None),
         // Every kind of command, among obstacles that overlap.
         (include_bytes!("../fixtures/format-1/commands.flock"), Some(0x0213_26cd_ad9a_f87a)),
@@ -35,8 +35,10 @@ fn released_recordings_replay_with_every_hash_compared() {
         (include_bytes!("../fixtures/format-2/game.flock"), Some(0x66a4_e20a_ca74_7f27)),
         // Checkpoints of format 3 and engine 3, with charts, an added obstacle and a player who has left.
         (include_bytes!("../fixtures/format-3/hawks.flock"), Some(0x3709_f023_606d_efe7)),
-        // Checkpoints with tagged sections. The first has every section.
+        // Checkpoints with tagged sections. The first has every section but that of fields.
         (include_bytes!("../fixtures/format-3/sections.flock"), Some(0x3c24_2a2b_88f2_e3f1)),
+        // Fields, with paint, a word and a wall.
+        (include_bytes!("../fixtures/format-3/fields.flock"), Some(0xf892_7080_1ef7_faf1)),
     ];
     for (file, hash) in recordings {
         let mut player = Replay::new(Recording::read(file).unwrap().records).unwrap();
