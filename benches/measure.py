@@ -231,9 +231,7 @@ def fields(_: argparse.Namespace) -> None:
         peak_bytes(FLOCKD, "bench", FADING, "--threads=1", f"--set=world.width={side}", f"--set=world.height={side}")
         for side in (10, 1_000, 2_000)
     ]
-    print(
-        f"bytes a cell, of one and of four million: {(peaks[1] - peaks[0]) / 1e6:.1f}, {(peaks[2] - peaks[0]) / 4e6:.1f}"
-    )
+    print(f"bytes a cell, of 1 and 4 million: {(peaks[1] - peaks[0]) / 1e6:.1f}, {(peaks[2] - peaks[0]) / 4e6:.1f}")
 
 
 def crowd(args: argparse.Namespace) -> None:
