@@ -9,7 +9,7 @@ use serde_json::json;
 use tokio_tungstenite::tungstenite::Message;
 
 use super::durability::start;
-use super::{Server, frame_where};
+use super::{Server, eventually, frame_where};
 use crate::fields::flag;
 use crate::folder::Folder;
 
@@ -80,6 +80,20 @@ async fn a_picture_that_is_sent_starts_a_field_and_comes_back_after_a_kill() {
     assert_eq!([image.values[0], image.values[middle + 9], image.values[middle + 500]], [0.0, 0.2126, 1.0]);
     drop(server);
     assert_eq!(start(&folder, "").host().state().await.unwrap(), state);
+}
+
+#[tokio::test]
+async fn an_experiment_measures_a_field_and_names_a_new_word_once() {
+    let server = Server::start("portrait --paused");
+    server.host().send(Command::set("fields.image.text", "hi")).await.unwrap();
+    let new = json!({ "room": "main", "seeds": 1, "ticks": 10, "metric": "fields.ink" });
+    let request =
+        format!("GET /api/v1/experiments/{}", server.as_host("POST /api/v1/experiments", new).await.ok()["id"]);
+    eventually("it is done", async || server.as_host(&request, "").await.ok()["state"] == "done").await;
+    let report = server.as_host(&request, "").await.ok();
+    assert!(report["outcomes"][0]["points"][0]["value"].as_f64() > Some(0.0), "{report}");
+    let notes = report["notes"].to_string();
+    assert!(notes.contains("image text") && !notes.contains("pixels"), "{notes}");
 }
 
 #[tokio::test]

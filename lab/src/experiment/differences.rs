@@ -35,8 +35,9 @@ struct Comparison<'a> {
 impl Comparison<'_> {
     fn walk(&mut self, path: &str, before: &Value, now: &Value) {
         let steps = Vec::from_iter(path.split('.'));
-        let is_look = matches!(steps[..], [key] | ["species", _, key] if LOOKS.contains(&key));
-        if before == now || is_look || self.skipped.iter().any(|skipped| skipped == path) {
+        let is_look = matches!(steps[..], [key] | ["species" | "fields", _, key] if LOOKS.contains(&key));
+        let is_derived = matches!(steps[..], ["fields", _, "pixels"]) && before["of"] != now["of"];
+        if before == now || is_look || is_derived || self.skipped.iter().any(|skipped| skipped == path) {
             return;
         }
         let inner = |key: &str| if path.is_empty() { key.into() } else { format!("{path}.{key}") };
