@@ -71,7 +71,7 @@ def notes_are_allowed():
 
 @pytest.mark.parametrize("name", OF_WORLD)
 def test_any_argument_to_a_world(name):
-    world = flockd.World("worksheet", set={"fields.scent.cell": 400})
+    world = flockd.World("worksheet", set={"fields.scent": {"cell": 400}})
     getattr(world.copy(), name)(**OF_WORLD[name])
     before = pickle.dumps(world)
     for arguments in variants(OF_WORLD[name]):

@@ -48,7 +48,7 @@ for entry in list_scenarios.sync(client=client):
 done(create_room.sync_detailed(client=client, body=models.NewRoom(name="other", paused=True)))
 before = len(get_state.sync("other", client=client).boids)
 commands = [{"type": "spawn", "species": "prey", "count": 3}, {"type": "patch", "patch": {"description": "Mine"}}]
-commands += [{"type": "set", "path": "fields.scent.cell", "value": 50}]
+commands += [{"type": "set", "path": "fields.scent", "value": {"cell": 50}}]
 done(send_commands.sync_detailed("other", client=client, body=models.Batch.from_dict({"commands": commands})))
 patch = models.PatchSpeciesBody.from_dict({"max_speed": 5})
 done(patch_species.sync_detailed("other", "prey", client=client, body=patch))
