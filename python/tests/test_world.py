@@ -261,7 +261,7 @@ def test_a_field_is_read_and_set_by_row_and_column_all_or_none():
     )
     assert world.field("scent").tolist() == [list(range(5, 100, 10))] * 5
     world.set_field("scent", np.eye(5, 10))
-    assert world.metrics()["dots"]["fields.scent"] == pytest.approx(0.1)
+    assert world.metrics()["dots"]["fields"]["scent"] == pytest.approx(0.1)
     for name, values, words in [
         ("scent", np.eye(10, 5), r"Give \(5, 10\)"),
         ("scent", 1e9, "range"),
