@@ -74,7 +74,11 @@ pub fn ticked(world: &World, last: Step) -> World {
             (Step::Birth, "breeding.chance", species.breeding.is_some()),
         ];
         for (_, key, _) in later.into_iter().filter(|&(step, _, applies)| applies && step > last) {
-            copy.apply(&Command::set(&format!("species.{name}.{key}"), 0)).unwrap();
+            let path = format!("species.{name}.{key}");
+            // A species that no longer names its goal would be flown to it.
+            let names_goal = world.scenario().get(&path).unwrap().to_string().contains("goal");
+            copy.apply(&Command::set(&path, if names_goal { "0 * sees(goal)".into() } else { serde_json::json!(0) }))
+                .unwrap();
         }
     }
     copy.advance(1);
