@@ -33,4 +33,4 @@ pub use math::random::{mix, tie_order};
 pub use math::vectors::Vectors;
 pub use measure::neighbors::{Neighbor, Neighborhood};
 pub use model::arithmetic::{ENGINE, knows_engine};
-pub use world::{CheckpointError, FEW_CELLS, Outcome, Phase, Price, SMALL, World};
+pub use world::{CheckpointError, Outcome, Phase, Price, SMALL, World};

@@ -7,7 +7,7 @@ import { named, titled } from "../ui/words.js";
 import { distance } from "./gestures.js";
 
 /** @import { Point } from "../draw/camera.js" */
-/** @import { Room } from "../net/room.js" */
+/** @import { Stage } from "../draw/stage.js" */
 /** @import { Tool } from "./types.js" */
 
 /** As the server limits a guest: the radius as a share of the world's longer side, and the amount in a field with no range. */
@@ -19,12 +19,11 @@ const DABS = { host: 8, guest: 2 };
 
 /**
  * A stroke, which adds an amount to each of some fields wherever it goes.
- * @type {(room: Room, amounts: [string, number][], from: Point, reach: number) => { move: (to: Point) => void, end: () => void }}
+ * @type {(stage: Stage, amounts: [string, number][], from: Point, reach: number) => { move: (to: Point) => void, end: () => void }}
  */
-function stroke(room, amounts, from, reach) {
+function stroke({ room, camera }, amounts, from, reach) {
   const { width, height } = room.status.scenario.world;
   const radius = Math.min(0.8 * reach, WIDEST * Math.max(width, height));
-  const inside = ({ x, y } = from) => ({ x: Math.min(Math.max(x, 0), width), y: Math.min(Math.max(y, 0), height) });
   let last = /** @type {Point | null} */ (null);
   let holds = true;
   const paint = async (/** @type {Point} */ to) => {
@@ -40,7 +39,7 @@ function stroke(room, amounts, from, reach) {
     }));
     await Promise.all(
       amounts.flatMap(([field, amount]) =>
-        points.map((at) => room.command({ type: "paint", field, ...inside(at), radius, amount })),
+        points.map((at) => room.command({ type: "paint", field, ...camera.inside(at), radius, amount })),
       ),
     );
   };
@@ -55,10 +54,11 @@ function stroke(room, amounts, from, reach) {
 
 /**
  * A brush for each field with cells that is drawn, and one that rubs out those with a range.
- * @param {Room} room
+ * @param {Stage} stage
  * @returns {Tool[]}
  */
-export function brushes(room) {
+export function brushes(stage) {
+  const { room } = stage;
   const fields = Object.entries(room.status.scenario.fields ?? {}).filter(([, it]) => it.cell && it.color !== "none");
   // Paint that lasts comes first.
   fields.sort(([, one], [, other]) => Number("next" in one) - Number("next" in other));
@@ -70,8 +70,8 @@ export function brushes(room) {
   /** @type {(amounts: () => [string, number][]) => Pick<Tool, "action" | "tap" | "grab">} */
   const painting = (amounts) => ({
     action: "paint",
-    tap: (at, reach) => stroke(room, amounts(), at, reach),
-    grab: (at, reach) => stroke(room, amounts(), at, reach),
+    tap: (at, reach) => stroke(stage, amounts(), at, reach),
+    grab: (at, reach) => stroke(stage, amounts(), at, reach),
   });
   /** @type {Tool[]} */
   const tools = fields.map(([name]) => ({

@@ -14,7 +14,6 @@ import { predatorsOf } from "./scenario.js";
 /** @import { Point } from "../draw/camera.js" */
 /** @import { Stage } from "../draw/stage.js" */
 /** @import { Mark } from "../draw/types.js" */
-/** @import { Room } from "../net/room.js" */
 /** @import { Command } from "../net/types.js" */
 /** @import { Prop } from "../stream/decoder.js" */
 /** @import { Follower } from "./follower.js" */
@@ -35,7 +34,7 @@ export class Tools extends Emitter {
   offerInstead = () => null;
   /** @type {Promise<void> | undefined} */
   #painting;
-  /** @type {(room: Room) => Tool[]} */
+  /** @type {(stage: Stage) => Tool[]} */
   #brushesOf = () => [];
 
   /**
@@ -72,7 +71,7 @@ export class Tools extends Emitter {
       this.#brushesOf = brushes;
       redraw();
     });
-    return this.#brushesOf(this.room);
+    return this.#brushesOf(this.stage);
   }
 
   get #forPlaying() {

@@ -7,11 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::bits::{Reader, Writer, unzigzag, zigzag};
+use super::cells::Place;
 use super::encode::section;
 use super::{FIELD, FrameError, NO_KEYFRAME};
 
-/// Cells in one section.
-const CELLS: usize = 1 << 20;
 /// The highest shade.
 const FULL: u8 = 63;
 /// A scale that follows a field stays while its ends are off by less than this share of its span, and else moves by the
@@ -112,16 +111,14 @@ pub struct SeenField {
 }
 
 impl SeenField {
-    fn place(&self) -> ([f32; 3], [u32; 2]) {
-        ([self.x, self.y, self.cell], [self.columns, self.rows])
+    fn place(&self) -> Place {
+        Place([self.x, self.y, self.cell], [self.columns, self.rows])
     }
 
     /// The section that lets a viewer join here. Each cell is taken to be like the one before it.
     pub fn keyframe(&self, name: &str) -> Vec<u8> {
         let mut out = self.start(name, true);
-        let (lengths, counts) = self.place();
-        lengths.into_iter().for_each(|length| out.float(length));
-        counts.into_iter().for_each(|count| out.varint(count.into()));
+        self.place().write(&mut out);
         self.corrections(out, [0].iter().chain(&self.shades))
     }
 
@@ -157,13 +154,8 @@ impl SeenField {
         let scale = Scale { low: input.float()?, high: input.float()?, root: flags & 2 != 0 };
         let is_keyframe = flags & 1 == 1;
         let mut field = if is_keyframe {
-            let [x, y, cell] = [input.float()?, input.float()?, input.float()?];
-            let [columns, rows] = [input.count(CELLS)?, input.count(CELLS)?];
-            let cells = columns.saturating_mul(rows);
-            if cell <= 0.0 || !(1..=CELLS).contains(&cells) {
-                return Err(OUT_OF_RANGE);
-            }
-            Self { x, y, cell, columns: columns as u32, rows: rows as u32, scale, shades: vec![0; cells] }
+            let (Place([x, y, cell], [columns, rows]), cells) = Place::read(input, OUT_OF_RANGE)?;
+            Self { x, y, cell, columns, rows, scale, shades: vec![0; cells] }
         } else {
             Self { scale, ..known.remove(&name).ok_or(NO_KEYFRAME)? }
         };

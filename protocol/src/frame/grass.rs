@@ -4,11 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::bits::{Reader, Writer};
+use super::cells::Place;
 use super::encode::section;
 use super::{FrameError, GRASS, NO_KEYFRAME};
-
-/// Cells in one section.
-const CELLS: usize = 1 << 20;
 
 /// The grass as a viewer sees it: all of it, or of much grass a part or a sample.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -28,17 +26,15 @@ pub struct SeenGrass {
 }
 
 impl SeenGrass {
-    fn place(&self) -> ([f32; 3], [u32; 2]) {
-        ([self.x, self.y, self.cell], [self.columns, self.rows])
+    fn place(&self) -> Place {
+        Place([self.x, self.y, self.cell], [self.columns, self.rows])
     }
 
     /// The section that lets a viewer join here.
     pub fn keyframe(&self) -> Vec<u8> {
         let mut out = Writer::default();
         out.bits(1, 8);
-        let (lengths, counts) = self.place();
-        lengths.into_iter().for_each(|length| out.float(length));
-        counts.into_iter().for_each(|count| out.varint(count.into()));
+        self.place().write(&mut out);
         self.corrections(out, std::iter::repeat(0))
     }
 
@@ -67,13 +63,8 @@ impl SeenGrass {
     pub(super) fn read(input: &mut Reader, known: Option<Self>) -> Result<Self, FrameError> {
         const OUT_OF_RANGE: FrameError = FrameError("the grass is out of range");
         let mut grass = if input.bits(8)? & 1 == 1 {
-            let [x, y, cell] = [input.float()?, input.float()?, input.float()?];
-            let [columns, rows] = [input.count(CELLS)?, input.count(CELLS)?];
-            let cells = columns.saturating_mul(rows);
-            if cell <= 0.0 || !(1..=CELLS).contains(&cells) {
-                return Err(OUT_OF_RANGE);
-            }
-            Self { x, y, cell, columns: columns as u32, rows: rows as u32, bare: vec![0; cells] }
+            let (Place([x, y, cell], [columns, rows]), cells) = Place::read(input, OUT_OF_RANGE)?;
+            Self { x, y, cell, columns, rows, bare: vec![0; cells] }
         } else {
             let mut grass = known.ok_or(NO_KEYFRAME)?;
             let ticks = input.count(u32::MAX as usize)? as u32;

@@ -5,6 +5,7 @@
 
 mod bits;
 mod boids;
+mod cells;
 mod decode;
 mod encode;
 mod field;

@@ -19,8 +19,7 @@ pub fn marks(world: &World, view: &View, colors: &Colors, scales: &mut HashMap<S
     let (scenario, terrain) = (world.scenario(), &world.scenario().world);
     let [width, height] = [terrain.width as f32, terrain.height as f32];
     let side = (SAMPLE_PIXELS / view.scale).max((width * height / SAMPLES).sqrt());
-    let drawn = scenario.fields.iter().enumerate().filter(|(_, (_, field))| field.is_drawn());
-    let marks = drawn.filter_map(|(nth, (name, field))| {
+    let marks = scenario.drawn_fields().filter_map(|(nth, name, field)| {
         let cells = world.field_sampled(nth, side);
         let scale = Scale::of(field, &cells.values, scales.get(name).copied());
         scales.insert(name.clone(), scale);

@@ -38,9 +38,9 @@ pub fn marks(world: &World, [low, high]: Area, colors: &Colors, shows_fields: bo
         };
         (world.boids(nth).len() > 0 && size >= SMALLEST).then_some((title, entries))
     });
-    let fields = world.scenario().fields.iter().enumerate().filter(|(_, (_, field))| field.is_drawn());
+    let fields = world.scenario().drawn_fields();
     let fields = Vec::from_iter(
-        fields.map(|(nth, (name, _))| (colors.of_field(world.scenario(), nth, 0.7).with_opacity(1.0), name.clone())),
+        fields.map(|(nth, name, _)| (colors.of_field(world.scenario(), nth, 0.7).with_opacity(1.0), name.clone())),
     );
     let lines = lines.chain((shows_fields && fields.len() > 1 && size >= SMALLEST).then(|| ("fields".into(), fields)));
     let (mut marks, mut baseline) = (Vec::new(), high[1] - 1.6 * size);

@@ -253,7 +253,7 @@ impl Colors {
 
     /// The color of the `nth` field where it is drawn with this `strength`, from 0 to 1. A lone field takes a whole palette.
     pub fn of_field(&self, scenario: &Scenario, nth: usize, strength: f32) -> Color {
-        let is_lone = scenario.fields.values().filter(|field| field.is_drawn()).count() == 1;
+        let is_lone = scenario.drawn_fields().count() == 1;
         if is_lone && !self.stops.is_empty() {
             return gradient(&self.stops, strength).with_opacity(FIELD_OPACITY * strength);
         }

@@ -69,7 +69,13 @@ impl Flock {
     }
 }
 
-type Cache<Part, Known> = Mutex<BTreeMap<Part, Arc<OnceLock<Encoded<Known>>>>>;
+type Cache<Part, Known> = Mutex<BTreeMap<Part, Slot<Known>>>;
+/// The first viewer who needs it fills it, outside the cache's lock.
+type Slot<Known> = Arc<OnceLock<Encoded<Known>>>;
+
+fn slot<Part: Ord, Known>(cache: &Cache<Part, Known>, part: Part) -> Slot<Known> {
+    lock(cache).entry(part).or_default().clone()
+}
 
 /// The parts that viewers have asked for.
 #[derive(Default)]
@@ -204,23 +210,17 @@ impl Snapshot {
                 [self.legend.section(), food, obstacles, walls_section(&[], &self.walls)].concat()
             }),
         };
-        let grass = wanted.grass.map(|window| (window, lock(&self.parts.grass).entry(window).or_default().clone()));
+        let grass = wanted.grass.map(|window| (window, slot(&self.parts.grass, window)));
         let grass = grass.as_ref().map(|(window, cell)| {
             let is_held = held.is_some_and(|held| held.grass == wanted.grass);
             cell.get_or_init(|| self.encode_grass(*window)).sections(is_held, SeenGrass::keyframe)
         });
-        let cells = Vec::from_iter(
-            wanted.fields.iter().map(|part| lock(&self.parts.fields).entry(part.clone()).or_default().clone()),
-        );
+        let cells = Vec::from_iter(wanted.fields.iter().map(|part| slot(&self.parts.fields, part.clone())));
         let fields = wanted.fields.iter().zip(&cells).map(|(part, cell)| {
             let is_held = held.is_some_and(|held| held.fields.contains(part));
             cell.get_or_init(|| self.encode_field(part)).sections(is_held, |field| field.keyframe(&part.0))
         });
-        let cells: Vec<_> = wanted
-            .channels
-            .iter()
-            .map(|&channel| lock(&self.parts.boids).entry(channel).or_default().clone())
-            .collect();
+        let cells: Vec<_> = wanted.channels.iter().map(|&channel| slot(&self.parts.boids, channel)).collect();
         let boids = wanted.channels.iter().zip(&cells).map(|(channel, cell)| {
             let is_held = held.is_some_and(|held| held.channels.contains(channel));
             cell.get_or_init(|| self.encode_boids(*channel)).sections(is_held, Flock::keyframe)
@@ -306,7 +306,7 @@ impl Snapshot {
     /// Whether its grass or its fields have so many cells that a frame may carry only a part of them.
     pub fn has_many_cells(&self) -> bool {
         let scenario = self.source.scenario();
-        let has_formula = scenario.fields.values().any(|field| field.is_drawn() && field.formula.is_some());
+        let has_formula = scenario.drawn_fields().any(|(.., field)| field.formula.is_some());
         has_formula
             || scenario.cells() > super::field::FEW as u64
             || self.source.grass().is_some_and(|grass| grass.bare.len() > super::grass::CELLS)

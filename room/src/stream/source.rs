@@ -125,8 +125,7 @@ impl Source {
     pub fn fields(&self, before: impl Fn(&str) -> Option<Scale>) -> BTreeMap<String, FieldGrid> {
         match self {
             Self::World(world) => {
-                let drawn = world.scenario().fields.iter().enumerate().filter(|(_, (_, field))| field.is_drawn());
-                let grids = drawn.map(|(at, (name, field))| {
+                let grids = world.scenario().drawn_fields().map(|(at, name, field)| {
                     let cells = world.field(at);
                     (name.clone(), FieldGrid { scale: Scale::of(field, &cells.values, before(name)), cells })
                 });

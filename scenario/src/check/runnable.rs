@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use crate::edit::draft::Draft;
 use crate::input::{Fault, Faults, Schema, join};
-use crate::language::{Missing, Mistake, Scope, Subject};
-use crate::{Expression, Field, Scenario, Species, limits, messages as msg};
+use crate::language::{Missing, Mistake, Subject};
+use crate::{Field, Scenario, Species, limits, messages as msg};
 
 impl Scenario {
     /// Whatever would keep the engine from running it.
@@ -24,13 +24,7 @@ impl Scenario {
             faults.push(Fault::new("species", msg::over_world_capacity()));
         }
         let is_usable = |(name, field): (&String, &Field)| {
-            let compiles = |(key, expression): (&str, &Expression)| {
-                !Scope::of_field(self, &format!("fields.{name}.{key}"))
-                    .read(&expression.text())
-                    .mistakes
-                    .iter()
-                    .any(is_fatal)
-            };
+            let compiles = |(key, it)| !self.read_of_field(name, key, it).mistakes.iter().any(is_fatal);
             (field.cell.is_some() || field.formula.is_some())
                 && name.chars().count() <= limits::NAME_LENGTH
                 && field.expressions().all(compiles)

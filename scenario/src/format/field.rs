@@ -96,6 +96,12 @@ impl Scenario {
         self.fields.values().flat_map(|field| &field.pixels).map(Pixels::bytes).sum()
     }
 
+    /// Each field that viewers and pictures show, with its index and its name.
+    pub fn drawn_fields(&self) -> impl Iterator<Item = (usize, &String, &Field)> {
+        let all = self.fields.iter().enumerate().map(|(at, (name, field))| (at, name, field));
+        all.filter(|(.., field)| field.is_drawn())
+    }
+
     /// The index of a field in name order.
     pub fn field_at(&self, name: &str) -> Option<usize> {
         self.fields.keys().position(|known| known == name)

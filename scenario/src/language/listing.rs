@@ -124,11 +124,15 @@ impl Scenario {
         )
     }
 
-    /// The same for the fields.
+    /// The `expression` at `key` of the field `name`, resolved.
+    pub fn read_of_field(&self, name: &str, key: &str, expression: &Expression) -> Resolved {
+        Scope::of_field(self, &format!("fields.{name}.{key}")).read(&expression.text())
+    }
+
+    /// Like [`Scenario::start_order`], for the fields.
     pub fn field_start_order(&self) -> Vec<usize> {
         let waiting = self.fields.iter().enumerate().map(|(at, (name, field))| {
-            let read = |start: &Expression| Scope::of_field(self, &format!("fields.{name}.start")).read(&start.text());
-            (at, name, field.start.as_ref().map(|start| read(start).tree))
+            (at, name, field.start.as_ref().map(|start| self.read_of_field(name, "start", start).tree))
         });
         in_start_order(waiting.collect(), |node, at, _| matches!(&node.kind, NodeKind::Field(it) if it.field == at))
     }

@@ -2,7 +2,7 @@
 
 use flockd_scenario as written;
 use flockd_scenario::Scenario;
-use flockd_scenario::language::{self, Operation, Scope, Symbol};
+use flockd_scenario::language::{self, Operation, Symbol};
 
 use super::Sensor;
 use super::graph::{Graph, Node, Owner};
@@ -52,15 +52,12 @@ impl Field {
     fn new(scenario: &Scenario, name: &str, field: &written::Field) -> Self {
         let space = Space::new(&scenario.world);
         let layout = field.layout(&scenario.world);
-        let diffuse = |share: &written::Expression| {
-            Scope::of_field(scenario, &format!("fields.{name}.diffuse")).read(&share.text())
-        };
         let next = layout.and(field.next.as_ref()).map(|next| for_cells(scenario, name, "next", next));
         Self {
             name: name.into(),
             lattice: layout.map(|(cell, [columns, rows])| Lattice { cell: cell as f32, columns, rows, space }),
             range: field.domain().range.map(|end| end as f32 + 0.0),
-            diffuse: layout.and(field.diffuse.as_ref()).map(|share| diffuse(share).tree),
+            diffuse: layout.and(field.diffuse.as_ref()).map(|it| scenario.read_of_field(name, "diffuse", it).tree),
             fading: next.as_ref().zip(scenario.field_at(name)).and_then(|(next, own)| fading(next, own)),
             next,
             is_shared: false,
@@ -81,7 +78,6 @@ fn fading(Expression { program, root }: &Expression, own: usize) -> Option<f32> 
 pub fn for_cells(scenario: &Scenario, name: &str, key: &str, expression: &written::Expression) -> Expression {
     let cell = scenario.fields[name].layout(&scenario.world).map(|(cell, _)| cell);
     let mut program = ProgramBuilder::new(Graph::new(Owner { scenario, columns: &[], species: 0, prey: 0, cell }));
-    let root =
-        program.number(&Scope::of_field(scenario, &format!("fields.{name}.{key}")).read(&expression.text()).tree);
+    let root = program.number(&scenario.read_of_field(name, key, expression).tree);
     Expression { program: program.finish(), root }
 }

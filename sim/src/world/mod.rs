@@ -28,4 +28,4 @@ pub(crate) use population::Site;
 pub use price::Price;
 pub(crate) use projection::Projection;
 pub use state::World;
-pub use tick::{FEW_CELLS, Phase, SMALL};
+pub use tick::{Phase, SMALL};

@@ -26,7 +26,7 @@ use crate::steer::{Block, Choice, Evaluator, Scene, SensorCache};
 /// A world of no more boids than this stays on the calling thread.
 pub const SMALL: usize = 1_024;
 /// The same, for the cells of its fields.
-pub const FEW_CELLS: usize = 1 << 17;
+const FEW_CELLS: usize = 1 << 17;
 /// Boids in one job, at most. With larger jobs, a thread that runs out of work falls asleep before the tick ends.
 const JOB: usize = 192;
 
