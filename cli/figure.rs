@@ -1,7 +1,7 @@
 //! The `--plot` flags, which `run`, `replay` and `sweep` share.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use flockd_lab::experiment::{metric_index, species_index};
@@ -34,11 +34,8 @@ pub struct Args {
 impl Args {
     /// Checks the flags against the `metrics` and `species` that there are. Returns the index of each metric to show.
     pub fn check(&self, metrics: &[String], species: &[String]) -> Result<Vec<usize>> {
-        let is_picture = |path: &PathBuf| ["svg", "png"].contains(&&*files::extension(path));
-        if let Some(path) = self.plot.as_ref().filter(|path| !files::is_standard(path) && !is_picture(path)) {
-            return Err(bad_input(format!("--plot {}: end the name in .svg or .png.", path.display())));
-        }
-        self.species.iter().try_for_each(|name| species_index(name, species).map(drop)).map_err(refused)?;
+                check_name(self.plot.as_deref())?;
+self.species.iter().try_for_each(|name| species_index(name, species).map(drop)).map_err(refused)?;
         self.metric.iter().map(|name| metric_index(name, metrics).map_err(refused)).collect()
     }
 
@@ -53,7 +50,19 @@ impl Args {
     }
 
     pub fn write(&self, drawing: &Drawing, outputs: &mut Outputs) -> Result<()> {
-        let Some(path) = &self.plot else { return Ok(()) };
+        self.plot.as_ref().map_or(Ok(()), |path| write(path, drawing, outputs))
+    }
+}
+
+/// Refuses a `--plot` whose name promises no picture.
+pub fn check_name(plot: Option<&Path>) -> Result<()> {
+    match plot.filter(|path| !files::is_standard(path) && !["svg", "png"].contains(&&*files::extension(path))) {
+        Some(path) => Err(bad_input(format!("--plot {}: end the name in .svg or .png.", path.display()))),
+        None => Ok(()),
+    }
+}
+
+pub fn write(path: &Path, drawing: &Drawing, outputs: &mut Outputs) -> Result<()> {
         let mut bytes = Vec::new();
         if files::extension(path) == "png" {
             let missing = drawing.missing_letters();
@@ -71,5 +80,4 @@ impl Args {
         }
         let mut file = outputs.create(path)?;
         Ok(file.write_all(&bytes).and_then(|()| file.flush())?)
-    }
 }

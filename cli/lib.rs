@@ -23,6 +23,7 @@ mod scenarios;
 mod serve;
 mod source;
 mod sweep;
+mod tournament;
 mod watch;
 
 use std::ffi::OsString;
@@ -63,6 +64,8 @@ enum Subcommand {
     Scenarios(scenarios::Args),
     /// Measure a scenario across values and seeds
     Sweep(sweep::Args),
+    /// Play the rules in some files against one another, and rank them
+    Tournament(tournament::Args),
     /// Measure the tracks of real animals, from a table
     Measure(measure::Args),
     /// Draw a picture or an animation
@@ -92,6 +95,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
         Subcommand::Check(args) => check::run(args),
         Subcommand::Scenarios(args) => scenarios::run(args),
         Subcommand::Sweep(args) => sweep::run(args),
+        Subcommand::Tournament(args) => tournament::run(args),
         Subcommand::Measure(args) => measure::run(args),
         Subcommand::Render(args) => render::run(args),
         Subcommand::Replay(args) => replay::run(args),

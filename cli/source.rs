@@ -68,6 +68,11 @@ pub struct Changes {
 }
 
 impl Changes {
+    /// Those of `--set` alone.
+    pub fn setting(set: Vec<String>) -> Self {
+        Self { set, ..Self::default() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.set.is_empty() && self.start.is_none()
     }

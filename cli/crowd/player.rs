@@ -49,7 +49,7 @@ fn entry(scenario: &Scenario) -> Command {
         let [low, high] = species?.traits.get(name)?.span();
         Some((name.clone(), random_range(low..=high)))
     });
-    Command::Play { player: None, species: None, traits: traits.collect() }
+    Command::Play { player: None, species: None, traits: traits.collect(), rules: None }
 }
 
 /// Reads the top of the leaderboard once a second, as a phone does.

@@ -13,7 +13,7 @@ impl Room {
     /// Enters the game as the participant that has [joined](Room::join), and returns the ids of their boids.
     pub async fn play(&self, species: Option<&str>, traits: &[(&str, f64)]) -> Result<Vec<u32>, Error> {
         let traits = traits.iter().map(|&(name, value)| (name.into(), value)).collect();
-        Ok(self.send(Command::Play { player: None, species: species.map(String::from), traits }).await?.ids)
+        Ok(self.send(Command::Play { player: None, species: species.map(String::from), traits, rules: None }).await?.ids)
     }
 
     /// Leaves the game.

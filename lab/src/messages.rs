@@ -52,6 +52,14 @@ flockd_scenario::messages! {
     not_a_range(range): "`{range}` is not a range. Write from:to:step, with decimal points: 0:1:0.25",
     range_never_ends(step, from, to): "steps of {step} never lead from {from} to {to}. Check the step",
 
+    // tournament
+    no_game_of_rules(): "Players of this scenario do not write rules. Take one with `rules = true` in its `play` table, such as `worksheet_cup`.",
+    no_entries(): "Nobody has entered rules yet.",
+    lone_entry(name, mean): "{name} played alone, and scored {mean} on average.",
+    too_few_rounds(name, mean, fewest): "{name} has the highest mean, {mean}. It takes {fewest} rounds or more to tell that from luck.",
+    clearly_ahead(name, mean): "{name} has the highest mean, {mean}, and is ahead of all others by more than luck.",
+    lead_could_be_chance(name, mean, count): "{name} has the highest mean, {mean}, but the lead over {count} {count:other:others} could be luck. More rounds may tell them apart.",
+
     // tracks
     answer_question(text, question, answers): "{text} {question} Give {answers}.",
     choose_columns(text, answers): "{text} Say which column holds what, as in {answers}.",

@@ -54,6 +54,8 @@ export interface components {
             cooldowns?: components["schemas"]["Cooldowns"];
             predator_quota?: number;
             predator_seconds?: number;
+            steered_entries?: boolean;
+            shown_entry?: number | null;
             experiments?: boolean;
             shown_experiment?: number | null;
             hide_verdict?: boolean;
@@ -244,6 +246,7 @@ export interface components {
             view_angle: number;
             rule?: string | null;
             last_rule?: string | null;
+            private?: boolean;
             conditions: components["schemas"]["RuleCheck"][];
             neighbors: number[];
             forces: components["schemas"]["Force"][];
@@ -514,6 +517,7 @@ export interface components {
             player?: number | null;
             species?: string | null;
             traits?: components["schemas"]["Numbers"];
+            rules?: components["schemas"]["PlayerRule"][] | null;
         } | {
             type: "leave";
             player?: number | null;
@@ -571,6 +575,13 @@ export interface components {
         } | {
             type: "readmit";
             id: number;
+        };
+        PlayerRule: {
+            when?: string | null;
+            do: string[];
+            set?: {
+                [key: string]: number | string;
+            };
         };
         Stepped: {
             run: number;
@@ -664,6 +675,7 @@ export interface components {
             bites: number;
             births: number;
             caught: number;
+            points: number;
             species: string;
             traits: {
                 [key: string]: number;
@@ -684,6 +696,46 @@ export interface components {
         };
         Cost: {
             cost: number;
+        };
+        Entries: {
+            entries: components["schemas"]["PlayerEntry"][];
+        };
+        PlayerEntry: {
+            id: number;
+            name: string;
+            color: string;
+            species: string;
+            traits?: {
+                [key: string]: number;
+            };
+            rules?: components["schemas"]["PlayerRule"][] | null;
+            score?: number | null;
+            tallies?: components["schemas"]["RuleTally"][];
+        };
+        RuleTally: {
+            fired: number;
+            caught: number;
+            catches: number;
+        };
+        EntryReview: {
+            entry: components["schemas"]["Entry"];
+            errors: components["schemas"]["Fault"][];
+            warnings: components["schemas"]["Fault"][];
+        };
+        Entry: {
+            species?: string | null;
+            traits?: {
+                [key: string]: number;
+            };
+            rules: components["schemas"]["PlayerRule"][];
+        };
+        Fault: {
+            path: string;
+            message: string;
+            reason: components["schemas"]["Coded"];
+            line?: number | null;
+            column?: number | null;
+            within?: number[] | null;
         };
         Run: {
             run: number;
@@ -761,6 +813,7 @@ export interface components {
             skip: number;
             last: boolean;
             from_tick: number;
+            entries?: number | null;
         };
         Factor: {
             path?: string | null;
@@ -802,6 +855,7 @@ export interface components {
             method: string;
             notes: string[];
             outcomes: components["schemas"]["Outcome"][];
+            ranking?: components["schemas"]["Ranked"][];
             verdict?: components["schemas"]["Verdict"] | null;
             predictions?: components["schemas"]["Predictions"] | null;
             command: string;
@@ -824,6 +878,18 @@ export interface components {
             died_at?: number | null;
             at_limit: boolean;
         };
+        Ranked: {
+            id: number;
+            name: string;
+            color: string;
+            place: number;
+            mean: number;
+            low?: number | null;
+            high?: number | null;
+            best_place?: number | null;
+            worst_place?: number | null;
+            wins: number;
+        };
         Verdict: {
             sentence: string;
             findings: components["schemas"]["Coded"][];
@@ -840,6 +906,10 @@ export interface components {
             runs: number;
             seconds: number;
             others: number;
+        };
+        NewTournament: {
+            seeds: number;
+            ticks?: number | null;
         };
         Vote: {
             choice: number;
@@ -865,14 +935,6 @@ export interface components {
             reason: components["schemas"]["Coded"];
             retry_after?: number | null;
             errors?: components["schemas"]["Fault"][];
-        };
-        Fault: {
-            path: string;
-            message: string;
-            reason: components["schemas"]["Coded"];
-            line?: number | null;
-            column?: number | null;
-            within?: number[] | null;
         };
         behavior: {
             kind: "separation";
@@ -1252,6 +1314,11 @@ export interface components {
                 boids: number;
                 steer: boolean;
                 traits: string[];
+                rules: boolean;
+                reward?: number | string | null;
+                observe?: {
+                    [key: string]: number | string;
+                };
                 score: number | string;
                 counts?: string | null;
                 round?: number | null;

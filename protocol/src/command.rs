@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use flockd_scenario::limits::{MAGNITUDE, SIDE};
-use flockd_scenario::{Scenario, VariableValue, VariableValues, limits, merge_patch, wall_points};
+use flockd_scenario::{Entry, PlayerRule, Scenario, VariableValue, VariableValues, limits, merge_patch, wall_points};
 use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -157,7 +157,8 @@ pub enum Command {
         player: Option<u32>,
     },
     /// Enters the game, and gives the player boids of their own in place of any that they had. One who steers and
-    /// chooses as before keeps theirs, and one who is waiting after a catch waits on.
+    /// chooses as before keeps theirs, and one who is waiting after a catch waits on. In a game of rules, an entry cannot
+    /// change during a round.
     Play {
         /// A participant's id. A participant leaves it out, and the host must give it.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -170,6 +171,10 @@ pub enum Command {
         #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
         #[schemars(extend("maxProperties" = limits::TRAITS))]
         traits: BTreeMap<String, f64>,
+        /// In a game with `play.rules`, those that their boids follow. An entry without any is steered.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(length(max = limits::RULES))]
+        rules: Option<Vec<PlayerRule>>,
     },
     /// Leaves the game, and removes the player's boids.
     Leave {
@@ -338,6 +343,16 @@ impl Command {
             traits: None,
             variables: None,
         }
+    }
+
+    /// Enters a player in the game's first species, with no traits chosen and no rules.
+    pub fn play(player: Option<u32>) -> Self {
+        Self::Play { player, species: None, traits: BTreeMap::new(), rules: None }
+    }
+
+    /// Enters a player in a game of rules.
+    pub fn enter(player: Option<u32>, Entry { species, traits, rules }: Entry) -> Self {
+        Self::Play { player, species, traits, rules: Some(rules) }
     }
 
     /// Gives a boid a goal.

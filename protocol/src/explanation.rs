@@ -48,7 +48,10 @@ pub struct Explanation {
     pub rule: Option<String>,
     /// The rule that it followed in the last tick.
     pub last_rule: Option<String>,
-    /// Every rule of its species, in order. The first that holds is `rule`.
+    /// Whether it follows a player's rules that the asker may not read. All that comes of those is then left out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub private: bool,
+    /// Every rule of its species, in order, or of its player, named by their places from 1. The first that holds is `rule`.
     pub conditions: Vec<RuleCheck>,
     /// The ids that any of its flocking behaviors uses, or any of its totals counts.
     pub neighbors: Vec<u32>,

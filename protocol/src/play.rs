@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use flockd_scenario::input::Fault;
+use flockd_scenario::{Entry, PlayerRule};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -85,6 +87,9 @@ pub struct Score {
     pub births: u64,
     /// Boids of theirs that were caught.
     pub caught: u64,
+    /// What the scenario's `play.reward` has added up to.
+    #[serde(default)]
+    pub points: f64,
     /// What they play.
     pub species: String,
     /// The traits that they chose.
@@ -109,4 +114,55 @@ pub struct Round {
     pub ends: Option<u64>,
     /// Whether it has ended.
     pub over: bool,
+}
+
+/// The entries of a game of rules. `flockd tournament` reads this as a file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Entries {
+    /// In the order of the players' ids.
+    pub entries: Vec<PlayerEntry>,
+}
+
+/// What one player has entered, and how it has done.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PlayerEntry {
+    /// Whose it is.
+    #[serde(flatten)]
+    pub player: Participant,
+    /// What they play.
+    pub species: String,
+    /// The traits that they chose.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub traits: BTreeMap<String, f64>,
+    /// Left out if they steer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules: Option<Vec<PlayerRule>>,
+    /// Its score now, or in the round that is over. Left out if it was not in that round.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
+    /// One for each rule, and a last one for the ticks in which none held. They cover the same ticks as the score.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tallies: Vec<RuleTally>,
+}
+
+/// What has happened to a player's boids under one rule. A checkpoint holds it, so a field is never renamed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RuleTally {
+    /// The ticks in which a boid followed it, added up over the boids.
+    pub fired: u64,
+    /// Boids that were caught in such a tick.
+    pub caught: u64,
+    /// Boids that they caught in such a tick.
+    pub catches: u64,
+}
+
+/// What the game makes of an entry, which has not been entered by this.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct EntryReview {
+    /// As it was read.
+    pub entry: Entry,
+    /// Why it would be refused. The path of a rule's fault begins with `rules.` and the rule's place, from 0.
+    pub errors: Vec<Fault>,
+    /// Its rules that can never fire.
+    pub warnings: Vec<Fault>,
 }

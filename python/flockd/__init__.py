@@ -18,6 +18,7 @@ from ._worlds import Room, Source, World, connect, scenarios
 
 if TYPE_CHECKING:
     from ._parallel import ParallelEnv
+    from ._vector import VectorEnv
 
 __all__ = [
     "BatchedEnv",
@@ -33,6 +34,7 @@ __all__ = [
     "parallel_env",
     "scenarios",
     "sweep",
+    "vector_env",
 ]
 
 
@@ -47,3 +49,16 @@ def parallel_env(scenario: Source, **options: Any) -> "ParallelEnv":
     except ModuleNotFoundError as missing:
         raise ModuleNotFoundError("parallel_env needs PettingZoo. Run: pip install pettingzoo") from missing
     return ParallelEnv(scenario, **options)
+
+
+def vector_env(scenario: Source, worlds: int, **options: Any) -> "VectorEnv":
+    """`worlds` games of a scenario with a `play` table, as a Gymnasium vector environment.
+
+    It takes the options of `BatchedEnv`, with one player unless they say more. Each slot for a player's boid is one
+    environment, so one policy learns from all of them.
+    """
+    try:
+        from ._vector import VectorEnv
+    except ModuleNotFoundError as missing:
+        raise ModuleNotFoundError("vector_env needs Gymnasium. Run: pip install gymnasium") from missing
+    return VectorEnv(scenario, worlds, **options)

@@ -43,6 +43,11 @@ class Connection:
         """Another to the same room."""
         return Connection(self._server, self._room, secret)
 
+    @property
+    def has_key(self) -> bool:
+        """Whether it was given a key or a token."""
+        return self._secret is not None
+
     def page(self, *, with_key: bool) -> str:
         """The address of the room's page."""
         room = "" if self._room == "main" else f"?room={quote(self._room, safe='')}"

@@ -12,6 +12,7 @@ from . import _checks
 from ._batched import BatchedEnv, Step
 from ._engine import Error
 from ._playing import TICKS_PER_SECOND
+from ._vector import box
 from ._worlds import Source, World
 
 Numbers: TypeAlias = NDArray[np.float32]
@@ -40,14 +41,14 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Numbers, ArrayLike], gymnasium.uti
         """The name of each number in an observation."""
         self.possible_agents = [f"agent_{slot}" for slot in range(self._game.action_shape[1])]
         self.agents = []
-        self.observation_spaces = {agent: _box(len(self.features)) for agent in self.possible_agents}
-        self.action_spaces = {agent: _box(2) for agent in self.possible_agents}
-        self.state_space = _box(len(self.possible_agents) * len(self.features))
+        self.observation_spaces = {agent: box(len(self.features), self._game.bound) for agent in self.possible_agents}
+        self.action_spaces = {agent: box(2) for agent in self.possible_agents}
+        self.state_space = box(len(self.possible_agents) * len(self.features), self._game.bound)
         self._slot_of = {agent: slot for slot, agent in enumerate(self.possible_agents)}
         self._last: Step | None = None
 
     def observation_space(self, agent: str) -> gymnasium.spaces.Space[Numbers]:
-        """Numbers from -1 to 1, which `features` names."""
+        """The numbers that `features` names."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> gymnasium.spaces.Space[ArrayLike]:
@@ -69,8 +70,7 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Numbers, ArrayLike], gymnasium.uti
             return {}, {}, {}, {}, {}
         step = self._last = self._game.step(directions)
         is_over = bool(step.over[0])
-        # An episode ends early when the last player's boids have died out.
-        is_lost = is_over and self._game.world().tick < self._game.ticks
+        is_lost = bool(self._game.lost(step)[0])
         self.agents = [] if is_over else self.agents
         return (
             self._by_agent(step.observations[0].copy()),
@@ -122,7 +122,3 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Numbers, ArrayLike], gymnasium.uti
             {"player": slot // each + 1, "score": scores[slot // each], "alive": is_alive, "seed": seed}
             for slot, is_alive in enumerate(alive)
         )
-
-
-def _box(size: int) -> gymnasium.spaces.Space[Any]:
-    return gymnasium.spaces.Box(-1.0, 1.0, (size,), np.float32)

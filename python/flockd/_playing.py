@@ -20,7 +20,7 @@ PASSING = {"frozen", "not_allowed", "not_yours", "not_found"}
 
 
 def play(
-    room: Connection, policy: Policy, *, entry: str, ticks: int, every: int, senses: tuple[int, float | None]
+    room: Connection, policy: Policy, *, entry: dict[str, object], ticks: int, every: int, senses: tuple[int, float | None]
 ) -> float:
     """Plays until so many ticks have passed or until Ctrl-C, and gives the score."""
     with contextlib.closing(room.as_holder_of(None)) as guest:
@@ -29,7 +29,9 @@ def play(
             raise Error("play: in this game boids follow their own rules, so a policy's actions would do nothing.")
         joined = guest.ask("POST", "join")
     with contextlib.closing(room.as_holder_of(joined["token"])) as player:
-        player.ask("POST", "play", entry)
+        # In a game of rules, the host admits an entry that is steered.
+        admits = game is not None and game.get("rules", False) and room.has_key
+        (room if admits else player).ask("POST", "play", _checks.as_json("play", {**entry, "player": joined["id"]}))
         try:
             with contextlib.suppress(KeyboardInterrupt):
                 _follow(player, ticks, every, lambda world: _act(player, world, joined["id"], policy, every, senses))

@@ -221,14 +221,15 @@ class Room(Calls):
         """Joins the room's game as a participant, plays for `ticks` or until Ctrl-C, leaves, and gives the score.
 
         `policy` takes an array with an observation for each of the player's boids, and gives a direction for each.
-        Give the `every`, `neighbors` and `radius` of the environment in which it was trained.
+        Give the `every`, `neighbors` and `radius` of the environment in which it was trained. A game of rules takes it
+        if this connection has the host's key, or if the host admits entries that are steered.
         """
         if not callable(policy):
             raise _checks.refusal("policy", policy, "Give a function from observations to directions.")
         return _playing.play(
             self._connection,
             policy,
-            entry=_checks.as_json("play", {"species": species, "traits": {} if traits is None else traits}),
+            entry={"species": species, "traits": {} if traits is None else traits},
             ticks=_engine.WHOLE if ticks is None else _checks.whole("ticks", ticks, 1),
             every=_checks.every(every),
             senses=_checks.senses(neighbors, radius),

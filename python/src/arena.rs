@@ -1,15 +1,18 @@
 //! Many games, stepped together across threads.
 
+use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use flockd_lab::tournament::read_entrants;
 use flockd_protocol::Command;
-use flockd_scenario::{input, limits};
+use flockd_scenario::{Entry, input, limits};
 use flockd_sim::recording::Origin;
 use flockd_sim::{CancelToken, SMALL, mix};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray3};
 use pyo3::prelude::*;
 use rayon::prelude::*;
+use serde_json::Value;
 
 use crate::error::{parsed, refusal};
 use crate::game::{Game, Report, Setup};
@@ -83,6 +86,10 @@ impl Reports {
 pub struct Arena {
     setup: Setup,
     origin: Origin,
+    features: Vec<String>,
+    /// Whether those are the scenario's own, and so have no common scale.
+    #[pyo3(get)]
+    has_own_features: bool,
     worlds: usize,
     /// The most boids that one of them can come to.
     most_boids: u64,
@@ -91,6 +98,8 @@ pub struct Arena {
     threads: Threads,
     /// Empty until the first reset, and after an interrupt.
     games: Mutex<Vec<Game>>,
+    /// By world, the next episodes that have values of their own.
+    upcoming: Mutex<BTreeMap<usize, Game>>,
 }
 
 impl Arena {
@@ -98,11 +107,30 @@ impl Arena {
         self.games.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn game(&self, seed: u64) -> Game {
-        Game::new(&self.setup, seed % (limits::WHOLE + 1)).expect("these players have entered a world before")
+        /// The next episode of one world.
+    fn game(&self, nth: usize, seed: u64) -> Game {
+        let prepared = self.upcoming.lock().unwrap_or_else(PoisonError::into_inner).remove(&nth);
+        prepared.filter(|game| game.world.seed() == seed).unwrap_or_else(|| {
+            Game::new(&self.setup, self.setup.scenario.clone(), seed).expect("these players have entered a world before")
+        })
     }
 
-    /// Runs `work` on the games, where Ctrl-C can end it if it may take long.
+    /// An episode with some values changed. `changes` is a table from paths to values.
+    fn varied(&self, seed: u64, changes: &str) -> PyResult<Game> {
+        let changes = parsed(changes)?;
+        let changes = changes.as_object().into_iter().flatten().map(|(path, value)| (path.as_str(), value.clone()));
+        let scenario = self.setup.scenario.set_all(changes).map_err(|faults| refusal(format!("vary: {faults}")))?;
+        if scenario.most_boids_within(self.setup.ticks) > self.most_boids.max(BOIDS / self.worlds as u64) {
+            return Err(refusal("vary: so many boids in each world would take too much memory. Give fewer."));
+        }
+        let game = Game::new(&self.setup, scenario.into(), seed).map_err(|why| refusal(format!("vary: {why}")))?;
+        match self.setup.senses.features(&game.world) == self.features {
+            true => Ok(game),
+            false => Err(refusal("vary: that changes the features of an observation. Vary values, and leave the names.")),
+        }
+    }
+
+/// Runs `work` on the games, where Ctrl-C can end it if it may take long.
     fn work<'py>(
         &self,
         py: Python<'py>,
@@ -111,7 +139,7 @@ impl Arena {
         let with = |cancel: &CancelToken| {
             let slots = self.worlds * self.slots();
             let mut reports = Reports {
-                observations: vec![0.0; slots * self.setup.senses.size(&self.setup.scenario)],
+                observations: vec![0.0; slots * self.features.len()],
                 rewards: vec![0.0; slots],
                 alive: vec![false; slots],
                 died: vec![false; slots],
@@ -135,6 +163,25 @@ impl Arena {
     }
 }
 
+fn next_seed(game: &Game) -> u64 {
+    mix(!game.world.seed()) % (limits::WHOLE + 1)
+}
+
+/// The entries in a list of entries and paths.
+fn opponents_in(list: &Value, origin: &Origin) -> PyResult<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for given in list.as_array().into_iter().flatten() {
+        let Value::String(path) = given else {
+            entries.push(input::conform(given.clone()).map_err(|faults| refusal(format!("opponents: {faults}")))?);
+            continue;
+        };
+        let bytes = flockd_lab::files::read(path, limits::DOCUMENT_BYTES).map_err(refusal)?;
+        let world = flockd_sim::World::new(origin.scenario.clone(), 1);
+        entries.extend(read_entrants(path, path, &bytes, &world).map_err(refusal)?.0.into_iter().map(|it| it.entry));
+    }
+    Ok(entries)
+}
+
 /// Runs `work` on each game. A lone one stays on the calling thread.
 fn each_of(games: &mut [Game], mut reports: Vec<Report>, work: impl Fn(usize, &mut Game, Report) + Sync) {
     match games {
@@ -145,12 +192,12 @@ fn each_of(games: &mut [Game], mut reports: Vec<Report>, work: impl Fn(usize, &m
 
 #[pymethods]
 impl Arena {
-    /// `players` is a list of `play` commands.
+    /// `players` has a list of `play` commands for the agents, and for their opponents one of entries and of the paths of files with entries.
     #[new]
     fn new(
         scenario: &Scenario,
         worlds: usize,
-        players: &str,
+        players: (String, String),
         lengths: Lengths,
         senses: Senses,
         threads: Threads,
@@ -162,33 +209,37 @@ impl Arena {
                 origin.name
             )));
         };
-        let entry = |command: &serde_json::Value| match input::conform(command.clone()).map_err(refusal)? {
+        let entry = |command: &Value| match input::conform(command.clone()).map_err(refusal)? {
             Command::Play { species, traits, .. } => Ok((species, traits)),
             _ => Err(refusal("players: give each one's `species` and `traits`, and nothing else.")),
         };
-        let players = parsed(players)?.as_array().into_iter().flatten().map(entry).collect::<PyResult<_>>()?;
+        let opponents = opponents_in(&parsed(&players.1)?, &origin)?;
+        let players = parsed(&players.0)?.as_array().into_iter().flatten().map(entry).collect::<PyResult<_>>()?;
         let Lengths(ticks, every, slots_each) = lengths;
         let breeds = play.species.iter().any(|name| origin.scenario.species[name].breeding.is_some());
         let setup = Setup {
             scenario: origin.scenario.clone(),
             players,
+            opponents,
             slots_each: slots_each.unwrap_or(play.boids as usize * if breeds { GROWTH } else { 1 }),
             ticks: ticks.or(play.round.map(u64::from)).unwrap_or(TICKS),
             every,
             senses,
         };
-        let trial = Game::new(&setup, 1).map_err(refusal)?.world;
+        let trial = Game::new(&setup, setup.scenario.clone(), 1).map_err(refusal)?.world;
         let most_boids = trial.most_boids_within(setup.ticks) as u64;
         let longest_step = trial.peak_price(setup.ticks).time().mul_f64(worlds as f64 * every as f64);
         let weight = most_boids + trial.save().len() as u64 / 16;
-        let numbers = setup.players.len() * setup.slots_each * senses.size(&setup.scenario);
+        let (features, has_own_features) = (senses.features(&trial), !trial.observed().is_empty());
+        let numbers = setup.players.len() * setup.slots_each * features.len();
         let most = (BOIDS / weight).max(1).min((NUMBERS / numbers) as u64);
         if worlds as u64 > most {
             return Err(refusal(format!(
                 "worlds: {worlds} would take too much memory. Give {most} at most, or fewer players or neighbors."
             )));
         }
-        Ok(Self { setup, origin, worlds, most_boids, longest_step, threads, games: Mutex::default() })
+        let (games, upcoming) = Default::default();
+        Ok(Self { setup, origin, features, has_own_features, worlds, most_boids, longest_step, threads, games, upcoming })
     }
 
     /// The most agents in one world.
@@ -204,7 +255,7 @@ impl Arena {
 
     #[getter]
     fn features(&self) -> Vec<String> {
-        self.setup.senses.features(&self.setup.scenario)
+        self.features.clone()
     }
 
     /// The seed of each world's episode.
@@ -212,11 +263,31 @@ impl Arena {
         py.detach(|| self.games().iter().map(|game| game.world.seed()).collect())
     }
 
+    /// The seed of each world's next episode, unless a reset comes first.
+    fn next_seeds(&self, py: Python) -> Vec<u64> {
+        py.detach(|| self.games().iter().map(next_seed).collect())
+    }
+
+    /// The ticks that each world's episode has run.
+    fn ticks_run(&self, py: Python) -> Vec<u64> {
+        py.detach(|| self.games().iter().map(|game| game.world.tick()).collect())
+    }
+
+    /// Gives the next episodes of some worlds values of their own. Each has its world, its seed and its changes.
+    fn prepare(&self, py: Python, episodes: Vec<(usize, u64, String)>) -> PyResult<()> {
+        let games = py.detach(|| {
+            let game = |(nth, seed, changes): &(usize, u64, String)| Ok((*nth, self.varied(*seed, changes)?));
+            self.threads.run(|| episodes.par_iter().map(game).collect::<PyResult<_>>())
+        })??;
+        *self.upcoming.lock().unwrap_or_else(PoisonError::into_inner) = games;
+        Ok(())
+    }
+
     /// Starts every world afresh, each with its seed.
     fn reset<'py>(&self, py: Python<'py>, seeds: Vec<u64>) -> PyResult<Arrays<'py>> {
         self.work(py, |games, reports, _| {
             games.clear();
-            games.extend(seeds.iter().map(|&seed| self.game(seed)));
+            games.extend(seeds.iter().enumerate().map(|(nth, &seed)| self.game(nth, seed)));
             each_of(games, reports, |_, game, report| game.report(&self.setup, report));
             Ok(())
         })
@@ -231,7 +302,7 @@ impl Arena {
             }
             each_of(games, reports, |nth, game, report| {
                 if game.is_over {
-                    *game = self.game(mix(!game.world.seed()));
+                    *game = self.game(nth, next_seed(game));
                 } else {
                     game.act(&self.setup, &directions[nth * self.slots()..], cancel);
                 }

@@ -4,16 +4,18 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use flockd_protocol::{Command, Problem};
-use flockd_scenario::Scenario;
+use flockd_scenario::{Entry, Scenario};
 use flockd_sim::{CancelToken, World};
 
-use crate::senses::{Location, Senses, View, goal_of, owned};
+use crate::senses::{Location, Senses, goal_of, owned};
 
 /// What all episodes share.
 pub struct Setup {
     pub scenario: Arc<Scenario>,
     /// What each player plays. Their ids are their positions in this list, from 1.
     pub players: Vec<(Option<String>, BTreeMap<String, f64>)>,
+    /// Those who play beside them by rules of their own, with the ids after theirs.
+    pub opponents: Vec<Entry>,
     /// The most boids of one player that are agents at a time. Any more follow their own rules.
     pub slots_each: usize,
     /// The length of an episode, and of a step.
@@ -46,13 +48,17 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn new(setup: &Setup, seed: u64) -> Result<Self, Problem> {
-        let mut world = World::new(setup.scenario.clone(), seed);
-        for ((species, traits), id) in setup.players.iter().zip(1..) {
-            world.apply(&Command::Play { player: Some(id), species: species.clone(), traits: traits.clone() })?;
+        /// `scenario` is the setup's, or that with some values changed.
+    pub fn new(setup: &Setup, scenario: Arc<Scenario>, seed: u64) -> Result<Self, Problem> {
+        let mut world = World::new(scenario, seed);
+        for ((species, traits), id) in setup.players.iter().cloned().zip(1..) {
+            world.apply(&Command::Play { player: Some(id), species, traits, rules: None })?;
         }
-        let slots = vec![None; setup.players.len() * setup.slots_each];
-        Ok(Self { rewarded: world.points(), world, is_over: false, before: slots.clone(), slots })
+        for (entry, id) in setup.opponents.iter().zip(setup.players.len() as u32 + 1..) {
+            world.apply(&Command::enter(Some(id), entry.clone()))?;
+        }
+let slots = vec![None; setup.players.len() * setup.slots_each];
+        Ok(Self { rewarded: world.present_scores(), world, is_over: false, before: slots.clone(), slots })
     }
 
     /// Sends each agent in its direction, and runs a step's ticks.
@@ -68,17 +74,17 @@ impl Game {
     /// Tells what has become of the agents since the last report.
     pub fn report(&mut self, setup: &Setup, report: Report) {
         let has_boids = self.follow_boids(setup);
-        let come_back = setup.scenario.play.as_ref().is_some_and(|play| play.steer);
+        let come_back = self.world.scenario().play.as_ref().is_some_and(|play| play.steer);
         self.is_over = self.world.tick() >= setup.ticks || !has_boids && !come_back;
         *report.over = self.is_over;
-        report.scores.copy_from_slice(&self.world.points());
+        report.scores.copy_from_slice(&self.world.present_scores()[..setup.players.len()]);
         let mut agents = Vec::with_capacity(self.slots.len());
         for (slot, agent) in self.slots.iter().enumerate() {
             report.alive[slot] = agent.is_some();
             report.died[slot] = self.before[slot].is_some() && agent.is_none();
             agents.extend(agent.map(|(_, location)| (slot, location)));
         }
-        View::of(&self.world, setup.senses).observe(&agents, report.observations);
+        setup.senses.observe(&mut self.world, &mut agents, report.observations);
         for (player, (&score, rewarded)) in report.scores.iter().zip(&mut self.rewarded).enumerate() {
             let change = score - *rewarded;
             for slot in (player * setup.slots_each..).take(setup.slots_each).filter(|&it| self.before[it].is_some()) {
@@ -96,7 +102,7 @@ impl Game {
         let slots_of = |owner: u32| (owner as usize - 1) * setup.slots_each..owner as usize * setup.slots_each;
         let mut new = Vec::new();
         let mut has_boids = false;
-        for (owner, id, location) in owned(&self.world) {
+        for (owner, id, location) in owned(&self.world).filter(|&(owner, ..)| owner as usize <= setup.players.len()) {
             has_boids = true;
             match slots_of(owner).find(|&slot| self.before[slot].is_some_and(|(known, _)| known == id)) {
                 Some(slot) => self.slots[slot] = Some((id, location)),

@@ -28,24 +28,46 @@ pub struct Senses(
 );
 
 impl Senses {
-    pub fn features(self, scenario: &Scenario) -> Vec<String> {
-        let boids = scenario.species.keys().flat_map(|name| (0..self.0).map(move |nth| format!("{name}.{nth}")));
+    /// The name of each number in an observation: those of the game's `observe`, or else the usual ones.
+    pub fn features(self, world: &World) -> Vec<String> {
+        if !world.observed().is_empty() {
+            return world.observed().into();
+        }
+        let species = world.scenario().species.keys();
+        let boids = species.flat_map(|name| (0..self.0).map(move |nth| format!("{name}.{nth}")));
         let boids = boids.flat_map(|boid| OF_BOID.map(|part| format!("{boid}.{part}")));
         let objects = OBJECTS.into_iter().flat_map(|object| OF_OBJECT.map(|part| format!("{object}.{part}")));
         OWN.map(String::from).into_iter().chain(boids).chain(objects).collect()
     }
 
-    pub fn size(self, scenario: &Scenario) -> usize {
-        OWN.len() + scenario.species.len() * self.0 * OF_BOID.len() + OBJECTS.len() * OF_OBJECT.len()
+    fn size(self, world: &World) -> usize {
+        match world.observed().len() {
+            0 => OWN.len() + world.scenario().species.len() * self.0 * OF_BOID.len() + OBJECTS.len() * OF_OBJECT.len(),
+            written => written,
+        }
+    }
+
+    /// Fills in `observations` that are all zeros. Each agent has its row of those, and its location.
+    pub fn observe(self, world: &mut World, agents: &mut [(usize, Location)], observations: &mut [f32]) {
+        if world.observed().is_empty() {
+            return View::of(world, self).observe(agents, observations);
+        }
+        let size = self.size(world);
+        agents.sort_unstable_by_key(|&(_, location)| location);
+        world.observe(|location, values| {
+            if let Ok(nth) = agents.binary_search_by_key(&location, |&(_, location)| location) {
+                observations[agents[nth].0 * size..].iter_mut().zip(values).for_each(|(entry, value)| *entry = value);
+            }
+        });
     }
 
     /// The ids of a player's boids, rising, and their observations.
-    pub fn of_player(self, world: &World, player: u32) -> (Vec<u32>, Vec<f32>) {
+    pub fn of_player(self, world: &mut World, player: u32) -> (Vec<u32>, Vec<f32>) {
         let mut boids = Vec::from_iter(owned(world).filter(|(owner, ..)| *owner == player));
         boids.sort_unstable();
-        let mut observations = vec![0.0; self.size(world.scenario()) * boids.len()];
-        let agents = Vec::from_iter(boids.iter().map(|&(.., location)| location).enumerate());
-        View::of(world, self).observe(&agents, &mut observations);
+        let mut observations = vec![0.0; self.size(world) * boids.len()];
+        let mut agents = Vec::from_iter(boids.iter().map(|&(.., location)| location).enumerate());
+        self.observe(world, &mut agents, &mut observations);
         (boids.into_iter().map(|(_, id, _)| id).collect(), observations)
     }
 }
@@ -79,8 +101,8 @@ pub fn goal_of(world: &World, (species, at): Location, [x, y]: [f32; 2], ticks: 
     world.inside([from[0] + (x * scale) as f32, from[1] + (y * scale) as f32])
 }
 
-/// What all agents of a world share at one tick.
-pub struct View<'a> {
+/// What the usual features of all agents of a world share at one tick.
+struct View<'a> {
     world: &'a World,
     senses: Senses,
     radius: f32,
@@ -95,7 +117,7 @@ fn square([x, y]: [f32; 2]) -> f32 {
 }
 
 impl<'a> View<'a> {
-    pub fn of(world: &'a World, senses: Senses) -> Self {
+    fn of(world: &'a World, senses: Senses) -> Self {
         let Scenario { world: terrain, species, .. } = &**world.scenario();
         let per = |most: f64| 1.0 / (most as f32).max(1e-6);
         let scales = |it: &Species| [per(it.max_speed), it.feeding.as_ref().map_or(0.0, |feeding| per(feeding.full))];
@@ -107,10 +129,9 @@ impl<'a> View<'a> {
         Self { world, senses, radius, scales: species.values().map(scales).collect(), walls }
     }
 
-    /// Fills in `observations` that are all zeros. Each agent has its row of those, and its location.
-    pub fn observe(&self, agents: &[(usize, Location)], observations: &mut [f32]) {
+    fn observe(&self, agents: &[(usize, Location)], observations: &mut [f32]) {
         let Self { world, senses, radius, .. } = *self;
-        let size = senses.size(world.scenario());
+        let size = senses.size(world);
         let terrain = &world.scenario().world;
         let boids = Vec::from_iter(agents.iter().map(|&(_, (species, at))| world.boid(species, at)));
         let mut found = vec![0; agents.len() * senses.0];

@@ -297,7 +297,7 @@ impl World {
 
     /// The ids of a player's boids, rising, and their observations one after another.
     fn observe<'py>(&self, py: Python<'py>, player: u32, senses: Senses) -> (Vec<u32>, Bound<'py, PyArray1<f32>>) {
-        let (ids, observations) = py.detach(|| senses.of_player(&self.run().world, player));
+        let (ids, observations) = py.detach(|| senses.of_player(&mut self.run().world, player));
         (ids, observations.into_pyarray(py))
     }
 

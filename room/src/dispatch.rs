@@ -101,7 +101,7 @@ impl Room {
             Read::Players => {
                 Players { players: world.player_ids().into_iter().map(|id| self.player(id)).collect() }.into()
             }
-            Read::Scheduled => self.schedule.list().into(),
+            Read::Scheduled => self.scheduled_for(actor).into(),
             Read::Runs => self.history.runs().into(),
             Read::Timeline { run } => self.history.timeline(run)?.into(),
             Read::Scenario { live: true } => Arc::new(world.live_scenario()).into(),
@@ -181,6 +181,7 @@ impl Room {
                     self.history.events.add(applied.run, event, &mut self.journal);
                 }
             }
+            Cause::Practice => self.state.settings.paused = false,
             Cause::CommandLine { digest, paused } => {
                 self.undo.clear_both();
                 self.state.settings.command_line = Some(digest);

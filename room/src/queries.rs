@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use flockd_lab::table::{MetricsTable, encoded, marked, number_cell, text_cell};
+use flockd_lab::tournament::entries_table;
 use flockd_protocol::Problem;
 use flockd_protocol::api::{Destination, Event, MetricsReport};
-use flockd_protocol::play::{Score, Scores, Standing};
-use flockd_scenario::Scenario;
+use flockd_protocol::play::{Entries, PlayerEntry, Score, Scores, Standing};
+use flockd_scenario::{Entry, Scenario};
 use flockd_scenario::metrics::{MetricColumns, Sample};
 use flockd_sim::recording::{Origin, Record, Recording};
 use flockd_sim::{CancelToken, World};
@@ -15,8 +16,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::history::replay::canceled;
 use crate::history::transfer::HistorySlice;
+use crate::people::entries::Readable;
 use crate::people::guests::Author;
 use crate::people::{Actor, host_only};
+use crate::practice::PracticeTask;
 use crate::stream::{PUBLIC_BOIDS, PUBLIC_CELLS};
 use crate::{Log, Query, Response, Room, messages as msg};
 
@@ -40,6 +43,8 @@ pub struct ExperimentSource {
     pub edited: Scenario,
     /// A recording of the present moment, if that was asked for.
     pub moment: Option<Vec<u8>>,
+    /// What its players have entered.
+    pub entries: Vec<PlayerEntry>,
 }
 
 /// A query, with all that it reads of its room at one moment.
@@ -54,14 +59,18 @@ pub struct QueryJob {
 enum Task {
     State,
     Field(usize),
-    Explain(u32),
+    Explain { id: u32, has_rules: bool },
     Metrics { history: Vec<Arc<Sample>>, changes: Vec<Event> },
     MetricsTable(HistorySlice),
     Scores(Leaderboard),
     ScoresTable(Leaderboard),
+    Entries(EntryList),
+    EntriesTable(EntryList),
+    Review(Entry),
+    Practice(PracticeTask),
     Checkpoint,
-    Recording(HistorySlice),
-    ExperimentSource { moment: bool, most_boids: usize },
+    Recording { slice: HistorySlice, is_for_host: bool },
+    ExperimentSource { moment: bool, most_boids: usize, entries: EntryList },
 }
 
 /// What turns a world's scores into those that one asker may see.
@@ -70,6 +79,12 @@ struct Leaderboard {
     top: usize,
     is_hidden: bool,
     names: BTreeMap<u32, String>,
+}
+
+/// The same for its entries.
+struct EntryList {
+    readable: Readable,
+    leaderboard: Leaderboard,
 }
 
 impl Room {
@@ -87,6 +102,7 @@ impl Room {
             {
                 Err(host_only(msg::read_many_cells(PUBLIC_CELLS)))
             }
+            Query::Recording if self.state.world.has_players_rules() => Err(host_only(msg::download_with_rules())),
             Query::Recording if !self.state.policy.leaderboard => Err(host_only(msg::download_while_hidden())),
             _ => Ok(()),
         }
@@ -98,7 +114,7 @@ impl Room {
         let (world, task) = match query {
             Query::State => (self.world_for(actor), Task::State),
             Query::Field(name) => (self.world(), Task::Field(self.state.world.field_at(&name)?)),
-            Query::Explain(id) => (self.world(), Task::Explain(id)),
+            Query::Explain(id) => (self.world(), Task::Explain { id, has_rules: self.may_explain(actor, id)? }),
             Query::Metrics { since } => {
                 let lineage = self.history.lineage();
                 let mut history = self.history.charts.within(&lineage);
@@ -108,13 +124,18 @@ impl Room {
             Query::MetricsTable => (self.world(), Task::MetricsTable(present()?)),
             Query::Scores { top } => (self.world(), Task::Scores(self.leaderboard(actor, top)?)),
             Query::ScoresTable => (self.world(), Task::ScoresTable(self.leaderboard(actor, None)?)),
+            Query::Entries => (self.world(), Task::Entries(self.entry_list(actor)?)),
+            Query::EntriesTable => (self.world(), Task::EntriesTable(self.entry_list(actor)?)),
+            Query::Review(entry) => (self.world(), Task::Review(entry)),
+            Query::Practice { entry, seed } => (self.world(), Task::Practice(self.practice_task(actor, entry, seed)?)),
             Query::Checkpoint => (self.world_for(actor), Task::Checkpoint),
-            Query::Recording => (self.world(), Task::Recording(present()?)),
-            // Anyone may download what an experiment starts from.
-            Query::ExperimentSource { moment, most_boids } => {
-                (self.world_for(&Actor::Guest(None)), Task::ExperimentSource { moment, most_boids })
+            Query::Recording => (self.world(), Task::Recording { slice: present()?, is_for_host: *actor == Actor::Host }),
+                        Query::ExperimentSource { moment, most_boids } => {
+                // Anyone may download what an experiment starts from, unless that holds players' rules.
+                let reader = if self.state.world.has_players_rules() { actor } else { &Actor::Guest(None) };
+                (self.world_for(reader), Task::ExperimentSource { moment, most_boids, entries: self.entry_list(actor)? })
             }
-        };
+};
         Ok(QueryJob {
             room: self.name.clone(),
             run: self.history.run(),
@@ -124,17 +145,11 @@ impl Room {
         })
     }
 
-    /// What of the world an actor may read: all, or while the leaderboard is hidden, all but other players' scores and boids.
-    fn world_for(&self, actor: &Actor) -> Arc<World> {
-        match self.author(actor) {
-            _ if self.state.policy.leaderboard => self.world(),
-            Ok(Author::Host) => self.world(),
-            Ok(Author::Participant(id)) => self.state.world.as_seen_by(Some(id)).into(),
-            Ok(Author::Anonymous) | Err(_) => self.state.world.as_seen_by(None).into(),
-        }
+        fn entry_list(&self, actor: &Actor) -> Result<EntryList, Problem> {
+        Ok(EntryList { readable: self.readable_by(actor), leaderboard: self.leaderboard(actor, None)? })
     }
 
-    fn leaderboard(&self, actor: &Actor, top: Option<u32>) -> Result<Leaderboard, Problem> {
+fn leaderboard(&self, actor: &Actor, top: Option<u32>) -> Result<Leaderboard, Problem> {
         Ok(Leaderboard {
             asker: self.author(actor)?,
             top: top.map_or(usize::MAX, |top| top as usize),
@@ -152,7 +167,8 @@ impl QueryJob {
         Ok(match task {
             Task::State => world.state().into(),
             Task::Field(field) => world.field(field).into(),
-            Task::Explain(id) => world.explain(id)?.into(),
+            Task::Explain { id, has_rules: true } => world.explain(id)?.into(),
+            Task::Explain { id, has_rules: false } => world.explain_without_rules(id)?.into(),
             Task::Metrics { history, changes } => {
                 let history = history.iter().map(|sample| Sample::clone(sample)).collect();
                 MetricsReport { run, now: measure()?, history, changes }.into()
@@ -169,17 +185,26 @@ impl QueryJob {
                 let Scores { scores, round, .. } = leaderboard.visible(world.try_scores(cancel));
                 let name =
                     round.map_or(format!("{room}-scores.csv"), |round| format!("{room}-round-{}.csv", round.number));
-                Download { name, bytes: scores_table(&scores) }.into()
+                Download { name, bytes: scores_table(&scores, world.scenario()) }.into()
             }
+            Task::Entries(list) => Entries { entries: list.of(&world, cancel) }.into(),
+            Task::EntriesTable(list) => {
+                Download { name: format!("{room}-entries.csv"), bytes: entries_table(&list.of(&world, cancel)) }.into()
+            }
+            Task::Review(entry) => world.review(entry)?.into(),
+            Task::Practice(task) => task.run(&world, origin.clone())?.into(),
             Task::Checkpoint => {
                 Download { name: format!("{room}-tick-{}.flock", world.tick()), bytes: checkpoint() }.into()
             }
-            Task::Recording(slice) => {
-                Download { name: format!("{room}-run-{run}.flock"), bytes: slice.recording(&world, &origin, log)? }
-                    .into()
+                        Task::Recording { slice, is_for_host } => {
+                let recording = slice.recording(&world, &origin, log)?;
+                if !is_for_host && recording.records.iter().any(|record| record.has_players_rules() != Ok(false)) {
+                    return Err(host_only(msg::download_with_rules()));
+                }
+                Download { name: format!("{room}-run-{run}.flock"), bytes: recording.write() }.into()
             }
-            Task::ExperimentSource { moment, most_boids } => {
-                let edited = world.edited_scenario();
+            Task::ExperimentSource { moment, most_boids, entries } => {
+let edited = world.edited_scenario();
                 let boids = if moment { world.population() } else { edited.population() as usize };
                 if boids > most_boids {
                     return Err(Problem::new(
@@ -189,9 +214,25 @@ impl QueryJob {
                     ));
                 }
                 let moment = moment.then(checkpoint);
-                ExperimentSource { origin: (origin.name, Scenario::clone(&origin.scenario)), edited, moment }.into()
+                let (origin, entries) = ((origin.name, Scenario::clone(&origin.scenario)), entries.of(&world, cancel));
+                ExperimentSource { origin, edited, moment, entries }.into()
             }
         })
+    }
+}
+
+impl EntryList {
+    fn of(&self, world: &World, cancel: &CancelToken) -> Vec<PlayerEntry> {
+        let Leaderboard { asker, is_hidden, names, .. } = &self.leaderboard;
+        let mut entries = world.entries(cancel);
+        entries.retain(|entry| self.readable.includes(entry.player.id));
+        for PlayerEntry { player, score, tallies, .. } in &mut entries {
+            player.name = names.get(&player.id).cloned().unwrap_or_default();
+            if *is_hidden && ![Author::Host, Author::Participant(player.id)].contains(asker) {
+                (*score, *tallies) = (None, Vec::new());
+            }
+        }
+        entries
     }
 }
 
@@ -223,12 +264,13 @@ impl Leaderboard {
     }
 }
 
-fn scores_table(scores: &[Score]) -> Vec<u8> {
+fn scores_table(scores: &[Score], scenario: &Scenario) -> Vec<u8> {
+    let has_points = scenario.play.as_ref().is_some_and(|play| play.reward.is_some());
     let traits = BTreeSet::from_iter(scores.iter().flat_map(|score| score.traits.keys()));
     let always =
         ["place", "id", "name", "species", "score", "alive", "lifetime", "catches", "bites", "births", "caught"];
     let header = always.map(String::from).into_iter().chain(traits.iter().map(|name| format!("traits.{name}")));
-    let mut rows = vec![Vec::from_iter(header.chain(["steered".into()]))];
+    let mut rows = vec![Vec::from_iter(header.chain(["steered".into()]).chain(has_points.then(|| "points".into())))];
     for score in scores {
         let who = [
             score.place.to_string(),
@@ -239,7 +281,8 @@ fn scores_table(scores: &[Score]) -> Vec<u8> {
         let totals = [score.alive.into(), score.lifetime, score.catches, score.bites, score.births, score.caught];
         let numbers = [score.score].into_iter().chain(totals.map(|total| total as f64)).map(Some);
         let numbers = numbers.chain(traits.iter().map(|name| score.traits.get(*name).copied()));
-        rows.push(who.into_iter().chain(numbers.chain([Some(score.steered as f64)]).map(number_cell)).collect());
+        let numbers = numbers.chain([Some(score.steered as f64)]).chain(has_points.then_some(Some(score.points)));
+        rows.push(who.into_iter().chain(numbers.map(number_cell)).collect());
     }
     marked(encoded(&rows).expect("writing to memory does not fail"))
 }

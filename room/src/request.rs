@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use flockd_protocol::api::{Batch, Destination, NewBookmark, NewFork, Step};
 use flockd_protocol::{AnyCommand, RoomCommand};
-use flockd_scenario::{Edit, Scenario};
+use flockd_scenario::{Edit, Entry, Scenario};
 use serde::{Deserialize, Serialize};
 
 use crate::people::Actor;
@@ -105,6 +105,8 @@ pub enum Cause {
     Recording,
     /// The host has sent a scenario file, and perhaps its name.
     File(Option<String>),
+    /// The participant of a practice room is trying again.
+    Practice,
     /// The server was started with another command line.
     CommandLine { digest: String, paused: bool },
 }
@@ -126,6 +128,14 @@ pub enum Query {
     Scores { top: Option<u32> },
     /// `Download`.
     ScoresTable,
+    /// `Entries`: those that the sender may read.
+    Entries,
+    /// `Download`.
+    EntriesTable,
+    /// `EntryReview`.
+    Review(Entry),
+    /// `Practice`: a try of the sender's with this entry.
+    Practice { entry: Entry, seed: u64 },
     /// `Download`: the present moment as a recording.
     Checkpoint,
     /// `Download`: the present run.

@@ -8,14 +8,14 @@ use flockd_protocol::api::{
     Scheduled, Timeline, Undone,
 };
 use flockd_protocol::explanation::Explanation;
-use flockd_protocol::play::Scores;
+use flockd_protocol::play::{Entries, EntryReview, Scores};
 use flockd_protocol::state::{FieldCells, State};
 use flockd_scenario::Scenario;
 use flockd_sim::World;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{CallId, Download, ExperimentSource, ForkJob, QueryJob, messages as msg};
+use crate::{CallId, Download, ExperimentSource, ForkJob, Practice, QueryJob, messages as msg};
 
 /// The response to the call with this id, or why it was refused.
 pub type Answer = (CallId, Result<Response, Problem>);
@@ -91,6 +91,8 @@ responses! {
         Explanation(Explanation),
         Metrics(MetricsReport),
         Scores(Scores),
+        Entries(Entries),
+        Review(EntryReview),
         ExperimentSource(ExperimentSource),
     }
     other {
@@ -98,6 +100,7 @@ responses! {
         #[serde(skip)] Download(Download),
         #[serde(skip)] Query(QueryJob),
         #[serde(skip)] Fork(ForkJob),
+        #[serde(skip)] Practice(Practice),
     }
 }
 

@@ -27,7 +27,7 @@ use crate::quota::Reservation;
 use crate::storage::journal::{Commit, Journal};
 use crate::storage::migrate::migrate;
 use crate::storage::receipts::{Receipts, RetryKey};
-use crate::storage::stored::Slot;
+use crate::storage::stored::{Member, Slot};
 use crate::storage::{StorageError, Stored, stored};
 use crate::stream::Audience;
 use crate::stream::pacing::Pacing;
@@ -75,6 +75,8 @@ pub struct RoomArgs {
     pub parent: Option<(String, Value)>,
     /// Whether it is for trying something out, as a fork is. What the host changes in it is not saved to the library.
     pub is_trial: bool,
+    /// For a practice room: its one participant.
+    pub practice_of: Option<Member>,
     /// A digest of the command line that asked for it.
     pub command_line: Option<String>,
     /// Of the request that asked for it.
@@ -92,14 +94,14 @@ pub struct Output {
 
 impl RoomArgs {
     pub fn new(start: RunStart, paused: bool) -> Self {
-        Self { start, paused, parent: None, is_trial: false, command_line: None, retry_key: None }
+        Self { start, paused, parent: None, is_trial: false, practice_of: None, command_line: None, retry_key: None }
     }
 }
 
 /// Creating, opening and closing.
 impl Room {
     pub fn create(environment: Environment, code: String, args: RoomArgs) -> Result<Self, Problem> {
-        let RoomArgs { start, paused, parent, is_trial, command_line, retry_key } = args;
+        let RoomArgs { start, paused, parent, is_trial, practice_of, command_line, retry_key } = args;
         let RunStart { restored: Restored { world, origin, note }, past, .. } = start;
         environment.reservation.check(world.most_boids())?;
         let mut settings = Settings { command_line, is_trial, ..Settings::new(code, paused) };
@@ -108,11 +110,17 @@ impl Room {
             settings.forked_from = Some((parent, world.tick()));
             settings.policy_patch = policy_patch;
         }
+        if practice_of.is_some() {
+            (settings.is_practice, settings.policy_patch) = (true, serde_json::json!({ "closed": true }));
+        }
         let state = State::new(world, origin, settings, &environment)
             .map_err(|error| Problem::invalid(Message::verbatim(error)))?;
         let history = History::new(environment.defaults.history_bytes);
         let now = environment.now;
         let mut room = Self::assemble(environment, state, history);
+        if let Some(member) = practice_of {
+            room.guests.roster.enroll(member);
+        }
         room.guests.roster.save_last_id(&mut room.journal);
         room.begin_run(None, past, now);
         room.label_run(None);
@@ -232,6 +240,7 @@ impl Room {
         world.use_engine(ENGINE);
         let notes = self.history.begin_run(world, origin, from, past, &mut self.journal);
         settings.spotlight = None;
+        self.state.hide_entry();
         self.save_settings();
         self.jobs.cancel_all(&mut self.journal);
         self.steps.cancel(0, msg::new_run_began(), &mut self.journal);

@@ -9,6 +9,7 @@ use flockd_sim::World;
 use crate::clock::PERIOD;
 use crate::commands::cost::SLOW;
 use crate::commands::schedule::Step;
+use crate::commands::state::State;
 use crate::history::replay::Restored;
 use crate::jobs::{Done, Finished, Precondition};
 use crate::people::guests::Author;
@@ -107,6 +108,8 @@ impl Room {
         self.clock.spend(took);
         self.history.work += took;
         self.history.ticked(self.state.world.tick(), &self.journal);
+        let State { world, settings, .. } = &mut self.state;
+        settings.paused |= settings.is_practice && !world.is_in_round();
         self.changed();
         self.sample(now);
         self.run_schedule(now);

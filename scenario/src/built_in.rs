@@ -15,6 +15,8 @@ const BUILT_IN: &[(&str, &str)] = files![
     "survive",
     "herding",
     "designers",
+    "worksheet_cup",
+    "pack",
     "ecosystem",
     "evolution",
     "safety",

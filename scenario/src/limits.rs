@@ -82,5 +82,9 @@ pub const HORIZON: u64 = 216_000;
 pub const SPAWN: u32 = 100_000;
 /// Players in one world.
 pub const PLAYERS: usize = 1_000;
+/// Characters in all expressions of one player's rules.
+pub const ENTRY_LENGTH: usize = 4_000;
+/// Expressions in `play.observe`.
+pub const OBSERVATIONS: usize = 64;
 /// The highest id of a player. Every whole number up to it is exact in 32 bits.
 pub const PLAYER_ID: u32 = 1 << 24;

@@ -76,6 +76,9 @@ pub(crate) fn checked(
         table.shift_remove("$schema");
     }
     fill_in_max_speeds(&mut value);
+    if let Some(play) = value.get_mut("play").and_then(Value::as_object_mut).filter(|it| it.contains_key("reward")) {
+        play.entry("score").or_insert("points".into());
+    }
     conform_and(value, |scenario: &mut Scenario| {
         detached.put_back(scenario);
         [scenario.make_pixels(before, open), check::faults(scenario, before)].concat()

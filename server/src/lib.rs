@@ -202,6 +202,7 @@ impl Server {
         let app = self.app;
         tokio::select! {
             () = connections::accept(self.listeners, self.switches, app.clone(), self.router) => {}
+            () = app.rooms.practice.sweep() => {}
             () = stop => {}
             () = app.quitting.cancelled() => {}
         }

@@ -36,7 +36,7 @@ impl LowPriority {
 }
 
 /// Only on Linux has a thread a niceness of its own. Elsewhere the system shares the cores evenly between threads.
-fn give_way() {
+pub fn give_way() {
     // A third of the usual weight: enough for a light room, and no starving on a busy machine.
     #[cfg(target_os = "linux")]
     let _ = rustix::process::nice(5);

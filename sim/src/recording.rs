@@ -18,7 +18,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use crate::cancel::CancelToken;
 use crate::model::arithmetic::{ENGINE, knows_engine};
-use crate::world::{World, seed_of};
+use crate::world::{World, has_players_rules, seed_of};
 
 const MAGIC: &[u8; 4] = b"FLKR";
 const FORMAT: u32 = 1;
@@ -142,6 +142,13 @@ impl Record {
             (None, None) => Outline::Hash,
         };
         Ok((head.tick, outline))
+    }
+
+    /// Whether it holds the rules of any player.
+    pub fn has_players_rules(&self) -> Result<bool, Error> {
+        let (head, bytes) = self.parts()?;
+        let enters_rules = head.commands.iter().any(|command| command["type"] == "play" && !command["rules"].is_null());
+        Ok(enters_rules || head.checkpoint.is_some() && has_players_rules(bytes).map_err(damaged)?)
     }
 
     fn parts(&self) -> Result<(Head, &[u8]), Error> {

@@ -59,7 +59,7 @@ export const ownedColor = (owner) => OWNED[owner % OWNED.length];
  * Whether an owner flies their boids, as against having designed their lineage.
  * @param {Scenario} scenario
  */
-export const isFlown = ({ play }) => play?.steer !== false;
+export const isFlown = ({ play }) => play?.steer !== false && !play?.rules;
 
 /**
  * All that looks take from a scenario, whose other values a formula may change in every frame.

@@ -3,12 +3,12 @@
 import { removePart } from "../room/edits.js";
 import { field, fieldsOf } from "../room/fields.js";
 import { behaviorKinds, targetsIn, valueAt } from "../room/scenario.js";
+import { vocabulary } from "../room/vocabulary.js";
 import { FaultLine } from "../ui/fault-line.js";
 import { served, t } from "../ui/text.js";
 import { component, h } from "../ui/view.js";
 import { button, fold, form, labeled, note, row, select, submitButton } from "../ui/widgets.js";
 import { freeName, named, namedChoices, titled } from "../ui/words.js";
-import { vocabulary } from "./vocabulary.js";
 
 /** @import { Room } from "../net/room.js" */
 

@@ -1,5 +1,6 @@
 // What the host's page of a room has beyond a student's.
 
+import { clockControls, pauseOrResume, step } from "../room/clock.js";
 import { loadSchema } from "../room/scenario.js";
 import { showToClass } from "../room/showing.js";
 import { icon } from "../ui/icons.js";
@@ -8,7 +9,6 @@ import { attempt } from "../ui/toast.js";
 import { h } from "../ui/view.js";
 import { button, loading } from "../ui/widgets.js";
 import { hostButtons } from "./bar.js";
-import { clockControls, pauseOrResume, step } from "./clock.js";
 import { listenForPictures } from "./pictures.js";
 import { placeTools } from "./place-tools.js";
 import { Undo } from "./undo.js";
@@ -24,13 +24,14 @@ const withSchema = async (module) => (await Promise.all([module, loadSchema()]))
 /**
  * Says what the class sees in place of the world, and leads back.
  * @param {Room} room
- * @param {"run" | "comparison" | "figure" | null} kind
+ * @param {"run" | "comparison" | "rules" | "figure" | null} kind
  */
 function banner(room, kind) {
   if (!kind) return null;
   const words = {
     run: t("The class sees one run."),
     comparison: t("The class sees the comparison."),
+    rules: t("The class sees a player’s rules."),
     figure: t("The class sees the experiment."),
   };
   const figure = kind === "run" ? room.status.policy.shown_experiment : null;

@@ -3,11 +3,11 @@
 import { patchAt, removePart } from "../room/edits.js";
 import { expressionAt } from "../room/fields.js";
 import { valueAt } from "../room/scenario.js";
+import { vocabulary } from "../room/vocabulary.js";
 import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
 import { h } from "../ui/view.js";
 import { iconButton, nameForm, note } from "../ui/widgets.js";
-import { vocabulary } from "./vocabulary.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { Children } from "../ui/view.js" */

@@ -3,13 +3,13 @@
 import { colorOfRule, ruleRank, seriesColor } from "../draw/palette.js";
 import { expressionAt } from "../room/fields.js";
 import { rulesOf } from "../room/scenario.js";
+import { vocabulary } from "../room/vocabulary.js";
 import { preferences } from "../ui/preferences.js";
 import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
 import { h } from "../ui/view.js";
 import { chip, colorBox, iconButton, labeled, nameForm, note, select } from "../ui/widgets.js";
 import { named, namedChoices } from "../ui/words.js";
-import { vocabulary } from "./vocabulary.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { Rule } from "../net/types.js" */

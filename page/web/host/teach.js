@@ -6,6 +6,7 @@ import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
 import { component, h } from "../ui/view.js";
 import { bound, button, dot, eventItem, eventList, group, labeled, note, row, section } from "../ui/widgets.js";
+import { entryGroups } from "./entries.js";
 import { gameGroups } from "./game.js";
 import { policyControls } from "./policy.js";
 
@@ -69,6 +70,7 @@ export function teachSection(scores) {
     );
   return section(
     scenario.play && gameGroups(scores),
+    scenario.play?.rules && entryGroups({ room }),
     policyControls(room),
     row(
       button(t("Student’s view"), preview, { icon: "phone" }),

@@ -2,6 +2,7 @@
 
 import { asRefusal, exchange } from "../net/api.js";
 import { namesIn } from "../room/scenario.js";
+import { vocabulary } from "../room/vocabulary.js";
 import { codeBox } from "../ui/code-box.js";
 import { FaultLine } from "../ui/fault-line.js";
 import { inShort, isMistake } from "../ui/refusals.js";
@@ -9,7 +10,6 @@ import { t } from "../ui/text.js";
 import { attempt, withNotes } from "../ui/toast.js";
 import { afterDrawing, component, h } from "../ui/view.js";
 import { button, note, row } from "../ui/widgets.js";
-import { vocabulary } from "./vocabulary.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { Life } from "../ui/view.js" */

@@ -4,6 +4,7 @@ import { colorOfState, hex } from "../draw/palette.js";
 import { patchAt, removePart } from "../room/edits.js";
 import { field } from "../room/fields.js";
 import { BODY_TRAITS } from "../room/scenario.js";
+import { vocabulary } from "../room/vocabulary.js";
 import { preferences } from "../ui/preferences.js";
 import { t } from "../ui/text.js";
 import { h } from "../ui/view.js";
@@ -20,7 +21,6 @@ import {
   withFaultLine,
 } from "../ui/widgets.js";
 import { named, titled } from "../ui/words.js";
-import { vocabulary } from "./vocabulary.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { Variable } from "../net/types.js" */

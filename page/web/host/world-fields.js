@@ -3,6 +3,7 @@
 import { colorOfField } from "../draw/palette.js";
 import { patchAt, removePart } from "../room/edits.js";
 import { field } from "../room/fields.js";
+import { vocabulary } from "../room/vocabulary.js";
 import { preferences } from "../ui/preferences.js";
 import { t } from "../ui/text.js";
 import { h } from "../ui/view.js";
@@ -10,7 +11,6 @@ import { colorBox, fold, iconButton, nameForm, note, toggle, withFaultLine } fro
 import { named, titled } from "../ui/words.js";
 import { pictureControls } from "./pictures.js";
 import { rangeControls } from "./variables.js";
-import { vocabulary } from "./vocabulary.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { Scenario, WorldField } from "../net/types.js" */

@@ -3,6 +3,7 @@
 import { apiUrl } from "../net/api.js";
 import { showRun, showToClass } from "../room/showing.js";
 import { confirm } from "../ui/dialog.js";
+import { download } from "../ui/download.js";
 import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
 import { h } from "../ui/view.js";
@@ -21,9 +22,11 @@ import { labelInWords } from "./wording.js";
 export const hasResults = ({ done, state }) => done > 0 && state !== "running";
 
 /** @type {(room: Room, experiment: Experiment, chosen: number | null, picked: (run: number) => void) => View} */
-export function runPicker(room, { id, outcomes }, chosen, picked) {
+export function runPicker(room, { id, outcomes, design, done }, chosen, picked) {
   /** @type {[string, string][]} */
-  const runs = outcomes.flatMap(({ label, points }) =>
+  const rounds = Array.from({ length: done }, (_, run) => [String(run), t("Round {number}", { number: run + 1 })]);
+  /** @type {[string, string][]} */
+  const dots = outcomes.flatMap(({ label, points }) =>
     points.map(({ run, seed, value }) => {
       const reading = value == null ? t("no value") : exact(Number(value.toPrecision(4)));
       return /** @type {[string, string]} */ ([
@@ -32,33 +35,37 @@ export function runPicker(room, { id, outcomes }, chosen, picked) {
       ]);
     }),
   );
+  const [runs, label] = design.entries ? [rounds, t("Pick a round")] : [dots, t("Pick a dot")];
   const run = String(chosen ?? runs[0][0]);
   const open = () =>
     attempt(ask(room, "POST", `/${id}/rooms`, { run: Number(run) }).then(({ name }) => showRun(room, name)));
   return form(
     open,
-    select(runs, run, (run) => picked(Number(run)), { "aria-label": t("Pick a dot"), title: t("Pick a dot") }),
+    select(runs, run, (run) => picked(Number(run)), { "aria-label": label, title: label }),
     submitButton("screen", t("Show this run")),
   );
 }
 
-/** @param {Experiment} experiment */
-export function takeHome(experiment) {
-  const { id, files, command } = experiment;
-  if (!hasResults(experiment)) return null;
+/** @type {(room: Room, experiment: Experiment) => View} */
+export function takeHome(room, experiment) {
+  const { id, files, command, design } = experiment;
+  if (!hasResults(experiment) || (design.entries && !room.isHost)) return null;
   const address = (/** @type {string} */ file) => apiUrl(`experiments/${id}/${file}`);
   const link = (/** @type {string} */ label, /** @type {string} */ file) =>
-    linkButton("download", label, address(file), { download: true });
+    room.isHost
+      ? button(label, () => download(`experiments/${id}/${file}`, room.key), { icon: "download" })
+      : linkButton("download", label, address(file), { download: true });
   return h(
     "div",
     { class: "group take-home" },
     row(
       link(t("Figure"), "figure.png"),
       // Chrome blocks the download of an SVG from a page that came over plain HTTP. From a tab of its own it can be saved.
-      isSecureContext
+      isSecureContext || design.entries
         ? link("SVG", "figure.svg")
         : linkButton("picture", "SVG", address("figure.svg?inline=true"), { target: "_blank" }),
       link(t("Table"), "table.csv"),
+      Boolean(design.entries) && link(t("Rules and scores"), "entries.csv"),
     ),
     fold(t("Repeat it in a terminal"), () => [
       files.length > 0 && [

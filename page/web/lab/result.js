@@ -4,6 +4,7 @@ import { LANGUAGE, t } from "../ui/text.js";
 import { h } from "../ui/view.js";
 import { note } from "../ui/widgets.js";
 import { experimentPlot } from "./plot.js";
+import { rankingList } from "./ranking.js";
 import { votes } from "./votes.js";
 import { methodOf, titleIn, verdictOf } from "./wording.js";
 
@@ -34,15 +35,24 @@ function statusOf(room, experiment) {
 export function result(room, feed, picking) {
   const { experiment } = feed;
   if (!experiment) return null;
-  const { id, state, author, notes, notice, runs, done } = experiment;
+  const { id, state, author, notes, notice, runs, done, design } = experiment;
   const changes =
     LANGUAGE === "en" ? notes.join(" ") : notes.length > 0 && t("The world had been changed since it was loaded.");
   const about = [author && t("By {name}.", { name: author.name }), methodOf(experiment)].filter(Boolean).join(" ");
   const findings = h(
     "div",
     { class: "findings" },
-    experimentPlot({ experiment, ...picking }),
-    note(t("Small dots are single runs. A large dot is their mean, and its bar is the 95% interval.")),
+    design.entries
+      ? [
+          rankingList(experiment.ranking ?? [], room.participant?.id),
+          note(
+            t("A dot is the mean score, and its bar the 95% interval. Beside it are the places that luck leaves open."),
+          ),
+        ]
+      : [
+          experimentPlot({ experiment, ...picking }),
+          note(t("Small dots are single runs. A large dot is their mean, and its bar is the 95% interval.")),
+        ],
     state === "running" && h("progress", { "aria-label": t("Runs done"), max: runs, value: done }),
     // A screen reader would say every count, so it hears only the end.
     h(

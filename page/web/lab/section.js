@@ -123,7 +123,7 @@ export const labSection = component((/** @type {Life} */ life, /** @type {{ room
         room.isHost && hasResults(experiment) && runPicker(room, experiment, chosen, picked),
       ),
       result(room, feed, room.isHost ? { chosen, picked } : undefined),
-      takeHome(experiment),
+      takeHome(room, experiment),
     );
   };
   return () => {

@@ -40,6 +40,7 @@ export const changedIn = ({ design }) => listed(design.factors.map(factorName));
 export function titleIn(experiment) {
   const { title, design } = experiment;
   if (design.has_title) return title;
+  if (design.entries) return t("Tournament");
   const [measured, [first, ...others]] = [measuredIn(experiment), design.factors];
   if (!first.path && first.values.length === 1 && others.length === 0)
     return t("{measured}, with nothing changed", { measured });
@@ -60,6 +61,13 @@ export const valuesIn = ({ design }) =>
 /** @param {Experiment} experiment */
 export function methodOf({ design, state, done, runs }) {
   const { seeds: count, ticks, skip, last, from_tick: tick, metric } = design;
+  if (design.entries) {
+    const played = {
+      entries: t("{count} entries", { count: design.entries }),
+      count: state === "canceled" ? done : count,
+    };
+    return t("{entries} played {count} rounds of {ticks} ticks together.", { ...played, ticks });
+  }
   const isTotal = METRICS.get(metric)?.kind === "total";
   const span = { first: skip + 1, last: ticks };
   const sentences = [
@@ -85,6 +93,7 @@ export function verdictOf(experiment) {
   const { verdict, outcomes, design } = experiment;
   /** @type {(text: string, name: string) => string} */
   const shown = (text, name) => {
+    if (design.entries) return text;
     if (name === "what") return inSentence(measuredIn(experiment));
     const outcome = outcomes.find(({ setting }) => setting === text);
     if (!outcome) return valueInWords(text);

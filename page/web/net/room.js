@@ -56,14 +56,15 @@ export class Room extends Emitter {
    * @param {string} name
    * @param {object} [options]
    * @param {string | null} [options.key] the host's
+   * @param {string} [options.token] that of a participant who has a seat already
    * @param {boolean} [options.joins] whether to take a seat as a participant
    * @param {View} [options.view]
    */
-  constructor(name, { key = null, joins = false, view = {} } = {}) {
+  constructor(name, { key = null, token, joins = false, view = {} } = {}) {
     super();
     this.name = name;
     this.path = roomPath(name);
-    this.#credentials = key ? { key } : {};
+    this.#credentials = key ? { key } : { token };
     this.joins = joins;
     this.#view = { area: EVERYWHERE, ...view, hidden: document.hidden };
     /** Resolves once `status` is filled, or the room turns out not to exist. @type {Promise<void>} */

@@ -18,13 +18,15 @@ export function recall(name) {
 /**
  * @param {string} name
  * @param {string | null} value null forgets it
+ * @returns {boolean} whether it will outlast the page
  */
 export function remember(name, value) {
   fallback.set(name, value);
   try {
     if (value === null) localStorage.removeItem(prefix + name);
     else localStorage.setItem(prefix + name, value);
+    return true;
   } catch {
-    // The fallback has it.
+    return false;
   }
 }

@@ -13,11 +13,13 @@
  * @typedef {Api["Rewind"]} Destination
  * @typedef {Api["Edit"]} Edit
  * @typedef {Api["EditApplied"]} EditApplied
+ * @typedef {Api["EntryReview"]} EntryReview
  * @typedef {Api["Evaluation"]} Evaluation
  * @typedef {Api["Experiment"]} Experiment
  * @typedef {Api["ExperimentSummary"]} ExperimentSummary
  * @typedef {Api["Explanation"]} Explanation
  * @typedef {Api["Factor"]} Factor
+ * @typedef {Api["Fault"]} Fault
  * @typedef {Api["Force"]} Force
  * @typedef {Api["LibraryEntry"]} LibraryEntry
  * @typedef {Api["MetricInfo"]} Metric
@@ -28,12 +30,14 @@
  * @typedef {Api["Participant"]} Participant
  * @typedef {Api["Problem"]} Problem
  * @typedef {Api["Question"]} Question
+ * @typedef {Api["Ranked"]} Ranked
  * @typedef {Api["Reading"]} Reading
  * @typedef {Api["Relation"]} Relation
  * @typedef {Api["Event"]} RoomEvent
  * @typedef {Api["RoomSummary"]} RoomSummary
  * @typedef {Api["RosterEntry"]} RosterEntry
  * @typedef {Api["RuleCheck"]} RuleCheck
+ * @typedef {Api["RuleTally"]} RuleTally
  * @typedef {Api["Run"]} Run
  * @typedef {Api["Sample"]} Sample
  * @typedef {Api["ScenarioEntry"]} ScenarioEntry
@@ -60,6 +64,10 @@
  * @typedef {NonNullable<Api["Scenario"]["fields"]>[string]} WorldField
  * @typedef {Omit<NonNullable<Api["Scenario"]["play"]>, "species" | "traits"> & { species: string[], traits: string[] }} PlayTable
  * @typedef {Omit<Api["Scenario"], "species" | "play"> & { species: Record<string, Species>, play?: PlayTable }} Scenario
+ *
+ * @typedef {{ when?: string | null, do: string[], set?: Record<string, string | number> }} PlayerRule
+ * @typedef {{ species?: string | null, traits?: Record<string, number>, rules: PlayerRule[] }} Entry
+ * @typedef {Omit<Api["PlayerEntry"], "rules"> & { rules?: PlayerRule[] }} PlayerEntry
  *
  * @typedef {Api["Policy"]} Policy
  * @typedef {keyof Api["Cooldowns"] | "paint"} GuestAction

@@ -22,22 +22,29 @@ import { isShared, points, Scores, unitOf } from "./scores.js";
 
 const FATE_MS = 3000;
 
-/** @param {Player} player */
-function wayIn(player) {
+/**
+ * @param {Player} player
+ * @param {() => void} openRules
+ */
+function wayIn(player, openRules) {
   const { room, stage, table, flies, isIn, scores } = player;
   if (!table || !room.participant || barred(room) || (isIn && flies)) return null;
   if (player.barred) return pill(player.barred, "trouble");
   const play = async () => {
-    if (hasChoices(table)) openDesigner(player, table);
+    if (table.rules) openRules();
+    else if (hasChoices(table)) openDesigner(player, table);
     else if (await attempt(player.enter({}))) stage.focus({ preventScroll: true });
   };
-  const label = flies || !hasChoices(table) ? t("Play") : scores.own ? t("Try again") : t("Design a species");
+  const first = flies || !hasChoices(table) ? t("Play") : scores.own ? t("Try again") : t("Design a species");
+  const [label, change] = table.rules
+    ? [t("Write your rules"), t("Change your rules")]
+    : [first, t("Change your design")];
   return h(
     "div",
     { class: "way-in" },
-    !isIn && !hasChoices(table) && h("p", { class: "aim" }, served(room.status.description)),
+    !isIn && (table.rules || !hasChoices(table)) && h("p", { class: "aim" }, served(room.status.description)),
     isIn
-      ? button(t("Change your design"), play, { icon: "tune", class: "button floating" })
+      ? button(change, play, { icon: "tune", class: "button floating" })
       : button(label, play, { icon: "play", class: "button go" }),
   );
 }
@@ -48,7 +55,9 @@ function openScores(player) {
     const act = () => [close(), attempt(player.leave())];
     const loss = player.flies
       ? t("Your boid goes. You can play again.")
-      : t("Your whole family goes. You can design another.");
+      : player.table?.rules
+        ? t("Your boids go. Your rules stay, and you can enter them again.")
+        : t("Your whole family goes. You can design another.");
     const leave = () => confirm({ question: t("Leave the game?"), yes: t("Leave"), icon: "leave", act }, loss);
     return [
       leaderboard(player.scores, { designs: 0 }),
@@ -72,7 +81,7 @@ function scoreButton(player) {
   const facts = [
     own && round?.over && t("in round {number}", { number: round.number }),
     own && own.place > 0 && !isShared(table) && placeInWords(scores, own.place),
-    !player.flies &&
+    table.steer === false &&
       report.now &&
       (table.score !== "alive" || round?.over) &&
       t("{count} alive now", { count: report.now.alive }),
@@ -118,14 +127,16 @@ function hostButtons(room) {
 /**
  * Returns what draws the top, the middle and the bottom of the world.
  * @param {Tools} tools
+ * @param {() => void} openRules leads to where a player writes them
  */
-export function gameControls(tools) {
+export function gameControls(tools, openRules) {
   const { stage, room } = tools;
   const scores = new Scores(stage, { top: room.isHost ? 30 : 5, milliseconds: 1000 });
   const player = new Player(stage, scores);
   markOwnBoids(new Pilot(player, tools));
   if (room.isHost) new NameTags(stage);
   return {
+    player,
     scores,
     top: () => [
       h("div", { class: "standing" }, roundClock({ room }), scoreButton(player)),
@@ -133,6 +144,6 @@ export function gameControls(tools) {
       fateLine({ player }),
     ],
     middle: () => countdown({ room }),
-    bottom: () => (room.isHost ? hostButtons(room) : wayIn(player)),
+    bottom: () => (room.isHost ? hostButtons(room) : wayIn(player, openRules)),
   };
 }

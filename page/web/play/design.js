@@ -30,7 +30,7 @@ export const hasChoices = ({ species, traits = [] }) => species.length > 1 || tr
  * The traits on offer, each where this browser last left it.
  * @type {(room: Room, species: string) => Choice[]}
  */
-function choicesOf({ status: { scenario, scenario_name } }, species) {
+export function choicesOf({ status: { scenario, scenario_name } }, species) {
   const all = Object.entries(scenario.species[species]?.traits ?? {});
   const offered = (scenario.play?.traits ?? []).flatMap((name) => all.filter(([own]) => own === name));
   return offered.map(([name, trait]) => {
@@ -46,7 +46,7 @@ function choicesOf({ status: { scenario, scenario_name } }, species) {
 }
 
 /** @type {(choices: Choice[], pick: (choice: Choice) => number) => Record<string, number>} */
-const designOf = (choices, pick) => Object.fromEntries(choices.map((choice) => [choice.name, pick(choice)]));
+export const designOf = (choices, pick) => Object.fromEntries(choices.map((choice) => [choice.name, pick(choice)]));
 
 /** The energy that a design costs, on a bar from the cheapest design to the dearest. It follows the scenario's changes too. */
 const costMeter = component(
@@ -94,7 +94,7 @@ const costMeter = component(
 );
 
 /** @param {Choice} choice */
-function traitSlider({ name, trait, span, value, key }) {
+export function traitSlider({ name, trait, span, value, key }) {
   const write = async (/** @type {number | null} */ to) => {
     remember(key, String(clamp(to ?? span[0], span[0], span[1])));
     redraw();

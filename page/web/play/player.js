@@ -12,6 +12,7 @@ import { named } from "../ui/words.js";
 
 /** @import { Point } from "../draw/camera.js" */
 /** @import { Stage } from "../draw/stage.js" */
+/** @import { Entry } from "../net/types.js" */
 /** @import { Scores } from "./scores.js" */
 
 /** Ticks for which a player with no boid is taken to be getting one. */
@@ -72,6 +73,7 @@ export class Player extends Emitter {
 
   /** Whether they have a boid, or are about to get one. */
   get isIn() {
+    if (this.table?.rules) return Boolean(this.scores.report?.now);
     const isUnseen = preferences.controlsOnly && Boolean(this.scores.report?.now?.alive);
     return isUnseen || this.boids.length > 0 || this.room.world.tick < this.#waitsUntil;
   }
@@ -89,7 +91,7 @@ export class Player extends Emitter {
     return barred(this.room) ?? (isOff ? t("The host has turned off playing.") : null);
   }
 
-  /** @param {{ species?: string, traits?: Record<string, number> }} choice */
+  /** @param {Partial<Entry>} choice */
   async enter(choice) {
     // Nobody can play what they cannot see.
     if (preferences.controlsOnly) preferences.set("controlsOnly", false);
@@ -183,7 +185,7 @@ export class Player extends Emitter {
       this.#tell(name ? t("Caught by {name}!", { name }) : t("Caught!"));
     } else if (wasLost && now && this.flies) this.#tell(t("Your boid is gone."));
     // A sample of the world may only have left the last of a family out.
-    else if (wasLost && now?.alive === 0) this.#tell(t("Your family has died out."));
+    else if (wasLost && now?.alive === 0 && this.table?.steer === false) this.#tell(t("Your family has died out."));
     this.emit("change");
   }
 

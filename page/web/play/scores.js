@@ -40,7 +40,7 @@ export const scoreInWords = (table, score) => `${points(score)} ${unitOf(table, 
  * @param {PlayTable | undefined} table
  */
 export const isShared = (table) =>
-  !/(?:^|[^\w.])(?:alive|lifetime|steered|catches|bites|births|caught)(?![\w.])/.test(
+  !/(?:^|[^\w.])(?:alive|lifetime|steered|catches|bites|births|caught|points)(?![\w.])/.test(
     String(table?.score ?? "lifetime"),
   );
 

@@ -8,7 +8,7 @@ import { attempt } from "../ui/toast.js";
 import { h } from "../ui/view.js";
 import { button, dot, fold, group, iconButton, note } from "../ui/widgets.js";
 import { count, direction, exact, named, pathInWords, percent, rounded, titled } from "../ui/words.js";
-import { fact, isSteered, reasonOf, variableInWords } from "./reasons.js";
+import { fact, isSteered, reasonOf, ruleName, variableInWords } from "./reasons.js";
 
 /** @import { Evaluation, Explanation, Force, Reading, Scenario } from "../net/types.js" */
 /** @import { View } from "../ui/view.js" */
@@ -59,7 +59,7 @@ export function ruleCards({ conditions, rule: chosen, fields }, verdicts) {
       h(
         "div",
         { class: "heading" },
-        h("span", {}, `${index + 1}. `, h("strong", {}, named(rule))),
+        h("span", {}, rule !== String(index + 1) && `${index + 1}. `, h("strong", {}, ruleName(rule))),
         verdicts && h("span", { class: "verdict" }, verdict),
       ),
       h("code", {}, when ?? t("always")),
@@ -212,7 +212,7 @@ function details(boid, { stage }) {
     lifeOf(boid),
     neighborsOf(boid),
     others.length > 0 && group(isSteered(boid) ? t("The rules that it skips") : t("Its other rules"), ruleList(others)),
-    boid.last_rule && note(t("It last followed {rule}.", { rule: named(boid.last_rule) })),
+    boid.last_rule && note(t("It last followed {rule}.", { rule: ruleName(boid.last_rule) })),
   ];
 }
 

@@ -7,7 +7,7 @@ import { toggle } from "../ui/widgets.js";
 /** @import { GuestAction } from "../net/types.js" */
 /** @import { View } from "../ui/view.js" */
 
-/** @typedef {GuestAction | "frozen" | "closed" | "play" | "fly_predators" | "leaderboard" | "experiments"} Switch */
+/** @typedef {GuestAction | "frozen" | "closed" | "play" | "fly_predators" | "leaderboard" | "experiments" | "steered_entries"} Switch */
 
 /** @type {(room: Room, key: Switch, label: string, help?: string) => View} */
 export const policySwitch = (room, key, label, help) =>

@@ -15,6 +15,12 @@ const OPPOSITES = { "<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!="
 export const isSteered = ({ rule, forces }) => rule === null && forces.some(({ target }) => target?.kind === "goal");
 
 /**
+ * The name of a rule. One that a player wrote has only its place.
+ * @param {string} rule
+ */
+export const ruleName = (rule) => (/^\d+$/.test(rule) ? t("rule {number}", { number: rule }) : named(rule));
+
+/**
  * What a reading has found to be so.
  * @param {Reading} reading
  * @param {FieldValue[]} [fields] those that the boid reads
@@ -64,7 +70,7 @@ export function variableInWords({ species }, boid, variable, value) {
 }
 
 /** @type {(kind: string, name: string) => string} */
-function action(kind, name) {
+export function action(kind, name) {
   const actions = {
     flee: t("flee from the {name}", { name }),
     pursue: t("chase the {name}", { name }),
@@ -89,6 +95,7 @@ function action(kind, name) {
  * @param {Scenario} scenario
  */
 export function reasonOf(boid, scenario) {
+  if (boid.private) return t("I follow my player’s own rules, and those are private.");
   if (isSteered(boid)) return t("A player flies me, so I skip my rules.");
   const rule = boid.conditions.find(({ rule }) => rule === boid.rule);
   if (!rule) return t("None of my rules holds, so I coast.");

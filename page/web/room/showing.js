@@ -6,7 +6,7 @@ import { recall, remember } from "../net/storage.js";
 /** @import { Room } from "../net/room.js" */
 /** @import { Policy } from "../net/types.js" */
 
-/** @typedef {Pick<Policy, "shown_room" | "compared_room" | "shown_experiment" | "hide_verdict">} Shown */
+/** @typedef {Pick<Policy, "shown_room" | "compared_room" | "shown_experiment" | "shown_entry" | "hide_verdict">} Shown */
 
 /**
  * Shows one thing, or with none the world. A room that was on show is paused, so that it waits for the next look, or
@@ -15,9 +15,10 @@ import { recall, remember } from "../net/storage.js";
  * @param {Shown} shown
  */
 export async function showToClass(room, shown) {
-  const { shown_room, compared_room, shown_experiment } = room.status.policy;
-  const nothing = { shown_room: null, compared_room: null, shown_experiment: null };
-  if (Object.keys(shown).length === 0 && (shown_room ?? compared_room ?? shown_experiment) == null) return;
+  const { shown_room, compared_room, shown_experiment, shown_entry } = room.status.policy;
+  const nothing = { shown_room: null, compared_room: null, shown_experiment: null, shown_entry: null };
+  if (Object.keys(shown).length === 0 && (shown_room ?? compared_room ?? shown_experiment ?? shown_entry) == null)
+    return;
   await room.setPolicy({ ...nothing, ...shown });
   const left = shown_room ?? compared_room;
   if (!left || left === room.name || left === (shown.shown_room ?? shown.compared_room)) return;

@@ -23,10 +23,16 @@ import { component, h } from "./view.js";
 export function markOf(path, text, error) {
   // A change can also break another expression, such as one that uses a definition.
   const [first] = asRefusal(error).faults;
-  const within = first?.path === path ? first.within : null;
-  // `within` counts UTF-8 bytes.
+  return first?.path === path && first.within ? inCharacters(text, first.within) : null;
+}
+
+/**
+ * Places in a text that the server has counted in UTF-8 bytes.
+ * @type {(text: string, places: number[]) => number[]}
+ */
+export function inCharacters(text, places) {
   const bytes = new TextEncoder().encode(text);
-  return within?.map((end) => new TextDecoder().decode(bytes.slice(0, end)).length) ?? null;
+  return places.map((place) => new TextDecoder().decode(bytes.slice(0, place)).length);
 }
 
 export const expressionBox = component((/** @type {Life} */ _, /** @type {ExpressionBoxProps} */ first) => {

@@ -4,7 +4,7 @@ import { asRefusal } from "../net/api.js";
 import { t, worded } from "./text.js";
 import { capitalized, pathInWords } from "./words.js";
 
-/** @import { Coded } from "../net/types.js" */
+/** @import { Coded, Fault } from "../net/types.js" */
 
 /** @returns {Record<string, string>} */
 const byKind = () => ({
@@ -48,7 +48,12 @@ export function inWords(error) {
  * @param {unknown} error
  */
 export function inShort(error) {
-  const { reason } = asRefusal(error).faults[0] ?? {};
+  const [first] = asRefusal(error).faults;
+  return first ? faultInShort(first) : inWords(error);
+}
+
+/** @param {Fault} fault */
+export function faultInShort({ reason, message }) {
   const inner = reason?.code === "in_expression" && worded(Object(reason.args).message);
-  return inner ? capitalized(inner) : inWords(error);
+  return inner ? capitalized(inner) : plain(reason, message);
 }

@@ -5,6 +5,7 @@ import { historiesOf, liveCharts } from "../room/charts.js";
 import { legend } from "../room/legend.js";
 import { narrator } from "../room/narrator.js";
 import { notices } from "../room/notices.js";
+import { pictureOf } from "../room/picture.js";
 import { loadSchema, valueAt } from "../room/scenario.js";
 import { arrival, showMain } from "../ui/notice-page.js";
 import { preferences } from "../ui/preferences.js";
@@ -12,7 +13,6 @@ import { served, t } from "../ui/text.js";
 import { component, h } from "../ui/view.js";
 import { group, loading, pill } from "../ui/widgets.js";
 import { exact, listed } from "../ui/words.js";
-import { pictureOf } from "./picture.js";
 import { topBar } from "./top-bar.js";
 
 /** @import { Stage } from "../draw/stage.js" */
@@ -138,7 +138,7 @@ export const oneRun = component(
   ) => {
     const stage = pictureOf(life, room, isProjector);
     const histories = historiesOf([room]);
-    const clock = () => import("../host/clock.js");
+    const clock = () => import("../room/clock.js");
     return () =>
       h(
         "div",

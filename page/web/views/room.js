@@ -26,8 +26,10 @@ import { Shown } from "./shown.js";
 import { topBar } from "./top-bar.js";
 
 /** @import { gameControls } from "../play/controls.js" */
+/** @import { Player } from "../play/player.js" */
 /** @import { FullScreen } from "../room/full-screen.js" */
 /** @import { Tab } from "../room/tabs.js" */
+/** @import { View } from "../ui/view.js" */
 
 /**
  * Which room this is, who is here, and who you are.
@@ -64,10 +66,11 @@ function waysToBoids(follower) {
 
 /**
  * @param {Shown} shown
- * @param {Tab[]} [ofHost]
+ * @param {Tab[] | undefined} ofHost
+ * @param {(() => Promise<() => View>) | undefined} rules loads where a player writes them
  * @returns {Tab[]}
  */
-function tabsOf({ room, hidesWorld }, ofHost) {
+function tabsOf({ room, hidesWorld }, ofHost, rules) {
   const lab = () => import("../lab/section.js").then((it) => () => it.labSection({ room }));
   const tuning = () =>
     Promise.all([import("../room/tuning.js"), loadSchema()]).then(
@@ -81,7 +84,12 @@ function tabsOf({ room, hidesWorld }, ofHost) {
     { id: "tune", label: t("Tune"), icon: "tune", load: tuning },
     { id: "charts", label: t("Charts"), icon: "chart", load: charts },
   ];
-  const tabs = ofHost ?? (hidesWorld ? [] : ofGuest);
+  /** @type {Tab[]} */
+  const ofPlayer =
+    rules && room.status.scenario.play?.rules && room.participant
+      ? [{ id: "rules", label: t("Rules"), icon: "pencil", isWide: true, load: rules }]
+      : [];
+  const tabs = ofHost ?? [...ofPlayer, ...(hidesWorld ? [] : ofGuest)];
   const mayExperiment = room.isHost || (room.status.policy.experiments && room.participant);
   return mayExperiment ? [...tabs, { id: "lab", label: t("Experiment"), icon: "lab", isWide: true, load: lab }] : tabs;
 }
@@ -109,13 +117,17 @@ export async function showRoom(name, identity) {
   let game;
   const loadGame = async () => {
     const { gameControls } = await import("../play/controls.js");
-    game ??= gameControls(tools);
+    game ??= gameControls(tools, () => openTab("rules"));
     redraw();
   };
   if (hasGame()) await loadGame();
+  const loadRules = (/** @type {Player} */ player) => async () => {
+    const [{ workshop }] = await Promise.all([import("../rules/workshop.js"), loadSchema()]);
+    return () => workshop(player, () => openTab(""));
+  };
   const shown = new Shown(stage);
   /** @type {Tabs} */
-  const tabs = new Tabs(() => tabsOf(shown, host?.tabs));
+  const tabs = new Tabs(() => tabsOf(shown, host?.tabs, game && loadRules(game.player)));
   const host = game && hostModule?.hostConsole(tools, tabs, game.scores);
 
   /** Whether a boid's explanation takes the place of the open tab's panel. */
@@ -129,11 +141,21 @@ export async function showRoom(name, identity) {
   };
   // Whatever the host turns to gets the whole screen. Her lab has the figure, with her buttons.
   shown.on("change", () => {
-    const { shown_room, compared_room, shown_experiment } = room.status.policy;
-    if (shown_room ?? compared_room) openTab("");
+    const { shown_room, compared_room, shown_experiment, shown_entry } = room.status.policy;
+    if ((shown_room ?? compared_room) || shown_entry != null) openTab("");
     else if (shown_experiment != null) openTab(host ? "lab" : "");
     else if (tabs.current?.isWide && host) openTab("");
   });
+
+  // So does a round, for those who play in it.
+  const roundUnderWay = () => [room.status.round?.over === false && room.status.round.number];
+  room.on(
+    "status",
+    whenChanged(
+      roundUnderWay,
+      () => roundUnderWay()[0] && tabs.current?.id === "rules" && game?.player.isIn && openTab(""),
+    ),
+  );
 
   /** @type {FullScreen | null} */
   let fullScreen = null;

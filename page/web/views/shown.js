@@ -1,4 +1,5 @@
-// What the host is showing the class in place of a room's world: one run, a comparison or an experiment's figure.
+// What the host is showing the class in place of a room's world: one run, a comparison, a player's rules or an
+// experiment's figure.
 
 import { Feed } from "../lab/feed.js";
 import { Emitter, whenChanged } from "../net/emitter.js";
@@ -42,7 +43,7 @@ export class Shown extends Emitter {
     room.on(
       "status",
       whenChanged(
-        () => [name(), policy().shown_experiment],
+        () => [name(), policy().shown_entry, policy().shown_experiment],
         () => this.emit("change"),
       ),
     );
@@ -55,12 +56,13 @@ export class Shown extends Emitter {
   get kind() {
     const other = this.#other;
     if (other?.status.name && other.link !== "gone") return this.room.status.policy.shown_room ? "run" : "comparison";
+    if (this.room.status.policy.shown_entry != null) return "rules";
     return this.feed.experiment ? "figure" : null;
   }
 
   /** Whether the room's own world is no part of what is shown. */
   get hidesWorld() {
-    return this.kind === "run" || this.kind === "figure";
+    return this.kind !== null && this.kind !== "comparison";
   }
 
   /**
@@ -84,9 +86,15 @@ export class Shown extends Emitter {
           it.oneRun({ room: other, parent: room, metric: feed.experiment?.design.metric, isProjector }),
         ),
       comparison: () => loading("comparison", pictures, (it) => it.comparison({ rooms: [room, other], isProjector })),
+      rules: () =>
+        loading(
+          "rules",
+          () => import("../rules/listing.js"),
+          (it) => it.shownEntry({ room }),
+        ),
       figure: () =>
         loading("figure", lab, ([{ result }, { takeHome }]) =>
-          h("div", {}, result(room, feed), !isProjector && feed.experiment && takeHome(feed.experiment)),
+          h("div", {}, result(room, feed), !isProjector && feed.experiment && takeHome(room, feed.experiment)),
         ),
     };
     const isVote = kind === "figure" && feed.experiment?.state === "predicting";

@@ -3,10 +3,10 @@
 import { whenChanged } from "../net/emitter.js";
 import { Follower } from "../room/follower.js";
 import { ruleCards, ruleList } from "../room/inspector.js";
-import { isSteered, reasonOf } from "../room/reasons.js";
+import { isSteered, reasonOf, ruleName } from "../room/reasons.js";
 import { t } from "../ui/text.js";
 import { afterDrawing, h } from "../ui/view.js";
-import { exact, named } from "../ui/words.js";
+import { exact } from "../ui/words.js";
 
 /** @import { Stage } from "../draw/stage.js" */
 /** @import { Explanation, Scenario } from "../net/types.js" */
@@ -52,8 +52,9 @@ export function spotlightCard(stage) {
   const stateOf = (boid) => {
     const about = (/** @type {Explanation["rule"]} */ rule) => ({
       id: boid.id,
-      rule: rule ? named(rule) : t("no rule"),
+      rule: rule ? ruleName(rule) : t("no rule"),
     });
+    if (boid.private) return { title: t("Boid {id}", about(null)), explained: boid };
     if (isSteered(boid)) return { title: t("A player flies boid {id}", about(null)), explained: boid };
     if (question?.tick === boid.tick)
       return { title: t("Which rule will boid {id} follow?", about(null)), explained: null };

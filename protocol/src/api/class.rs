@@ -46,6 +46,12 @@ pub struct Policy {
     /// Seconds of world time that a guest's predator stays. 0 is for good.
     #[schemars(range(max = 3600), extend("x-unit" = "seconds", "x-usual" = [0, 120]))]
     pub predator_seconds: u32,
+    /// In a game of rules, participants may also enter without any and steer, as a trained agent does.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub steered_entries: bool,
+    /// The id of the player whose rules everyone may read, and the projector and the phones show.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shown_entry: Option<u32>,
     /// Participants may run small experiments of their own.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub experiments: bool,
@@ -80,6 +86,8 @@ impl Default for Policy {
             cooldowns: Cooldowns::default(),
             predator_quota: 100,
             predator_seconds: 0,
+            steered_entries: false,
+            shown_entry: None,
             experiments: false,
             shown_experiment: None,
             hide_verdict: false,
@@ -113,6 +121,13 @@ pub struct Participant {
     pub name: String,
     /// Generated: `#rrggbb`.
     pub color: String,
+}
+
+impl Participant {
+    /// The stand-in for a player who is on no roster.
+    pub fn unnamed(id: u32) -> Self {
+        Self { id, name: format!("Player {id}"), color: crate::play::color(id).into() }
+    }
 }
 
 /// The answer to a join.

@@ -74,6 +74,47 @@ impl Default for NewExperiment {
     }
 }
 
+/// A tournament to make: an experiment in which all of a room's entries play one round together for each seed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct NewTournament {
+    /// The rounds, with the seeds from 1.
+    #[schemars(range(min = 1, max = 1_000))]
+    pub seeds: u32,
+    /// The length of a round: the scenario's `play.round` if left out, or else a minute.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1, max = limits::STEP))]
+    pub ticks: Option<u32>,
+}
+
+impl Default for NewTournament {
+    fn default() -> Self {
+        Self { seeds: 30, ticks: None }
+    }
+}
+
+/// How one entry has done in a tournament.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Ranked {
+    /// Whose it is.
+    #[serde(flatten)]
+    pub player: Participant,
+    /// By its mean, from 1, and the same for those that tie.
+    pub place: u32,
+    /// Its mean score.
+    pub mean: f64,
+    /// The low end of that mean's 95% confidence interval, from two rounds on.
+    pub low: Option<f64>,
+    /// Its high end.
+    pub high: Option<f64>,
+    /// The best place that it could have, given those that are clearly ahead of it. Null until every round is done.
+    pub best_place: Option<u32>,
+    /// The worst, given those that it is clearly ahead of. With 95% confidence, every entry's true place is in its range.
+    pub worst_place: Option<u32>,
+    /// The rounds in which no other scored more.
+    pub wins: u32,
+}
+
 /// One thing that an experiment changes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -166,6 +207,9 @@ pub struct ExperimentDesign {
     pub last: bool,
     /// The tick of its room at which each run starts.
     pub from_tick: u64,
+    /// For a tournament, how many entries play.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entries: Option<u32>,
 }
 
 /// One thing that an experiment changes.
@@ -203,13 +247,16 @@ pub struct Experiment {
     pub notes: Vec<String>,
     /// One for each combination of values.
     pub outcomes: Vec<Outcome>,
+    /// In a tournament these take the place of the outcomes, the best first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ranking: Vec<Ranked>,
     /// Whether the differences are larger than chance, once every run is done.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
     /// The class's votes, if it was asked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub predictions: Option<Predictions>,
-    /// The `flockd sweep` command that gives the same table.
+    /// The `flockd sweep` or `flockd tournament` command that gives the same table.
     pub command: String,
     /// The files that the command reads. The route `source?file=N` gives each, counted from 0.
     pub files: Vec<String>,

@@ -10,7 +10,7 @@ pub use class::{
     ServerInfo, Sharing,
 };
 pub use experiments::{
-    Experiment, ExperimentDesign, ExperimentState, ExperimentSummary, Experiments, Factor, Forecast, NewExperiment,
+    Experiment, ExperimentDesign, ExperimentState, ExperimentSummary, Experiments, Factor, Forecast, NewExperiment, NewTournament, Ranked,
     Outcome, Point, Predictions, RunAsRoom, Varied, Verdict, Vote,
 };
 use flockd_scenario::message::{Coded, Message};

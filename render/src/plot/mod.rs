@@ -4,9 +4,11 @@ mod axis;
 pub(crate) mod frame;
 mod heat_map;
 mod lines;
+mod ranking;
 
 pub use heat_map::HeatMap;
 pub use lines::{Lines, Series};
+pub use ranking::Ranking;
 
 /// A mean, and how well it is known.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -55,8 +55,11 @@ impl Room {
         };
         let outcome = match (at_tick, author, &batch.commands[..]) {
             (Some(tick), ..) => self.schedule(tick, batch.commands, now),
-            (None, Author::Host, &[AnyCommand::Room(RoomCommand::Step { ticks })]) => {
-                return self.step(api::Step { ticks, ..api::Step::default() }, reply, now);
+            (None, _, [command @ AnyCommand::Room(RoomCommand::Step { ticks })]) => {
+                match self.guests.authorize(author, command, &self.state, now) {
+                    Ok(_) => return self.step(api::Step { ticks: *ticks, ..api::Step::default() }, reply, now),
+                    Err(problem) => Err(problem),
+                }
             }
             (None, Author::Participant(participant), [command @ AnyCommand::World(Command::Steer { .. })]) => {
                 return self.steering.add(Steer { participant, command: command.clone(), reply }, now);
@@ -143,7 +146,7 @@ impl Room {
         let command = placing.as_ref().unwrap_or(asked);
         let before = (self.history.work > SLOW && terms(command).may_slow_ticks).then(|| self.world());
         let is_reset = matches!(command, AnyCommand::Room(RoomCommand::Reset { .. }));
-        let players = if is_reset { self.state.world.entries() } else { Vec::new() };
+        let players = if is_reset { self.state.world.play_commands() } else { Vec::new() };
         let (outcome, took) = self.state.apply(command, &self.reservation)?;
         self.clock.spend(took);
         let record = match command {

@@ -14,12 +14,13 @@ use super::terms;
 use super::terms::{Access, Action, Terms};
 use crate::messages as msg;
 use crate::people::host_only;
+use crate::practice::authorize_practice;
 
 /// In a larger world, guests could steer every boid into one heap, which costs the square of their number. There they
 /// may move only a slider that is marked for `guests`, and add no boids with it.
-const STEERABLE_BOIDS: usize = 10_000;
+pub const STEERABLE_BOIDS: usize = 10_000;
 /// The peak price that a guest's change may bring about.
-const AFFORDABLE: Price = Price(2e7);
+pub const AFFORDABLE: Price = Price(2e7);
 /// Above that, what a guest's new boids may add to the price.
 const SMALL_SHARE: f64 = 0.05;
 /// A guest's widest brush, as a share of the world's longer side, and their largest amount in a field with no `range`.
@@ -77,6 +78,7 @@ pub fn dragged(command: &AnyCommand, scenario: &Scenario) -> Option<String> {
 /// The command as it is to apply for a guest, if the guest may give it.
 pub fn authorize_guest(command: &AnyCommand, participant: Option<u32>, state: &State) -> Result<AnyCommand, Problem> {
     match (terms(command).access, command) {
+        _ if state.settings.is_practice => authorize_practice(command),
         (Access::Anyone, _) => Ok(command.clone()),
         (Access::Player, AnyCommand::World(command)) => authorize_player(command, participant, state).map(Into::into),
         (Access::Guest(action), AnyCommand::World(command)) => authorize_action(action, command, state).map(Into::into),
@@ -146,7 +148,13 @@ fn authorize_player(command: &Command, participant: Option<u32>, state: &State) 
             return Err(host_only(msg::to_play_for_another()));
         }
         Command::Play { .. } if !policy.play => return refusal(msg::play_not_allowed()),
-        Command::Play { player, species, .. } => {
+        Command::Play { player, species, rules, .. } => {
+            let takes_rules = world.scenario().play.as_ref().is_some_and(|play| play.rules && play.steer);
+            if takes_rules && rules.is_none() && !policy.steered_entries && !world.is_steered(me) {
+                return refusal(msg::steered_entry_not_admitted());
+            } else if rules.is_some() && world.price_of_rules(Some(me)) > AFFORDABLE {
+                return Err(too_heavy(msg::entries_too_heavy()));
+            }
             let play = world.scenario().play.as_ref().filter(|_| !world.has_player(me));
             if let Some((name, play)) = play.and_then(|play| Some((species.as_ref().or(play.species.first())?, play))) {
                 check_price_with(world, name, play.boids)?;
@@ -162,7 +170,7 @@ fn authorize_player(command: &Command, participant: Option<u32>, state: &State) 
                 true => policy.fly_predators,
                 false => policy.play && world.scenario().play.as_ref().is_none_or(|play| play.steer),
             };
-            if !may_steer {
+            if !may_steer || world.author_of(id)?.is_some() {
                 return refusal(msg::cannot_be_steered());
             }
             world.goal(x, y)?;

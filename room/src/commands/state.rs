@@ -44,6 +44,8 @@ pub struct Settings {
     pub forked_from: Option<(String, u64)>,
     /// Whether it is for trying something out, until it loads a scenario.
     pub is_trial: bool,
+    /// Whether it is one participant's practice room. Such a room is never opened again, so this is not stored.
+    pub is_practice: bool,
 }
 
 impl From<stored::Settings> for Settings {
@@ -71,6 +73,7 @@ impl From<stored::Settings> for Settings {
             command_line: opening,
             forked_from,
             is_trial,
+            is_practice: false,
         }
     }
 }
@@ -88,6 +91,7 @@ impl Settings {
             command_line: None,
             forked_from: None,
             is_trial: false,
+            is_practice: false,
         }
     }
 
@@ -109,6 +113,7 @@ impl Settings {
             command_line,
             forked_from,
             is_trial,
+            is_practice: _,
         } = self.clone();
         stored::Settings {
             code,
@@ -164,6 +169,12 @@ impl State {
         self.default_policy = default;
     }
 
+    /// Stops showing a player's rules. In another run the same id may have others, or stand for someone else.
+    pub fn hide_entry(&mut self) {
+        self.policy.shown_entry = None;
+        merge_patch::apply(&mut self.settings.policy_patch, &serde_json::json!({ "shown_entry": null }));
+    }
+
     /// Applies any command but `step`, and says about how long that took. A refused one changes nothing.
     pub fn apply(&mut self, command: &AnyCommand, reservation: &Reservation) -> Result<(Outcome, Duration), Problem> {
         let boids_before = self.world.population();
@@ -176,12 +187,14 @@ impl State {
         };
         let boids = self.world.population();
         // In nanoseconds on an ordinary laptop.
-        let editing = || 100_000 + 200 * self.world.scenario().listed();
+        let compiling = || self.world.price_of_compiling().time().as_nanos() as usize;
+        let editing = || 100_000 + 200 * self.world.scenario().listed() + compiling();
         let making = |boids: usize| 150 * boids;
         let took = match terms(command).cost {
             Cost::Small => 1_000 + making(boids.abs_diff(boids_before)),
             Cost::Lookup => boids / 2,
             Cost::Scan => 4 * boids,
+            Cost::Rules(length) => 4 * boids + 200 * length,
             Cost::Cells(cells) => 1_000 + 20 * cells,
             Cost::Disc(radius) => {
                 let world = &self.world.scenario().world;

@@ -1,6 +1,7 @@
 //! The one table of commands: who may give each, and what it costs the room.
 
 use flockd_protocol::{AnyCommand, Command, RoomCommand};
+use flockd_scenario::PlayerRule;
 
 /// What the room needs to know of a command, besides how to apply it.
 #[derive(Clone, Copy)]
@@ -46,6 +47,8 @@ pub enum Cost {
     Lookup,
     /// It goes over every boid.
     Scan,
+    /// It does that, and compiles rules of so many characters.
+    Rules(usize),
     /// It changes about so many cells of a field.
     Cells(usize),
     /// It changes those within this radius.
@@ -99,6 +102,7 @@ pub fn terms(command: &AnyCommand) -> Terms {
             Command::Steer { .. } => of(Player, Lookup),
             Command::SetOwner { .. } => of(Host, Lookup),
             Command::SteerMany { .. } | Command::AddForces { .. } => of(Host, Scan),
+            Command::Play { rules: Some(ref rules), .. } => of(Player, Rules(rules.iter().map(PlayerRule::length).sum())),
             Command::Play { .. } | Command::Leave { .. } => of(Player, Scan),
             Command::RenumberPlayers { .. } | Command::ClearPredators {} => of(Host, Scan),
             Command::StartRound { .. } => of(Host, Rebuild),

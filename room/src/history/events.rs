@@ -221,6 +221,7 @@ fn describe(command: &Command, world: &World) -> Option<Message> {
         Command::MoveBoid { id, .. } => msg::moved_boid(id),
         Command::SetVariables { id, .. } => msg::set_variables(id),
         Command::RemoveBoid { id } => msg::removed_boid(id),
+        Command::Play { rules: Some(_), .. } => msg::entered_rules(),
         Command::Play { traits, .. } if !traits.is_empty() => msg::released_design(),
         Command::Play { .. } => msg::entered_game(),
         Command::Leave { .. } => msg::left_game(),

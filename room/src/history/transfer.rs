@@ -225,8 +225,8 @@ impl HistorySlice {
         Ok(RunStart { past, ..restored.into() })
     }
 
-    /// The way to `end`, as a file.
-    pub fn recording(self, end: &World, origin: &Origin, log: &dyn Log) -> Result<Vec<u8>, Problem> {
+    /// The way to `end`, as records for a file.
+    pub fn recording(self, end: &World, origin: &Origin, log: &dyn Log) -> Result<Recording, Problem> {
         let room = self.room.clone();
         let past = self.read(log)?;
         let mut records: Vec<_> = past.records.into_iter().map(|it| it.record).collect();
@@ -245,7 +245,7 @@ impl HistorySlice {
             records.push(Record::notes(end.tick(), json));
         }
         records.push(Record::checkpoint(end, origin));
-        Ok(Recording { records }.write())
+        Ok(Recording { records })
     }
 
     /// Its records, with only as many checkpoints as keep a rewind short.

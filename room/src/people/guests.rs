@@ -110,8 +110,10 @@ impl Guests {
         }
         // A batch of several is first tried on a copy of the world.
         let per_scan = state.world.population() / 2_000 + state.world.cells() / 10_000;
+        let compiling = state.world.price_of_compiling().time().as_micros() as usize / 25;
         let extra = |command| match terms(command).cost {
-            Cost::Edit => 15 + state.world.scenario().listed() / 10,
+            Cost::Edit => 15 + state.world.scenario().listed() / 10 + compiling,
+            Cost::Rules(length) => 15 + per_scan + length / 10,
             Cost::Scan | Cost::Rebuild => 15 + per_scan,
             Cost::Disc(_) => state.world.cells() / 40_000,
             Cost::Small | Cost::Lookup | Cost::Place | Cost::Cells(_) => 0,

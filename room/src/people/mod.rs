@@ -1,5 +1,6 @@
 //! The people in a room: who they are, and how fast they may act.
 
+pub(crate) mod entries;
 pub(crate) mod guests;
 pub mod names;
 mod players;

@@ -1,7 +1,6 @@
 //! What a room does for its players, beyond the commands that they send.
 
 use flockd_protocol::api::{Applied, Joined, Participant};
-use flockd_protocol::play::color;
 use flockd_protocol::{AnyCommand, Command, Problem, RoomCommand};
 
 use super::Actor;
@@ -103,8 +102,7 @@ impl Room {
 
     /// A player as the roster has them, or else by their id.
     pub(crate) fn player(&self, id: u32) -> Participant {
-        let unknown = || Participant { id, name: format!("Player {id}"), color: color(id).into() };
-        self.guests.roster.get(id).cloned().unwrap_or_else(unknown)
+        self.guests.roster.get(id).cloned().unwrap_or_else(|| Participant::unnamed(id))
     }
 }
 

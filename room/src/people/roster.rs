@@ -40,7 +40,7 @@ impl Roster {
         Ok(roster)
     }
 
-    fn enroll(&mut self, member: stored::Member) -> Participant {
+    pub fn enroll(&mut self, member: stored::Member) -> Participant {
         let stored::Member { participant: stored::Participant { id, name, color }, token_digest } = member;
         self.by_digest.insert(token_digest.clone(), id);
         self.names.insert(name.clone());
@@ -51,6 +51,13 @@ impl Roster {
 
     pub fn get(&self, id: u32) -> Option<&Participant> {
         self.members.get(&id).map(|member| &member.participant)
+    }
+
+    /// A participant as another roster would enroll them.
+    pub fn stored(&self, id: u32) -> Option<stored::Member> {
+        let Member { participant: Participant { name, color, .. }, token_digest } = self.members.get(&id)?;
+        let participant = stored::Participant { id, name: name.clone(), color: color.clone() };
+        Some(stored::Member { participant, token_digest: token_digest.clone() })
     }
 
     pub fn identify(&self, token: &str) -> Result<&Participant, Problem> {

@@ -117,7 +117,7 @@ fn game(count: u32, steer: bool) -> World {
     let scenario = grass(count).scenario().set("play", json!({ "species": ["goats"], "steer": steer })).unwrap();
     let mut world = World::new(scenario, 1);
     for player in 1..=40 {
-        world.apply(&Command::Play { player: Some(player), species: None, traits: BTreeMap::new() }).unwrap();
+        world.apply(&Command::play(Some(player))).unwrap();
     }
     world
 }

@@ -52,7 +52,7 @@ fn a_room_s_own_recording_and_a_rewind_keep_its_players() {
 #[test]
 fn an_id_is_never_given_out_again() {
     let mut rig = Rig::new("hawks");
-    rig.host(Command::Play { player: Some(7), species: None, traits: Default::default() });
+    rig.host(Command::play(Some(7)));
     rig.step(5);
     rig.host(RoomCommand::Load { scenario: "meadow".into(), seed: None });
     rig.restart();

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::*;
 
 pub fn play() -> Command {
-    Command::Play { player: None, species: None, traits: Default::default() }
+    Command::play(None)
 }
 
 impl Rig {

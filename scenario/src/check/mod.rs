@@ -1,5 +1,6 @@
 //! The checks that a schema cannot state: names, references between parts, and places inside the world.
 
+mod entry;
 mod expressions;
 mod fields;
 mod life;
@@ -26,15 +27,8 @@ const MAX_FAULTS: usize = 1_000;
 /// What is wrong with a scenario that fits its schema. `before` is the scenario that it is a change of, if it is one.
 pub fn faults(scenario: &Scenario, before: Option<&Scenario>) -> Vec<Fault> {
     let (formulas, of_formulas) = Formulas::checked(scenario);
-    let mut checker = Checker {
-        scenario,
-        before,
-        formulas,
-        columns: OnceCell::new(),
-        has_faulty_definitions: false,
-        faults: Vec::new(),
-    };
-    checker.all(of_formulas);
+        let mut checker = Checker::new(scenario, before, formulas);
+checker.all(of_formulas);
     checker.faults
 }
 
@@ -52,7 +46,11 @@ fn in_use(removed: Message, user: &Message) -> Message {
     msg::still_in_use(&removed, user)
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    fn new(scenario: &'a Scenario, before: Option<&'a Scenario>, formulas: Formulas) -> Self {
+        Self { scenario, before, formulas, columns: OnceCell::new(), has_faulty_definitions: false, faults: Vec::new() }
+    }
+
     fn fault(&mut self, path: impl Into<String>, message: Message) {
         self.faults.push(Fault::new(path, message));
     }
@@ -278,21 +276,7 @@ impl Checker<'_> {
     }
 
     fn rule(&mut self, path: &str, rule: &Rule, owner: &str, species: &Species) {
-        let user = msg::the_rule_of(&rule.name, excerpt(owner));
-        for (index, name) in rule.behaviors.iter().enumerate() {
-            if species.behaviors.contains_key(name) {
-                continue;
-            }
-            let message =
-                if self.had(|before| before.species.get(owner).is_some_and(|it| it.behaviors.contains_key(name))) {
-                    in_use(msg::the_behavior(name), &user)
-                } else {
-                    let hint = suggest(name, species.behaviors.keys());
-                    msg::unknown_behavior(excerpt(name), &hint)
-                };
-            self.fault(format!("{path}.do.{index}"), message);
-        }
-        self.no_repeats(&format!("{path}.do"), &rule.behaviors);
+        self.behaviors(path, &rule.behaviors, owner, species, &msg::the_rule_of(&rule.name, excerpt(owner)));
         self.sets(path, rule, owner, species);
         self.adds(path, rule, owner);
         if let Some(color) = &rule.color {
@@ -300,7 +284,25 @@ impl Checker<'_> {
         }
     }
 
-    fn sliders(&mut self) {
+    /// Checks the `do` of the rule at `path`.
+    fn behaviors(&mut self, path: &str, names: &[String], owner: &str, species: &Species, user: &Message) {
+        for (index, name) in names.iter().enumerate() {
+            if species.behaviors.contains_key(name) {
+                continue;
+            }
+            let message =
+                if self.had(|before| before.species.get(owner).is_some_and(|it| it.behaviors.contains_key(name))) {
+                    in_use(msg::the_behavior(name), user)
+                } else {
+                    let hint = suggest(name, species.behaviors.keys());
+                    msg::unknown_behavior(excerpt(name), &hint)
+                };
+            self.fault(format!("{path}.do.{index}"), message);
+        }
+        self.no_repeats(&format!("{path}.do"), names);
+    }
+
+fn sliders(&mut self) {
         let sliders = &self.scenario.sliders;
         let mut value = outline(self.scenario, &Vec::from_iter(sliders.iter().map(|slider| slider.path.as_str())));
         for (index, slider) in sliders.iter().enumerate() {

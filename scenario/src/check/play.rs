@@ -1,11 +1,13 @@
 //! The checks of the `play` table.
 
+use std::collections::BTreeSet;
+
 use super::Checker;
 use super::expressions::Site;
 use crate::input::{Fault, excerpt, suggest};
 use crate::language::{Node, NodeKind, Scope, Symbol};
 use crate::message::Message;
-use crate::messages as msg;
+use crate::{limits, messages as msg};
 use crate::metrics::MetricColumns;
 
 impl Checker<'_> {
@@ -21,11 +23,34 @@ impl Checker<'_> {
         }
         self.no_repeats("play.traits", &play.traits);
 
+        for name in play.observe.keys() {
+            self.value_name(format!("play.observe.{}", excerpt(name)), name);
+        }
+        for name in &play.species {
+            self.expressions_of_players(name);
+        }
+
         let (path, text) = ("play.score", &play.score.text());
         let score = Scope::of_score(scenario).read(text);
         self.metrics_in_score(text, &score.tree);
         let before = self.before.map(Scope::of_score);
         self.expression(Site { path, text, user: msg::the_key(path), before }, score);
+    }
+
+    /// Checks the `reward` and each `observe` for a boid of the species `name`. A fault is named for one species only.
+    fn expressions_of_players(&mut self, name: &str) {
+        let Some(species) = self.scenario.species.get(name) else { return };
+        let mut totals = BTreeSet::new();
+        for ((path, text), mut resolved) in self.scenario.read_for_players(species) {
+            totals.append(&mut resolved.totals);
+            if self.faults.iter().all(|fault| fault.path != path) {
+                let before = self.before.and_then(|before| Some(Scope::of(before, before.species.get(name)?, &path)));
+                self.expression(Site { path: &path, text: &text, user: msg::the_key(excerpt(&path)), before }, resolved);
+            }
+        }
+        if totals.len() > limits::TOTALS_OF_SPECIES {
+            self.fault("play.observe", msg::too_many_totals_in_species(totals.len(), limits::TOTALS_OF_SPECIES));
+        }
     }
 
     /// Checks the metrics that a part of the score's `text` names.

@@ -5,7 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::Scenario;
+use crate::message::Message;
+use crate::{Scenario, messages as msg};
 use crate::edit::path::Sliders;
 use crate::language::{Comparison, Node, NodeKind, Sensor, Symbol};
 
@@ -17,6 +18,16 @@ pub enum Reachability {
     Never,
     Shadowed,
     Fires,
+}
+
+impl Reachability {
+    pub fn warning(self) -> Option<Message> {
+        match self {
+            Self::Fires => None,
+            Self::Never => Some(msg::rule_never_holds()),
+            Self::Shadowed => Some(msg::rule_shadowed()),
+        }
+    }
 }
 
 /// The values to try for each of some parameters or sensors.

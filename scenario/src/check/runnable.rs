@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::edit::draft::Draft;
 use crate::input::{Fault, Faults, Schema, join};
-use crate::language::{Missing, Mistake, Subject};
+use crate::language::{Missing, Mistake, Resolved, Subject};
 use crate::{Field, Scenario, Species, limits, messages as msg};
 
 impl Scenario {
@@ -37,7 +37,8 @@ impl Scenario {
             if !has_boids_in_range(species) {
                 faults.push(Fault::new(&path, msg::placed_boid_out_of_range()));
             }
-            if !self.resolves_references_of(species) {
+            let is_played = self.play.as_ref().is_some_and(|play| play.species.contains(name));
+            if !self.resolves_references_of(species) || is_played && !compile(self.read_for_players(species)) {
                 faults.push(Fault::new(&path, msg::dangling_reference()));
             }
             // The state repeats these names for every boid.
@@ -59,19 +60,23 @@ impl Scenario {
     fn resolves_references_of(&self, species: &Species) -> bool {
         let is_target = |name: &str| self.subject(name).is_some();
         let are_boids = |name: &String| matches!(self.subject(name), Some(Subject::Boids(_)));
-        let mut totals = BTreeSet::new();
-        let compiles = self.read_all(species).all(|(_, mut resolved)| {
-            totals.append(&mut resolved.totals);
-            !resolved.mistakes.iter().any(is_fatal)
-        });
         let behaviors = species.behaviors.values();
-        compiles
-            && totals.len() <= limits::TOTALS_OF_SPECIES
+        compile(self.read_all(species))
             && species.variables.keys().all(|name| !species.traits.contains_key(name))
             && species.catching.iter().all(|catching| are_boids(&catching.target))
             && behaviors.clone().filter_map(|behavior| behavior.target()).all(is_target)
             && behaviors.filter_map(|behavior| behavior.flocking()?.with.as_ref()).flatten().all(are_boids)
     }
+}
+
+/// Whether the expressions of one species can be compiled together.
+fn compile<T>(mut expressions: impl Iterator<Item = (T, Resolved)>) -> bool {
+    let mut totals = BTreeSet::new();
+    let are_sound = expressions.all(|(_, mut resolved)| {
+        totals.append(&mut resolved.totals);
+        !resolved.mistakes.iter().any(is_fatal)
+    });
+    are_sound && totals.len() <= limits::TOTALS_OF_SPECIES
 }
 
 /// A name that stands for nothing counts as 0. A species, a function or a size that the engine cannot have does not.

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::reachability::{Reachability, reach};
+use super::reachability::reach;
 use crate::columns::Column;
 use crate::edit::formulas::{Formulas, place_of};
 use crate::edit::path::Sliders;
 use crate::input::{Fault, Faults, excerpt};
-use crate::language::{Resolved, Scope, Symbol, is_reserved};
+use crate::language::{PlayerTotal, Resolved, Scope, Symbol, is_reserved};
 use crate::message::Message;
 use crate::{Behavior, Expression, Field, Rule, Scenario, Species, messages as msg};
 
@@ -25,18 +25,14 @@ impl Scenario {
             };
             let conditions = Vec::from_iter(rules.iter().map(condition));
             for (rule, reach) in rules.iter().zip(reach(self, &sliders, name, &conditions)) {
-                let message = match reach {
-                    Reachability::Fires => continue,
-                    Reachability::Never => msg::rule_never_holds(),
-                    Reachability::Shadowed => msg::rule_shadowed(),
-                };
-                found.push(Fault::new(format!("{path}.rules.{}.name", rule.name), message));
+                found.extend(reach.warning().map(|why| Fault::new(format!("{path}.rules.{}.name", rule.name), why)));
             }
-            let [_, sight] = sliders.span(&format!("{path}.sight"), species.sight);
+let [_, sight] = sliders.span(&format!("{path}.sight"), species.sight);
             let sight = Column::of_property(species, "sight").map_or(sight, |column| column.range(species)[1]);
+            let is_open = self.takes_rules(name);
             for (name, behavior) in &species.behaviors {
                 let path = format!("{path}.behaviors.{name}");
-                if !rules.iter().any(|rule| rule.behaviors.contains(name)) {
+                if !is_open && !rules.iter().any(|rule| rule.behaviors.contains(name)) {
                     found.push(Fault::key(&path, msg::behavior_unused()));
                 }
                 let idle = ineffective_setting(behavior, sight, |key, now| sliders.span(&format!("{path}.{key}"), now));
@@ -50,14 +46,22 @@ impl Scenario {
         }
         found.extend(self.undefined_at_present());
         let used = self.names_in_use();
-        for name in self.parameters.keys().filter(|name| !used.contains(*name)) {
+        // Players' rules may use any name.
+        let is_unused = |name: &&String| !used.contains(*name) && self.play.as_ref().is_none_or(|play| !play.rules);
+        for name in self.parameters.keys().filter(is_unused) {
             found.push(Fault::key(format!("parameters.{name}"), msg::parameter_unused()));
         }
         for name in self.parameters.keys().filter(|name| is_reserved(name)) {
             found.push(Fault::key(format!("parameters.{name}"), msg::sensor_hides_parameter(name)));
         }
-        for name in self.definitions.keys().filter(|name| !used.contains(*name)) {
+        for name in self.definitions.keys().filter(is_unused) {
             found.push(Fault::key(format!("definitions.{name}"), msg::definition_unused()));
+        }
+        let counts_points = |score: Resolved| score.tree.leaves().any(|it| *it == Symbol::Player(PlayerTotal::Points));
+        match (self.play.as_ref().is_some_and(|play| play.reward.is_some()), self.score().is_some_and(counts_points)) {
+            (true, false) => found.push(Fault::new("play.reward", msg::reward_not_in_score())),
+            (false, true) => found.push(Fault::new("play.score", msg::points_need_reward())),
+            _ => {}
         }
         if self.species.is_empty() {
             found.push(Fault::new("species", msg::world_empty()));
@@ -84,7 +88,8 @@ impl Scenario {
     /// The names that any expression reads.
     fn names_in_use(&self) -> BTreeSet<String> {
         let of_species = self.species.values().flat_map(Species::expressions).map(|(_, text)| text);
-        let of_species = of_species.chain(self.play.iter().map(|play| play.score.text()));
+        let of_game = self.play.iter().flat_map(|play| play.expressions_of_boids().map(|it| it.1).chain([&play.score]));
+        let of_species = of_species.chain(of_game.map(Expression::text));
         let of_fields = self.fields.values().flat_map(Field::expressions).map(|(_, expression)| expression);
         self.names_reached_from(of_species.chain(self.formulas.values().chain(of_fields).map(Expression::text)))
     }

@@ -88,7 +88,7 @@ tables! {
     PlacedFood { x, y, amount }
     PlacedObstacle { x, y, radius }
     PlacedWall { points }
-    Play { boids, score, round; species, steer, traits, counts }
+    Play { boids, reward, observe, score, round; species, steer, traits, rules, counts }
     Species {
         count, size, trail, min_speed, max_speed, max_force, max_turn, noise, sight, view_angle, anticipation,
         lookahead, clearance, start_radius, start_area, start_speed, boids, traits, variables, feeding, catching, death, breeding,

@@ -80,8 +80,8 @@ fn user_of(path: &str, scenario: &Value) -> Option<String> {
         | ["species", _, "feeding", "cost"]
         | ["species", _, "color"]
         | ["species", _, "boids", _, "traits" | "variables", _]
-        | ["play", "species" | "traits", _]
-        | ["play", "score"]
+        | ["play", "species" | "traits" | "observe", _]
+        | ["play", "score" | "reward"]
         | ["groups", _, _]
         | ["charts", _]
         | ["formulas", ..] => steps.len(),

@@ -12,6 +12,7 @@
 mod behavior;
 mod brief;
 mod defaults;
+mod entry;
 mod expression;
 mod field;
 mod life;
@@ -25,6 +26,7 @@ use std::sync::Arc;
 
 pub use behavior::{Behavior, Falloff, Flocking, Response, Targeting};
 pub use defaults::is_zero;
+pub use entry::{Entry, PlayerRule};
 pub use expression::Expression;
 pub use field::{Field, HIDDEN};
 pub use life::{BODY_TRAITS, Breeding, Death, Grass, Start, Trait};

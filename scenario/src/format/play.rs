@@ -1,7 +1,9 @@
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::defaults::yes;
+use super::defaults::{is_zero, yes};
 use crate::{Expression, limits};
 
 /// How participants take part with boids of their own.
@@ -22,8 +24,19 @@ pub struct Play {
     #[serde(default)]
     #[schemars(length(max = limits::TRAITS), extend("x-names" = "traits", "x-or-one" = true))]
     pub traits: Vec<String>,
-    /// An expression of a player's `alive`, `lifetime`, `steered`, `catches`, `bites`, `births` and `caught`, of
-    /// parameters, and of metrics such as `sheep.rules.penned`.
+    /// Whether each player writes the rules of their own boids. One who does cannot steer them.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    #[schemars(extend("default" = false))]
+    pub rules: bool,
+    /// An expression that is worked out for each of a player's boids after each tick, and added to their `points`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reward: Option<Expression>,
+    /// What a learning agent senses, in place of the usual features: expressions by name. A vector gives two numbers.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(extend("maxProperties" = limits::OBSERVATIONS))]
+    pub observe: BTreeMap<String, Expression>,
+    /// An expression of a player's `alive`, `lifetime`, `steered`, `catches`, `bites`, `births`, `caught` and `points`,
+    /// of parameters, and of metrics such as `sheep.rules.penned`. With a `reward`, the default is `points`.
     #[serde(default = "lifetime")]
     pub score: Expression,
     /// What the score counts, in the words that follow the number, such as `% of the sheep in the pen`.
@@ -34,6 +47,14 @@ pub struct Play {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1, max = limits::STEP), extend("x-unit" = "ticks", "x-usual" = [600, 18_000]))]
     pub round: Option<u32>,
+}
+
+impl Play {
+    /// The expressions that are worked out for a player's boid, each with its path.
+    pub fn expressions_of_boids(&self) -> impl Iterator<Item = (String, &Expression)> {
+        let observed = self.observe.iter().map(|(name, expression)| (format!("play.observe.{name}"), expression));
+        self.reward.iter().map(|reward| ("play.reward".into(), reward)).chain(observed)
+    }
 }
 
 fn one() -> u32 {

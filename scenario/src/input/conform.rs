@@ -15,6 +15,13 @@ pub fn from_json<T: JsonSchema + DeserializeOwned + 'static>(bytes: &[u8]) -> Re
     conform(Document::parse("body", &text, Some(Format::Json))?.value()?)
 }
 
+/// Has `read` take the content of the TOML or JSON file called `name`. Its faults get their lines in the file.
+pub fn from_file<T>(name: &str, bytes: &[u8], read: impl FnOnce(Value) -> Result<T, Faults>) -> Result<T, Faults> {
+    let text = decode(name, bytes)?;
+    let document = Document::parse(name, &text, name.to_lowercase().ends_with(".json").then_some(Format::Json))?;
+    read(document.value()?).map_err(|faults| document.locate(&faults))
+}
+
 /// Checks `value` against the schema of `T`, and converts it if nothing is wrong.
 pub fn conform<T: JsonSchema + DeserializeOwned + 'static>(value: Value) -> Result<T, Faults> {
     Ok(conform_and(value, |_| Vec::new())?)

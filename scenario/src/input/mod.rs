@@ -12,7 +12,7 @@ mod suggest;
 mod text;
 
 pub(crate) use conform::conform_and;
-pub use conform::{conform, from_json};
+pub use conform::{conform, from_file, from_json};
 pub(crate) use document::Document;
 pub use fault::{Fault, Faults};
 pub(crate) use schema::{Schema, join};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::{Neighbor, Node, NodeKind, Resolved, Scope, Sensor, Subject, Symbol};
-use crate::{BODY_TRAITS, Behavior, Expression, GOAL, Scenario, Species, limits};
+use crate::{BODY_TRAITS, Behavior, Expression, GOAL, Play, Scenario, Species, limits};
 
 /// An expression of a species: its path from the species on, and its text.
 pub type Written<'a> = (String, Cow<'a, str>);
@@ -50,22 +50,33 @@ impl Species {
 impl Scenario {
     /// Reads each expression of a species. Together they write out no more of the definitions than a species may.
     pub fn read_all<'a>(&'a self, species: &'a Species) -> impl Iterator<Item = (Written<'a>, Resolved)> {
-        self.read_those(species, |_| true)
+        self.read_those(species, species.expressions())
+    }
+
+    /// The same for the game's `reward` and each `observe`, as they are for a player's boid of this species.
+    pub fn read_for_players<'a>(&'a self, species: &'a Species) -> impl Iterator<Item = (Written<'a>, Resolved)> {
+        let expressions = self.play.iter().flat_map(Play::expressions_of_boids);
+        self.read_those(species, expressions.map(|(path, expression)| (path, expression.text())))
+    }
+
+    /// Whether players write rules for the species `name`.
+    pub fn takes_rules(&self, name: &str) -> bool {
+        self.play.as_ref().is_some_and(|play| play.rules && play.species.iter().any(|played| played == name))
     }
 
     /// The same, less those that cannot come to have `word` in them.
     fn read_with<'a>(&'a self, species: &'a Species, word: &'a str) -> impl Iterator<Item = (Written<'a>, Resolved)> {
         let is_defined = self.definitions.values().any(|definition| definition.text().contains(word));
-        self.read_those(species, move |text| is_defined || text.contains(word))
+        self.read_those(species, species.expressions().into_iter().filter(move |it| is_defined || it.1.contains(word)))
     }
 
     fn read_those<'a>(
         &'a self,
         species: &'a Species,
-        is_wanted: impl Fn(&str) -> bool,
+        expressions: impl IntoIterator<Item = Written<'a>>,
     ) -> impl Iterator<Item = (Written<'a>, Resolved)> {
         let mut room = limits::EXPANDED_PARTS_OF_SPECIES;
-        species.expressions().into_iter().filter(move |(_, text)| is_wanted(text)).map(move |(key, text)| {
+        expressions.into_iter().map(move |(key, text)| {
             let resolved = Scope::of(self, species, &key).read_within(&text, room.min(limits::EXPANDED_PARTS));
             room -= resolved.expanded;
             ((key, text), resolved)
@@ -77,12 +88,15 @@ impl Scenario {
         Some(Scope::of_score(self).read(&self.play.as_ref()?.score.text()))
     }
 
-    /// For each species, whether its boids have an age: it has a life or traits, or something reads it.
+    /// For each species, whether its boids have an age: it has a life or traits, or something reads it or a player may.
     pub fn ages(&self) -> Vec<bool> {
         let lives = |it: &Species| it.death.is_some() || it.breeding.is_some() || !it.traits.is_empty();
-        let mut ages = Vec::from_iter(self.species.values().map(lives));
-        for (own, species) in self.species.values().enumerate() {
-            for (_, Resolved { tree, .. }) in self.read_with(species, "age") {
+        let is_open = self.play.as_ref().is_some_and(|play| play.rules);
+        let mut ages = Vec::from_iter(self.species.values().map(|species| is_open || lives(species)));
+        for (own, (name, species)) in self.species.iter().enumerate() {
+            let played = self.play.iter().filter(|play| play.species.contains(name));
+            let of_players = played.flat_map(|_| self.read_for_players(species));
+            for (_, Resolved { tree, .. }) in self.read_with(species, "age").chain(of_players) {
                 for node in tree.nodes() {
                     let whose = match &node.kind {
                         NodeKind::Leaf(Symbol::Own(Sensor::Age)) => vec![own],

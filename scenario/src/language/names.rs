@@ -82,6 +82,11 @@ impl<'a> Names<'a> {
         if self.is_lenient() { species.any(|has| has) } else { species.all(|has| has) }
     }
 
+    fn is_played(&self, species: &Species) -> bool {
+        let names = self.scenario().play.iter().flat_map(|play| &play.species);
+        names.filter_map(|name| self.scenario().species.get(name)).any(|played| std::ptr::eq(played, species))
+    }
+
     /// The metric that a dotted name in a score stands for.
     pub fn metric(&self, path: &str) -> Option<Symbol> {
         let (species, metric) = path.split_once('.')?;
@@ -157,6 +162,9 @@ impl<'a> Names<'a> {
             Some(Neighbor::Energy) if !self.have(&species, |species| species.feeding.is_some()) => {
                 let message = msg::sensor_needs_key(msg::a_neighbor(), name, "feeding");
                 unknown(word, message, Some(Missing::Key("feeding", name.into())))
+            }
+            Some(Neighbor::Teammate) if !self.have(&species, |species| self.is_played(species)) => {
+                unknown(word, msg::teammates_are_played(), Some(Missing::Key("play", name.into())))
             }
             Some(neighbor) => Ok(Symbol::Other(neighbor)),
             None => {

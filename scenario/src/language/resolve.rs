@@ -61,7 +61,7 @@ impl Scope<'_> {
     }
 
     /// The same, with room for so many parts from definitions.
-    pub(super) fn read_within(self, text: &str, room: usize) -> Resolved {
+    pub(crate) fn read_within(self, text: &str, room: usize) -> Resolved {
         let mut resolver = Resolver {
             names: Names { scope: self, among: None, in_species_total: false },
             source: Source { key: self.key.into(), text: text.into(), draws: 0, draws_per_neighbor: true },

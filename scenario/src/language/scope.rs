@@ -8,6 +8,8 @@ use crate::{FOOD, GOAL, GRASS, Scenario, Species};
 pub(super) enum Context {
     /// Any expression of a boid that has no kind of its own below.
     Boid,
+    /// One of a boid whose result may be of either type.
+    Question,
     Start,
     Force,
     Success,
@@ -35,6 +37,7 @@ impl<'a> Scope<'a> {
     /// That of the expression at `key` of a species, such as `rules.flee.when`.
     pub fn of(scenario: &'a Scenario, species: &'a Species, key: &'a str) -> Self {
         let context = match (key.split('.').next(), key.rsplit('.').next()) {
+            _ if key.starts_with("play.observe.") => Context::Question,
             (Some("metrics"), _) => Context::Metric,
             (Some("catching"), _) => Context::Success,
             (Some("variables"), Some("start")) => Context::Start,
@@ -71,15 +74,14 @@ impl<'a> Scope<'a> {
 
     /// That of a boid of a species, in which the result may be of either type.
     pub fn of_question(scenario: &'a Scenario, species: &'a Species) -> Self {
-        Self { scenario, species: Some(species), context: Context::Boid, key: "" }
+        Self { scenario, species: Some(species), context: Context::Question, key: "" }
     }
 
     /// The type that the expression must have.
     pub(super) fn wanted(self) -> Option<Type> {
         match self.context {
             Context::Force => Some(Type::Vector),
-            Context::Definition => None,
-            _ if self.key.is_empty() => None,
+            Context::Definition | Context::Question => None,
             _ => Some(Type::Number),
         }
     }

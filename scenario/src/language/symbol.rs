@@ -26,7 +26,7 @@ pub(super) const SENSORS: [(&str, Sensor); 17] = [
 const RESERVED: usize = 5;
 
 /// What can follow `other.`, besides a trait or a variable.
-pub(super) const OF_NEIGHBORS: [(&str, Neighbor); 11] = [
+pub(super) const OF_NEIGHBORS: [(&str, Neighbor); 12] = [
     ("offset", Neighbor::Offset),
     ("distance", Neighbor::Distance),
     ("direction", Neighbor::Direction),
@@ -38,9 +38,10 @@ pub(super) const OF_NEIGHBORS: [(&str, Neighbor); 11] = [
     ("energy", Neighbor::Energy),
     ("hunger", Neighbor::Energy),
     ("age", Neighbor::Age),
+    ("teammate", Neighbor::Teammate),
 ];
 
-pub(super) const PLAYER_TOTALS: [(&str, PlayerTotal); 7] = [
+pub(super) const PLAYER_TOTALS: [(&str, PlayerTotal); 8] = [
     ("alive", PlayerTotal::Alive),
     ("lifetime", PlayerTotal::Lifetime),
     ("steered", PlayerTotal::Steered),
@@ -48,6 +49,7 @@ pub(super) const PLAYER_TOTALS: [(&str, PlayerTotal); 7] = [
     ("bites", PlayerTotal::Bites),
     ("births", PlayerTotal::Births),
     ("caught", PlayerTotal::Caught),
+    ("points", PlayerTotal::Points),
 ];
 
 /// Whether it is the name of a sensor that a parameter does not hide.
@@ -148,6 +150,8 @@ pub enum Neighbor {
     Speed,
     Energy,
     Age,
+    /// Whether it has the same owner as the boid, or neither has one.
+    Teammate,
     /// A trait or a variable.
     Property(String),
 }
@@ -172,6 +176,7 @@ pub enum PlayerTotal {
     Bites,
     Births,
     Caught,
+    Points,
 }
 
 impl Symbol {

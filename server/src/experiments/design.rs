@@ -1,10 +1,11 @@
 //! An experiment as it was asked for, and as it is stored. A field that is added needs a default.
 
 use flockd_lab::experiment::{Source, Start, Vary, differences};
+use flockd_lab::tournament::{Entrant, Tournament};
 use flockd_protocol::Problem;
-use flockd_protocol::api::{NewExperiment, Participant};
+use flockd_protocol::api::{NewExperiment, NewTournament, Participant};
 use flockd_room::{ExperimentSource, Library};
-use flockd_scenario::Scenario;
+use flockd_scenario::{Entry, Scenario};
 use flockd_scenario::input::{Fault, excerpt};
 use flockd_scenario::message::Message;
 use flockd_sim::ENGINE;
@@ -13,6 +14,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{clock, messages as msg};
+
+/// The name of the file of a tournament's entries.
+pub const ENTRIES: &str = "entries.json";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Design {
@@ -36,7 +40,13 @@ pub struct Design {
     /// In seconds since 1970.
     #[serde(default)]
     pub created: Option<u64>,
+    /// Those who play, if it is a tournament.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entrants: Option<Vec<StoredEntrant>>,
 }
+
+/// A player's id, name and color, and what they have entered.
+type StoredEntrant = (u32, String, String, Entry);
 
 /// What runs begin from: a scenario as JSON, or a recording of one moment.
 #[derive(Clone, Serialize, Deserialize)]
@@ -67,7 +77,7 @@ impl File {
     /// that name.
     pub fn of_room(
         room: &str,
-        ExperimentSource { origin: (loaded, original), edited, moment }: ExperimentSource,
+        ExperimentSource { origin: (loaded, original), edited, moment, .. }: ExperimentSource,
         new: &NewExperiment,
     ) -> Self {
         let ending = if moment.is_some() { "flock" } else { "toml" };
@@ -132,7 +142,32 @@ impl Design {
             engine: ENGINE,
             columns: None,
             created: Some(clock::unix_time()),
+            entrants: None,
         })
+    }
+
+    /// A tournament of the entries of a room that have rules.
+    pub fn of_tournament(room: String, new: NewTournament, mut source: ExperimentSource) -> Result<Self, Problem> {
+        let entrants = Vec::from_iter(source.entries.drain(..).filter_map(Entrant::of));
+        let stored = entrants.iter().cloned().map(|it| (it.player.id, it.player.name, it.player.color, it.entry));
+        let stored = Some(stored.collect());
+        let tournament = Tournament::new(source.edited.clone().into(), entrants, new.seeds, new.ticks, ENGINE);
+        let Tournament { seeds, ticks, .. } = tournament.map_err(Problem::conflict)?;
+        let new = NewExperiment { room, seeds, ticks, metric: "score".into(), ..NewExperiment::default() };
+        let files = vec![File::of_room(&new.room, source, &new)];
+        Ok(Self { entrants: stored, ..Self::new(new, None, files)? })
+    }
+
+    pub(super) fn entrants(&self) -> Option<Vec<Entrant>> {
+        let entrant = |(id, name, color, entry)| Entrant { player: Participant { id, name, color }, entry };
+        Some(self.entrants.clone()?.into_iter().map(entrant).collect())
+    }
+
+    /// The `flockd tournament` command that gives the same table and figure.
+    pub(super) fn command_of_tournament(&self) -> String {
+        let Self { files, seeds, ticks, .. } = self;
+        let scenario = quoted(&files[0].name);
+        format!("flockd tournament {scenario} {ENTRIES} --seeds {seeds} --ticks {ticks} --out table.csv --plot figure.svg")
     }
 
     pub fn author(&self) -> Option<Participant> {

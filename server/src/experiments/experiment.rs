@@ -3,16 +3,19 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use flockd_lab::experiment::{Ending, Group, Row, Summary, verdict};
-use flockd_lab::table::{encoded, mark, rounded};
-use flockd_protocol::api::{Experiment, ExperimentState, ExperimentSummary, Participant, Point, Verdict};
+use flockd_lab::experiment::{Ending, Figure, Group, Row, Summary, verdict};
+use flockd_lab::table::{encoded, mark, marked, rounded};
+use flockd_lab::tournament::{Entrant, Standings, Tournament};
+use flockd_protocol::api::{Experiment, ExperimentState, ExperimentSummary, Participant, Point, Ranked, Verdict};
+use flockd_protocol::play::PlayerEntry;
 use flockd_render::Drawing;
 use flockd_render::plot::Estimate;
 use flockd_sim::CancelToken;
 
 use super::limits::Limits;
 use super::queue::Ticket;
-use super::setup::Setup;
+use super::setup::{Setup, Work};
+use super::sweep::Sweep;
 use crate::store::KeyedRecord;
 
 /// What happens to an experiment after its design. The keys and bodies of these records are stored.
@@ -71,7 +74,8 @@ pub struct Progress {
     pub(super) is_detached: bool,
     runs: BTreeMap<u32, Run>,
     votes: BTreeMap<u32, u32>,
-    verdict: Arc<OnceLock<Verdict>>,
+    /// The verdict and the ranking, once it has ended.
+    findings: Arc<OnceLock<(Option<Verdict>, Vec<Ranked>)>>,
 }
 
 impl Progress {
@@ -85,7 +89,7 @@ impl Progress {
             is_detached: false,
             runs: BTreeMap::new(),
             votes: BTreeMap::new(),
-            verdict: Arc::default(),
+            findings: Arc::default(),
         }
     }
 
@@ -103,13 +107,11 @@ impl Progress {
             (Some(Entry::Start), Predicting) => self.state = Running,
             (Some(Entry::Cancel(why)), Predicting | Running) => (self.state, self.notice) = (Canceled, why),
             (Some(Entry::Run(run, rows)), Running) if run < self.setup.runs() => {
-                let Setup { plan, species, cell, .. } = &*self.setup;
-                let row =
-                    species.iter().find_map(|shown| plan.species_of(run.into()).iter().position(|it| it == shown));
-                let row = row.and_then(|at| rows.get(at));
-                let value = row.and_then(|row| row.get(*cell)?.parse().ok());
-                let ending = row.map(|row| plan.ending_of(row)).unwrap_or_default();
-                self.runs.insert(run, Run { value, ending, rows: record.body[..].into() });
+                                let (value, ending) = match &self.setup.work {
+                    Work::Sweep(sweep) => sweep.reading(run, &rows),
+                    Work::Tournament(..) => Default::default(),
+                };
+self.runs.insert(run, Run { value, ending, rows: record.body[..].into() });
                 self.notice = None;
                 self.state = if self.done() == self.setup.runs() { Done } else { Running };
             }
@@ -168,8 +170,26 @@ impl Progress {
     }
 
     pub fn view(&self) -> Experiment {
-        let Setup { plan, measured, blank, .. } = &*self.setup;
-        let mut view = Experiment { summary: self.summary(), notice: self.notice.clone(), ..blank.clone() };
+        let mut view = Experiment { summary: self.summary(), notice: self.notice.clone(), ..self.setup.blank.clone() };
+        if self.state == ExperimentState::Canceled {
+            view.method =
+                format!("Stopped after {} of {} runs. The plan was {}", self.done(), self.setup.runs(), view.method);
+        }
+        match &self.setup.work {
+            Work::Sweep(sweep) => self.with_outcomes(view, sweep),
+            Work::Tournament(tournament, _) => {
+                let ranked = || {
+                    let standings = self.standings(tournament);
+                    (standings.verdict(), standings.ranking)
+                };
+                let (verdict, ranking) = if self.has_ended() { self.findings.get_or_init(ranked).clone() } else { ranked() };
+                Experiment { verdict, ranking, ..view }
+            }
+        }
+    }
+
+    fn with_outcomes(&self, mut view: Experiment, sweep: &Sweep) -> Experiment {
+        let Sweep { plan, measured, .. } = sweep;
         for (&run, Run { value, ending, .. }) in &self.runs {
             let seed = plan.seed_of(run.into()) as u32;
             let point = Point { run, seed, value: *value, died_at: ending.died_at, at_limit: ending.at_limit };
@@ -185,16 +205,12 @@ impl Progress {
             groups.push(Group {
                 setting: outcome.setting.clone(),
                 values: outcome.points.iter().map(|point| point.value).collect(),
-            });
+                        });
         }
-        if self.state == ExperimentState::Canceled {
-            view.method =
-                format!("Stopped after {} of {} runs. The plan was {}", self.done(), self.setup.runs(), view.method);
-        }
-        // No verdict comes earlier, since stopping when it looks good would make chance look like an effect.
+// No verdict comes earlier, since stopping when it looks good would make chance look like an effect.
         if self.state == ExperimentState::Done {
-            let judge = || verdict(measured, &groups, &self.means().remarks());
-            view.verdict = Some(self.verdict.get_or_init(judge).clone());
+            let judge = || (Some(verdict(measured, &groups, &self.means(sweep).remarks())), Vec::new());
+            view.verdict.clone_from(&self.findings.get_or_init(judge).0);
         }
         if let Some(predictions) = &mut view.predictions {
             predictions.voters = self.votes.len() as u32;
@@ -210,21 +226,52 @@ impl Progress {
         self.runs.iter().map(|(&run, Run { rows, .. })| (run, serde_json::from_slice(rows).unwrap_or_default()))
     }
 
-    /// The file that `flockd sweep --out` writes, with the runs that are done.
+        /// The file that its command writes for `--out`, with the runs that are done.
     pub fn table(&self) -> Vec<u8> {
-        let plan = &self.setup.plan;
-        let rows: Vec<_> = [plan.header()].into_iter().chain(self.rows().flat_map(|(_, rows)| rows)).collect();
-        [mark(plan.texts()), &encoded(&rows).unwrap_or_default()].concat()
+        match &self.setup.work {
+            Work::Sweep(Sweep { plan, .. }) => {
+                let rows: Vec<_> = [plan.header()].into_iter().chain(self.rows().flat_map(|(_, rows)| rows)).collect();
+                [mark(plan.texts()), &encoded(&rows).unwrap_or_default()].concat()
+            }
+            Work::Tournament(tournament, _) => marked(encoded(&self.standings(tournament).rows()).unwrap_or_default()),
+        }
     }
 
-    /// The figure that `flockd sweep --plot` draws.
+    /// The figure that its command draws for `--plot`.
     pub fn figure(&self) -> Drawing {
-        self.setup.figure().draw(&self.means())
+        let design = &self.setup.design;
+        match &self.setup.work {
+            Work::Sweep(sweep) => {
+                Figure { title: design.title.clone(), heat_map: false, notes: design.notes() }.draw(&self.means(sweep))
+            }
+            Work::Tournament(tournament, _) => self.standings(tournament).figure(),
+        }
     }
 
-    fn means(&self) -> Summary<'_> {
-        let mut summary = self.setup.summary();
+    /// A tournament's entries, each with its mean score so far.
+    pub fn entries(&self) -> Option<Vec<PlayerEntry>> {
+        let Work::Tournament(tournament, _) = &self.setup.work else { return None };
+        let ranking = self.standings(tournament).ranking;
+        let entry = |Entrant { player, entry }: Entrant| PlayerEntry {
+            score: ranking.iter().find(|ranked| ranked.player.id == player.id).map(|ranked| ranked.mean),
+            player,
+            species: entry.species.unwrap_or_default(),
+            traits: entry.traits,
+            rules: Some(entry.rules),
+            tallies: Vec::new(),
+        };
+        Some(tournament.entrants.iter().cloned().map(entry).collect())
+    }
+
+    fn means<'a>(&self, sweep: &'a Sweep) -> Summary<'a> {
+        let mut summary = sweep.summary(&self.setup.design);
         self.rows().for_each(|(run, rows)| summary.add(run.into(), &rows));
         summary
+    }
+
+    fn standings<'a>(&self, tournament: &'a Tournament) -> Standings<'a> {
+        let scores = |(_, rows): (u32, Vec<Row>)| Vec::from_iter(rows.concat().iter().filter_map(|cell| cell.parse().ok()));
+        let rounds = self.rows().map(scores).filter(|round| round.len() == tournament.entrants.len());
+        Standings::new(tournament, &Vec::from_iter(rounds))
     }
 }

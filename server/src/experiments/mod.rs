@@ -10,12 +10,13 @@ mod lab;
 mod limits;
 mod queue;
 mod setup;
+mod sweep;
 mod workers;
 
-pub use design::{Design, File};
+pub use design::{Design, ENTRIES, File};
 pub use experiment::Progress;
 pub use lab::Lab;
 pub use limits::BOIDS;
 pub use queue::{Claim, LocalQueue, Queue, Ticket};
-pub use setup::Setup;
+pub use setup::{Setup, Work};
 pub use workers::{cores, run};

@@ -144,7 +144,7 @@ impl Thread {
                 rest(woke.elapsed() * REST, &overloaded, &cancel);
                 woke = Instant::now();
             };
-            _ = send.send(catch_unwind(AssertUnwindSafe(|| setup.plan.perform(run.into(), &cancel, rest))));
+            _ = send.send(catch_unwind(AssertUnwindSafe(|| setup.perform(run, &cancel, rest))));
         });
         outcome.await.ok().and_then(Result::ok).ok_or_else(|| format!("Run {run} failed inside the server."))
     }

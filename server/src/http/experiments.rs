@@ -5,8 +5,11 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use flockd_lab::experiment::Start;
+use flockd_lab::tournament::entries_table;
+use flockd_protocol::play::Entries;
 use flockd_protocol::api::{
-    Applied, Batch, Experiment, ExperimentState, ExperimentSummary, Experiments, Forecast, NewExperiment, Participant,
+    Applied, Batch, Experiment, ExperimentState, ExperimentSummary, Experiments, Forecast, NewExperiment, NewTournament, Participant, Policy,
     RoomStatus, RoomSummary, RunAsRoom, Vote,
 };
 use flockd_protocol::{Problem, RoomCommand};
@@ -14,22 +17,23 @@ use flockd_render::Drawing;
 use flockd_room::people::{Actor, host_only};
 use flockd_room::{Change, Query, Read, Restored, RoomArgs, RunStart};
 use flockd_sim::ENGINE;
-use flockd_sim::recording::{Origin, Recording};
+use flockd_sim::recording::Origin;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::app::{App, Permit, acquire};
-use super::extract::{Body, Host, Id, Params, Retry, Who};
+use super::extract::{Body, Host, Id, InRoom, Params, Retry, Who};
 use super::history::RECORDING;
 use super::openapi::Api;
 use super::reply::{CSV, Created, File, Json, Result};
-use crate::experiments::{Design, Progress, Setup};
+use crate::experiments::{Design, ENTRIES, Progress, Setup, Work};
 use crate::threads::blocking;
 use crate::{experiments, messages as msg};
 
 const SVG: &str = "image/svg+xml";
 const PNG: &str = "image/png";
+const JSON: &str = "application/json";
 const TOML: &str = "application/toml";
 
 pub fn routes(api: &mut Api) {
@@ -45,6 +49,8 @@ pub fn routes(api: &mut Api) {
     api.add("POST /experiments/forecast", "forecast_experiment", "Check an experiment, and time it", forecast)
         .needs_key()
         .example(example);
+    api.add("POST /rooms/{room}/tournaments", "create_tournament", "Play a room's entries over many seeds", tournament)
+        .example(json!({ "seeds": 10, "ticks": 100 }));
     api.add("GET /experiments/{id}", "get_experiment", "An experiment and its results so far", get);
     api.add("DELETE /experiments/{id}", "remove_experiment", "Remove an experiment", remove).needs_key();
     api.add("PUT /experiments/{id}/vote", "vote", "Predict the outcome", vote)
@@ -56,10 +62,13 @@ pub fn routes(api: &mut Api) {
         .example(json!({ "run": 0 }));
     api.add("GET /experiments/{id}/table.csv", "get_experiment_table", "A row for each run and species", table)
         .gives("text/csv", json!({}));
+    api.add("GET /experiments/{id}/entries.csv", "get_tournament_entries", "A tournament's rules and scores", entries)
+        .gives("text/csv", json!({}));
     api.add("GET /experiments/{id}/figure.svg", "get_figure_svg", "The figure", figure_svg).gives(SVG, json!({}));
     api.add("GET /experiments/{id}/figure.png", "get_figure_png", "The figure", figure_png).gives(PNG, json!({}));
     api.add("GET /experiments/{id}/source", "get_experiment_source", "A file that its command reads", source)
         .gives(TOML, json!({}))
+        .gives(JSON, json!({}))
         .gives(RECORDING, json!({}));
 }
 
@@ -138,19 +147,51 @@ async fn create(
     Ok(view(app.detached(|app| async move { app.lab.create(&setup, shown).await }).await?).await)
 }
 
+async fn tournament(
+    State(app): State<App>,
+    _: Host,
+    InRoom(room): InRoom,
+    Body(new): Body<NewTournament>,
+) -> Result<Created<Experiment>> {
+    let permit = acquire(&app.permits.making).await;
+    let query = Query::ExperimentSource { moment: false, most_boids: experiments::BOIDS };
+    let source = room.resolve(&Actor::Host, Read::Query(query).into()).await?.try_into()?;
+    let setup = app.work(permit, move |_| Setup::new(Design::of_tournament(room.name, new, source)?)).await?;
+    let shown = shown_in(&app, &setup.design.room).await;
+    Ok(view(app.detached(|app| async move { app.lab.create(&setup, shown).await }).await?).await)
+}
+
+/// The policy of a room, if it answers.
+async fn policy_of(app: &App, room: &str) -> Option<Policy> {
+    let summary: RoomSummary = app.rooms.find(room).await.ok()?.ask(&Actor::Host, Read::Summary).await.ok()?;
+    Some(summary.status.policy)
+}
+
+/// An experiment whose results the sender may read. A guest reads a tournament's while they may read the room's scores,
+/// or the host shows it.
+async fn readable(app: &App, actor: &Actor, id: u32) -> Result<Arc<Progress>> {
+    let progress = app.lab.get(id).await?;
+    let Design { room, entrants, .. } = &progress.setup.design;
+    let is_open = |policy: Policy| progress.belongs_to(room) && (policy.leaderboard || policy.shown_experiment == Some(id));
+    match *actor == Actor::Host || entrants.is_none() || policy_of(app, room).await.is_some_and(is_open) {
+        true => Ok(progress),
+        false => Err(host_only(msg::to_read_hidden_ranking()).into()),
+    }
+}
+
 /// The experiment that a room's class is shown.
 async fn shown_in(app: &App, room: &str) -> Option<u32> {
-    let summary: RoomSummary = app.rooms.find(room).await.ok()?.ask(&Actor::Host, Read::Summary).await.ok()?;
-    summary.status.policy.shown_experiment
+    policy_of(app, room).await?.shown_experiment
 }
 
 async fn forecast(State(app): State<App>, Who(actor): Who, Body(new): Body<NewExperiment>) -> Result<Json<Forecast>> {
     let (design, permit) = design(&app, &actor, new).await?;
     let trial = |cancel: &_| {
         let setup = Setup::new(design)?;
+        let time = |cores| if let Work::Sweep(sweep) = &setup.work { sweep.time(&setup.design, cores, cancel) } else { None };
         // A run has one thread, however large its world is.
         let thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().ok();
-        let time = thread.and_then(|thread| thread.install(|| setup.time(experiments::cores(), cancel)));
+        let time = thread.and_then(|thread| thread.install(|| time(experiments::cores())));
         Ok((setup.runs(), time.ok_or_else(|| Problem::new(503, "stopped", msg::trial_canceled()))?))
     };
     let (runs, time) = app.work(permit, trial).await?;
@@ -162,8 +203,8 @@ async fn view<const STATUS: u16>(progress: Arc<Progress>) -> Json<Experiment, ST
     blocking(move || progress.view().into()).await
 }
 
-async fn get(State(app): State<App>, Id(id): Id) -> Result<Json<Experiment>> {
-    Ok(view(app.lab.get(id).await?).await)
+async fn get(State(app): State<App>, Who(actor): Who, Id(id): Id) -> Result<Json<Experiment>> {
+    Ok(view(readable(&app, &actor, id).await?).await)
 }
 
 /// An experiment that the sender may stop or remove: any for the host, and a participant's own.
@@ -231,10 +272,9 @@ async fn open_run(
     };
     app.rooms.check_name(&name).await?;
     let begin = move |_: &_| {
-        let plan = &setup.plan;
-        let world = plan.world(run.into());
-        let end = world.tick() + plan.sampling.ticks;
-        let name = plan.source(plan.combination_of(run.into())).stem().into();
+        let world = setup.world(run);
+        let end = world.tick() + u64::from(setup.design.ticks);
+        let name = setup.source_of(run).stem().into();
         let origin = Origin { name, scenario: world.scenario().clone() };
         let note = (setup.design.engine != ENGINE).then(msg::earlier_engine);
         Ok((RunStart::from(Restored { world, origin, note }), end))
@@ -258,26 +298,31 @@ async fn open_run(
 }
 
 /// A file that is made from an experiment, off the async threads.
-async fn download(app: &App, id: u32, make: impl FnOnce(&Progress) -> File + Send + 'static) -> Result<File> {
-    let progress = app.lab.get(id).await?;
+async fn download(app: &App, progress: Arc<Progress>, make: impl FnOnce(&Progress) -> File + Send + 'static) -> Result<File> {
     Ok(app.work(acquire(&app.permits.small).await, move |_| Ok(make(&progress))).await?)
 }
 
-async fn table(State(app): State<App>, Id(id): Id) -> Result<File> {
-    let name = Some(format!("experiment-{id}.csv"));
-    download(&app, id, |progress| File { media_type: CSV, name, bytes: progress.table() }).await
+async fn table(State(app): State<App>, Who(actor): Who, Id(id): Id) -> Result<File> {
+    let (name, progress) = (Some(format!("experiment-{id}.csv")), readable(&app, &actor, id).await?);
+    download(&app, progress, |progress| File { media_type: CSV, name, bytes: progress.table() }).await
+}
+
+async fn entries(State(app): State<App>, _: Host, Id(id): Id) -> Result<File> {
+    let progress = app.lab.get(id).await?;
+    let entries = blocking(move || progress.entries()).await.ok_or_else(|| Problem::conflict(msg::not_a_tournament()))?;
+    Ok(File { media_type: CSV, name: Some(format!("experiment-{id}-entries.csv")), bytes: entries_table(&entries) })
 }
 
 type Write = fn(&Drawing, &mut Vec<u8>) -> std::io::Result<()>;
 
-async fn figure(app: &App, id: u32, media_type: &'static str, ending: &str, write: Write) -> Result<File> {
-    let name = Some(format!("experiment-{id}.{ending}"));
+async fn figure(app: &App, progress: Arc<Progress>, media_type: &'static str, ending: &str, write: Write) -> Result<File> {
+    let name = Some(format!("experiment-{}.{ending}", progress.id));
     let draw = move |progress: &Progress| {
         let mut bytes = Vec::new();
         write(&progress.figure(), &mut bytes).expect("writing to memory does not fail");
         File { media_type, name, bytes }
     };
-    download(app, id, draw).await
+    download(app, progress, draw).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -287,15 +332,15 @@ struct FigureQuery {
     inline: bool,
 }
 
-async fn figure_svg(State(app): State<App>, Id(id): Id, Params(query): Params<FigureQuery>) -> Result<Response> {
-    let file = figure(&app, id, SVG, "svg", |drawing, bytes| drawing.write_svg(bytes)).await?;
+async fn figure_svg(State(app): State<App>, Who(actor): Who, Id(id): Id, Params(query): Params<FigureQuery>) -> Result<Response> {
+    let file = figure(&app, readable(&app, &actor, id).await?, SVG, "svg", |drawing, bytes| drawing.write_svg(bytes)).await?;
     // Its background is a style, which the page's own policy would block.
     let policy = [(header::CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'unsafe-inline'")];
     Ok((policy, File { name: file.name.filter(|_| !query.inline), ..file }).into_response())
 }
 
-async fn figure_png(State(app): State<App>, Id(id): Id) -> Result<File> {
-    figure(&app, id, PNG, "png", |drawing, bytes| drawing.write_png(bytes)).await
+async fn figure_png(State(app): State<App>, Who(actor): Who, Id(id): Id) -> Result<File> {
+    figure(&app, readable(&app, &actor, id).await?, PNG, "png", |drawing, bytes| drawing.write_png(bytes)).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -305,15 +350,25 @@ struct SourceQuery {
     file: u32,
 }
 
-async fn source(State(app): State<App>, Id(id): Id, Params(query): Params<SourceQuery>) -> Result<File> {
+async fn source(State(app): State<App>, Who(actor): Who, Id(id): Id, Params(query): Params<SourceQuery>) -> Result<File> {
     let progress = app.lab.get(id).await?;
-    let Setup { design, plan, .. } = &*progress.setup;
-    let mut files = design.files.iter().zip(&plan.sources).filter(|(file, _)| !file.is_built_in());
+    let setup = progress.setup.clone();
+    let files = Vec::from_iter(setup.design.files.iter().zip(setup.sources()).filter(|(file, _)| !file.is_built_in()));
+    let for_host = || if actor == Actor::Host { Ok(()) } else { Err(host_only(msg::to_read_rules())) };
+    if setup.design.entrants.is_some() && query.file as usize == files.len() {
+        for_host()?;
+        let write = |progress: &Progress| {
+            let json = json!(Entries { entries: progress.entries().unwrap_or_default() });
+            File { media_type: JSON, name: Some(ENTRIES.into()), bytes: format!("{json:#}\n").into() }
+        };
+        return download(&app, progress, write).await;
+    }
     let missing = || Problem::not_found(msg::no_such_file(query.file));
-    let (file, source) = files.nth(query.file as usize).ok_or_else(missing)?;
-    let (media_type, bytes) = match Recording::is_one(&file.bytes) {
-        true => (RECORDING, file.bytes.clone()),
-        false => (TOML, source.start.scenario().to_toml().into()),
+    let (file, source) = files.get(query.file as usize).ok_or_else(missing)?;
+    let (media_type, bytes) = match &source.start {
+        Start::World(world) if world.has_players_rules() => for_host().map(|()| (RECORDING, file.bytes.clone()))?,
+        Start::World(_) => (RECORDING, file.bytes.clone()),
+        Start::Scenario(scenario) => (TOML, scenario.to_toml().into()),
     };
     Ok(File { media_type, name: Some(file.name.clone()), bytes })
 }

@@ -13,7 +13,7 @@ use percent_encoding::percent_decode_str;
 use super::app::App;
 use super::gate::RawBody;
 use super::reply::{Json, Result};
-use crate::rooms::{AnyRoom, between_owners};
+use crate::rooms::{AnyRoom, between_owners, home_of};
 
 /// Marks a request that another node has passed on, so that it is not passed on again.
 #[derive(Clone)]
@@ -29,7 +29,8 @@ pub fn for_peers(router: Router) -> Router {
 fn room_in(path: &str) -> Option<(String, bool)> {
     let rest = path.strip_prefix("/api/v1/rooms/")?;
     let (room, route) = rest.split_once('/').unwrap_or((rest, ""));
-    (route != "stream").then(|| (percent_decode_str(room).decode_utf8_lossy().into_owned(), rest == room))
+    let name = percent_decode_str(room).decode_utf8_lossy();
+    (route != "stream").then(|| (home_of(&name).into(), rest == room && home_of(&name) == name))
 }
 
 pub async fn to_owner(State(app): State<App>, request: Request, next: Next) -> Result<Response> {

@@ -53,6 +53,11 @@ impl Reader {
         Ok(File { media_type, name: Some(name), bytes })
     }
 
+    /// `T` is the type that the query names.
+    pub async fn value<T: TryFrom<Response, Error = Problem> + Send + 'static>(self, query: Query) -> Result<T> {
+        self.run(query, T::try_from).await
+    }
+
     /// `finish` runs on the query's thread, since turning a large state into JSON takes long too.
     async fn run<T: Send + 'static>(
         self,
@@ -68,8 +73,8 @@ impl Reader {
         } else {
             &app.permits.small
         };
-        let measures =
-            matches!(query, Query::Metrics { .. } | Query::MetricsTable | Query::Scores { .. } | Query::ScoresTable);
+        let has_scores = matches!(query, Query::Scores { .. } | Query::ScoresTable | Query::Entries | Query::EntriesTable);
+        let measures = has_scores || matches!(query, Query::Metrics { .. } | Query::MetricsTable);
         let work = async {
             // A room that is catching up must not hold a permit that guests of other rooms share.
             room.ask::<()>(&actor, Read::Permit(query.clone())).await?;

@@ -22,7 +22,7 @@ use crate::feed::{Feed, Publisher};
 use crate::library::StoredLibrary;
 use crate::stats::Stats;
 use crate::store::Store;
-use crate::threads::LowPriority;
+use crate::threads::{LowPriority, give_way};
 use crate::{clock, messages as msg};
 
 /// The longest that waiting requests keep the room from its clock.
@@ -84,6 +84,8 @@ pub struct Driver {
     mailbox: Mailbox,
     /// For the ticks of a heavy room.
     threads: LowPriority,
+    /// Whether its own thread gives way to others too.
+    gives_way: bool,
 }
 
 impl Driver {
@@ -126,7 +128,13 @@ impl Driver {
             writer,
             mailbox,
             threads: LowPriority::default(),
+            gives_way: false,
         })
+    }
+
+    /// The same, for a room that matters less than the others.
+    pub fn giving_way(self) -> Self {
+        Self { gives_way: true, ..self }
     }
 
     pub fn feed(&self) -> Feed {
@@ -140,6 +148,9 @@ impl Driver {
     /// Drives the room until it is closed. If it stops before that, `stopped` is told why, and what the room had half
     /// done is not saved.
     pub fn run(mut self, stopped: impl FnOnce(Message)) {
+        if self.gives_way {
+            give_way();
+        }
         let outcome = catch_unwind(AssertUnwindSafe(|| self.drive())).unwrap_or_else(|_| Err(msg::room_panicked()));
         match outcome {
             Ok(true) => _ = deliver(self.room.close(), &self.mailbox, &self.writer),

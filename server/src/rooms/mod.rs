@@ -4,10 +4,12 @@ mod driver;
 mod handle;
 mod mailbox;
 mod peers;
+mod practice;
 mod registry;
 mod writer;
 
 pub use driver::Services;
 pub use handle::RoomHandle;
 pub use peers::{AnyRoom, Peers, between_owners};
+pub use practice::home_of;
 pub use registry::{Rooms, name_taken, random_seed};

@@ -17,6 +17,7 @@ use futures_util::future::join_all;
 use super::driver::{Driver, Services};
 use super::handle::RoomHandle;
 use super::peers::{AnyRoom, Peers};
+use super::practice::{PracticeRooms, home_of};
 use crate::messages as msg;
 use crate::store::StoreError;
 use crate::threads::{blocking, lock};
@@ -29,6 +30,7 @@ pub struct Rooms {
     most: usize,
     /// The other nodes, in a cluster.
     pub peers: Option<Arc<dyn Peers>>,
+    pub practice: PracticeRooms,
     /// Those that this node runs.
     open: Mutex<BTreeMap<String, RoomHandle>>,
     /// Whether the server has stopped. Held while a room comes or goes, so that two requests never work on one name.
@@ -37,7 +39,8 @@ pub struct Rooms {
 
 impl Rooms {
     pub fn new(services: Services, most: usize, peers: Option<Arc<dyn Peers>>) -> Self {
-        Self { services: services.into(), most, peers, open: Mutex::default(), closed: tokio::sync::Mutex::default() }
+        let practice = PracticeRooms::new(&services);
+        Self { services: services.into(), most, peers, practice, open: Mutex::default(), closed: tokio::sync::Mutex::default() }
     }
 
     /// Opens every stored room. One that is damaged stays stopped, and says so.
@@ -87,6 +90,9 @@ impl Rooms {
     }
 
     pub fn get(&self, name: &str) -> Result<RoomHandle, Problem> {
+        if home_of(name) != name {
+            return self.practice.get(name);
+        }
         let open = lock(&self.open);
         let unknown = || Problem::not_found(msg::no_such_room(excerpt(name), suggest(name, open.keys())));
         open.get(name).cloned().ok_or_else(unknown)
@@ -95,7 +101,7 @@ impl Rooms {
     /// The room of that name, on any node.
     pub async fn find(&self, name: &str) -> Result<AnyRoom, Problem> {
         match (self.get(name), &self.peers) {
-            (Err(_), Some(peers)) if peers.knows(name).await => Ok(AnyRoom::Elsewhere(peers.clone(), name.into())),
+            (Err(_), Some(peers)) if home_of(name) == name && peers.knows(name).await => Ok(AnyRoom::Elsewhere(peers.clone(), name.into())),
             (found, _) => found.map(AnyRoom::Here),
         }
     }
@@ -185,6 +191,9 @@ impl Rooms {
     pub async fn remove(&self, name: &str) -> Result<Applied, Problem> {
         let changing = self.closed.lock().await;
         let handle = self.get(name)?;
+        if home_of(name) != name {
+            return Err(Problem::conflict(msg::practice_closes_itself()));
+        }
         let RoomSummary { status, tick, .. } = handle.ask(&Actor::Host, Read::Summary).await.unwrap_or_default();
         if let Err(problem) = self.discard(&handle).await {
             // In a cluster, the next node to look takes the room.
@@ -204,6 +213,7 @@ impl Rooms {
         lock(&self.open).remove(&handle.name);
         handle.feed.audience.mark_removed();
         handle.close(false).await;
+        self.practice.close_those_of(Some(&handle.name)).await;
         let store = self.services.store.clone();
         let name = handle.name.clone();
         blocking(move || Ok(store.remove(&name)?)).await
@@ -232,6 +242,7 @@ impl Rooms {
     pub async fn close(&self) {
         *self.closed.lock().await = true;
         join_all(self.all().iter().map(|room| room.close(true))).await;
+        self.practice.close_those_of(None).await;
         let store = self.services.store.clone();
         blocking(move || store.close()).await;
     }

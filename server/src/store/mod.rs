@@ -8,6 +8,7 @@ mod record_store;
 mod reserve;
 mod sqlite;
 mod sqlite_records;
+mod unsaved;
 
 pub use error::StoreError;
 pub use folder::{DataFolder, write_private};
@@ -15,3 +16,4 @@ pub(crate) use interface::Store;
 pub(crate) use record_store::{Collection, KeyedRecord, RecordStore};
 pub(crate) use sqlite::Sqlite;
 pub(crate) use sqlite_records::SqliteRecords;
+pub(crate) use unsaved::Unsaved;

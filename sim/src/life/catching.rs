@@ -138,11 +138,18 @@ impl World {
             }
             self.flocks[victim_at.species].caught += 1;
             let [winner, loser] = [hunter_at, victim_at].map(|it| self.owner_at(it.species, it.slot));
+            let [hunters_rule, victims_rule] = [hunter_at, victim_at].map(|it| self.flocks[it.species].rule[it.slot]);
             if let Some(player) = self.game.player(winner) {
                 player.totals.catches += 1;
+                if let Some(tally) = player.tally(hunters_rule) {
+                    tally.catches += 1;
+                }
             }
             if let Some(player) = self.game.player(loser) {
                 player.totals.caught += 1;
+                if let Some(tally) = player.tally(victims_rule) {
+                    tally.caught += 1;
+                }
                 player.caught_by = Some((model.species[hunter_at.species].name.clone(), winner));
             }
             lost[victim_at.species].push(victim_at.slot as u32);

@@ -8,7 +8,7 @@ use fearless_simd_macros::simd;
 use flockd_protocol::explanation::{Evaluation, Explanation, Force, LISTED_NEIGHBORS, NextValue, RuleCheck};
 use flockd_protocol::state::Boid;
 use flockd_protocol::{Problem, explanation};
-use flockd_scenario::{Flocking, Species};
+use flockd_scenario::{Flocking, Rule, Species};
 
 use super::probe::Probe;
 use crate::cancel::CancelToken;
@@ -21,6 +21,7 @@ use crate::solid::Point;
 use crate::steer;
 use crate::steer::{Block, COST, Choice, Evaluator, SCALE, Scene, SensorCache};
 use crate::world::World;
+use crate::world::flock::PLAYERS_RULE;
 use crate::world::scratch::{Attack, BoidSlot, Scratch};
 
 impl World {
@@ -42,14 +43,21 @@ impl World {
         self.claim_grass(&scratch, &CancelToken::NEVER);
         self.feed_first(&mut scratch, &CancelToken::NEVER);
         let scene = scratch.scene(&self.model, self.grass.as_ref(), &self.fields, self.context());
-        let fed_scene = Scene { fed_energies: self.model.feeds_first.then_some(&scratch.fed_energies), ..scene };
+        let fed_scene = Scene { fed_energies: self.feeds_first().then_some(&scratch.fed_energies), ..scene };
         let slot = scene.flocks[species].items.id.iter().position(|&other| other == id).unwrap_or_default();
-        Ok(
-            dispatch!(self.vectors.0, simd => explain(simd, self, [&scene, &fed_scene], species, slot, self.exact(species, at))),
-        )
+        Ok(dispatch!(self.vectors.0, simd => explain(simd, self, [&scene, &fed_scene], species, [slot, at])))
+    }
+
+    /// The same for someone who may not read the rules of the boid's player. It has nothing that comes of those.
+    pub fn explain_without_rules(&self, id: u32) -> Result<Explanation, Problem> {
+        let Explanation { tick, id, species, x, y, vx, vy, columns, expressions, sight, view_angle, .. } =
+            self.explain(id)?;
+        let rest = Explanation { private: true, ..Explanation::default() };
+        Ok(Explanation { tick, id, species, x, y, vx, vy, columns, expressions, sight, view_angle, ..rest })
     }
 }
 
+/// `slot` is the boid's place in its index, and `at` that in its flock.
 #[inline(never)]
 #[simd]
 fn explain<S: Simd>(
@@ -57,21 +65,30 @@ fn explain<S: Simd>(
     world: &World,
     scenes: [&Scene; 2],
     species: usize,
-    slot: usize,
-    boid: Boid,
+    [slot, at]: [usize; 2],
 ) -> Explanation {
     let [scene, fed_scene] = scenes;
     let mut block = Block::load(simd, scene, species, slot, 1);
     let cache = &mut SensorCache::new(&block);
     let compiled = block.species;
-    let written = &world.scenario.species[&compiled.name];
+    let mut boid = world.exact(species, at);
+    let player = world.owner_at(species, at).and_then(|id| world.game.place_of(id)).map(|at| &world.game.players[at]);
+    let entry = world.program_at(species, at).zip(player.and_then(|player| player.rules.as_ref()));
+    let under_rules = entry.map(|(_, rules)| world.scenario.under_rules(&compiled.name, rules).0);
+    let written = under_rules.as_ref().unwrap_or(&world.scenario.species[&compiled.name]);
+    let (rules, program, first_rule) = match entry {
+        Some((player, _)) => (&player.rules, &player.program, PLAYERS_RULE.into()),
+        None => (&compiled.rules, &compiled.steering_program, 0),
+    };
+    let place_of = |rule: u32| rule.checked_sub(first_rule).map(|place| place as usize).filter(|&it| it < rules.len());
+    boid.rule = place_of(world.flocks[species].rule[at].into()).map(|place| rules[place].name.clone());
     block.fed = false;
     let expressions = life(&block, cache, world, written);
     block.fed = true;
     steer::feed(&mut block, cache, &mut Evaluator::new(&compiled.feeding_program), |_, _| {});
     block.scene = fed_scene;
     let (block, evaluator) = (&block, &mut Evaluator::new(&compiled.steering_program));
-    let Choice { rule, matched, sum } = steer::choose(block, cache, evaluator);
+    let Choice { rule, matched, sum } = steer::choose(block, cache, evaluator, &world.game);
     let sum = world.forces.added_to(block, sum);
     let force = sum.limit(block.max_force);
 
@@ -80,14 +97,16 @@ fn explain<S: Simd>(
     let compiler = Compiler::new(&world.scenario, all_columns, species);
     let probe = Probe { block, compiler, scenario: &world.scenario, species: written };
     let mut conditions = Vec::new();
-    for (rule, written) in compiled.rules.iter().zip(written.rules().iter()) {
-        let holds = rule.when.as_ref().is_none_or(|when| evaluator.holds(block, cache, when, block.live).any_true());
+    let mut of_rules = Evaluator::new(program);
+    for (rule, written) in rules.iter().zip(written.rules().iter()) {
+        let holds = rule.when.as_ref().is_none_or(|when| of_rules.holds(block, cache, when, block.live).any_true());
         let sensors = written.when.iter().flat_map(|when| probe.readings(&format!("rules.{}.when", rule.name), when));
         let sensors = sensors.collect();
         conditions.push(RuleCheck { rule: rule.name.clone(), when: written.when.clone(), holds, sensors });
     }
-    let rule = compiled.rules.get(rule[0] as usize);
-    let to_goal = compiled.goal_behavior.iter().filter(|_| block.goal().1.test(0));
+    let rule = place_of(rule[0]).map(|place| &rules[place]);
+    let matched = (matched, place_of(matched[0]).and_then(|place| written.rules.iter().flatten().nth(place)));
+    let to_goal = compiled.goal_behavior.iter().filter(|_| entry.is_none() && block.goal().1.test(0));
     let behaviors = rule.iter().flat_map(|rule| &rule.behaviors).chain(to_goal);
     let mut forces = Vec::from_iter(behaviors.map(|&it| contribution(block, cache, evaluator, world, written, it)));
     forces.extend(world.forces.on(boid.id).map(added));
@@ -106,15 +125,16 @@ fn explain<S: Simd>(
         vy,
         columns,
         expressions,
-        next_variables: next_values(block, cache, evaluator, written, matched),
+        next_variables: next_values(block, cache, evaluator, world, written, matched),
         definitions: probe.definitions(),
         totals,
         fields: probe.fields(),
-        adds: adds(block, cache, evaluator, written, matched),
+        adds: adds(block, cache, evaluator, matched),
         sight: block.sight[0],
         view_angle: written.view_angle as f32,
         rule: rule.map(|rule| rule.name.clone()),
         last_rule,
+        private: false,
         conditions,
         neighbors,
         forces,
@@ -129,15 +149,15 @@ fn next_values<S: Simd>(
     block: &Block<S>,
     cache: &mut SensorCache<S>,
     evaluator: &mut Evaluator<S>,
+    world: &World,
     written: &Species,
-    matched: Ints<S>,
+    (matched, rule): (Ints<S>, Option<&Rule>),
 ) -> Vec<NextValue> {
-    let rule = written.rules.iter().flatten().nth(matched[0] as usize);
-    let values = block.species.variables.iter().zip(&written.variables).map(|(variable, (name, written))| {
+    let values = written.variables.iter().enumerate().map(|(variable, (name, written))| {
         let set = rule.and_then(|rule| rule.set.get(name));
         NextValue {
             name: name.clone(),
-            value: steer::next_value(block, cache, evaluator, variable, matched)[0],
+            value: steer::next_value(block, cache, evaluator, &world.game, variable, matched)[0],
             rule: set.and(rule).map(|rule| rule.name.clone()),
             expression: set.or(written.next.as_ref()).map(|expression| expression.text().into()),
         }
@@ -150,10 +170,8 @@ fn adds<S: Simd>(
     block: &Block<S>,
     cache: &mut SensorCache<S>,
     evaluator: &mut Evaluator<S>,
-    written: &Species,
-    matched: Ints<S>,
+    (matched, rule): (Ints<S>, Option<&Rule>),
 ) -> Vec<Evaluation> {
-    let rule = written.rules.iter().flatten().nth(matched[0] as usize);
     let adds = block.species.deposits.iter().filter_map(|deposit| {
         let key = block.scene.model.fields[deposit.field].name.clone();
         let expression = rule?.add.get(&key)?.text().into();

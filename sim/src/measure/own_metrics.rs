@@ -27,9 +27,9 @@ pub fn own_metric(world: &World, scene: &Scene, species: usize, name: &str, canc
         let roots = program.roots(term.vector());
         let mut parts = [RunningStats::default(), RunningStats::default()];
         let (mut least, mut most) = (f64::NAN, f64::NAN);
-        let take = &mut |_, values: [f32; 2]| {
+        let take = &mut |_, values: &[f32]| {
             if values.iter().all(|value| value.is_finite()) {
-                let [x, y] = values.map(|value| f64::from(value) + 0.0);
+                let [x, y] = [0, 1].map(|axis| f64::from(values[axis]) + 0.0);
                 parts[0].add(x);
                 parts[1].add(y);
                 (least, most) = (least.min(x), most.max(x));

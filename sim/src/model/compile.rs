@@ -43,16 +43,21 @@ impl Model {
 
 /// Compiles the parts of one species.
 pub struct Compiler<'a> {
-    scenario: &'a Scenario,
+    pub(super) scenario: &'a Scenario,
     /// Those of every species.
     columns: &'a [Vec<Column>],
     own: usize,
-    species: &'a written::Species,
+    pub(super) species: &'a written::Species,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(scenario: &'a Scenario, columns: &'a [Vec<Column>], own: usize) -> Self {
         Self { scenario, columns, own, species: scenario.species.values().nth(own).expect("it is a species' index") }
+    }
+
+    /// The same for the species as it is under a player's rules.
+    pub fn with(self, species: &'a written::Species) -> Self {
+        Self { species, ..self }
     }
 
     /// An empty program of this species.
@@ -113,6 +118,8 @@ impl Compiler<'_> {
         let (sine, cosine) = libm::sincos(species.max_turn.to_radians());
         let top_speed = self.range_of("max_speed").map_or(species.max_speed, |[_, most]| most);
         let hunters = self.scenario.species.values().flat_map(|other| &other.catching);
+        let is_played = self.scenario.play.iter().any(|play| play.species.iter().any(|played| played == name));
+        let (reward, observations) = if is_played { self.of_game() } else { Default::default() };
         let mut compiled = Species {
             name: name.into(),
             min_speed: species.min_speed.min(top_speed) as f32,
@@ -144,6 +151,9 @@ impl Compiler<'_> {
             rules: species.rules().iter().map(|rule| self.rule(rule, &mut steering)).collect(),
             feeding_program: feeding_program.finish(),
             steering_program: steering.finish(),
+            takes_rules: self.scenario.takes_rules(name),
+            reward,
+            observations,
             goal_behavior,
             energy: index_of(Column::Energy),
             owner,
@@ -178,22 +188,24 @@ impl Compiler<'_> {
 
     fn variable(&self, name: &str, written: &written::Variable, steering: &mut ProgramBuilder) -> Variable {
         let domain = written.domain(name);
-        let fitted = |program: &mut ProgramBuilder, key: String, text: &str| -> Root {
-            let result = program.value(&self.read(&key, text)).number();
-            let value = domain.fit(&mut program.graph, result);
-            program.root(value)
-        };
         let mut updates = Vec::new();
         for (rule, index) in self.species.rules.iter().flatten().zip(0..) {
             let key = format!("rules.{}.set.{name}", rule.name);
-            updates.extend(rule.set.get(name).map(|set| (Some(index), fitted(steering, key, &set.text()))));
+            updates.extend(rule.set.get(name).map(|set| (Some(index), self.fitted(steering, domain, &key, &set.text()))));
         }
         let key = format!("variables.{name}.next");
-        updates.extend(written.next.as_ref().map(|next| (None, fitted(steering, key, &next.text()))));
+        updates.extend(written.next.as_ref().map(|next| (None, self.fitted(steering, domain, &key, &next.text()))));
         let mut program = self.program();
-        let root = fitted(&mut program, format!("variables.{name}.start"), &start_text(&written.start, domain));
+        let root = self.fitted(&mut program, domain, &format!("variables.{name}.start"), &start_text(&written.start, domain));
         let column = self.species.properties().position(|known| known == name).unwrap_or_default();
         Variable { column, domain, start: Expression { program: program.finish(), root }, updates }
+    }
+
+    /// The expression at `key`, as a value of a variable.
+    pub(super) fn fitted(&self, program: &mut ProgramBuilder, domain: Domain, key: &str, text: &str) -> Root {
+        let result = program.value(&self.read(key, text)).number();
+        let value = domain.fit(&mut program.graph, result);
+        program.root(value)
     }
 
     fn deposits(&self, steering: &mut ProgramBuilder) -> Vec<Deposit> {
@@ -304,7 +316,7 @@ impl Compiler<'_> {
         Behavior::Flock { pass, role, response: flocking.response, include_self: flocking.include_self }
     }
 
-    fn rule(&self, rule: &written::Rule, program: &mut ProgramBuilder) -> Rule {
+    pub(super) fn rule(&self, rule: &written::Rule, program: &mut ProgramBuilder) -> Rule {
         let behavior = |name| self.species.behaviors.keys().position(|known| known == name);
         Rule {
             name: rule.name.clone(),

@@ -224,6 +224,15 @@ impl<'a> Graph<'a> {
         Value::Number(match written {
             Neighbor::Age => column(&|column| *column == Column::Age),
             Neighbor::Property(name) => column(&|column| column.property() == Some(name)),
+            Neighbor::Teammate => {
+                let theirs = column(&|column| *column == Column::Owner);
+                let own = self.owner.columns[self.owner.species].iter().position(|column| *column == Column::Owner);
+                let own = match own {
+                    Some(column) => self.sensor(Sensor::Column(column)),
+                    None => self.constant(0.0),
+                };
+                self.binary(Operation::Compare(Comparison::Equal), theirs, own)
+            }
             Neighbor::Offset => return Value::Vector(offset),
             Neighbor::Velocity => return Value::Vector(velocity),
             Neighbor::Heading => return Value::Vector(self.unit(velocity)),

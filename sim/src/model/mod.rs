@@ -3,6 +3,7 @@
 pub mod arithmetic;
 pub mod compile;
 pub mod field;
+pub mod game;
 pub mod graph;
 pub mod passes;
 pub mod program;
@@ -12,6 +13,7 @@ use field::Field;
 use flockd_scenario::columns::Column;
 use flockd_scenario::language::{Node, Symbol};
 use flockd_scenario::{Domain, Response};
+use game::Observations;
 use passes::{Cone, Pass, Role};
 use program::{Condition, Expression, Program, Root};
 
@@ -71,6 +73,11 @@ pub struct Species {
     pub behaviors: Vec<Weighted>,
     pub passes: Vec<Pass>,
     pub rules: Vec<Rule>,
+    /// Whether players write rules for their own boids of it.
+    pub takes_rules: bool,
+    /// The game's, if it is played.
+    pub reward: Option<Expression>,
+    pub observations: Observations,
     /// In a species that never names `goal`, what a boid that has one steers by in place of its rules.
     pub goal_behavior: Option<usize>,
     /// The indexes of the columns that every tick reads, where it has them.

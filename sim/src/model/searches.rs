@@ -28,7 +28,8 @@ impl Species {
         listing.add_behaviors();
         let events = self.death.iter().chain(self.breeding.iter().map(|breeding| &breeding.event));
         let mut steps = 0.0;
-        for program in [&self.steering_program, &self.feeding_program].into_iter().chain(events.map(|it| &it.program)) {
+        let others = events.map(|it| &it.program).chain(self.reward.iter().map(|it| &it.program));
+        for program in [&self.steering_program, &self.feeding_program].into_iter().chain(others) {
             listing.add_program(program);
             steps += program.effort;
         }

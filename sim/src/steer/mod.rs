@@ -21,6 +21,7 @@ mod nearest;
 mod nearest_grass;
 mod neighbors;
 mod plain_sums;
+mod players;
 mod rules;
 mod segment;
 mod sensors;

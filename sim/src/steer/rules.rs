@@ -7,11 +7,13 @@ use super::behaviors::force;
 use super::block::Block;
 use super::cache::SensorCache;
 use super::evaluator::Evaluator;
+use super::players::{follow_players, set_by_players};
 use crate::field::cut;
 use crate::math::simd::{Floats, Ints, Mask, Vec2};
 use crate::model::program::Root;
-use crate::model::{Deposit, Variable};
+use crate::model::Deposit;
 use crate::world::flock::NO_RULE;
+use crate::world::game::Game;
 
 /// The range of a `scale`.
 pub const SCALE: [f32; 2] = [-WEIGHT as f32, WEIGHT as f32];
@@ -20,7 +22,7 @@ const STRONGEST: f32 = 1e17;
 
 /// What the rules make of a block.
 pub struct Choice<S: Simd> {
-    /// The rule whose forces each boid steers by.
+    /// The rule whose forces each boid steers by, as a flock stores it.
     pub rule: Ints<S>,
     /// The rule whose `set` and `add` apply. It differs for a boid that flies to a goal in place of following its rules.
     pub matched: Ints<S>,
@@ -30,14 +32,22 @@ pub struct Choice<S: Simd> {
 
 /// `evaluator` has the species' program for steering.
 #[inline(always)]
-pub fn choose<S: Simd>(block: &Block<S>, cache: &mut SensorCache<S>, evaluator: &mut Evaluator<S>) -> Choice<S> {
+pub fn choose<S: Simd>(
+    block: &Block<S>,
+    cache: &mut SensorCache<S>,
+    evaluator: &mut Evaluator<S>,
+    game: &Game,
+) -> Choice<S> {
     let species = block.species;
     let none = Ints::<S>::splat(block.simd, NO_RULE.into());
-    let (mut matched, mut sum) = (none, Vec2::zero(block.simd));
-    let flown = if species.goal_behavior.is_some() { block.live & block.goal().1 } else { block.nobody() };
-    let mut undecided =
-        if species.variables.is_empty() && species.deposits.is_empty() { block.live & !flown } else { block.live };
-    // Turn 0 is that of the boids that fly to a goal, and each rule has a turn after it.
+    let (mut matched, mut sum, mut lanes) = (none, Vec2::zero(block.simd), block.live);
+    if species.takes_rules {
+        let (entered, rules, forces) = follow_players(block, cache, evaluator, game);
+        (matched, sum, lanes) = (entered.select(rules, none), forces, lanes & !entered);
+    }
+    let flown = if species.goal_behavior.is_some() { lanes & block.goal().1 } else { block.nobody() };
+    let mut undecided = if species.variables.is_empty() && species.deposits.is_empty() { lanes & !flown } else { lanes };
+// Turn 0 is that of the boids that fly to a goal, and each rule has a turn after it.
     for turn in usize::from(flown.all_false())..species.rules.len() + 1 {
         let (steered, behaviors) = match turn.checked_sub(1) {
             None => (flown, species.goal_behavior.as_slice()),
@@ -79,16 +89,19 @@ pub fn weighted<S: Simd>(
     Vec2 { x: x.max(-STRONGEST).min(STRONGEST), y: y.max(-STRONGEST).min(STRONGEST) }
 }
 
-/// Each boid's value of a variable after this tick, given the rule that each has `matched`.
+/// Each boid's value of the variable at an index after this tick, given the rule that each has `matched`.
 #[inline(always)]
 pub fn next_value<S: Simd>(
     block: &Block<S>,
     cache: &mut SensorCache<S>,
     evaluator: &mut Evaluator<S>,
-    variable: &Variable,
+    game: &Game,
+    index: usize,
     matched: Ints<S>,
 ) -> Floats<S> {
-    by_rule(block, cache, evaluator, &variable.updates, matched, block.column(variable.column))
+    let variable = &block.species.variables[index];
+    let values = by_rule(block, cache, evaluator, &variable.updates, matched, block.column(variable.column));
+    if block.species.takes_rules { set_by_players(block, cache, game, index, matched, values) } else { values }
 }
 
 /// What each boid adds to a field in this tick, given the rule that each has `matched`.

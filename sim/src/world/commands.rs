@@ -29,9 +29,10 @@ impl World {
     }
 
     /// Like [`World::apply`]. A command that is played again is not held to checks that came after it.
-    pub(crate) fn apply_with(&mut self, checks: Checks, command: &Command) -> Result<Outcome, Problem> {
+    pub fn apply_with(&mut self, checks: Checks, command: &Command) -> Result<Outcome, Problem> {
         let mut outcome = Outcome::default();
         let before = self.scenario.clone();
+        self.outdate_indexes();
         match *command {
             Command::MoveFood { id, x, y } | Command::PlaceFood { id, x, y } => {
                 let at = self.food_at(id)?;
@@ -97,12 +98,15 @@ impl World {
                 self.flocks[species].added = self.flocks[species].added.saturating_sub(counts.into());
                 self.remove_boids(species, &[at as u32]);
             }
-            Command::Steer { id, x, y } => self.set_goal(self.boid_at(id)?, self.goal(x, y)?),
+            Command::Steer { id, x, y } => match self.goal(x, y)? {
+                Some(goal) => self.set_goal(self.steerable(id, self.boid_at(id)?)?, Some(goal)),
+                None => self.set_goal(self.boid_at(id)?, None),
+            },
             Command::SteerMany { ref goals, ref clear } => self.steer_many(goals, clear)?,
             Command::AddForces { ref forces } => self.add_forces(forces)?,
             Command::SetOwner { id, player } => self.set_owner(id, player)?,
-            Command::Play { player, ref species, ref traits } => {
-                outcome.ids = self.enter(player, species.as_deref(), traits)?
+            Command::Play { player, ref species, ref traits, ref rules } => {
+                outcome.ids = self.enter(checks, player, (species.as_deref(), traits, rules.as_deref()))?
             }
             Command::Leave { player } => self.leave(player)?,
             Command::StartRound { ticks, countdown } => outcome.ids = self.start_round(ticks, countdown)?,

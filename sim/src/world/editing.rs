@@ -91,6 +91,7 @@ impl World {
             self.check_listed_walls(&new.walls)?;
         }
 
+        self.outdate_indexes();
         let mut flocks: Vec<_> = old.species.keys().zip(std::mem::take(&mut self.flocks)).collect();
         let mut carry_over =
             |name: String| flocks.iter_mut().find(|(known, _)| **known == name).map(|(_, flock)| std::mem::take(flock));
@@ -104,7 +105,9 @@ impl World {
             self.follow_grass();
         }
         let mut notes = self.follow_fields(&old, &old_model);
+        let broken = self.broken_entries();
         self.follow_play();
+        notes.extend(Some(self.broken_entries()).filter(|&now| now > broken).map(msg::entries_no_longer_fit));
 
         for (species, (name, now)) in new.species.iter().enumerate() {
             let Some(before) = old.species.get(name) else {

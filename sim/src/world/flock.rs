@@ -7,6 +7,8 @@ use crate::index::particles::{Particle, Particles};
 
 /// The `rule` of a boid that followed none.
 pub const NO_RULE: u8 = u8::MAX;
+/// That of one that followed the first of its player's rules. The others come next, and then one for none of them.
+pub const PLAYERS_RULE: u8 = 128;
 
 /// One boid's value in each of its species' columns, and then zeros.
 pub type RowValues = [f32; limits::TRAITS + limits::VARIABLES + Column::FIXED.len()];

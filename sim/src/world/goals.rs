@@ -55,6 +55,7 @@ impl World {
 
     /// Gives the boid at one index of [`World::boids`] a goal that is in the world, or takes it away.
     pub fn set_goal(&mut self, (species, at): (usize, usize), goal: Option<[f32; 2]>) {
+        self.outdate_indexes();
         if goal.is_some() {
             self.make_steerable(species);
         }
@@ -64,8 +65,17 @@ impl World {
         }
     }
 
+    /// The `place` of a boid, unless that follows its player's rules.
+    pub(crate) fn steerable(&self, id: u32, place: (usize, usize)) -> Result<(usize, usize), Problem> {
+        match self.program_at(place.0, place.1) {
+            Some(_) => Err(Problem::conflict(msg::boid_follows_rules(id))),
+            None => Ok(place),
+        }
+    }
+
     pub(crate) fn steer_many(&mut self, goals: &[(u32, f64, f64)], clear: &[u32]) -> Result<(), Problem> {
         let places = self.boids_at(goals.iter().map(|&(id, ..)| id))?;
+        goals.iter().zip(&places).try_for_each(|(&(id, ..), &place)| self.steerable(id, place).map(drop))?;
         let cleared = self.boids_at(clear.iter().copied())?;
         let points: Vec<_> = goals.iter().map(|&(_, x, y)| self.checked_point(x, y)).collect::<Result<_, _>>()?;
         cleared.into_iter().for_each(|place| self.set_goal(place, None));
@@ -110,6 +120,9 @@ impl World {
         if let Some(owner) = self.model.species[species].owner {
             self.flocks[species].columns[owner][at] = player.unwrap_or(0) as f32;
         }
+        if self.program_at(species, at).is_some() {
+            self.set_goal((species, at), None);
+        }
         Ok(())
     }
 
@@ -121,6 +134,7 @@ impl World {
             let count = self.flocks[species].len();
             let added = self.model.species[species].columns.iter().skip(self.flocks[species].columns.len());
             self.flocks[species].columns.extend(added.map(|column| vec![column.info().blank; count]));
+            self.compile_players();
         }
     }
 

@@ -3,6 +3,7 @@
 mod checkpoint;
 mod commands;
 mod editing;
+mod entries;
 pub mod flock;
 mod food_and_obstacles;
 pub mod game;
@@ -12,6 +13,7 @@ mod players;
 mod population;
 mod price;
 mod projection;
+mod rewards;
 mod rounds;
 pub mod scratch;
 mod state;
@@ -21,7 +23,7 @@ mod variables;
 mod walls;
 
 pub use checkpoint::CheckpointError;
-pub(crate) use checkpoint::seed_of;
+pub(crate) use checkpoint::{has_players_rules, seed_of};
 pub use commands::Outcome;
 pub(crate) use commands::within;
 pub(crate) use population::Site;

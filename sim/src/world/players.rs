@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use flockd_protocol::{Command, Problem};
 use flockd_scenario::columns::Column;
-use flockd_scenario::input::{Fault, excerpt, suggest};
-use flockd_scenario::limits;
+use flockd_scenario::input::Fault;
+use flockd_scenario::{Checks, limits};
 
+use super::entries::Choices;
 use super::game::{Game, Player};
 use super::goals::player_id;
 use super::population::Site;
@@ -15,45 +16,28 @@ use super::state::World;
 use crate::messages as msg;
 
 impl World {
-    /// Returns the ids of the player's boids, which are none if they must first wait.
-    pub(crate) fn enter(
-        &mut self,
-        player: Option<u32>,
-        species: Option<&str>,
-        traits: &BTreeMap<String, f64>,
-    ) -> Result<Vec<u32>, Problem> {
+        /// Returns the ids of the player's boids, which are none if they must first wait.
+    pub(crate) fn enter(&mut self, checks: Checks, id: Option<u32>, choices: Choices) -> Result<Vec<u32>, Problem> {
         let table = self.table()?;
-        let id = named(player)?;
-        let name = species.or(table.species.first().map(String::as_str)).unwrap_or_default();
-        if !table.species.iter().any(|known| known == name) {
-            let message = msg::not_playable(excerpt(name), suggest(name, &table.species));
-            return Err(Fault::new("species", message).into());
-        }
-        let species = self.species_at(name)?;
-        for (key, &value) in traits {
-            let not_offered = || msg::trait_not_offered(excerpt(key), suggest(key, &table.traits));
-            let fault = if table.traits.contains(key) {
-                self.scenario.species[name].trait_fault(key, value)
-            } else {
-                Some(not_offered())
-            };
-            if let Some(message) = fault {
-                return Err(Fault::new(format!("traits.{}", excerpt(key)), message).into());
-            }
-        }
+        let (boids, steers, takes_rules) = (table.boids as usize, table.steer, table.rules);
+        let id = named(id)?;
+        let new = Player { id, ..self.checked_entry(checks, choices)? };
+        let species = self.species_at(&new.species)?;
         let place = self.game.players.binary_search_by_key(&id, |player| player.id);
         if place.is_err() && self.game.players.len() >= limits::PLAYERS {
             return Err(Problem::conflict(msg::game_is_full(limits::PLAYERS)));
         }
-        let (boids, steers) = (table.boids as usize, table.steer);
-        let is_unchanged = |player: &Player| player.species == name && player.traits == *traits;
-        if steers && self.arithmetic.remembers_players && place.is_ok_and(|at| is_unchanged(&self.game.players[at])) {
+        let earlier = self.game.players.iter().chain(&self.game.absent).find(|player| player.id == id);
+        let is_changed = earlier.is_some_and(|earlier| !earlier.has_entry_of(&new));
+        if takes_rules && is_changed && self.is_in_round() {
+            return Err(Problem::new(409, "in_round", msg::rules_are_fixed()));
+        }
+        if (steers || takes_rules) && self.arithmetic.remembers_players && place.is_ok() && !is_changed {
             let mut ids = Vec::from_iter(self.slots_of(id, species).map(|slot| self.flocks[species].boids.id[slot]));
             ids.sort_unstable();
             return Ok(ids);
         }
-        self.check_room_for(self.most_by_breeding() + boids * (1 + usize::from(steers)), boids)?;
-        let species_name = name.to_owned();
+self.check_room_for(self.most_by_breeding() + boids * (1 + usize::from(steers)), boids)?;
         self.withdraw_boids_of(id);
         let at = place.unwrap_or_else(|at| {
             let earlier = self.game.absent.extract_if(.., |player| player.id == id).next();
@@ -61,8 +45,11 @@ impl World {
             at
         });
         let player = &mut self.game.players[at];
-        player.species = species_name;
-        player.traits.clone_from(traits);
+        let starts_afresh = takes_rules && (is_changed || player.tallies.is_empty() && new.rules.is_some());
+        (player.species, player.traits, player.rules, player.program) = (new.species, new.traits, new.rules, new.program);
+        if starts_afresh {
+            player.clear_totals();
+        }
         if steers && self.arithmetic.remembers_players && player.back_at.is_some_and(|tick| tick > self.tick) {
             return Ok(Vec::new());
         }
@@ -116,7 +103,7 @@ impl World {
 
     /// A copy in which no player but `viewer` has a score, or owns a boid.
     pub fn as_seen_by(&self, viewer: Option<u32>) -> Self {
-        let mut copy = self.clone();
+        let mut copy = self.without_rules(|id| Some(id) == viewer);
         for (species, compiled) in self.model.species.iter().enumerate() {
             let Some(owners) = compiled.owner else { continue };
             for slot in 0..self.flocks[species].len() {
@@ -137,7 +124,7 @@ impl World {
         copy
     }
 
-    /// Drops the players whose species the scenario no longer offers, and the game with its table.
+    /// Drops the players whose species the scenario no longer offers, and the game with its table. Compiles the others' rules.
     pub(crate) fn follow_play(&mut self) {
         let scenario = &self.scenario;
         match &scenario.play {
@@ -147,14 +134,16 @@ impl World {
                 .retain(|it| play.species.contains(&it.species) && scenario.species.contains_key(&it.species)),
             None => self.game = Game::default(),
         }
+        self.compile_players();
     }
 
     /// The commands that would enter the same players, with the same choices, in another world.
-    pub fn entries(&self) -> Vec<Command> {
+    pub fn play_commands(&self) -> Vec<Command> {
         let entry = |it: &Player| Command::Play {
             player: Some(it.id),
             species: Some(it.species.clone()),
             traits: it.traits.clone(),
+            rules: it.program.as_ref().and(it.rules.as_deref()).map(Vec::from),
         };
         self.game.players.iter().map(entry).collect()
     }

@@ -6,10 +6,12 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
+use flockd_protocol::TICKS_PER_SECOND;
 use flockd_protocol::state::GrassCells;
 use flockd_scenario::{Scenario, limits};
 
 use super::flock::Flock;
+use super::game::Player;
 use super::{Projection, Site, World};
 use crate::field::SAMPLES;
 use crate::index::grid::Grid;
@@ -17,6 +19,7 @@ use crate::math::random::{Purpose, mix};
 use crate::math::space::Space;
 use crate::model::compile::Compiler;
 use crate::model::field::{Field, for_cells};
+use crate::model::game::PlayerProgram;
 use crate::model::searches::SCALAR;
 use crate::model::{Extremes, IndexId, Search, Species};
 use crate::solid::{Capsule, Point};
@@ -31,8 +34,19 @@ const CELL_STEP: f64 = 0.25;
 const RANKING: f64 = 3.0;
 /// Making one boid.
 const MAKING: f64 = 450.0;
+/// Compiling one character of a player's rules.
+const COMPILING: f64 = 400.0;
 /// A boid's search for a way out of obstacles.
 const WAY_OUT: f64 = 2e4;
+/// A tick, at 60 a second.
+const TICK: f64 = PAIRS_A_SECOND / TICKS_PER_SECOND as f64;
+const PAIRS_A_SECOND: f64 = 3e9;
+/// A player's rules run on a whole vector for each of their boids, which takes as long as this many boids in step.
+const LANES: f64 = 8.0;
+/// How much denser than in an even spread boids are taken to be, for a player's rules.
+const CROWDING: f64 = 4.0;
+/// The players among whom an entry is priced, so that the answer is the same for the first to enter and the last.
+const CLASS: usize = 40;
 /// A next tick that would cost less than this with every boid at one position is not sampled.
 const NEGLIGIBLE: f64 = 4e6;
 /// The fewest items in a sample. It grows with the root of their number, so a crowd of any size shows in it.
@@ -47,7 +61,7 @@ pub struct Price(pub f64);
 impl Price {
     /// About how long it takes on one core of an ordinary laptop.
     pub fn time(self) -> Duration {
-        Duration::from_secs_f64(self.0 / 3e9)
+        Duration::from_secs_f64(self.0 / PAIRS_A_SECOND)
     }
 }
 
@@ -59,7 +73,12 @@ impl World {
             return self.price_of(self, &counts, NEGLIGIBLE, &|species, at| self.flocks[species].boids.position(at));
         };
         let made = projection.placed.iter().sum::<usize>().saturating_sub(self.population());
-        Price(self.price_in(&projection, NEGLIGIBLE).0 + made as f64 * MAKING)
+        Price(self.price_in(&projection, NEGLIGIBLE).0 + made as f64 * MAKING + self.price_of_compiling().0)
+    }
+
+    /// What compiling all players' rules again adds to each change of the scenario.
+    pub fn price_of_compiling(&self) -> Price {
+        Price(self.programs().map(|program| program.length as f64 * COMPILING).sum())
     }
 
     /// What the fields and the species' own `metrics` add to the price of measuring it.
@@ -125,7 +144,65 @@ impl World {
             Some(extremes) => Cow::from(species.list_searches(own, all, extremes)),
             None => Cow::from(&species.searches),
         }));
-        self.price_of_searches(living, &searches, counts, negligible, position)
+        Price(self.price_of_searches(living, &searches, counts, negligible, position).0 + living.price_of_rules(None).0)
+    }
+
+    /// What the rules of all players add to the price of a tick, apart from those of one.
+    pub fn price_of_rules(&self, apart_from: Option<u32>) -> Price {
+        let least = self.scenario.play.as_ref().map_or(0, |play| play.boids);
+        let others = self.game.players.iter().filter(|player| Some(player.id) != apart_from);
+        let count = |species: usize| self.flocks[species].len();
+        let price = |player: &Player| {
+            Some(f64::from(player.totals.alive.max(least)) * self.price_of_boid(player.program.as_ref()?, &count))
+        };
+        Price(others.filter_map(price).sum())
+    }
+
+    /// The share of a tick that a player's rules take for one boid. It depends on the scenario alone.
+    pub(super) fn share_of_tick(&self, program: &PlayerProgram) -> f64 {
+        let count = |species: usize| {
+            let name = &self.model.species[species].name;
+            let played = self.scenario.play.iter().filter(|play| play.species.contains(name));
+            self.scenario.species[name].most() as usize + played.map(|play| CLASS * play.boids as usize).sum::<usize>()
+        };
+        self.price_of_boid(program, &count) / TICK
+    }
+
+    /// The price of a player's rules for one boid for which every condition is tried, given the `count` of each species.
+    fn price_of_boid(&self, program: &PlayerProgram, count: &dyn Fn(usize) -> usize) -> f64 {
+        let [width, height] = self.model.space.size.map(f64::from);
+        let share = |radius: f32| (CROWDING * 4.0 * f64::from(radius * radius) / (width * height)).min(1.0);
+        let of_search = |search: &Search| {
+            let share = match *search {
+                Search::Around { radius, .. } | Search::NearestSeen { sight: radius, .. } => share(radius),
+                Search::Obstacles(radius) | Search::Walls(radius) => share(radius),
+                Search::Nearest(_) | Search::Ranked { .. } => 0.0,
+                Search::Grass(_) | Search::Arithmetic(_) => 1.0,
+            };
+            PER_SEARCH + share * self.targets(*search, count, self.obstacles.len() as f64)
+        };
+        LANES * program.searches.iter().map(of_search).sum::<f64>()
+    }
+
+    /// The pairs of a search by one boid that looks at all there is.
+    fn targets(&self, search: Search, count: &dyn Fn(usize) -> usize, obstacles: f64) -> f64 {
+        match search {
+            Search::Around { species, effort, .. } => count(species) as f64 * f64::from(effort),
+            Search::Nearest(target) | Search::NearestSeen { target, .. } => match target {
+                IndexId::Species(species) => count(species) as f64,
+                IndexId::Food => self.food.len() as f64,
+            },
+            Search::Ranked { species, .. } => count(species) as f64 * RANKING,
+            Search::Obstacles(_) => obstacles,
+            Search::Walls(_) => self.solids().walls.all().len() as f64 * f64::from(SCALAR),
+            Search::Grass(radius) => self.grass_cells_within(radius) * f64::from(SCALAR),
+            Search::Arithmetic(steps) => steps.into(),
+        }
+    }
+
+    fn grass_cells_within(&self, radius: f32) -> f64 {
+        let across = |grass: &GrassCells, steps: u32| f64::from(2.0 * radius / grass.cell + 1.0).min(steps.into());
+        self.grass.as_ref().map_or(0.0, |grass| across(grass, grass.columns) * across(grass, grass.rows))
     }
 
     fn extremes(&self, species: usize) -> Option<Extremes> {
@@ -203,25 +280,10 @@ impl World {
         let covers = self.obstacles.iter().map(|it| (4.0 * f64::from(it.radius * it.radius) / area).min(1.0));
         let obstacles = self.obstacles.len() as f64 * (1.0 + covers.sum::<f64>());
         let segments = self.solids().walls.all().len() as f64;
-        let cells = |radius: f32| {
-            let across = |grass: &GrassCells, steps: u32| f64::from(2.0 * radius / grass.cell + 1.0).min(steps.into());
-            self.grass.as_ref().map_or(0.0, |grass| across(grass, grass.columns) * across(grass, grass.rows))
-        };
         let of_species = |own: usize| {
             let searches = searches[own].iter().map(|&search| {
-                let targets = match search {
-                    Search::Around { species, effort, .. } => count(species) * f64::from(effort),
-                    Search::Nearest(target) | Search::NearestSeen { target, .. } => match target {
-                        IndexId::Species(species) => count(species),
-                        IndexId::Food => self.food.len() as f64,
-                    },
-                    Search::Ranked { species, .. } => count(species) * RANKING,
-                    Search::Obstacles(_) => obstacles,
-                    Search::Walls(_) => segments * f64::from(SCALAR),
-                    Search::Grass(radius) => cells(radius) * f64::from(SCALAR),
-                    Search::Arithmetic(steps) => steps.into(),
-                };
-                if targets > 0.0 { PER_SEARCH + targets * share(own, search) } else { 0.0 }
+                                let targets = self.targets(search, &|species| counts[species], obstacles);
+if targets > 0.0 { PER_SEARCH + targets * share(own, search) } else { 0.0 }
             });
             count(own) * (PER_BOID + searches.sum::<f64>())
         };
@@ -236,7 +298,7 @@ impl World {
             if changes { field.cells() as f64 * (PER_CELL + CELL_STEP * f64::from(steps)) } else { 0.0 }
         };
         let fields: f64 = model.fields.iter().enumerate().map(of_field).sum();
-        fields + refilling + 2.0 * cells(f32::INFINITY) + (0..model.species.len()).map(of_species).sum::<f64>()
+        fields + refilling + 2.0 * self.grass_cells_within(f32::INFINITY) + (0..model.species.len()).map(of_species).sum::<f64>()
     }
 }
 

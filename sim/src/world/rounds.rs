@@ -54,8 +54,7 @@ impl World {
         let mut ids = Vec::new();
         for at in 0..self.game.players.len() {
             let player = &mut self.game.players[at];
-            player.totals = Totals::default();
-            player.caught_by = None;
+            player.clear_totals();
             player.rests_until = 0;
             ids.extend(self.give_boids(at, self.species_of(at), boids));
         }
@@ -104,7 +103,7 @@ impl World {
         self.game = game;
     }
 
-    /// The end of a tick: lost boids come back, and a round whose time is up ends.
+    /// The end of a tick: lost boids come back, rewards are added, and a round whose time is up ends.
     pub(crate) fn advance_game(&mut self, cancel: &CancelToken) {
         let wanted = self.boids_kept_up();
         for at in 0..self.game.players.len() {
@@ -117,6 +116,7 @@ impl World {
                 self.give_boids(at, self.species_of(at), missing as usize);
             }
         }
+        self.add_rewards(cancel);
         if self.game.round.as_ref().is_some_and(|round| round.result.is_none() && round.ends == Some(self.tick)) {
             self.finish_round(cancel);
         }
@@ -170,13 +170,14 @@ impl World {
         let mut scores: Vec<Score> = Vec::new();
         for ((player, score), place) in standings.into_iter().zip(1..) {
             let Player { id, species, traits, totals, caught_by, .. } = player;
-            let Totals { alive, lifetime, steered, catches, bites, births, caught } = totals;
+            let Totals { alive, lifetime, steered, catches, bites, births, caught, points } = totals;
             let (caught_by, hunter) = caught_by.unzip();
             let place = scores.last().filter(|above| above.score == score).map_or(place, |above| above.place);
+            let Participant { name, color, .. } = Participant::unnamed(id);
             scores.push(Score {
                 id,
-                name: format!("Player {id}"),
-                color: play::color(id).into(),
+                name,
+                color,
                 place,
                 score,
                 alive,
@@ -186,6 +187,7 @@ impl World {
                 bites,
                 births,
                 caught,
+                points,
                 species,
                 traits,
                 caught_by,
@@ -204,25 +206,23 @@ impl World {
             rests.extend(self.slots_of(id, species).map(|slot| column.map_or(0, |rests| rests[slot] as u32)));
         }
         let (caught_by, hunter) = caught_by.clone().unzip();
-        let hunter =
-            hunter.flatten().map(|id| Participant { id, name: format!("Player {id}"), color: play::color(id).into() });
         Some(Standing {
             alive: rests.len() as u32,
             catches: totals.catches,
             caught: totals.caught,
             caught_by,
-            caught_by_player: hunter,
+            caught_by_player: hunter.flatten().map(Participant::unnamed),
             rest: rests.into_iter().min().unwrap_or(0),
         })
     }
 
     /// Each player's score as it is now, in the order of their ids.
-    pub fn points(&self) -> Vec<f64> {
+    pub fn present_scores(&self) -> Vec<f64> {
         self.accumulators(&CancelToken::NEVER).into_iter().map(|(_, points)| points).collect()
     }
 
     /// Each player as they stand now, with their score.
-    fn standings(&self, cancel: &CancelToken) -> Vec<(Player, f64)> {
+    pub(super) fn standings(&self, cancel: &CancelToken) -> Vec<(Player, f64)> {
         let tallied = self.game.players.iter().zip(self.accumulators(cancel));
         tallied.map(|(player, (totals, points))| (Player { totals, ..player.clone() }, points)).collect()
     }
@@ -265,5 +265,6 @@ fn total_of(totals: &Totals, total: PlayerTotal) -> f64 {
         PlayerTotal::Bites => totals.bites as f64,
         PlayerTotal::Births => totals.births as f64,
         PlayerTotal::Caught => totals.caught as f64,
+        PlayerTotal::Points => totals.points,
     }
 }

@@ -66,6 +66,8 @@ pub struct Scratch {
     pub solids: Solids,
     /// Whether `food` shows the world as it is.
     pub food_indexed: bool,
+    /// Whether every index does, between two ticks. The next tick then need not make them again.
+    pub is_current: bool,
     unsorted: Particles,
     /// For each food, by one species in this tick.
     pub bites: Vec<AtomicU32>,

@@ -9,7 +9,7 @@ use flockd_protocol::{ColumnValues, state};
 use flockd_scenario::columns::Column;
 use flockd_scenario::{Formulas, Scenario, limits};
 
-use super::flock::{Flock, NO_RULE};
+use super::flock::{Flock, PLAYERS_RULE};
 use super::game::Game;
 use super::objects::{Food, Obstacle, Wall};
 use super::scratch::{Contents, Scratch, TickContext};
@@ -128,6 +128,7 @@ impl World {
     pub fn use_engine(&mut self, version: u32) {
         self.arithmetic = Arithmetic::of(version);
         self.formulas = self.formulas_of(&self.scenario);
+        self.outdate_indexes();
     }
 
     /// Refuses commands that would let the population rise above `boids`. It is no part of the state.
@@ -191,7 +192,7 @@ impl World {
     pub fn boid(&self, species: usize, at: usize) -> RawBoid {
         let flock = &self.flocks[species];
         let boid = flock.boids.get(at);
-        let rule = Some(flock.rule[at]).filter(|&rule| rule != NO_RULE);
+        let rule = Some(flock.rule[at]).filter(|&rule| rule < PLAYERS_RULE);
         let energy = self.model.species[species].energy.map_or(0.0, |column| flock.columns[column][at]);
         RawBoid { id: boid.id, position: boid.position, velocity: boid.velocity, energy, rule }
     }

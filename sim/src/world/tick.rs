@@ -95,9 +95,14 @@ impl World {
         scratch.player_bites.resize_with(self.game.players.len(), AtomicU32::default);
         scratch.fields.resize_with(self.fields.len(), Default::default);
         scratch.note_grass(self.grass.as_ref(), self.vectors.0);
-        scratch.fit(&self.contents(), EVERY_SPECIES);
+        let is_indexed = std::mem::take(&mut scratch.is_current);
+        if !is_indexed {
+            scratch.fit(&self.contents(), EVERY_SPECIES);
+        }
         finished(Phase::Fitting);
-        scratch.sort(&self.contents(), EVERY_SPECIES);
+        if !is_indexed {
+            scratch.sort(&self.contents(), EVERY_SPECIES);
+        }
         finished(Phase::Sorting);
         self.claim_grass(&scratch, cancel);
         self.feed_first(&mut scratch, cancel);
@@ -110,6 +115,7 @@ impl World {
         }
         (0..self.flocks.len()).for_each(|species| self.adopt_sorted_columns(species, &mut scratch));
         self.forces.0.clear();
+        self.tally_rules();
         finished(Phase::Steering);
         let start = self.context();
         self.tick += 1;
@@ -144,10 +150,11 @@ impl World {
         let scene = scratch.scene(&self.model, self.grass.as_ref(), &self.fields, self.context());
         let tile_sums = steer::sum_by_tiles(&scene, species, self.vectors.0, parallel, cancel);
         let scene = Scene { tile_sums: tile_sums.as_ref(), ..scene };
+        let fed_scene = self.feeds_first().then_some(Scene { fed_energies: Some(&scratch.fed_energies), ..scene });
         let flock = &mut self.flocks[species];
         let steering = Steering {
             scene,
-            fed_scene: self.model.feeds_first.then_some(Scene { fed_energies: Some(&scratch.fed_energies), ..scene }),
+            fed_scene,
             bites: &scratch.bites,
             forces: &self.forces,
             game: &self.game,
@@ -174,9 +181,14 @@ impl World {
         })
     }
 
-    /// Works out the energy that each boid has after step 1, if some boid steers by that of its neighbors.
+    /// Whether some boid steers by the energy of its neighbors, so that all must feed before any steers.
+    pub(crate) fn feeds_first(&self) -> bool {
+        self.model.feeds_first || self.programs().any(|player| player.program.reads_energy_of_neighbors())
+    }
+
+    /// Works out the energy that each boid has after step 1, if some boid steers by that.
     pub(crate) fn feed_first(&self, scratch: &mut Scratch, cancel: &CancelToken) {
-        if !self.model.feeds_first {
+        if !self.feeds_first() {
             return;
         }
         let mut all = std::mem::take(&mut scratch.fed_energies);
@@ -310,7 +322,7 @@ fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: NextState) -> f32 {
         if let Some(fed_scene) = &steering.fed_scene {
             block.scene = fed_scene;
         }
-        let Choice { rule, matched, sum } = steer::choose(&block, &mut cache, &mut evaluator);
+        let Choice { rule, matched, sum } = steer::choose(&block, &mut cache, &mut evaluator, steering.game);
         let sum = steering.forces.added_to(&block, sum);
         let force = if compiled.max_force.most.is_finite() { sum.limit(block.max_force) } else { sum };
         let (p, v) = steer::moved(&block, steer::new_velocity(&block, force));
@@ -328,7 +340,7 @@ fn steer_rows<S: Simd>(simd: S, steering: &Steering, next: NextState) -> f32 {
             store(block.energy, energy, place);
         }
         if let Some(columns) = &mut results {
-            store_results(&block, &mut cache, &mut evaluator, matched, columns, place);
+            store_results(&block, &mut cache, &mut evaluator, steering.game, matched, columns, place);
         }
         match rules.get_mut(place..place + Floats::<S>::LEN) {
             Some(whole) => whole.iter_mut().zip(rule.as_slice()).for_each(|(slot, rule)| *slot = *rule as u8),
@@ -346,12 +358,13 @@ fn store_results<S: Simd>(
     block: &Block<S>,
     cache: &mut SensorCache<S>,
     evaluator: &mut Evaluator<S>,
+    game: &Game,
     matched: Ints<S>,
     columns: &mut [&mut [f32]],
     place: usize,
 ) {
-    for (variable, column) in block.species.variables.iter().zip(&mut *columns) {
-        store(steer::next_value(block, cache, evaluator, variable, matched), column, place);
+    for (variable, column) in columns[..block.species.variables.len()].iter_mut().enumerate() {
+        store(steer::next_value(block, cache, evaluator, game, variable, matched), column, place);
     }
     for (deposit, column) in block.species.deposits.iter().zip(&mut columns[block.species.variables.len()..]) {
         store(steer::deposited(block, cache, evaluator, deposit, matched), column, place);

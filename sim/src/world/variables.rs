@@ -120,7 +120,7 @@ impl World {
         let scene = scratch.scene(&self.model, self.grass.as_ref(), &self.fields, context);
         let wanted = (&variable.start.program, std::slice::from_ref(&variable.start.root));
         let (boids, take) =
-            (Boids::of(&self.flocks, species), &mut |slot: usize, [start, _]: [f32; 2]| starts[slot] = start);
+            (Boids::of(&self.flocks, species), &mut |slot: usize, start: &[f32]| starts[slot] = start[0]);
         evaluate_each(self.vectors.0, &scene, boids, wanted, &is_new, &CancelToken::NEVER, take);
         let flock = &mut self.flocks[species];
         let limits_speed = self.model.species[species].max_speed.column == Some(variable.column);

@@ -142,7 +142,7 @@ fn food_refills_all_over_its_own_side_of_a_fence() {
 fn a_count_leaves_the_players_boids_alone() {
     let mut world = World::new(built_in("designers"), 1);
     for player in 1..=10 {
-        world.apply(&Command::Play { player: Some(player), species: None, traits: Default::default() }).unwrap();
+        world.apply(&Command::play(Some(player))).unwrap();
     }
     for count in [25, 3, 0] {
         world.apply(&Command::set("species.grazers.count", count)).unwrap();

@@ -80,7 +80,7 @@ fn round(scenario: &Scenario, seed: u64, players: &[Player]) -> Vec<f64> {
             };
             if enters {
                 let traits = traits.iter().map(|&(name, value)| (name.into(), value)).collect();
-                world.apply(&Command::Play { player: Some(player), species: None, traits }).unwrap();
+                world.apply(&Command::Play { player: Some(player), species: None, traits, rules: None }).unwrap();
             }
         }
         let boids = if scenario.play.as_ref().unwrap().steer { world.state().boids } else { Vec::new() };

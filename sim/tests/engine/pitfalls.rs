@@ -249,7 +249,7 @@ fn each_slider_of_a_built_in_changes_its_run() {
             let mut worlds = ends.map(|scenario| World::new(scenario, 1));
             // Some only matter once a player comes near.
             for world in worlds.iter_mut().filter(|_| scenario.play.as_ref().is_some_and(|play| play.steer)) {
-                world.apply(&Command::Play { player: Some(1), species: None, traits: Default::default() }).unwrap();
+                world.apply(&Command::play(Some(1))).unwrap();
                 let id = world.state().boids.iter().find(|boid| boid.owner().is_some()).unwrap().id;
                 let steer = json!({ "type": "steer", "id": id, "x": 400, "y": 400 });
                 world.apply(&serde_json::from_value(steer).unwrap()).unwrap();

@@ -103,10 +103,10 @@ fn a_player_s_boids_start_afresh_in_each_round_and_a_score_can_read_their_metric
     world.advance(20);
     world.apply(&command(json!({ "type": "play", "player": 1 }))).unwrap();
     world.advance(10);
-    assert_eq!(world.points(), [15.0]);
+    assert_eq!(world.present_scores(), [15.0]);
     world.apply(&command(json!({ "type": "start_round", "countdown": 0 }))).unwrap();
     world.advance(2);
-    assert_eq!(world.points(), [7.0]);
+    assert_eq!(world.present_scores(), [7.0]);
 }
 
 #[test]

@@ -56,6 +56,7 @@ impl World {
             untagged::read(&mut world, input, format)?
         }
         world.validate().map_err(|part| CheckpointError(format!("is damaged in its {part}")))?;
+        world.compile_players();
         if world.hash() == hash { Ok(world) } else { Err(damaged()) }
     }
 }
@@ -66,6 +67,21 @@ pub(crate) fn seed_of(bytes: &[u8]) -> Result<u64, CheckpointError> {
     read_format(&mut input)?;
     input.block()?;
     input.long()
+}
+
+/// Whether a checkpoint holds the rules of any player, without loading it.
+pub(crate) fn has_players_rules(bytes: &[u8]) -> Result<bool, CheckpointError> {
+    let mut input = Input(bytes.split_last_chunk::<4>().ok_or_else(damaged)?.0);
+    let (_, is_tagged) = read_format(&mut input)?;
+    input.block()?;
+    input.bytes(3 * size_of::<u64>())?;
+    while is_tagged && !input.0.is_empty() {
+        let (tag, mut content) = (input.bytes(HEAD.len())?, Input(input.block()?));
+        if tag == sections::GAME {
+            return Ok(sections::game_in(&mut content)?.has_rules());
+        }
+    }
+    Ok(false)
 }
 
 /// Reads up to the scenario. Returns the format, and whether the checkpoint has tagged sections.

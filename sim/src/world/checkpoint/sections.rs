@@ -4,6 +4,7 @@ use flockd_scenario::input::excerpt;
 
 use super::bytes::{CheckpointError, Input, Output, damaged};
 use crate::world::flock::Flock;
+use crate::world::game::Game;
 use crate::world::objects::{Food, Obstacle, Wall};
 use crate::world::state::{Visit, World};
 
@@ -16,6 +17,7 @@ pub struct Section {
     pub read: fn(&mut World, &mut Input) -> Read,
 }
 
+pub const GAME: &[u8; 4] = b"GAME";
 pub const SECTIONS: &[Section] = &[
     Section { tag: b"NEXT", write: write_next_ids, read: read_next_ids },
     Section { tag: b"FOOD", write: write_food, read: read_food },
@@ -26,7 +28,7 @@ pub const SECTIONS: &[Section] = &[
     Section { tag: b"COLS", write: write_columns, read: read_column },
     Section { tag: b"GRAS", write: write_grass, read: read_grass },
     Section { tag: b"FILD", write: write_fields, read: read_fields },
-    Section { tag: b"GAME", write: write_game, read: read_game },
+    Section { tag: GAME, write: write_game, read: read_game },
     Section { tag: b"FORC", write: write_forces, read: read_force },
 ];
 
@@ -200,8 +202,12 @@ fn write_game(world: &World, out: &mut Output) {
 }
 
 pub fn read_game(world: &mut World, input: &mut Input) -> Read {
-    world.game = serde_json::from_slice(input.block()?).map_err(|_| damaged())?;
+    world.game = game_in(input)?;
     Ok(())
+}
+
+pub fn game_in(input: &mut Input) -> Result<Game, CheckpointError> {
+    serde_json::from_slice(input.block()?).map_err(|_| damaged())
 }
 
 fn write_forces(world: &World, out: &mut Output) {

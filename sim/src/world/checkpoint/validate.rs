@@ -6,7 +6,7 @@ use crate::World;
 use crate::field::Values;
 use crate::model::Species;
 use crate::model::field::Field;
-use crate::world::flock::{Flock, NO_RULE};
+use crate::world::flock::{Flock, PLAYERS_RULE};
 use crate::world::game::Player;
 use crate::world::objects::Food;
 
@@ -61,7 +61,7 @@ impl World {
         let mut boids = (0..flock.len()).map(|slot| flock.boids.get(slot));
         let mut columns = flock.columns.iter().zip(&species.ranges);
         boids.all(|boid| self.is_inside(boid.position) && boid.velocity.into_iter().all(is_bounded))
-            && flock.rule.iter().all(|&rule| rule == NO_RULE || usize::from(rule) < species.rules.len())
+            && flock.rule.iter().all(|&rule| rule >= PLAYERS_RULE || usize::from(rule) < species.rules.len())
             && columns.all(|(values, &[low, high])| values.iter().all(|value| (low..=high).contains(value)))
             && [flock.bites, flock.catches, flock.births, flock.deaths, flock.caught]
                 .iter()

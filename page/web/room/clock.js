@@ -1,4 +1,4 @@
-// The host's controls for a room's clock.
+// The controls for a room's clock: the host's, and a player's in their practice room.
 
 import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
@@ -18,10 +18,13 @@ export async function step(room) {
   if (room.status.paused || (await pauseOrResume(room))) await attempt(room.command({ type: "step" }));
 }
 
-/** @param {Room} room */
-export function clockControls(room) {
+/**
+ * @param {Room} room
+ * @param {number} [fastest] the highest speed on offer
+ */
+export function clockControls(room, fastest = Infinity) {
   const { paused, speed } = room.status;
-  const speeds = [...new Set([...SPEEDS, speed])].sort((a, b) => a - b);
+  const speeds = [...new Set([...SPEEDS.filter((offered) => offered <= fastest), speed])].sort((a, b) => a - b);
   const setSpeed = (/** @type {string} */ to) => attempt(room.command({ type: "set_speed", speed: Number(to) }));
   return h(
     "div",

@@ -2,10 +2,11 @@
 
 import { LEAST_LENGTH } from "../draw/palette.js";
 import { Stage } from "../draw/stage.js";
-import { listenForGestures } from "../room/gestures.js";
+import { listenForGestures } from "./gestures.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { Life } from "../ui/view.js" */
+/** @import { Hand } from "./gestures.js" */
 
 /**
  * Has a stage's labels and its smallest boids grow with it, to be seen from the back of a room.
@@ -24,11 +25,12 @@ export function enlarge(stage) {
  * @param {Life} life
  * @param {Room} room
  * @param {boolean} isProjector
+ * @param {Hand} [hand] what a tap does
  */
-export function pictureOf(life, room, isProjector) {
+export function pictureOf(life, room, isProjector, hand) {
   const stage = new Stage(room);
   if (isProjector) enlarge(stage);
-  else listenForGestures(stage);
+  else listenForGestures(stage, hand);
   // A browser has few WebGL contexts, and takes the oldest from a page that asks for more.
   life.onEnd(() => stage.painter.canvas.getContext("webgl2")?.getExtension("WEBGL_lose_context")?.loseContext());
   return stage;

@@ -1,9 +1,9 @@
 // A reminder of what an expression can say.
 
-import { language } from "../room/scenario.js";
 import { t } from "../ui/text.js";
 import { h } from "../ui/view.js";
 import { fold } from "../ui/widgets.js";
+import { language } from "./scenario.js";
 
 function words() {
   const { sensors, searches, totals, neighbor, numbers, vectors } = language();
