@@ -1,6 +1,6 @@
 """Measures a release build on Linux, and prints the figures of docs/performance.md.
 
-    python3 benches/measure.py engine | placed | stream | serve | fields | crowd | huge | history | stalls | soak
+    python3 benches/measure.py engine | placed | stream | serve | fields | rules | crowd | huge | history | stalls | soak
     python3 benches/measure.py compare --baseline FLOCKD
 
 The baseline is another build of flockd, such as the last release. `compare` runs both in turns. `placed`, `stream`,
@@ -120,12 +120,12 @@ class Server:
         self.process, self.pid, self.data = process, process.pid, data
         self.url = next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line)))
 
-    def call(self, path: str, body: dict | None = None, method: str | None = None) -> bytes:
+    def call(self, path: str, body: dict | None = None, method: str | None = None, key: str = KEY) -> bytes:
         """A path with a slash in front is under the API, and any other under the room `main`."""
         data = None if body is None else json.dumps(body).encode()
         url = f"{self.url}api/v1{path}" if path.startswith("/") else f"{self.url}api/v1/rooms/main/{path}"
         return urllib.request.urlopen(
-            urllib.request.Request(url, data, {"Authorization": f"Bearer {KEY}"}, method=method)
+            urllib.request.Request(url, data, {"Authorization": f"Bearer {key}"}, method=method)
         ).read()
 
     def tick_rate(self, room: str, seconds: float = 4) -> float:
@@ -232,6 +232,31 @@ def fields(_: argparse.Namespace) -> None:
         for side in (10, 1_000, 2_000)
     ]
     print(f"bytes a cell, of 1 and 4 million: {(peaks[1] - peaks[0]) / 1e6:.1f}, {(peaks[2] - peaks[0]) / 4e6:.1f}")
+
+
+def rules(_: argparse.Namespace) -> None:
+    with serve("worksheet_cup", "--public-url", "http://class.test", "--set", "species.prey.count=1020") as server:
+        server.host_crowd("as many boids under the species' rules", 200)
+    with serve("worksheet_cup", "--public-url", "http://class.test") as server:
+        server.host_crowd("200 players with eight rules each", 200, "--play")
+        entries = json.loads(server.call("entries"))["entries"]
+        print(f"  {len({str(it['rules']) for it in entries})} different entries, {server.tick_rate('main'):.1f} ticks/s")
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "entries.json")
+        file.write_text(json.dumps({"entries": entries[:30]}))
+        with timed("a tournament of 30 of those over 100 seeds, on two threads"):
+            command = [FLOCKD, "tournament", "worksheet_cup", file, "--seeds=100", "--threads=2"]
+            subprocess.run(command, capture_output=True, check=True)
+    with serve("worksheet_cup") as server, contextlib.ExitStack() as phones:
+        for entry in entries[:30]:
+            token = json.loads(server.call("join", {}, key=""))["token"]
+            room = json.loads(server.call("practice", {"rules": entry["rules"]}, key=token))["name"]
+            command = [FLOCKD, "watch", f"{server.url}?room={room}", "--frames=400"]
+            phones.enter_context(subprocess.Popen(command, stdout=subprocess.DEVNULL))
+        time.sleep(2)
+        cpu, rate = server.cpu_seconds(), server.tick_rate(room, 10)
+        share = (server.cpu_seconds() - cpu) / 10
+        print(f"30 practice rooms: {share:.1%} of a core, {rate:.1f} ticks/s, peak {server.megabytes()} MB")
 
 
 def crowd(args: argparse.Namespace) -> None:
@@ -352,7 +377,7 @@ def soak(args: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parts = {"engine": engine, "placed": placed, "stream": stream, "serve": serving, "crowd": crowd, "huge": huge}
-    parts |= {"history": history, "stalls": stalls, "soak": soak, "fields": fields, "compare": compare}
+    parts |= {"history": history, "stalls": stalls, "soak": soak, "fields": fields, "rules": rules, "compare": compare}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
     parser.add_argument("--baseline", metavar="FLOCKD")

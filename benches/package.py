@@ -103,7 +103,23 @@ def agents() -> None:
     )
 
 
+def tasks() -> None:
+    for scenario, players, other in ("hawks", 16, "starlings"), ("herding", 4, "sheep"), ("worksheet_cup", 4, "predator"):
+        observe = {
+            "velocity": "velocity",
+            "nearest": f"distance({other})",
+            "crowd": f"neighbors({other}, 100)",
+            "middle": f"mean({other}, 100, other.offset)",
+            "flow": f"mean({other}, 100, other.velocity)",
+        }
+        task = {"play.observe": observe, "play.reward": f"speed - distance({other}) / 100", "play.score": "points"}
+        for every in 1, 6:
+            usual, own = batched(scenario, players, every), batched(scenario, players, every, **task)
+            best(**{f"{scenario}_every_{every}": usual, "with_its_own_task": own})
+
+
 if __name__ == "__main__":
     arrays()
     controller()
     agents()
+    tasks()

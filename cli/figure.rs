@@ -34,8 +34,8 @@ pub struct Args {
 impl Args {
     /// Checks the flags against the `metrics` and `species` that there are. Returns the index of each metric to show.
     pub fn check(&self, metrics: &[String], species: &[String]) -> Result<Vec<usize>> {
-                check_name(self.plot.as_deref())?;
-self.species.iter().try_for_each(|name| species_index(name, species).map(drop)).map_err(refused)?;
+        check_name(self.plot.as_deref())?;
+        self.species.iter().try_for_each(|name| species_index(name, species).map(drop)).map_err(refused)?;
         self.metric.iter().map(|name| metric_index(name, metrics).map_err(refused)).collect()
     }
 
@@ -63,21 +63,21 @@ pub fn check_name(plot: Option<&Path>) -> Result<()> {
 }
 
 pub fn write(path: &Path, drawing: &Drawing, outputs: &mut Outputs) -> Result<()> {
-        let mut bytes = Vec::new();
-        if files::extension(path) == "png" {
-            let missing = drawing.missing_letters();
-            if !missing.is_empty() {
-                tell(format!(
-                    "warning: no font on this computer has the letters {}, so {} shows boxes for them. Install one that \
+    let mut bytes = Vec::new();
+    if files::extension(path) == "png" {
+        let missing = drawing.missing_letters();
+        if !missing.is_empty() {
+            tell(format!(
+                "warning: no font on this computer has the letters {}, so {} shows boxes for them. Install one that \
                      has, or write an .svg.",
-                    excerpt(&missing),
-                    path.display()
-                ));
-            }
-            drawing.write_png(&mut bytes)?;
-        } else {
-            drawing.write_svg(&mut bytes)?;
+                excerpt(&missing),
+                path.display()
+            ));
         }
-        let mut file = outputs.create(path)?;
-        Ok(file.write_all(&bytes).and_then(|()| file.flush())?)
+        drawing.write_png(&mut bytes)?;
+    } else {
+        drawing.write_svg(&mut bytes)?;
+    }
+    let mut file = outputs.create(path)?;
+    Ok(file.write_all(&bytes).and_then(|()| file.flush())?)
 }

@@ -64,7 +64,8 @@ pub fn run(args: Args) -> Result<()> {
 
     let progress = output::progress("Playing", u64::from(args.seeds) * u64::from(tournament.ticks));
     let play = |seed| tournament.play(seed, &CancelToken::NEVER, |ticks| progress.inc(ticks));
-    let rounds: Vec<_> = source::on_threads(args.threads, || Ok((1..=args.seeds).into_par_iter().filter_map(play).collect()))?;
+    let rounds: Vec<_> =
+        source::on_threads(args.threads, || Ok((1..=args.seeds).into_par_iter().filter_map(play).collect()))?;
     drop(progress);
     let standings = Standings::new(&tournament, &rounds);
     let tables = [(out, standings.rows()), (args.rounds.as_deref(), rows_of_rounds(&tournament, &rounds))];

@@ -14,3 +14,4 @@ mod running;
 #[cfg(unix)]
 mod serving;
 mod sweeping;
+mod tournaments;

@@ -36,6 +36,8 @@ fn follow_text(text: &str, compare: fn(&str, &str)) -> Folder {
                 let output = folder.run(command);
                 compare(&String::from_utf8([output.stderr, output.stdout].concat()).unwrap(), expected);
             }
+            // tests/browser/rules.test.js types it into the page.
+            "rules" => {}
             _ => panic!("nothing checks a `{language}` block"),
         }
     }
@@ -47,8 +49,8 @@ fn save(folder: &Folder, block: &str) {
     let before = named.and_then(|name| std::fs::read_to_string(folder.path(name)).ok()).unwrap_or_default();
     let name = named.unwrap_or("example.toml");
     folder.write(name, before + block);
-    // The page goes on to show what is wrong with this one.
-    if name != "faulty.toml" {
+    // The page goes on to show what is wrong with the first, and to play a file of rules.
+    if name != "faulty.toml" && !block.contains("\n[[rules]]") {
         assert!(folder.output(&format!("check {name}")).contains("nothing is wrong"), "{block}");
     }
 }
@@ -100,6 +102,11 @@ fn the_reference_works_and_names_every_key_and_kind() {
         open.extend(part.as_object().into_iter().flat_map(|table| table.values()));
         open.extend(part.as_array().into_iter().flatten());
     }
+}
+
+#[test]
+fn the_tournament_of_the_page_on_rules_works() {
+    assert!(follow("rules.md").text("ranking.svg").contains("1. careful"));
 }
 
 #[test]

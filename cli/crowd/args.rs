@@ -15,7 +15,7 @@ pub struct Args {
     /// Have each drag food, add a predator or move a slider this often, in seconds
     #[arg(long, value_name = "SECONDS", num_args = 0..=1, default_missing_value = "10", value_parser = value_parser!(u32).range(1..))]
     pub act: Option<u32>,
-    /// Have each enter the scenario's game, steer ten times a second, and read the scores once a second
+    /// Have each enter the scenario's game, with eight rules or steering ten times a second, and read the scores once a second
     #[arg(long, conflicts_with = "act")]
     pub play: bool,
     /// Have this percentage of them reconnect each minute

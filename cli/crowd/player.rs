@@ -4,11 +4,15 @@ use std::time::Duration;
 
 use flockd_client::{Command, Error, Room, Stream};
 use flockd_protocol::api::Applied;
-use flockd_scenario::Scenario;
-use rand::random_range;
+use flockd_scenario::{PlayerRule, Scenario, Species};
+use rand::seq::IteratorRandom;
+use rand::{random_range, rng};
 
 /// How often a player steers.
 pub const STEERING: Duration = Duration::from_millis(100);
+
+/// How many rules one writes, in a game of rules.
+const RULES: usize = 8;
 
 /// One player's boid, and the finger that it follows.
 #[derive(Default)]
@@ -18,7 +22,7 @@ pub struct Player {
 }
 
 impl Player {
-    /// Moves the finger on and steers, or with no boid enters the game with a design at random.
+    /// Moves the finger on and steers, or with no boid enters the game with a design and any rules at random.
     pub async fn act(&mut self, scenario: &Scenario, stream: &mut Stream) -> Result<Option<Applied>, Error> {
         let size = [scenario.world.width, scenario.world.height];
         let Some(id) = self.boid else {
@@ -27,7 +31,7 @@ impl Player {
             self.finger = size.map(|side| random_range(0.0..side));
             return Ok(Some(applied));
         };
-        if scenario.play.as_ref().is_some_and(|play| !play.steer) {
+        if scenario.play.as_ref().is_some_and(|play| !play.steer || play.rules) {
             return Ok(None);
         }
         self.finger = [0, 1].map(|axis| (self.finger[axis] + random_range(-40.0..40.0)).round().clamp(0.0, size[axis]));
@@ -49,7 +53,26 @@ fn entry(scenario: &Scenario) -> Command {
         let [low, high] = species?.traits.get(name)?.span();
         Some((name.clone(), random_range(low..=high)))
     });
-    Command::Play { player: None, species: None, traits: traits.collect(), rules: None }
+    let written = species.filter(|_| scenario.play.as_ref().is_some_and(|play| play.rules));
+    let rules = written.map(|species| (0..RULES).map(|nth| rule(scenario, species, nth)).collect());
+    Command::Play { player: None, species: None, traits: traits.collect(), rules }
+}
+
+/// Each rule but the last has a condition that seldom holds, so that most are tried in every tick.
+fn rule(scenario: &Scenario, species: &Species, nth: usize) -> PlayerRule {
+    let other = scenario.species.keys().choose(&mut rng()).cloned().unwrap_or_default();
+    let [near, far] = [random_range(5..40), random_range(40..120)];
+    let conditions = [
+        format!("distance({other}) < {near}"),
+        format!("neighbors({other}, {far}) > {near}"),
+        format!("distance(food) < {far} and speed < 0.{near}"),
+        format!("sees({other}) and distance({other}) > {far}"),
+        format!("neighbors > {near} or collision_ahead"),
+        format!("mean({other}, {far}, other.speed) > {near}"),
+        format!("sin({near} * tick + id) > 0.9"),
+    ];
+    let behaviors = species.behaviors.keys().cloned().choose_multiple(&mut rng(), 2);
+    PlayerRule { when: conditions.into_iter().nth(nth), behaviors, ..PlayerRule::default() }
 }
 
 /// Reads the top of the leaderboard once a second, as a phone does.

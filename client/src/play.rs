@@ -1,8 +1,9 @@
 //! Taking part in a room's game.
 
 use flockd_protocol::Command;
-use flockd_protocol::api::{Applied, Participant, Players};
-use flockd_protocol::play::Scores;
+use flockd_protocol::api::{Applied, Experiment, NewTournament, Participant, Players, RoomSummary};
+use flockd_protocol::play::{Entries, PlayerEntry, Scores};
+use flockd_scenario::Entry;
 use reqwest::Method;
 use serde_json::Value;
 
@@ -13,7 +14,31 @@ impl Room {
     /// Enters the game as the participant that has [joined](Room::join), and returns the ids of their boids.
     pub async fn play(&self, species: Option<&str>, traits: &[(&str, f64)]) -> Result<Vec<u32>, Error> {
         let traits = traits.iter().map(|&(name, value)| (name.into(), value)).collect();
-        Ok(self.send(Command::Play { player: None, species: species.map(String::from), traits, rules: None }).await?.ids)
+        Ok(self
+            .send(Command::Play { player: None, species: species.map(String::from), traits, rules: None })
+            .await?
+            .ids)
+    }
+
+    /// Enters a game of rules in the same way.
+    pub async fn enter(&self, entry: &Entry) -> Result<Vec<u32>, Error> {
+        Ok(self.send(Command::enter(None, entry.clone())).await?.ids)
+    }
+
+    /// Starts a try of these rules in the participant's own practice room, and returns that.
+    pub async fn practice(&self, entry: &Entry, seed: Option<u64>) -> Result<Self, Error> {
+        let made: RoomSummary = json(self.post("practice", entry).query(&[("seed", seed)])).await?;
+        Ok(self.client().room(&made.status.name))
+    }
+
+    /// The entries whose rules the asker may read.
+    pub async fn entries(&self) -> Result<Vec<PlayerEntry>, Error> {
+        Ok(json::<Entries>(self.get("entries")).await?.entries)
+    }
+
+    /// Plays the entries over many seeds, as an experiment. It answers at once, and the rounds follow.
+    pub async fn create_tournament(&self, new: &NewTournament) -> Result<Experiment, Error> {
+        json(self.post("tournaments", new)).await
     }
 
     /// Leaves the game.

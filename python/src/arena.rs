@@ -107,11 +107,12 @@ impl Arena {
         self.games.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-        /// The next episode of one world.
+    /// The next episode of one world.
     fn game(&self, nth: usize, seed: u64) -> Game {
         let prepared = self.upcoming.lock().unwrap_or_else(PoisonError::into_inner).remove(&nth);
         prepared.filter(|game| game.world.seed() == seed).unwrap_or_else(|| {
-            Game::new(&self.setup, self.setup.scenario.clone(), seed).expect("these players have entered a world before")
+            Game::new(&self.setup, self.setup.scenario.clone(), seed)
+                .expect("these players have entered a world before")
         })
     }
 
@@ -126,11 +127,13 @@ impl Arena {
         let game = Game::new(&self.setup, scenario.into(), seed).map_err(|why| refusal(format!("vary: {why}")))?;
         match self.setup.senses.features(&game.world) == self.features {
             true => Ok(game),
-            false => Err(refusal("vary: that changes the features of an observation. Vary values, and leave the names.")),
+            false => {
+                Err(refusal("vary: that changes the features of an observation. Vary values, and leave the names."))
+            }
         }
     }
 
-/// Runs `work` on the games, where Ctrl-C can end it if it may take long.
+    /// Runs `work` on the games, where Ctrl-C can end it if it may take long.
     fn work<'py>(
         &self,
         py: Python<'py>,
@@ -239,7 +242,18 @@ impl Arena {
             )));
         }
         let (games, upcoming) = Default::default();
-        Ok(Self { setup, origin, features, has_own_features, worlds, most_boids, longest_step, threads, games, upcoming })
+        Ok(Self {
+            setup,
+            origin,
+            features,
+            has_own_features,
+            worlds,
+            most_boids,
+            longest_step,
+            threads,
+            games,
+            upcoming,
+        })
     }
 
     /// The most agents in one world.

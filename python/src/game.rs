@@ -48,7 +48,7 @@ pub struct Game {
 }
 
 impl Game {
-        /// `scenario` is the setup's, or that with some values changed.
+    /// `scenario` is the setup's, or that with some values changed.
     pub fn new(setup: &Setup, scenario: Arc<Scenario>, seed: u64) -> Result<Self, Problem> {
         let mut world = World::new(scenario, seed);
         for ((species, traits), id) in setup.players.iter().cloned().zip(1..) {
@@ -57,7 +57,7 @@ impl Game {
         for (entry, id) in setup.opponents.iter().zip(setup.players.len() as u32 + 1..) {
             world.apply(&Command::enter(Some(id), entry.clone()))?;
         }
-let slots = vec![None; setup.players.len() * setup.slots_each];
+        let slots = vec![None; setup.players.len() * setup.slots_each];
         Ok(Self { rewarded: world.present_scores(), world, is_over: false, before: slots.clone(), slots })
     }
 

@@ -71,7 +71,10 @@ impl PracticeTask {
         let mut world = World::new(world.placed_scenario(), seed);
         world.apply(&Command::enter(Some(member.participant.id), entry))?;
         let round = world.scenario().play.as_ref().and_then(|play| play.round);
-        world.apply(&Command::StartRound { ticks: Some(round.unwrap_or(USUAL_TICKS).min(MOST_TICKS)), countdown: Some(0) })?;
+        world.apply(&Command::StartRound {
+            ticks: Some(round.unwrap_or(USUAL_TICKS).min(MOST_TICKS)),
+            countdown: Some(0),
+        })?;
         if world.peak_price(MOST_TICKS.into()) > AFFORDABLE {
             return Err(too_heavy());
         }

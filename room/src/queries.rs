@@ -8,8 +8,8 @@ use flockd_lab::tournament::entries_table;
 use flockd_protocol::Problem;
 use flockd_protocol::api::{Destination, Event, MetricsReport};
 use flockd_protocol::play::{Entries, PlayerEntry, Score, Scores, Standing};
-use flockd_scenario::{Entry, Scenario};
 use flockd_scenario::metrics::{MetricColumns, Sample};
+use flockd_scenario::{Entry, Scenario};
 use flockd_sim::recording::{Origin, Record, Recording};
 use flockd_sim::{CancelToken, World};
 use serde::{Deserialize, Serialize};
@@ -129,13 +129,18 @@ impl Room {
             Query::Review(entry) => (self.world(), Task::Review(entry)),
             Query::Practice { entry, seed } => (self.world(), Task::Practice(self.practice_task(actor, entry, seed)?)),
             Query::Checkpoint => (self.world_for(actor), Task::Checkpoint),
-            Query::Recording => (self.world(), Task::Recording { slice: present()?, is_for_host: *actor == Actor::Host }),
-                        Query::ExperimentSource { moment, most_boids } => {
+            Query::Recording => {
+                (self.world(), Task::Recording { slice: present()?, is_for_host: *actor == Actor::Host })
+            }
+            Query::ExperimentSource { moment, most_boids } => {
                 // Anyone may download what an experiment starts from, unless that holds players' rules.
                 let reader = if self.state.world.has_players_rules() { actor } else { &Actor::Guest(None) };
-                (self.world_for(reader), Task::ExperimentSource { moment, most_boids, entries: self.entry_list(actor)? })
+                (
+                    self.world_for(reader),
+                    Task::ExperimentSource { moment, most_boids, entries: self.entry_list(actor)? },
+                )
             }
-};
+        };
         Ok(QueryJob {
             room: self.name.clone(),
             run: self.history.run(),
@@ -145,11 +150,11 @@ impl Room {
         })
     }
 
-        fn entry_list(&self, actor: &Actor) -> Result<EntryList, Problem> {
+    fn entry_list(&self, actor: &Actor) -> Result<EntryList, Problem> {
         Ok(EntryList { readable: self.readable_by(actor), leaderboard: self.leaderboard(actor, None)? })
     }
 
-fn leaderboard(&self, actor: &Actor, top: Option<u32>) -> Result<Leaderboard, Problem> {
+    fn leaderboard(&self, actor: &Actor, top: Option<u32>) -> Result<Leaderboard, Problem> {
         Ok(Leaderboard {
             asker: self.author(actor)?,
             top: top.map_or(usize::MAX, |top| top as usize),
@@ -196,7 +201,7 @@ impl QueryJob {
             Task::Checkpoint => {
                 Download { name: format!("{room}-tick-{}.flock", world.tick()), bytes: checkpoint() }.into()
             }
-                        Task::Recording { slice, is_for_host } => {
+            Task::Recording { slice, is_for_host } => {
                 let recording = slice.recording(&world, &origin, log)?;
                 if !is_for_host && recording.records.iter().any(|record| record.has_players_rules() != Ok(false)) {
                     return Err(host_only(msg::download_with_rules()));
@@ -204,7 +209,7 @@ impl QueryJob {
                 Download { name: format!("{room}-run-{run}.flock"), bytes: recording.write() }.into()
             }
             Task::ExperimentSource { moment, most_boids, entries } => {
-let edited = world.edited_scenario();
+                let edited = world.edited_scenario();
                 let boids = if moment { world.population() } else { edited.population() as usize };
                 if boids > most_boids {
                     return Err(Problem::new(

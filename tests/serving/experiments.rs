@@ -25,14 +25,14 @@ async fn create(client: &Client, new: &NewExperiment) -> u32 {
     client.create_experiment(new).await.unwrap().summary.id
 }
 
-async fn finished(client: &Client, id: u32) -> Experiment {
+pub async fn finished(client: &Client, id: u32) -> Experiment {
     let is_done = async || client.experiment(id).await.is_ok_and(|it| it.summary.state == ExperimentState::Done);
     eventually("the experiment is done", is_done).await;
     client.experiment(id).await.unwrap()
 }
 
 /// Does what the page tells a user to: saves the files, and runs the command.
-async fn assert_the_command_repeats(client: &Client, id: u32) -> Experiment {
+pub async fn assert_the_command_repeats(client: &Client, id: u32) -> Experiment {
     let experiment = finished(client, id).await;
     let folder = Folder::new();
     for (at, name) in experiment.files.iter().enumerate() {

@@ -5,6 +5,7 @@ mod awake;
 mod broker;
 mod classroom;
 mod cluster;
+mod contests;
 mod desktop;
 mod durability;
 mod examples;

@@ -3,7 +3,8 @@ use std::path::{Path, PathBuf};
 
 use flockd_client::Command;
 use flockd_protocol::RoomCommand;
-use flockd_protocol::api::NewBookmark;
+use flockd_protocol::api::{NewBookmark, NewTournament};
+use flockd_scenario::Entry;
 use serde_json::{Value, json};
 
 use super::{KEY, Reply, Server, batch};
@@ -51,9 +52,10 @@ async fn every_example_works_and_every_reply_agrees_with_the_document() {
             .await
             .unwrap();
         let joined = server.as_guest(&format!("POST /api/v1/rooms/{name}/join"), "").await.ok();
-        room.send(Command::set("play", json!({ "species": "prey" }))).await.unwrap();
+        room.send(Command::set("play", json!({ "species": "prey", "rules": true }))).await.unwrap();
+        room.send(Command::enter(Some(9), Entry::default())).await.unwrap();
         room.send(Command::set("fields.scent", json!({ "cell": 50 }))).await.unwrap();
-        room.send(RoomCommand::SetPolicy { policy: serde_json::from_str(r#"{ "paint": true }"#).unwrap() })
+        room.send(RoomCommand::SetPolicy { policy: serde_json::from_str(r#"{ "paint": true, "steered_entries": true }"#).unwrap() })
             .await
             .unwrap();
         if route.ends_with("/rounds") {
@@ -70,7 +72,9 @@ async fn every_example_works_and_every_reply_agrees_with_the_document() {
         }
         server.as_host("PUT /api/v1/library/predator", "world = { width = 90, height = 90 }").await.ok();
         let mut id = 1;
-        if route.contains("/experiments/{id}") {
+        if route.ends_with("{id}/entries.csv") {
+            id = room.create_tournament(&NewTournament { seeds: 1, ticks: Some(1) }).await.unwrap().summary.id.into();
+        } else if route.contains("/experiments/{id}") {
             let vary = json!([{ "path": "species.prey.max_speed", "values": [2, 3] }]);
             let new = json!({ "room": name, "vary": vary, "seeds": 1, "ticks": 1, "predict": true });
             id = server.as_host("POST /api/v1/experiments", new).await.ok()["id"].as_u64().unwrap();
@@ -107,7 +111,8 @@ async fn every_example_works_and_every_reply_agrees_with_the_document() {
 
         let as_guest = server.as_guest(&request, &example).await;
         assert_eq!(as_guest.status == 403, operation.get("security").is_some(), "{route} as a guest: {as_guest:?}");
-        let secret = if route.ends_with("/play") { joined["token"].as_str().unwrap() } else { super::KEY };
+        let is_of_player = route.ends_with("/play") || route.ends_with("/practice");
+        let secret = if is_of_player { joined["token"].as_str().unwrap() } else { super::KEY };
         let as_host = server.ask(&request, &[("authorization", &format!("Bearer {secret}"))], &example).await;
         // A socket needs an upgrade, and a server behind a proxy neither switches its sharing nor quits.
         let is_refused = route.ends_with("/stream") || route.contains("/server/");

@@ -20,4 +20,5 @@ pub use run::Ending;
 pub use start::{Source, Start};
 pub use summary::{Summary, chosen, metric_index, species_index};
 pub use vary::Vary;
+pub(crate) use verdict::short;
 pub use verdict::{Group, verdict};

@@ -156,7 +156,7 @@ impl Lcg {
 }
 
 /// Three digits and `more`, but all of those before the point.
-fn short(value: f64, more: i32) -> f64 {
+pub(crate) fn short(value: f64, more: i32) -> f64 {
     let decimals = (2 + more - value.abs().max(1e-6).log10().floor() as i32).max(0);
     let steps = 10_f64.powi(decimals);
     (value * steps).round() / steps + 0.0

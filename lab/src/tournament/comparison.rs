@@ -67,7 +67,8 @@ mod tests {
     /// Counts of successes in 20 tries, as catches are, with each entry's chance.
     fn scores(trial: u64, chances: &[f64], rounds: u64) -> Vec<Vec<f64>> {
         let of_entry = |(entry, chance): (u64, &f64)| {
-            let draw = |round: u64, nth: u64| mix(mix(trial << 32 | entry << 16 | round) ^ nth) as f64 / u64::MAX as f64;
+            let draw =
+                |round: u64, nth: u64| mix(mix(trial << 32 | entry << 16 | round) ^ nth) as f64 / u64::MAX as f64;
             (0..rounds).map(|round| (0..20).filter(|&nth| draw(round, nth) < *chance).count() as f64).collect()
         };
         (0..).zip(chances).map(of_entry).collect()

@@ -52,7 +52,8 @@ pub fn entries_table(entries: &[PlayerEntry]) -> Vec<u8> {
     let header = ["id", "name", "species", "score", "rule", "when", "do", "set", "fired", "caught", "catches"];
     let mut rows = vec![header.map(String::from).into()];
     for PlayerEntry { player, species, rules, score, tallies, .. } in entries {
-        let who = [player.id.to_string(), text_cell(&player.name).into(), text_cell(species).into(), number_cell(*score)];
+        let who =
+            [player.id.to_string(), text_cell(&player.name).into(), text_cell(species).into(), number_cell(*score)];
         let mut parts = Vec::new();
         for (at, rule) in rules.iter().flatten().enumerate() {
             let sets = Vec::from_iter(rule.set.iter().map(|(name, value)| format!("{name} = {}", value.text())));

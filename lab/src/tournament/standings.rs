@@ -7,6 +7,7 @@ use flockd_scenario::message::Message;
 
 use super::Tournament;
 use super::comparison::{FEWEST_ROUNDS, clear_leads};
+use crate::experiment::short;
 use crate::messages as msg;
 use crate::table::{number_cell, rounded, text_cell};
 
@@ -26,20 +27,21 @@ impl<'a> Standings<'a> {
         let leads = (rounds.len() == tournament.seeds as usize).then(|| clear_leads(&scores));
         let count_of = |at: usize, side: usize| Some(leads.as_ref()?.iter().filter(|pair| pair[side] == at).count());
         let highest = Vec::from_iter(rounds.iter().map(|round| round.iter().copied().fold(f64::MIN, f64::max)));
-        let mut ranking = Vec::from_iter(tournament.entrants.iter().zip(&scores).enumerate().filter_map(|(at, (entrant, own))| {
-            let estimate = Estimate::of(own)?;
-            let [low, high] = estimate.interval().map(|end| (own.len() > 1).then(|| rounded(end, 6)));
-            Some(Ranked {
-                player: entrant.player.clone(),
-                place: 0,
-                mean: rounded(estimate.mean, 6),
-                low,
-                high,
-                best_place: count_of(at, 1).map(|ahead| 1 + ahead as u32),
-                worst_place: count_of(at, 0).map(|behind| (entrants - behind) as u32),
-                wins: own.iter().zip(&highest).filter(|(score, highest)| score == highest).count() as u32,
-            })
-        }));
+        let mut ranking =
+            Vec::from_iter(tournament.entrants.iter().zip(&scores).enumerate().filter_map(|(at, (entrant, own))| {
+                let estimate = Estimate::of(own)?;
+                let [low, high] = estimate.interval().map(|end| (own.len() > 1).then(|| rounded(end, 6)));
+                Some(Ranked {
+                    player: entrant.player.clone(),
+                    place: 0,
+                    mean: rounded(estimate.mean, 6),
+                    low,
+                    high,
+                    best_place: count_of(at, 1).map(|ahead| 1 + ahead as u32),
+                    worst_place: count_of(at, 0).map(|behind| (entrants - behind) as u32),
+                    wins: own.iter().zip(&highest).filter(|(score, highest)| score == highest).count() as u32,
+                })
+            }));
         ranking.sort_by(|a, b| b.mean.total_cmp(&a.mean));
         for at in 0..ranking.len() {
             ranking[at].place = 1 + ranking.partition_point(|other| other.mean > ranking[at].mean) as u32;
@@ -51,7 +53,7 @@ impl<'a> Standings<'a> {
     pub fn verdict(&self) -> Option<Verdict> {
         let top = self.ranking.first()?;
         let rivals = top.worst_place? - 1;
-        let (name, mean) = (&top.player.name, rounded(top.mean, 1));
+        let (name, mean) = (&top.player.name, short(top.mean, 0));
         let finding: Message = match self.ranking.len() {
             1 => msg::lone_entry(name, mean),
             _ if self.rounds < FEWEST_ROUNDS => msg::too_few_rounds(name, mean, FEWEST_ROUNDS),
@@ -67,7 +69,10 @@ impl<'a> Standings<'a> {
         let row = |it: &Ranked| {
             let counts = [it.best_place, it.worst_place, Some(it.wins), Some(self.rounds as u32)];
             let numbers = [Some(it.mean), it.low, it.high].into_iter().chain(counts.map(|count| count.map(f64::from)));
-            [it.place.to_string(), text_cell(&it.player.name).into()].into_iter().chain(numbers.map(number_cell)).collect()
+            [it.place.to_string(), text_cell(&it.player.name).into()]
+                .into_iter()
+                .chain(numbers.map(number_cell))
+                .collect()
         };
         [header.map(String::from).into()].into_iter().chain(self.ranking.iter().map(row)).collect()
     }

@@ -39,7 +39,7 @@ export function rankingList(ranking, own) {
         {},
         best != null &&
           worst != null &&
-          (best === worst ? t("surely place {best}", { best }) : t("place {best} to {worst}", { best, worst })),
+          (best === worst ? t("place {best}", { best }) : t("places {best} to {worst}", { best, worst })),
       ),
     );
   };

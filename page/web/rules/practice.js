@@ -137,8 +137,12 @@ export const practiceWorld = component(
           "div",
           { class: "dock" },
           !round?.over && clockControls(room, FASTEST),
-          button(t("Ask why"), askWhy, { icon: "why", class: "tool" }),
-          iconButton("close", t("Close the practice world"), () => practice.close()),
+          h("div", { class: "tools" }, button(t("Ask why"), askWhy, { icon: "why", class: "tool" })),
+          h(
+            "div",
+            {},
+            iconButton("close", t("Close the practice world"), () => practice.close()),
+          ),
         ),
       );
     };

@@ -19,6 +19,18 @@ import { areSame } from "./work.js";
 /** @type {(faults: Fault[], index: number) => Fault[]} */
 const ofRule = (faults, index) => faults.filter(({ path }) => `${path}.`.startsWith(`rules.${index}.`));
 
+/**
+ * A menu whose choice takes as many lines as it needs. The browser's own lies unseen over it, and opens on a tap.
+ * @type {typeof select}
+ */
+const menu = (choices, value, changed, { class: kind, ...props } = {}) =>
+  h(
+    "div",
+    { class: kind ? `menu ${kind}` : "menu" },
+    select(choices, value, changed, props),
+    h("span", { "aria-hidden": true }, h("span", {}, choices.find(([key]) => key === value)?.[1]), icon("down")),
+  );
+
 /** @type {(card: Card) => Children} */
 function condition({ rule, number, phrases, change }) {
   const clauses = clausesOf(rule.when, phrases);
@@ -40,14 +52,14 @@ function condition({ rule, number, phrases, change }) {
     const own = [["written", rule.when ?? ""], ["", t("always")], ...choices];
     return line(
       t("When"),
-      select(/** @type {[string, string][]} */ (own), "written", (code) => write(clauseFor(code)), label),
+      menu(/** @type {[string, string][]} */ (own), "written", (code) => write(clauseFor(code)), label),
     );
   }
   if (clauses.length === 0) {
     const always = number === 1 ? t("always") : t("no rule above holds");
     return line(
       t("When"),
-      select([["", always], ...choices], "", (code) => write(clauseFor(code)), label),
+      menu([["", always], ...choices], "", (code) => write(clauseFor(code)), label),
     );
   }
   return clauses.map((clause, nth) => {
@@ -55,7 +67,7 @@ function condition({ rule, number, phrases, change }) {
     const none = clauses.length > 1 ? t("(remove this part)") : number === 1 ? t("always") : t("no rule above holds");
     return line(
       nth === 0 ? t("When") : t("and"),
-      select([["", none], ...choices], clause.test.code, (code) => put(clauseFor(code, clause)), label),
+      menu([["", none], ...choices], clause.test.code, (code) => put(clauseFor(code, clause)), label),
       clause.number !== undefined &&
         numberBox(clause.number, (to) => put([{ ...clause, number: to }]), { "aria-label": clause.test.words }),
     );
@@ -101,7 +113,7 @@ function deeds({ rule, number, phrases, change }) {
       { class: "deeds" },
       done.map(pill),
       others.length > 0 &&
-        select(choices, "", add, {
+        menu(choices, "", add, {
           class: done.length > 0 && "more",
           "aria-label": t("What rule {number} does", { number }),
         }),

@@ -182,12 +182,8 @@ const bench = component(
               h("p", {}, served(room.status.description)),
               note(t("Press Try to see your boids in a world of your own.")),
             ),
-        h(
-          "div",
-          { class: "bench" },
-          h("div", { class: "group", hidden: isAsking }, editor(isEntered)),
-          isAsking && inspector(follower),
-        ),
+        h("div", { class: "bench group", hidden: isAsking }, editor(isEntered)),
+        isAsking && h("div", { class: "bench" }, inspector(follower)),
         h(
           "div",
           { class: "workshop-actions" },

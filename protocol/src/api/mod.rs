@@ -10,8 +10,8 @@ pub use class::{
     ServerInfo, Sharing,
 };
 pub use experiments::{
-    Experiment, ExperimentDesign, ExperimentState, ExperimentSummary, Experiments, Factor, Forecast, NewExperiment, NewTournament, Ranked,
-    Outcome, Point, Predictions, RunAsRoom, Varied, Verdict, Vote,
+    Experiment, ExperimentDesign, ExperimentState, ExperimentSummary, Experiments, Factor, Forecast, NewExperiment,
+    NewTournament, Outcome, Point, Predictions, Ranked, RunAsRoom, Varied, Verdict, Vote,
 };
 use flockd_scenario::message::{Coded, Message};
 use flockd_scenario::metrics::Sample;

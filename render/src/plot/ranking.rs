@@ -37,7 +37,9 @@ impl Ranking {
             marks.push(Mark::Text(text(label, [x, bottom + 19.0], SMALL, 0.5)));
         }
         marks.push(Mark::Stroke(Outline::Line(vec![[left, bottom], [right, bottom]]), FAINT, 1.0));
-        marks.push(Mark::Text(text(&self.across, [(left + right) / 2.0, bottom + 42.0], 13.0, 0.5).within(right - left)));
+        marks.push(Mark::Text(
+            text(&self.across, [(left + right) / 2.0, bottom + 42.0], 13.0, 0.5).within(right - left),
+        ));
         for (nth, (name, estimate)) in self.rows.iter().enumerate() {
             let (y, color) = (HEAD + ROW * (nth as f32 + 0.5), LIGHT.series(0));
             marks.extend([

@@ -102,7 +102,9 @@ pub fn terms(command: &AnyCommand) -> Terms {
             Command::Steer { .. } => of(Player, Lookup),
             Command::SetOwner { .. } => of(Host, Lookup),
             Command::SteerMany { .. } | Command::AddForces { .. } => of(Host, Scan),
-            Command::Play { rules: Some(ref rules), .. } => of(Player, Rules(rules.iter().map(PlayerRule::length).sum())),
+            Command::Play { rules: Some(ref rules), .. } => {
+                of(Player, Rules(rules.iter().map(PlayerRule::length).sum()))
+            }
             Command::Play { .. } | Command::Leave { .. } => of(Player, Scan),
             Command::RenumberPlayers { .. } | Command::ClearPredators {} => of(Host, Scan),
             Command::StartRound { .. } => of(Host, Rebuild),

@@ -2,6 +2,7 @@
 
 mod building;
 mod charts;
+mod entries;
 mod fields;
 mod guards;
 mod guests;

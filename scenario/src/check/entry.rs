@@ -78,7 +78,8 @@ impl Scenario {
         let conditions = Vec::from_iter(rules.iter().map(|rule| Some(scope.read(rule.when.as_ref()?).tree)));
         let sliders = Sliders::of(self).and(Formulas::of(self).ranges());
         let reaches = reach(self, &sliders, name, &conditions).into_iter().enumerate();
-        let warning = |(index, reach): (usize, Reachability)| Some(Fault::new(format!("rules.{index}"), reach.warning()?));
+        let warning =
+            |(index, reach): (usize, Reachability)| Some(Fault::new(format!("rules.{index}"), reach.warning()?));
         Vec::from_iter(reaches.filter_map(warning)).into()
     }
 
@@ -90,7 +91,10 @@ impl Scenario {
             let (name, start) = ((index + 1).to_string(), format!("rules.{index}."));
             match faults.iter().any(|fault| fault.path == "rules" || fault.path.starts_with(&start)) {
                 true => Rule::new(name, Some("0".into()), Vec::new()),
-                false => Rule { set: written.set.clone(), ..Rule::new(name, written.when.clone(), written.behaviors.clone()) },
+                false => Rule {
+                    set: written.set.clone(),
+                    ..Rule::new(name, written.when.clone(), written.behaviors.clone())
+                },
             }
         };
         let rules = Some(rules.iter().take(limits::RULES).enumerate().map(rule).collect());
@@ -104,6 +108,8 @@ fn variable_fault(species: &Species, name: &str) -> Option<Message> {
     let open = species.variables.keys().filter(|name| !is_of_body(name));
     match is_of_body(name) {
         true => Some(msg::body_is_fixed(name)),
-        false => (!species.variables.contains_key(name)).then(|| msg::unknown_variable(excerpt(name), suggest(name, open))),
+        false => {
+            (!species.variables.contains_key(name)).then(|| msg::unknown_variable(excerpt(name), suggest(name, open)))
+        }
     }
 }

@@ -27,8 +27,8 @@ const MAX_FAULTS: usize = 1_000;
 /// What is wrong with a scenario that fits its schema. `before` is the scenario that it is a change of, if it is one.
 pub fn faults(scenario: &Scenario, before: Option<&Scenario>) -> Vec<Fault> {
     let (formulas, of_formulas) = Formulas::checked(scenario);
-        let mut checker = Checker::new(scenario, before, formulas);
-checker.all(of_formulas);
+    let mut checker = Checker::new(scenario, before, formulas);
+    checker.all(of_formulas);
     checker.faults
 }
 
@@ -302,7 +302,7 @@ impl<'a> Checker<'a> {
         self.no_repeats(&format!("{path}.do"), names);
     }
 
-fn sliders(&mut self) {
+    fn sliders(&mut self) {
         let sliders = &self.scenario.sliders;
         let mut value = outline(self.scenario, &Vec::from_iter(sliders.iter().map(|slider| slider.path.as_str())));
         for (index, slider) in sliders.iter().enumerate() {

@@ -7,8 +7,8 @@ use super::expressions::Site;
 use crate::input::{Fault, excerpt, suggest};
 use crate::language::{Node, NodeKind, Scope, Symbol};
 use crate::message::Message;
-use crate::{limits, messages as msg};
 use crate::metrics::MetricColumns;
+use crate::{limits, messages as msg};
 
 impl Checker<'_> {
     pub(crate) fn play(&mut self) {
@@ -45,7 +45,10 @@ impl Checker<'_> {
             totals.append(&mut resolved.totals);
             if self.faults.iter().all(|fault| fault.path != path) {
                 let before = self.before.and_then(|before| Some(Scope::of(before, before.species.get(name)?, &path)));
-                self.expression(Site { path: &path, text: &text, user: msg::the_key(excerpt(&path)), before }, resolved);
+                self.expression(
+                    Site { path: &path, text: &text, user: msg::the_key(excerpt(&path)), before },
+                    resolved,
+                );
             }
         }
         if totals.len() > limits::TOTALS_OF_SPECIES {

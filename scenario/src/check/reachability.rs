@@ -5,10 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::message::Message;
-use crate::{Scenario, messages as msg};
 use crate::edit::path::Sliders;
 use crate::language::{Comparison, Node, NodeKind, Sensor, Symbol};
+use crate::message::Message;
+use crate::{Scenario, messages as msg};
 
 /// Tests evaluated for one species. Past this, its rules get the benefit of the doubt.
 const EFFORT: usize = 100_000;

@@ -27,7 +27,7 @@ impl Scenario {
             for (rule, reach) in rules.iter().zip(reach(self, &sliders, name, &conditions)) {
                 found.extend(reach.warning().map(|why| Fault::new(format!("{path}.rules.{}.name", rule.name), why)));
             }
-let [_, sight] = sliders.span(&format!("{path}.sight"), species.sight);
+            let [_, sight] = sliders.span(&format!("{path}.sight"), species.sight);
             let sight = Column::of_property(species, "sight").map_or(sight, |column| column.range(species)[1]);
             let is_open = self.takes_rules(name);
             for (name, behavior) in &species.behaviors {

@@ -51,7 +51,8 @@ impl Scenario {
         });
         let mut value = draft.to_value();
         let definitions = draft.definitions.keys().map(|name| format!("definitions.{name}"));
-        let of_game = draft.play.iter().flat_map(|it| it.expressions_of_boids().map(|it| it.0).chain(["play.score".into()]));
+        let of_game =
+            draft.play.iter().flat_map(|it| it.expressions_of_boids().map(|it| it.0).chain(["play.score".into()]));
         for path in of_species.chain(definitions).chain(of_game) {
             if let Value::String(text) = find(&mut value, &path, false)?.value {
                 *text = self.with_subject_renamed(text, old, new);

@@ -5,9 +5,9 @@ use flockd_lab::tournament::{Entrant, Tournament};
 use flockd_protocol::Problem;
 use flockd_protocol::api::{NewExperiment, NewTournament, Participant};
 use flockd_room::{ExperimentSource, Library};
-use flockd_scenario::{Entry, Scenario};
 use flockd_scenario::input::{Fault, excerpt};
 use flockd_scenario::message::Message;
+use flockd_scenario::{Entry, Scenario};
 use flockd_sim::ENGINE;
 use flockd_sim::recording::{Recording, Replay};
 use serde::{Deserialize, Serialize};
@@ -167,7 +167,9 @@ impl Design {
     pub(super) fn command_of_tournament(&self) -> String {
         let Self { files, seeds, ticks, .. } = self;
         let scenario = quoted(&files[0].name);
-        format!("flockd tournament {scenario} {ENTRIES} --seeds {seeds} --ticks {ticks} --out table.csv --plot figure.svg")
+        format!(
+            "flockd tournament {scenario} {ENTRIES} --seeds {seeds} --ticks {ticks} --out table.csv --plot figure.svg"
+        )
     }
 
     pub fn author(&self) -> Option<Participant> {

@@ -107,11 +107,11 @@ impl Progress {
             (Some(Entry::Start), Predicting) => self.state = Running,
             (Some(Entry::Cancel(why)), Predicting | Running) => (self.state, self.notice) = (Canceled, why),
             (Some(Entry::Run(run, rows)), Running) if run < self.setup.runs() => {
-                                let (value, ending) = match &self.setup.work {
+                let (value, ending) = match &self.setup.work {
                     Work::Sweep(sweep) => sweep.reading(run, &rows),
                     Work::Tournament(..) => Default::default(),
                 };
-self.runs.insert(run, Run { value, ending, rows: record.body[..].into() });
+                self.runs.insert(run, Run { value, ending, rows: record.body[..].into() });
                 self.notice = None;
                 self.state = if self.done() == self.setup.runs() { Done } else { Running };
             }
@@ -182,7 +182,8 @@ self.runs.insert(run, Run { value, ending, rows: record.body[..].into() });
                     let standings = self.standings(tournament);
                     (standings.verdict(), standings.ranking)
                 };
-                let (verdict, ranking) = if self.has_ended() { self.findings.get_or_init(ranked).clone() } else { ranked() };
+                let (verdict, ranking) =
+                    if self.has_ended() { self.findings.get_or_init(ranked).clone() } else { ranked() };
                 Experiment { verdict, ranking, ..view }
             }
         }
@@ -205,9 +206,9 @@ self.runs.insert(run, Run { value, ending, rows: record.body[..].into() });
             groups.push(Group {
                 setting: outcome.setting.clone(),
                 values: outcome.points.iter().map(|point| point.value).collect(),
-                        });
+            });
         }
-// No verdict comes earlier, since stopping when it looks good would make chance look like an effect.
+        // No verdict comes earlier, since stopping when it looks good would make chance look like an effect.
         if self.state == ExperimentState::Done {
             let judge = || (Some(verdict(measured, &groups, &self.means(sweep).remarks())), Vec::new());
             view.verdict.clone_from(&self.findings.get_or_init(judge).0);
@@ -226,7 +227,7 @@ self.runs.insert(run, Run { value, ending, rows: record.body[..].into() });
         self.runs.iter().map(|(&run, Run { rows, .. })| (run, serde_json::from_slice(rows).unwrap_or_default()))
     }
 
-        /// The file that its command writes for `--out`, with the runs that are done.
+    /// The file that its command writes for `--out`, with the runs that are done.
     pub fn table(&self) -> Vec<u8> {
         match &self.setup.work {
             Work::Sweep(Sweep { plan, .. }) => {
@@ -270,7 +271,8 @@ self.runs.insert(run, Run { value, ending, rows: record.body[..].into() });
     }
 
     fn standings<'a>(&self, tournament: &'a Tournament) -> Standings<'a> {
-        let scores = |(_, rows): (u32, Vec<Row>)| Vec::from_iter(rows.concat().iter().filter_map(|cell| cell.parse().ok()));
+        let scores =
+            |(_, rows): (u32, Vec<Row>)| Vec::from_iter(rows.concat().iter().filter_map(|cell| cell.parse().ok()));
         let rounds = self.rows().map(scores).filter(|round| round.len() == tournament.entrants.len());
         Standings::new(tournament, &Vec::from_iter(rounds))
     }

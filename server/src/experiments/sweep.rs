@@ -22,18 +22,18 @@ const STAGES: [f64; 2] = [0.25, 0.75];
 const HANDLING: Duration = Duration::from_millis(5);
 
 pub struct Sweep {
-pub plan: Plan,
+    pub plan: Plan,
     /// Those that are shown: the one asked for, and in a scenario without it the most numerous.
     pub(super) species: Vec<String>,
     /// The metric's index among the plan's columns.
     pub(super) column: usize,
     pub(super) measured: Label,
-    }
+}
 
 impl Sweep {
     /// Holds a new design to the limits, and to what its author may do.
     pub(super) fn checked(design: &Design) -> Result<Self, Problem> {
-let size = Limits::of(design);
+        let size = Limits::of(design);
         size.check_counts(design, &varied(design))?;
         if design.vary.len() + design.files.len() > 3 {
             return Err(Problem::invalid(msg::too_many_to_vary()));
@@ -46,7 +46,8 @@ let size = Limits::of(design);
             }
         }
         let mut starts = Vec::new();
-                let sweep = Self::within(design, size.boids as usize, |start| starts.push(start.clone())).map_err(Problem::invalid)?;
+        let sweep =
+            Self::within(design, size.boids as usize, |start| starts.push(start.clone())).map_err(Problem::invalid)?;
         size.check_work(design, &starts)?;
         if sweep.species.len() > 1 && !design.vary.is_empty() {
             return Err(Problem::invalid(msg::species_differ()));
@@ -54,7 +55,7 @@ let size = Limits::of(design);
         Ok(sweep)
     }
 
-/// Makes no world of over `capacity` boids on the way. Shows each combination's start to `visit`.
+    /// Makes no world of over `capacity` boids on the way. Shows each combination's start to `visit`.
     pub(super) fn within(design: &Design, capacity: usize, visit: impl FnMut(&Start)) -> Result<Self, Message> {
         let sources = design.files.iter().map(|file| file.open(capacity)).collect::<Result<_, _>>()?;
         let sampling =
@@ -72,7 +73,7 @@ let size = Limits::of(design);
         }
         let column = metric_index(&design.metric, plan.columns.names())?;
         let measured = metric_label(&design.metric).of(&species.join(" or "));
-                Ok(Self { column, plan, species, measured })
+        Ok(Self { column, plan, species, measured })
     }
 
     /// The metric that is shown, and how its species fared, in the `rows` of a run.
@@ -89,7 +90,7 @@ let size = Limits::of(design);
             .expect("the metric and the species have been checked")
     }
 
-/// About how long all runs take on so many cores. It times a few ticks of a few combinations, with
+    /// About how long all runs take on so many cores. It times a few ticks of a few combinations, with
     /// the values that their formulas give early and late in a run.
     pub fn time(&self, design: &Design, cores: usize, cancel: &CancelToken) -> Option<Duration> {
         let Sampling { ticks, skip, every, last } = self.plan.sampling;

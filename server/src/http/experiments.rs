@@ -7,11 +7,11 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use flockd_lab::experiment::Start;
 use flockd_lab::tournament::entries_table;
-use flockd_protocol::play::Entries;
 use flockd_protocol::api::{
-    Applied, Batch, Experiment, ExperimentState, ExperimentSummary, Experiments, Forecast, NewExperiment, NewTournament, Participant, Policy,
-    RoomStatus, RoomSummary, RunAsRoom, Vote,
+    Applied, Batch, Experiment, ExperimentState, ExperimentSummary, Experiments, Forecast, NewExperiment,
+    NewTournament, Participant, Policy, RoomStatus, RoomSummary, RunAsRoom, Vote,
 };
+use flockd_protocol::play::Entries;
 use flockd_protocol::{Problem, RoomCommand};
 use flockd_render::Drawing;
 use flockd_room::people::{Actor, host_only};
@@ -172,7 +172,8 @@ async fn policy_of(app: &App, room: &str) -> Option<Policy> {
 async fn readable(app: &App, actor: &Actor, id: u32) -> Result<Arc<Progress>> {
     let progress = app.lab.get(id).await?;
     let Design { room, entrants, .. } = &progress.setup.design;
-    let is_open = |policy: Policy| progress.belongs_to(room) && (policy.leaderboard || policy.shown_experiment == Some(id));
+    let is_open =
+        |policy: Policy| progress.belongs_to(room) && (policy.leaderboard || policy.shown_experiment == Some(id));
     match *actor == Actor::Host || entrants.is_none() || policy_of(app, room).await.is_some_and(is_open) {
         true => Ok(progress),
         false => Err(host_only(msg::to_read_hidden_ranking()).into()),
@@ -188,7 +189,8 @@ async fn forecast(State(app): State<App>, Who(actor): Who, Body(new): Body<NewEx
     let (design, permit) = design(&app, &actor, new).await?;
     let trial = |cancel: &_| {
         let setup = Setup::new(design)?;
-        let time = |cores| if let Work::Sweep(sweep) = &setup.work { sweep.time(&setup.design, cores, cancel) } else { None };
+        let time =
+            |cores| if let Work::Sweep(sweep) = &setup.work { sweep.time(&setup.design, cores, cancel) } else { None };
         // A run has one thread, however large its world is.
         let thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().ok();
         let time = thread.and_then(|thread| thread.install(|| time(experiments::cores())));
@@ -298,7 +300,11 @@ async fn open_run(
 }
 
 /// A file that is made from an experiment, off the async threads.
-async fn download(app: &App, progress: Arc<Progress>, make: impl FnOnce(&Progress) -> File + Send + 'static) -> Result<File> {
+async fn download(
+    app: &App,
+    progress: Arc<Progress>,
+    make: impl FnOnce(&Progress) -> File + Send + 'static,
+) -> Result<File> {
     Ok(app.work(acquire(&app.permits.small).await, move |_| Ok(make(&progress))).await?)
 }
 
@@ -309,13 +315,20 @@ async fn table(State(app): State<App>, Who(actor): Who, Id(id): Id) -> Result<Fi
 
 async fn entries(State(app): State<App>, _: Host, Id(id): Id) -> Result<File> {
     let progress = app.lab.get(id).await?;
-    let entries = blocking(move || progress.entries()).await.ok_or_else(|| Problem::conflict(msg::not_a_tournament()))?;
+    let entries =
+        blocking(move || progress.entries()).await.ok_or_else(|| Problem::conflict(msg::not_a_tournament()))?;
     Ok(File { media_type: CSV, name: Some(format!("experiment-{id}-entries.csv")), bytes: entries_table(&entries) })
 }
 
 type Write = fn(&Drawing, &mut Vec<u8>) -> std::io::Result<()>;
 
-async fn figure(app: &App, progress: Arc<Progress>, media_type: &'static str, ending: &str, write: Write) -> Result<File> {
+async fn figure(
+    app: &App,
+    progress: Arc<Progress>,
+    media_type: &'static str,
+    ending: &str,
+    write: Write,
+) -> Result<File> {
     let name = Some(format!("experiment-{}.{ending}", progress.id));
     let draw = move |progress: &Progress| {
         let mut bytes = Vec::new();
@@ -332,8 +345,14 @@ struct FigureQuery {
     inline: bool,
 }
 
-async fn figure_svg(State(app): State<App>, Who(actor): Who, Id(id): Id, Params(query): Params<FigureQuery>) -> Result<Response> {
-    let file = figure(&app, readable(&app, &actor, id).await?, SVG, "svg", |drawing, bytes| drawing.write_svg(bytes)).await?;
+async fn figure_svg(
+    State(app): State<App>,
+    Who(actor): Who,
+    Id(id): Id,
+    Params(query): Params<FigureQuery>,
+) -> Result<Response> {
+    let file =
+        figure(&app, readable(&app, &actor, id).await?, SVG, "svg", |drawing, bytes| drawing.write_svg(bytes)).await?;
     // Its background is a style, which the page's own policy would block.
     let policy = [(header::CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'unsafe-inline'")];
     Ok((policy, File { name: file.name.filter(|_| !query.inline), ..file }).into_response())
@@ -350,7 +369,12 @@ struct SourceQuery {
     file: u32,
 }
 
-async fn source(State(app): State<App>, Who(actor): Who, Id(id): Id, Params(query): Params<SourceQuery>) -> Result<File> {
+async fn source(
+    State(app): State<App>,
+    Who(actor): Who,
+    Id(id): Id,
+    Params(query): Params<SourceQuery>,
+) -> Result<File> {
     let progress = app.lab.get(id).await?;
     let setup = progress.setup.clone();
     let files = Vec::from_iter(setup.design.files.iter().zip(setup.sources()).filter(|(file, _)| !file.is_built_in()));

@@ -29,10 +29,14 @@ pub fn routes(api: &mut Api) {
     api.add("GET /rooms/{room}/entries", "list_entries", "The entries whose rules the asker may read", entries);
     api.add("GET /rooms/{room}/entries.csv", "get_entries_csv", "The same as a table", entries_table)
         .gives("text/csv", json!({}));
-    let example = json!({ "rules": [{ "when": "distance(hawks) < 120", "do": ["flee"] }, { "do": ["wander"] }] });
-    let mut check = api.add("POST /rooms/{room}/entries/check", "check_entry", "Check a file of rules, and enter nothing", check);
+    let example = json!({ "rules": [{ "when": "distance(predator) < 120", "do": ["evade"] }, { "do": ["cohesion"] }] });
+    let mut check =
+        api.add("POST /rooms/{room}/entries/check", "check_entry", "Check a file of rules, and enter nothing", check);
     let schema = check.schema::<Entry>();
-    check.takes("application/json", schema).takes("application/toml", json!({ "type": "string" })).example(example.clone());
+    check
+        .takes("application/json", schema)
+        .takes("application/toml", json!({ "type": "string" }))
+        .example(example.clone());
     api.add("POST /rooms/{room}/practice", "practice", "Try rules in a room of your own", practice)
         .needs_key()
         .example(example);

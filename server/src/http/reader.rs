@@ -73,7 +73,8 @@ impl Reader {
         } else {
             &app.permits.small
         };
-        let has_scores = matches!(query, Query::Scores { .. } | Query::ScoresTable | Query::Entries | Query::EntriesTable);
+        let has_scores =
+            matches!(query, Query::Scores { .. } | Query::ScoresTable | Query::Entries | Query::EntriesTable);
         let measures = has_scores || matches!(query, Query::Metrics { .. } | Query::MetricsTable);
         let work = async {
             // A room that is catching up must not hold a permit that guests of other rooms share.

@@ -47,7 +47,8 @@ pub fn home_of(name: &str) -> &str {
 impl PracticeRooms {
     pub fn new(Services { library, defaults, stats, .. }: &Services) -> Self {
         let (library, defaults, stats) = (library.clone(), defaults.clone(), stats.clone());
-        let services = Services { store: Arc::new(Unsaved), library, defaults, quota: BoidQuota::new(MOST_BOIDS), stats };
+        let services =
+            Services { store: Arc::new(Unsaved), library, defaults, quota: BoidQuota::new(MOST_BOIDS), stats };
         Self { services: services.into(), open: Mutex::default(), making: ().into() }
     }
 
@@ -72,8 +73,10 @@ impl PracticeRooms {
             }
             None if lock(&self.open).len() >= MOST_ROOMS => return Err(full(msg::too_many_practices(MOST_ROOMS))),
             None => {
-                let (name, services) = (format!("{}{MARK}{}", home.name, secret(&mut rand::rng())), self.services.clone());
-                let driver = blocking(move || Driver::create(&name, String::new(), practice.into_room(), services)).await?;
+                let (name, services) =
+                    (format!("{}{MARK}{}", home.name, secret(&mut rand::rng())), self.services.clone());
+                let driver =
+                    blocking(move || Driver::create(&name, String::new(), practice.into_room(), services)).await?;
                 let room = RoomHandle::spawn(driver.giving_way());
                 lock(&self.open).insert(owner, (room.clone(), true));
                 room
@@ -90,7 +93,8 @@ impl PracticeRooms {
             for (owner, room) in all {
                 let summary = room.ask::<RoomSummary>(&Actor::Host, Read::Summary).await;
                 let is_watched = summary.as_ref().is_ok_and(|summary| summary.status.viewers > 0);
-                let was_used = lock(&self.open).get_mut(&owner).is_some_and(|it| std::mem::replace(&mut it.1, is_watched));
+                let was_used =
+                    lock(&self.open).get_mut(&owner).is_some_and(|it| std::mem::replace(&mut it.1, is_watched));
                 if summary.is_err() || !is_watched && !was_used {
                     self.close(|other| *other == owner).await;
                 }
@@ -104,7 +108,8 @@ impl PracticeRooms {
     }
 
     async fn close(&self, is_chosen: impl Fn(&Owner) -> bool) {
-        let chosen = Vec::from_iter(lock(&self.open).extract_if(|owner, _| is_chosen(owner)).map(|(_, (room, _))| room));
+        let chosen =
+            Vec::from_iter(lock(&self.open).extract_if(|owner, _| is_chosen(owner)).map(|(_, (room, _))| room));
         chosen.iter().for_each(|room| room.feed.audience.mark_removed());
         join_all(chosen.iter().map(|room| room.close(false))).await;
     }

@@ -40,7 +40,14 @@ pub struct Rooms {
 impl Rooms {
     pub fn new(services: Services, most: usize, peers: Option<Arc<dyn Peers>>) -> Self {
         let practice = PracticeRooms::new(&services);
-        Self { services: services.into(), most, peers, practice, open: Mutex::default(), closed: tokio::sync::Mutex::default() }
+        Self {
+            services: services.into(),
+            most,
+            peers,
+            practice,
+            open: Mutex::default(),
+            closed: tokio::sync::Mutex::default(),
+        }
     }
 
     /// Opens every stored room. One that is damaged stays stopped, and says so.
@@ -101,7 +108,9 @@ impl Rooms {
     /// The room of that name, on any node.
     pub async fn find(&self, name: &str) -> Result<AnyRoom, Problem> {
         match (self.get(name), &self.peers) {
-            (Err(_), Some(peers)) if home_of(name) == name && peers.knows(name).await => Ok(AnyRoom::Elsewhere(peers.clone(), name.into())),
+            (Err(_), Some(peers)) if home_of(name) == name && peers.knows(name).await => {
+                Ok(AnyRoom::Elsewhere(peers.clone(), name.into()))
+            }
             (found, _) => found.map(AnyRoom::Here),
         }
     }

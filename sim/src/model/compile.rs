@@ -191,12 +191,14 @@ impl Compiler<'_> {
         let mut updates = Vec::new();
         for (rule, index) in self.species.rules.iter().flatten().zip(0..) {
             let key = format!("rules.{}.set.{name}", rule.name);
-            updates.extend(rule.set.get(name).map(|set| (Some(index), self.fitted(steering, domain, &key, &set.text()))));
+            updates
+                .extend(rule.set.get(name).map(|set| (Some(index), self.fitted(steering, domain, &key, &set.text()))));
         }
         let key = format!("variables.{name}.next");
         updates.extend(written.next.as_ref().map(|next| (None, self.fitted(steering, domain, &key, &next.text()))));
         let mut program = self.program();
-        let root = self.fitted(&mut program, domain, &format!("variables.{name}.start"), &start_text(&written.start, domain));
+        let root =
+            self.fitted(&mut program, domain, &format!("variables.{name}.start"), &start_text(&written.start, domain));
         let column = self.species.properties().position(|known| known == name).unwrap_or_default();
         Variable { column, domain, start: Expression { program: program.finish(), root }, updates }
     }

@@ -37,7 +37,13 @@ pub struct Observations {
 
 impl PlayerProgram {
     /// `columns` are those of every species, and `compiled` is the species at the index `own`.
-    pub fn new(scenario: &Scenario, columns: &[Vec<Column>], own: usize, compiled: &Species, rules: &[PlayerRule]) -> Self {
+    pub fn new(
+        scenario: &Scenario,
+        columns: &[Vec<Column>],
+        own: usize,
+        compiled: &Species,
+        rules: &[PlayerRule],
+    ) -> Self {
         let (written, faults) = scenario.under_rules(&compiled.name, rules);
         let length = rules.iter().map(|rule| rule.length() + LENGTH_OF_RULE).sum();
         let compiler = Compiler::new(scenario, columns, own).with(&written);

@@ -54,12 +54,12 @@ fn evaluate_blocks<S: Simd>(
             let (block, asked) = (&Block::of(simd, scene, boids, at, count), Mask::<S>::from_bitmask(simd, lanes));
             let cache = &mut SensorCache::new(block);
             evaluator.forget();
-                        for (nth, root) in roots.iter().enumerate() {
+            for (nth, root) in roots.iter().enumerate() {
                 let numbers = evaluator.number(block, cache, root, asked);
                 lanes_of(asked).for_each(|lane| values[lane][nth] = numbers[lane]);
             }
             lanes_of(asked).for_each(|lane| take(origin(at + lane), &values[lane][..roots.len()]));
-}
+        }
         at += count;
     }
 }

@@ -16,11 +16,7 @@ use crate::world::game::Game;
 
 /// Calls `visit` with each program that some boids of the block follow, and with their lanes.
 #[inline(always)]
-fn each_program<'a, S: Simd>(
-    block: &Block<S>,
-    game: &'a Game,
-    mut visit: impl FnMut(&'a PlayerProgram, Mask<S>),
-) {
+fn each_program<'a, S: Simd>(block: &Block<S>, game: &'a Game, mut visit: impl FnMut(&'a PlayerProgram, Mask<S>)) {
     let Some(column) = block.species.owner else { return };
     let owners = block.column(column);
     let mut open = block.live & owners.simd_gt(0.0);

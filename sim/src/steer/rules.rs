@@ -10,8 +10,8 @@ use super::evaluator::Evaluator;
 use super::players::{follow_players, set_by_players};
 use crate::field::cut;
 use crate::math::simd::{Floats, Ints, Mask, Vec2};
-use crate::model::program::Root;
 use crate::model::Deposit;
+use crate::model::program::Root;
 use crate::world::flock::NO_RULE;
 use crate::world::game::Game;
 
@@ -46,8 +46,9 @@ pub fn choose<S: Simd>(
         (matched, sum, lanes) = (entered.select(rules, none), forces, lanes & !entered);
     }
     let flown = if species.goal_behavior.is_some() { lanes & block.goal().1 } else { block.nobody() };
-    let mut undecided = if species.variables.is_empty() && species.deposits.is_empty() { lanes & !flown } else { lanes };
-// Turn 0 is that of the boids that fly to a goal, and each rule has a turn after it.
+    let mut undecided =
+        if species.variables.is_empty() && species.deposits.is_empty() { lanes & !flown } else { lanes };
+    // Turn 0 is that of the boids that fly to a goal, and each rule has a turn after it.
     for turn in usize::from(flown.all_false())..species.rules.len() + 1 {
         let (steered, behaviors) = match turn.checked_sub(1) {
             None => (flown, species.goal_behavior.as_slice()),

@@ -122,13 +122,13 @@ impl Game {
 
     /// Whether it has the invariants that the tick relies on.
     pub fn is_valid(&self) -> bool {
-                let fits = |Player { id, totals, tallies, .. }: &Player| {
+        let fits = |Player { id, totals, tallies, .. }: &Player| {
             let Totals { alive: _, lifetime, steered, catches, bites, births, caught, points: _ } = *totals;
             let of_rules = tallies.iter().flat_map(|tally| [tally.fired, tally.caught, tally.catches]);
             *id <= limits::PLAYER_ID
                 && of_rules.chain([lifetime, steered, catches, bites, births, caught]).all(|total| total < 1 << 62)
         };
-self.players.len().max(self.absent.len()) <= limits::PLAYERS
+        self.players.len().max(self.absent.len()) <= limits::PLAYERS
             && self.players.is_sorted_by(|a, b| a.id < b.id)
             && self.players.iter().chain(&self.absent).all(fits)
     }

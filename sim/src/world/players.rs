@@ -16,7 +16,7 @@ use super::state::World;
 use crate::messages as msg;
 
 impl World {
-        /// Returns the ids of the player's boids, which are none if they must first wait.
+    /// Returns the ids of the player's boids, which are none if they must first wait.
     pub(crate) fn enter(&mut self, checks: Checks, id: Option<u32>, choices: Choices) -> Result<Vec<u32>, Problem> {
         let table = self.table()?;
         let (boids, steers, takes_rules) = (table.boids as usize, table.steer, table.rules);
@@ -37,7 +37,7 @@ impl World {
             ids.sort_unstable();
             return Ok(ids);
         }
-self.check_room_for(self.most_by_breeding() + boids * (1 + usize::from(steers)), boids)?;
+        self.check_room_for(self.most_by_breeding() + boids * (1 + usize::from(steers)), boids)?;
         self.withdraw_boids_of(id);
         let at = place.unwrap_or_else(|at| {
             let earlier = self.game.absent.extract_if(.., |player| player.id == id).next();
@@ -46,7 +46,8 @@ self.check_room_for(self.most_by_breeding() + boids * (1 + usize::from(steers)),
         });
         let player = &mut self.game.players[at];
         let starts_afresh = takes_rules && (is_changed || player.tallies.is_empty() && new.rules.is_some());
-        (player.species, player.traits, player.rules, player.program) = (new.species, new.traits, new.rules, new.program);
+        (player.species, player.traits, player.rules, player.program) =
+            (new.species, new.traits, new.rules, new.program);
         if starts_afresh {
             player.clear_totals();
         }

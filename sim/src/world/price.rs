@@ -282,8 +282,8 @@ impl World {
         let segments = self.solids().walls.all().len() as f64;
         let of_species = |own: usize| {
             let searches = searches[own].iter().map(|&search| {
-                                let targets = self.targets(search, &|species| counts[species], obstacles);
-if targets > 0.0 { PER_SEARCH + targets * share(own, search) } else { 0.0 }
+                let targets = self.targets(search, &|species| counts[species], obstacles);
+                if targets > 0.0 { PER_SEARCH + targets * share(own, search) } else { 0.0 }
             });
             count(own) * (PER_BOID + searches.sum::<f64>())
         };
@@ -298,7 +298,10 @@ if targets > 0.0 { PER_SEARCH + targets * share(own, search) } else { 0.0 }
             if changes { field.cells() as f64 * (PER_CELL + CELL_STEP * f64::from(steps)) } else { 0.0 }
         };
         let fields: f64 = model.fields.iter().enumerate().map(of_field).sum();
-        fields + refilling + 2.0 * self.grass_cells_within(f32::INFINITY) + (0..model.species.len()).map(of_species).sum::<f64>()
+        fields
+            + refilling
+            + 2.0 * self.grass_cells_within(f32::INFINITY)
+            + (0..model.species.len()).map(of_species).sum::<f64>()
     }
 }
 

@@ -44,7 +44,8 @@ impl World {
     /// owner. It changes nothing of the state.
     pub fn observe(&mut self, mut take: impl FnMut((usize, usize), &mut dyn Iterator<Item = f32>)) {
         let model = self.model.clone();
-        for (species, compiled) in model.species.iter().enumerate().filter(|(_, it)| !it.observations.roots.is_empty()) {
+        for (species, compiled) in model.species.iter().enumerate().filter(|(_, it)| !it.observations.roots.is_empty())
+        {
             let wanted = (&compiled.observations.program, &compiled.observations.roots[..]);
             self.evaluate_owned(species, wanted, &CancelToken::NEVER, &mut |_, slot, values| {
                 take((species, slot), &mut values.iter().copied().map(bounded));

@@ -7,7 +7,9 @@
 
 mod agreement;
 mod arbitrary;
+mod contests;
 mod corners;
+mod entries;
 mod fairness;
 mod fields;
 mod formulas;
@@ -24,6 +26,7 @@ mod playing;
 mod price;
 mod published;
 mod repeatability;
+mod rewards;
 mod solid;
 mod solid_twin;
 mod steps;
@@ -37,6 +40,7 @@ use std::collections::BTreeMap;
 
 use flockd_protocol::ColumnValues;
 use flockd_protocol::explanation::Explanation;
+use flockd_protocol::play::Score;
 use flockd_protocol::state::Boid;
 use flockd_scenario::Scenario;
 use flockd_scenario::columns::Column;
@@ -113,6 +117,16 @@ fn birds(species: Value) -> World {
 
 fn built_in(name: &str) -> Scenario {
     Scenario::built_in(name).unwrap()
+}
+
+/// The ids that a command makes, or the words of its refusal.
+fn send(world: &mut World, command: Value) -> Result<Vec<u32>, String> {
+    let command = flockd_scenario::input::conform(command).map_err(|faults| faults.to_string())?;
+    world.apply(&command).map(|outcome| outcome.ids).map_err(|problem| problem.to_string())
+}
+
+fn score(world: &World, player: u32) -> Score {
+    world.scores().scores.into_iter().find(|score| score.id == player).unwrap()
 }
 
 /// A metric of a world's first species.

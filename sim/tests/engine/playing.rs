@@ -1,23 +1,13 @@
 //! Goals, players and rounds in small worlds whose outcome can be worked out by hand.
 
 use flockd_protocol::Command;
-use flockd_protocol::play::Score;
 use flockd_sim::World;
 use serde_json::{Value, json};
 
-use crate::{HasColumns, after, built_in, world};
-
-fn send(world: &mut World, command: Value) -> Result<Vec<u32>, String> {
-    let command = flockd_scenario::input::conform(command).map_err(|faults| faults.to_string())?;
-    world.apply(&command).map(|outcome| outcome.ids).map_err(|problem| problem.to_string())
-}
+use crate::{HasColumns, after, built_in, score, send, world};
 
 fn play(world: &mut World, player: u32) -> Vec<u32> {
     send(world, json!({ "type": "play", "player": player })).unwrap()
-}
-
-fn score(world: &World, player: u32) -> Score {
-    world.scores().scores.into_iter().find(|score| score.id == player).unwrap()
 }
 
 #[test]

@@ -27,7 +27,7 @@ function isProse(node) {
 export function pageTexts() {
   const [texts, loose] = [new Set(), []];
   const files = readdirSync(new URL("page/web", ROOT), { recursive: true }).map((file) => file.replaceAll("\\", "/"));
-  for (const file of files.filter((file) => /^(main|(ui|draw|room|play|lab|host|views)\/.*)\.js$/.test(file)).sort()) {
+  for (const file of files.filter((file) => /^(main|(ui|draw|room|play|rules|lab|host|views)\/.*)\.js$/.test(file)).sort()) {
     const visit = (node) => {
       if (ts.isCallExpression(node) && node.expression.getText().startsWith("console.")) return;
       if (ts.isCallExpression(node) && node.expression.getText() === "t") {

@@ -235,6 +235,7 @@ fn command_seeds() -> Vec<Vec<u8>> {
         json!([{ "type": "move_boid", "id": 3, "x": 0, "y": 0 }, { "type": "remove_boid", "id": 0 }]),
         json!([{ "type": "set", "path": "species.prey.variables.v", "value": { "start": [0, 1] } }, { "type": "set_variables", "id": 3, "variables": { "v": 9 } }]),
         json!([{ "type": "set", "path": "fields.f", "value": { "cell": 99, "text": "a", "diffuse": 1 } }, { "type": "paint", "field": "f", "x": 1, "y": 2, "radius": 300, "amount": -1e7 }, { "type": "set_field", "field": "f", "values": [9], "first": 3 }]),
+        json!([{ "type": "set", "path": "play", "value": { "species": "prey", "boids": 2, "rules": true, "reward": "speed" } }, { "type": "play", "player": 1, "rules": [{ "when": "sum(prey, 50, other.teammate) > 0", "do": ["evade"] }, {}] }, { "type": "start_round", "countdown": 0 }]),
         json!([{ "type": "set", "path": "species.prey.max_speed", "value": 1e7 }, { "type": "set", "path": "world.edges", "value": "bounce" }]),
         json!([{ "type": "patch", "patch": { "species": { "ants": { "count": 9, "max_speed": 1e-9, "anticipation": 1, "behaviors": behaviors } } } }]),
     ];

@@ -28,6 +28,7 @@ pub struct Thing {
     pub variables: BTreeMap<String, f32>,
     pub age: u32,
     pub rest: u32,
+    pub owner: Option<u32>,
     /// As a thing of the species `goal`.
     pub goal: Option<Box<Thing>>,
 }
@@ -92,6 +93,7 @@ impl<'a> Twin<'a> {
             variables: it.variables(),
             age: it.age().unwrap_or(0),
             rest: it.rest().unwrap_or(0),
+            owner: it.owner(),
             goal: it.goal().map(|goal| still(0, "goal", Vector::of(goal)).into()),
         });
         let food = state.food.iter().map(|food| still(food.id, "food", Vector::of([food.x, food.y])));
