@@ -8,7 +8,8 @@ const SHORT: &str = "--seeds 12 --ticks 400";
 fn class() -> Folder {
     let folder = Folder::new();
     folder.write("careful.toml", CAREFUL);
-    folder.write("twin.json", r#"{"rules": [{"when": "distance(predator) < 90", "do": ["evade"]}, {"do": ["arrive"]}]}"#);
+    folder
+        .write("twin.json", r#"{"rules": [{"when": "distance(predator) < 90", "do": ["evade"]}, {"do": ["arrive"]}]}"#);
     folder.write("=idle.json", r#"{"rules": []}"#);
     folder
 }

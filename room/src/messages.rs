@@ -77,6 +77,7 @@ flockd_scenario::messages! {
     to_paint_hidden(name): "paint into `{name}`, which is hidden",
     to_send_command(kind): "send `{kind}`",
     action_not_allowed(action): "The host does not let guests {action} just now.",
+    world_is_the_hosts(): "In a game of rules only the host changes the world, so that it is the same for all.",
     round_under_way(action): "A round is under way. You can {action} when it is over.",
     to_choose_variables(): "choose the `variables` in a `spawn`",
     to_choose_traits(): "choose the `traits` in a `spawn`",

@@ -101,7 +101,7 @@ test("code has the whole language, marks a mistake on its line, and goes to a fi
   await phone.locator(".workshop [type=file]").setInputFiles({ name, mimeType: "", buffer: bytes });
   await untilCode(phone, code);
   await phone.locator(".workshop [type=file]").setInputFiles({ name, mimeType: "", buffer: bytes.subarray(0, 40) });
-  await wasTold(phone, /line/i);
+  await wasTold(phone, /Not valid JSON/);
   await untilCode(phone, code);
   await press(phone, "Enter the game");
   await wasTold(phone, /Your rules are in the game/);
@@ -111,7 +111,6 @@ test("code has the whole language, marks a mistake on its line, and goes to a fi
 test("she tries her rules in a world of her own, asks why, and sees how each rule did", async (t) => {
   const changes = ["play.round=240", "species.predator.count=20", "species.predator.catching.reach=60"];
   const server = await startServer(t, "worksheet_cup", { args: changes.flatMap((change) => ["--set", change]) });
-  const before = await server.state();
   const phone = await writing(t, server);
   await press(phone, "Code");
   const manual = readFileSync(new URL("../../docs/rules.md", import.meta.url), "utf8");
@@ -124,7 +123,7 @@ test("she tries her rules in a world of her own, asks why, and sees how each rul
   await sees(ruleCard(phone, 1), /caught \d+ times/);
   await assertNoViolation(phone, "the practice");
 
-  await server.room("PATCH", "scenario", { play: { round: 36_000 }, species: { predator: { catching: null } } });
+  await server.room("PATCH", "scenario", { play: { round: 36_000 }, species: { predator: { count: 0 } } });
   await press(phone, "Try");
   await press(world, "Pause");
   await world.getByRole("button", { name: "Resume" }).waitFor();
@@ -134,7 +133,7 @@ test("she tries her rules in a world of her own, asks why, and sees how each rul
   const paused = await tick();
   await press(world, "Step");
   await until("a step", async () => (await tick()) > paused);
-  assert.deepEqual([(await server.state()).boids.length, await entriesOf(server)], [before.boids.length, []]);
+  assert.deepEqual([(await server.state()).tick, await entriesOf(server)], [0, []]);
 });
 
 test("rules are fixed in a round and private until shown, and a tournament ranks them for the class", async (t) => {

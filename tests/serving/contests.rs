@@ -72,7 +72,7 @@ async fn no_route_gives_a_student_s_rules_to_another_until_the_host_shows_them()
     ann.enter(&entry(&format!("{SECRET}1"))).await.unwrap();
     let hers = host.start_round(Some(10)).await.unwrap().ids[0];
     host.step(2).await.unwrap();
-    host.send(batch([Command::enter(Some(1), entry(SECRET))], Some(9_999))).await.unwrap();
+    host.send(batch([Command::enter(Some(8), entry(SECRET))], Some(9_999))).await.unwrap();
     let sweep = json!({ "from_moment": true, "vary": [{ "path": "species.prey.sight", "values": [9] }], "seeds": 1, "ticks": 1 });
     let sweep = server.as_host("POST /api/v1/experiments", sweep).await.ok()["id"].as_u64().unwrap() as u32;
     let ids = [tournament(&server, 1, 1).await, sweep, hers];
@@ -117,7 +117,9 @@ async fn thirty_students_practice_at_once_each_in_a_room_that_no_list_has() {
     assert_eq!(server.host().client().rooms().await.unwrap().len(), 1);
     assert_eq!(server.host().state().await.unwrap(), before);
     let anothers = rooms[1].client().room(rooms[0].name());
-    assert!(anothers.entries().await.unwrap().is_empty() && anothers.step(1).await.is_err());
+    assert_eq!(code_of(anothers.entries().await), "bad_credentials");
+    let anyones = server.guest().client().room(rooms[0].name());
+    assert!(anyones.entries().await.unwrap().is_empty() && anyones.step(1).await.is_err());
     assert_eq!(code_of(server.guest().client().room("main~guess").summary().await), "not_found");
 }
 
@@ -128,7 +130,7 @@ async fn a_check_reads_a_file_of_rules_and_marks_each_mistake() {
     let review = server.as_guest("POST entries/check", toml).await.ok();
     let paths = Vec::from_iter(review["errors"].as_array().unwrap().iter().map(|fault| fault["path"].clone()));
     assert_eq!(Value::from(paths), json!(["rules.0.when", "rules.1.do.0"]), "{review}");
-    server.as_guest("POST entries/check", "{ \"rules\": [").await.assert_refused(400, "line 1");
+    server.as_guest("POST entries/check", "{ \"rules\": [").await.assert_refused(400, "not valid JSON");
     assert!(server.host().entries().await.unwrap().is_empty());
 }
 
@@ -136,7 +138,9 @@ async fn a_check_reads_a_file_of_rules_and_marks_each_mistake() {
 async fn a_tournament_ranks_the_entries_repeats_from_its_files_and_survives_a_kill() {
     let folder = Arc::new(Folder::new());
     let server = start(&folder, "worksheet_cup --paused --seed 1");
-    assert!(server.host().create_tournament(&NewTournament::default()).await.unwrap_err().to_string().contains("Nobody"));
+    assert!(
+        server.host().create_tournament(&NewTournament::default()).await.unwrap_err().to_string().contains("Nobody")
+    );
     let ann = author(&server, &entry("90")).await;
     author(&server, &Entry::default()).await;
     server.host().send(Command::play(Some(7))).await.unwrap();

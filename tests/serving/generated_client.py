@@ -61,6 +61,7 @@ assert recording == plain.get("api/v1/rooms/other/recording").content
 messages = done(poll.sync_detailed("other", client=client, view=json.dumps({"controls_only": True}))).payload.read()
 assert b'"hello"' in messages
 
+as_host = {"Authorization": f"Bearer {key}"}
 design = {
     "room": "other",
     "vary": [{"path": "species.prey.max_speed", "values": [2, 3]}],
@@ -68,8 +69,12 @@ design = {
     "ticks": 1,
     "predict": True,
 }
-experiment = plain.post("api/v1/experiments", json=design, headers={"Authorization": f"Bearer {key}"}).json()["id"]
-world = plain.get("api/v1/library", headers={"Authorization": f"Bearer {key}"}).json()["worlds"][0]["name"]
+experiment = plain.post("api/v1/experiments", json=design, headers=as_host).json()["id"]
+game = [{"type": "set", "path": "play", "value": {"species": "prey", "rules": True}}]
+game += [{"type": "play", "player": 9, "rules": [{"when": "speed > 1", "do": []}]}]
+plain.post("api/v1/rooms/other/commands", json={"commands": game}, headers=as_host).raise_for_status()
+tournament = plain.post("api/v1/rooms/other/tournaments", json={"seeds": 1, "ticks": 1}, headers=as_host).json()["id"]
+world = plain.get("api/v1/library", headers=as_host).json()["worlds"][0]["name"]
 
 # Every operation was generated, and the reply of each that only reads is understood.
 for path, methods in plain.get("openapi.json").json()["paths"].items():
@@ -78,7 +83,8 @@ for path, methods in plain.get("openapi.json").json()["paths"].items():
         call = importlib.import_module(name).sync_detailed
         if method == "get" and Path(path).name != "stream":
             thing = world if "/library/" in path else "scent" if "/fields/" in path else "prey"
-            parts = {"{room}": "other", "{name}": thing, "{id}": experiment if "/experiments/" in path else 0}
+            number = tournament if "/entries" in path else experiment if "/experiments/" in path else 0
+            parts = {"{room}": "other", "{name}": thing, "{id}": number}
             arguments = [value for part, value in parts.items() if part in path]
             assert done(call(*arguments, client=client)) is not None, name
 print("ok")

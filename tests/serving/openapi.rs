@@ -52,10 +52,13 @@ async fn every_example_works_and_every_reply_agrees_with_the_document() {
             .await
             .unwrap();
         let joined = server.as_guest(&format!("POST /api/v1/rooms/{name}/join"), "").await.ok();
-        room.send(Command::set("play", json!({ "species": "prey", "rules": true }))).await.unwrap();
-        room.send(Command::enter(Some(9), Entry::default())).await.unwrap();
+        let takes_rules = ["/entries", "/practice", "/tournaments"].iter().any(|part| route.contains(part));
+        room.send(Command::set("play", json!({ "species": "prey", "rules": takes_rules }))).await.unwrap();
+        if takes_rules {
+            room.send(Command::enter(Some(9), Entry::default())).await.unwrap();
+        }
         room.send(Command::set("fields.scent", json!({ "cell": 50 }))).await.unwrap();
-        room.send(RoomCommand::SetPolicy { policy: serde_json::from_str(r#"{ "paint": true, "steered_entries": true }"#).unwrap() })
+        room.send(RoomCommand::SetPolicy { policy: serde_json::from_str(r#"{ "paint": true }"#).unwrap() })
             .await
             .unwrap();
         if route.ends_with("/rounds") {

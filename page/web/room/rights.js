@@ -24,6 +24,7 @@ export function barred({ status, isHost, participant, joins }, action) {
   if (participant && removed.includes(participant.id)) return t("The host has removed you. You can watch.");
   if (policy.closed && joins && !participant) return t("The room is closed to newcomers. You can watch.");
   if (policy.frozen) return t("The host has frozen the controls.");
+  if (action && status.scenario.play?.rules) return t("In a game of rules only the host changes the world.");
   if (action === "spawn" && policy.predator_quota === 0) return turnedOff().spawn;
   if (action && !policy[action]) return turnedOff()[action];
   return action && round && !round.over ? t("A round is under way. Wait until it is over.") : null;

@@ -60,8 +60,8 @@ export class Tools extends Emitter {
       tap: (at, reach) => this.#ask(at, reach),
       grab: (at, reach) => this.grabBoid(at, reach, true) ?? this.grabFood(at, reach),
     };
-    const others = [...this.offerFirst(), ...(this.offerInstead() ?? [...this.#forPlaying, ...this.#brushes])];
-    return this.room.status.scenario.play?.rules && !this.room.isHost ? [why, ...others] : [...others, why];
+    if (this.room.status.scenario.play?.rules && !this.room.isHost) return [why, ...this.offerFirst()];
+    return [...this.offerFirst(), ...(this.offerInstead() ?? [...this.#forPlaying, ...this.#brushes]), why];
   }
 
   /** Their code is loaded once a world has fields. */

@@ -65,8 +65,12 @@ export function sentences(scenario, species, rules, tallies) {
 }
 
 /** @param {PlayerRule[]} rules */
-export const codeListing = (rules) =>
-  rules.length > 0 && h("pre", { class: "rule-code", tabindex: 0, translate: "no" }, toCode(rules));
+export function codeListing(rules) {
+  const lines = toCode(rules)
+    .match(/.*\n/g)
+    ?.map((line) => h("span", {}, line));
+  return lines && h("pre", { class: "rule-code", tabindex: 0, translate: "no" }, lines);
+}
 
 /**
  * A player's entry, in sentences and as code.

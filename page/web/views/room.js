@@ -79,14 +79,15 @@ function tabsOf({ room, hidesWorld }, ofHost, rules) {
           it.tuningSection(room),
     );
   const charts = () => import("../room/charts-section.js").then((it) => () => it.chartsSection({ rooms: [room] }));
+  const takesRules = room.status.scenario.play?.rules;
   /** @type {Tab[]} */
   const ofGuest = [
-    { id: "tune", label: t("Tune"), icon: "tune", load: tuning },
+    ...(takesRules ? [] : [/** @type {Tab} */ ({ id: "tune", label: t("Tune"), icon: "tune", load: tuning })]),
     { id: "charts", label: t("Charts"), icon: "chart", load: charts },
   ];
   /** @type {Tab[]} */
   const ofPlayer =
-    rules && room.status.scenario.play?.rules && room.participant
+    rules && takesRules && room.participant
       ? [{ id: "rules", label: t("Rules"), icon: "pencil", isWide: true, load: rules }]
       : [];
   const tabs = ofHost ?? [...ofPlayer, ...(hidesWorld ? [] : ofGuest)];

@@ -91,6 +91,10 @@ fn authorize_action(action: Action, command: &Command, state: &State) -> Result<
     if !action.is_allowed(&state.policy) {
         return Err(Problem::new(403, "not_allowed", msg::action_not_allowed(action.in_words())));
     }
+    // Everyone's practice and the tournament start from this world.
+    if state.world.scenario().play.as_ref().is_some_and(|play| play.rules) {
+        return Err(Problem::new(403, "not_allowed", msg::world_is_the_hosts()));
+    }
     if state.world.is_in_round() {
         let detail = msg::round_under_way(action.in_words());
         return Err(Problem::new(403, "in_round", detail));

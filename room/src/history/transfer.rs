@@ -8,7 +8,7 @@ use flockd_scenario::metrics::{METRICS, Metrics, Sample};
 use flockd_scenario::{limits, merge_patch};
 use flockd_sim::recording::{Origin, Outline, Record, Recording, Replay};
 use flockd_sim::{CancelToken, World, knows_engine};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::catalog::{BOOKMARKS, Bookmark, LogPosition, Segment};
 use super::charts::{SAMPLES, sample_of, stored_sample};
@@ -193,9 +193,8 @@ impl Room {
         let settings = &self.state.settings;
         // What this room's class is shown is not for the fork's.
         let mut policy = settings.policy_patch.clone();
-        let unshown =
-            json!({ "shown_experiment": null, "hide_verdict": null, "compared_room": null, "shown_room": null });
-        merge_patch::apply(&mut policy, &unshown);
+        let shown = ["shown_experiment", "hide_verdict", "compared_room", "shown_room", "shown_entry"];
+        merge_patch::apply(&mut policy, &Value::from_iter(shown.map(|key| (key, Value::Null))));
         Ok(ForkJob {
             slice: self.slice(&new.from)?,
             seed: new.seed,

@@ -97,6 +97,7 @@ fn rules_are_read_by_their_author_and_the_host_and_by_all_only_while_they_are_sh
     assert_eq!(readable(&mut rig), private);
     rig.host(policy(json!({ "shown_entry": 1 })));
     assert_eq!(readable(&mut rig), [vec![1], vec![1, 2], vec![1], vec![1, 2]]);
+    assert_eq!(rig.fork(&Destination::default(), None).entries(&Actor::Guest(None)), []);
     rig.host(RoomCommand::Reset { seed: Some(1), restore: false });
     assert_eq!(rig.status().policy.shown_entry, None);
 
@@ -121,6 +122,15 @@ fn a_guest_steers_in_a_game_of_rules_only_if_the_host_admits_that() {
     let his = rig.act(&bob, enter(70)).unwrap().ids[0];
     assert_eq!(rig.act(&bob, Command::steer(his, 1.0, 1.0)).unwrap_err().code, "not_allowed");
     assert_eq!(rig.act(&bob, Command::enter(Some(1), entry(5))).unwrap_err().code, "host_only");
+}
+
+#[test]
+fn no_guest_changes_the_world_that_all_practice_in() {
+    let mut rig = Rig::new("worksheet_cup");
+    let ann = rig.author(70);
+    for command in [Command::set("species.predator.max_speed", 1), food(0)] {
+        assert!(rig.act(&ann, command).unwrap_err().to_string().contains("only the host changes the world"));
+    }
 }
 
 #[test]

@@ -33,7 +33,6 @@ use crate::{experiments, messages as msg};
 
 const SVG: &str = "image/svg+xml";
 const PNG: &str = "image/png";
-const JSON: &str = "application/json";
 const TOML: &str = "application/toml";
 
 pub fn routes(api: &mut Api) {
@@ -68,7 +67,6 @@ pub fn routes(api: &mut Api) {
     api.add("GET /experiments/{id}/figure.png", "get_figure_png", "The figure", figure_png).gives(PNG, json!({}));
     api.add("GET /experiments/{id}/source", "get_experiment_source", "A file that its command reads", source)
         .gives(TOML, json!({}))
-        .gives(JSON, json!({}))
         .gives(RECORDING, json!({}));
 }
 
@@ -383,7 +381,8 @@ async fn source(
         for_host()?;
         let write = |progress: &Progress| {
             let json = json!(Entries { entries: progress.entries().unwrap_or_default() });
-            File { media_type: JSON, name: Some(ENTRIES.into()), bytes: format!("{json:#}\n").into() }
+            // A generated client would read every file of this route as JSON if the route named that type.
+            File { media_type: RECORDING, name: Some(ENTRIES.into()), bytes: format!("{json:#}\n").into() }
         };
         return download(&app, progress, write).await;
     }

@@ -25,19 +25,15 @@ fn assert_thought_wins(name: &str, thoughtful: Value) {
     for (at, (entry, _)) in entries.iter().enumerate() {
         println!("{name}: {entry} {:.1}, behind thoughtful in {} of 10", mean(at), wins(0, at));
     }
-    assert!(wins(0, 1) >= 8 && wins(1, 2) == 10, "{rounds:?}");
+    assert!(wins(0, 1) >= 9 && wins(1, 2) == 10, "{rounds:?}");
     for (at, (only, _)) in entries.iter().enumerate().skip(3) {
         assert!(mean(at) < mean(1) && wins(0, at) >= 9, "{only} alone: {rounds:?}");
     }
 }
 
 #[test]
-fn in_the_cup_prey_do_best_that_take_risks_only_when_they_are_hungry() {
-    let rules = json!([
-        { "when": "distance(predator) < 80", "do": ["evade"] },
-        { "when": "energy > 400 and distance(predator) < 200", "do": ["evade"] },
-        { "do": ["arrive"] },
-    ]);
+fn in_the_cup_prey_do_best_that_stay_by_the_food_and_flee_in_time() {
+    let rules = json!([{ "when": "distance(predator) < 100", "do": ["evade"] }, { "do": ["arrive"] }]);
     assert_thought_wins("worksheet_cup", rules);
 }
 

@@ -158,7 +158,7 @@ fn tallies_add_up_to_a_player_s_totals() {
     }
     let mut pack = World::new(built_in("pack"), 1);
     enter(&mut pack, 1, json!([{ "when": "resting", "do": ["wander"] }, { "do": ["pursue"] }])).unwrap();
-    pack.advance(2_000);
+    pack.advance(6_000);
     let catches = entry_of(&pack, 1).tallies[1].catches;
     assert!(caught > 10 && catches > 3 && catches == score(&pack, 1).catches, "{caught} {catches}");
 }
@@ -217,9 +217,10 @@ fn an_entry_is_fixed_for_a_round_and_has_rules_or_is_steered() {
         assert_eq!(world.apply(&Command::play(Some(1))).unwrap_err().code, "in_round");
         world.apply(&Command::Leave { player: Some(1) }).unwrap();
     }
-    enter(&mut world, 1, east).unwrap();
-    world.advance(20);
-    assert_eq!(entry_of(&world, 1).tallies[0].fired, 40);
+    // She waits for her boids, as if they had been caught.
+    assert!(enter(&mut world, 1, east).unwrap().is_empty());
+    world.advance(70);
+    assert_eq!(entry_of(&world, 1).tallies[0].fired, 10);
 
     enter(&mut world, 1, south).unwrap();
     world.advance(1);
@@ -231,11 +232,11 @@ fn an_entry_is_fixed_for_a_round_and_has_rules_or_is_steered() {
 
 #[test]
 fn young_follow_their_parent_s_player_s_rules_and_rules_read_values_that_follow_formulas() {
-    let breeding = json!({ "when": "steps == 2", "chance": 1, "limit": 100 });
+    let breeding = json!({ "when": "tick == 1", "chance": 1, "limit": 100 });
     let more = json!({ "parameters": { "turn": 0 }, "species": { "ants": { "breeding": breeding } }, "play": { "steer": false } });
     let mut world = ants(more);
     enter(&mut world, 1, json!([{ "when": "turn < 5", "do": ["east"] }, { "do": ["south"] }])).unwrap();
-    world.apply(&Command::set("parameters.turn", "tick")).unwrap();
+    world.apply(&Command::set("formulas", json!({ "parameters.turn": "tick" }))).unwrap();
     world.advance(4);
     assert!(owned_by(&world, 1).len() > 2 && heading(&world, Some(1)) == [1, 0]);
     world.advance(3);
@@ -282,11 +283,11 @@ fn entries_outlast_any_command_in_random_worlds() {
 }
 
 #[test]
-fn teammates_are_the_boids_of_the_same_player() {
+fn teammates_are_the_boids_of_the_same_player_or_of_nobody() {
     let mates = json!({ "next": "sum(ants, 2000, other.teammate)" });
     let mut world = ants(json!({ "species": { "ants": { "variables": { "mates": mates } } }, "play": { "boids": 4 } }));
     [1, 2].into_iter().for_each(|player| _ = enter(&mut world, player, json!([])).unwrap());
     for boid in after(&mut world, 1) {
-        assert_eq!(boid.variables()["mates"], if boid.owner().is_some() { 3.0 } else { 0.0 });
+        assert_eq!(boid.variables()["mates"], if boid.owner().is_some() { 3.0 } else { 2.0 });
     }
 }

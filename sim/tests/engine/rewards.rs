@@ -30,7 +30,8 @@ fn nearest(ways: &[Vector]) -> f64 {
 
 #[test]
 fn points_add_up_the_reward_of_each_of_a_player_s_boids_after_each_tick() {
-    let (mut world, mut plain) = (game(json!({ "reward": "distance(predator) / 100 - speed", "score": null })), game(json!({})));
+    let (mut world, mut plain) =
+        (game(json!({ "reward": "distance(predator) / 100 - speed", "score": null })), game(json!({})));
     let mut expected = [0.0; 2];
     for _ in 0..300 {
         assert!(after(&mut world, 1) == after(&mut plain, 1), "a reward changes how boids move");

@@ -27,7 +27,9 @@ function isProse(node) {
 export function pageTexts() {
   const [texts, loose] = [new Set(), []];
   const files = readdirSync(new URL("page/web", ROOT), { recursive: true }).map((file) => file.replaceAll("\\", "/"));
-  for (const file of files.filter((file) => /^(main|(ui|draw|room|play|rules|lab|host|views)\/.*)\.js$/.test(file)).sort()) {
+  for (const file of files
+    .filter((file) => /^(main|(ui|draw|room|play|rules|lab|host|views)\/.*)\.js$/.test(file))
+    .sort()) {
     const visit = (node) => {
       if (ts.isCallExpression(node) && node.expression.getText().startsWith("console.")) return;
       if (ts.isCallExpression(node) && node.expression.getText() === "t") {
@@ -88,6 +90,7 @@ export async function servedTexts(api) {
       signs = [],
       play,
       parameters,
+      definitions,
       groups,
       fields,
       species,
@@ -100,7 +103,8 @@ export async function servedTexts(api) {
     add(
       sliders.map(({ label }) => label),
       signs.map(({ text }) => text),
-      Object.keys(fields ?? {}).map(spaced),
+      // The menus of a player's rules offer the definitions.
+      Object.keys({ ...fields, ...(play?.rules && definitions) }).map(spaced),
     );
     for (const { behaviors, rules = [], traits = {}, variables = {}, metrics } of Object.values(species)) {
       add(

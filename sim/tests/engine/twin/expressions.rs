@@ -220,7 +220,7 @@ impl Boid<'_> {
             Neighbor::Distance => d.length(),
             Neighbor::Seen => self.faces(d, self.species.view_angle).into(),
             Neighbor::Id => other.id.into(),
-            Neighbor::Teammate => (other.owner.is_some() && other.owner == self.me.owner).into(),
+            Neighbor::Teammate => (other.owner == self.me.owner).into(),
             Neighbor::Speed => other.v.length(),
             Neighbor::Age => other.age.into(),
             Neighbor::Energy => match self.twin.things.iter().position(|it| std::ptr::eq(it, other)) {
