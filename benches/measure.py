@@ -240,7 +240,9 @@ def rules(_: argparse.Namespace) -> None:
     with serve("worksheet_cup", "--public-url", "http://class.test") as server:
         server.host_crowd("200 players with eight rules each", 200, "--play")
         entries = json.loads(server.call("entries"))["entries"]
-        print(f"  {len({str(it['rules']) for it in entries})} different entries, {server.tick_rate('main'):.1f} ticks/s")
+        print(
+            f"  {len({str(it['rules']) for it in entries})} different entries, {server.tick_rate('main'):.1f} ticks/s"
+        )
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "entries.json")
         file.write_text(json.dumps({"entries": entries[:30]}))

@@ -104,7 +104,11 @@ def agents() -> None:
 
 
 def tasks() -> None:
-    for scenario, players, other in ("hawks", 16, "starlings"), ("herding", 4, "sheep"), ("worksheet_cup", 4, "predator"):
+    for scenario, players, other in (
+        ("hawks", 16, "starlings"),
+        ("herding", 4, "sheep"),
+        ("worksheet_cup", 4, "predator"),
+    ):
         observe = {
             "velocity": "velocity",
             "nearest": f"distance({other})",

@@ -66,7 +66,9 @@ class BatchedEnv:
         threads: int | None = None,
     ) -> None:
         if vary is not None and not callable(vary):
-            raise _checks.refusal("vary", vary, 'Give a function, such as lambda rng: {"parameters.x": rng.uniform(0, 2)}.')
+            raise _checks.refusal(
+                "vary", vary, 'Give a function, such as lambda rng: {"parameters.x": rng.uniform(0, 2)}.'
+            )
         entries = _entries(players)
         self.worlds = _checks.whole("worlds", worlds, 1, MOST_WORLDS)
         """How many worlds there are."""

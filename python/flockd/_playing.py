@@ -20,7 +20,13 @@ PASSING = {"frozen", "not_allowed", "not_yours", "not_found"}
 
 
 def play(
-    room: Connection, policy: Policy, *, entry: dict[str, object], ticks: int, every: int, senses: tuple[int, float | None]
+    room: Connection,
+    policy: Policy,
+    *,
+    entry: dict[str, object],
+    ticks: int,
+    every: int,
+    senses: tuple[int, float | None],
 ) -> float:
     """Plays until so many ticks have passed or until Ctrl-C, and gives the score."""
     with contextlib.closing(room.as_holder_of(None)) as guest:

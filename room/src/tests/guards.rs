@@ -59,7 +59,7 @@ fn in_a_large_world_guests_move_only_the_sliders_that_are_marked_for_them_and_ad
 }
 
 #[test]
-fn guests_can_move_every_built_in_slider_to_both_ends() {
+fn guests_can_move_every_built_in_slider_to_both_ends_but_in_a_game_of_rules() {
     for name in built_in_names().filter(|name| !["million", "benchmark"].contains(name)) {
         let scenario = Scenario::built_in(name).unwrap();
         for slider in &scenario.sliders {
@@ -68,7 +68,8 @@ fn guests_can_move_every_built_in_slider_to_both_ends() {
                 let mut rig = Rig::new(name);
                 let student = rig.join();
                 let outcome = rig.send(&student, Command::set(&slider.path, value));
-                assert!(outcome.is_ok(), "{name}: {} = {value}: {outcome:?}", slider.path);
+                let takes_rules = scenario.play.as_ref().is_some_and(|play| play.rules);
+                assert_eq!(outcome.is_err(), takes_rules, "{name}: {} = {value}: {outcome:?}", slider.path);
             }
         }
     }

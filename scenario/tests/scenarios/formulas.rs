@@ -115,7 +115,7 @@ fn a_brief_file_is_the_same_scenario_without_its_defaults() {
 #[test]
 fn each_name_that_an_editor_offers_can_be_used() {
     let lines = "feeding = {}\ncatching.target = 'prey'\n[grass]\ncell = 99\nregrow = 1\n[fields.field]\ncell = 99";
-    let scenario = read(prey(lines));
+    let scenario = read(prey(&format!("{lines}\n[play]\nspecies = 'prey'")));
     let language = &Scenario::schema()["x-language"];
     let names = Vec::from_iter(language.as_object().unwrap().values().flat_map(|names| names.as_array().unwrap()));
     assert!(names.len() > 55);

@@ -34,6 +34,8 @@ use crate::{experiments, messages as msg};
 const SVG: &str = "image/svg+xml";
 const PNG: &str = "image/png";
 const TOML: &str = "application/toml";
+/// For a source in JSON. If the route named that type, a generated client would read each of its files as JSON.
+const BYTES: &str = "application/octet-stream";
 
 pub fn routes(api: &mut Api) {
     api.tag = "Experiments";
@@ -67,7 +69,8 @@ pub fn routes(api: &mut Api) {
     api.add("GET /experiments/{id}/figure.png", "get_figure_png", "The figure", figure_png).gives(PNG, json!({}));
     api.add("GET /experiments/{id}/source", "get_experiment_source", "A file that its command reads", source)
         .gives(TOML, json!({}))
-        .gives(RECORDING, json!({}));
+        .gives(RECORDING, json!({}))
+        .gives(BYTES, json!({}));
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -381,8 +384,7 @@ async fn source(
         for_host()?;
         let write = |progress: &Progress| {
             let json = json!(Entries { entries: progress.entries().unwrap_or_default() });
-            // A generated client would read every file of this route as JSON if the route named that type.
-            File { media_type: RECORDING, name: Some(ENTRIES.into()), bytes: format!("{json:#}\n").into() }
+            File { media_type: BYTES, name: Some(ENTRIES.into()), bytes: format!("{json:#}\n").into() }
         };
         return download(&app, progress, write).await;
     }
