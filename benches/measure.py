@@ -1,6 +1,7 @@
 """Measures a release build on Linux, and prints the figures of docs/performance.md.
 
-    python3 benches/measure.py engine | placed | stream | serve | fields | rules | crowd | huge | history | stalls | soak
+    python3 benches/measure.py engine | placed | stream | serve | fields | rules
+    python3 benches/measure.py crowd | huge | history | stalls | soak
     python3 benches/measure.py compare --baseline FLOCKD
 
 The baseline is another build of flockd, such as the last release. `compare` runs both in turns. `placed`, `stream`,
@@ -234,7 +235,41 @@ def fields(_: argparse.Namespace) -> None:
     print(f"bytes a cell, of 1 and 4 million: {(peaks[1] - peaks[0]) / 1e6:.1f}, {(peaks[2] - peaks[0]) / 4e6:.1f}")
 
 
+def costliest_entries() -> None:
+    """What the costliest accepted entry of each kind takes of a tick, in a class of 40 that crowds at the food."""
+    kinds = {
+        "arithmetic": "sin(N * x) * exp(y / N) > N",
+        "sums nearby": "sum(prey, 20.N, other.speed) < 0",
+        "long sums nearby": "sum(prey, 25, sin(N * other.distance) * exp(other.speed / N)) > 1e6",
+        "sums over the world": "sum(prey, 600.N, other.speed) < 0",
+        "long sums over the world": "sum(prey, 600, sin(N * other.distance)) > 1e6",
+    }
+
+    def entry(kind: str, count: int) -> dict:
+        terms = [kind.replace("N", str(nth + 2)) for nth in range(count)]
+        tests = [{"when": " or ".join(terms[at : at + 8]), "do": []} for at in range(0, count, 8)]
+        return {"rules": [*tests, {"do": ["arrive"]}]}
+
+    def seconds_a_tick(entry: dict, folder: str) -> float:
+        file = Path(folder, "entry.json")
+        file.write_text(json.dumps(entry))
+        command = [FLOCKD, "tournament", "worksheet_cup", *[file] * 40, "--seeds=2", "--ticks=1000", "--threads=1"]
+        began = time.perf_counter()
+        subprocess.run([*command, "--set=species.predator.count=0"], capture_output=True, check=True)
+        return (time.perf_counter() - began) / 2_000
+
+    with serve("worksheet_cup", "--paused") as server, tempfile.TemporaryDirectory() as folder:
+        plain = seconds_a_tick(entry("", 0), folder)
+        for name, kind in kinds.items():
+            count = 0
+            while not json.loads(server.call("entries/check", entry(kind, count + 1)))["errors"]:
+                count += 1
+            share = (seconds_a_tick(entry(kind, count), folder) - plain) / 40 * 60
+            print(f"the costliest entry of {name} has {count} terms, and takes {share:.2%} of a tick", flush=True)
+
+
 def rules(_: argparse.Namespace) -> None:
+    costliest_entries()
     with serve("worksheet_cup", "--public-url", "http://class.test", "--set", "species.prey.count=1020") as server:
         server.host_crowd("as many boids under the species' rules", 200)
     with serve("worksheet_cup", "--public-url", "http://class.test") as server:
@@ -243,6 +278,9 @@ def rules(_: argparse.Namespace) -> None:
         print(
             f"  {len({str(it['rules']) for it in entries})} different entries, {server.tick_rate('main'):.1f} ticks/s"
         )
+    tide = 'formulas={"species.predator.max_speed"="3 + sin(tick) / 5"}'
+    with serve("worksheet_cup", "--public-url", "http://class.test", "--set", tide) as server:
+        server.host_crowd("the same, with a formula that changes in every tick", 200, "--play")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "entries.json")
         file.write_text(json.dumps({"entries": entries[:30]}))

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
@@ -40,9 +41,13 @@ pub struct PlayerRule {
 }
 
 impl PlayerRule {
-    /// The characters in its expressions.
+    /// Its expressions.
+    pub fn texts(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        self.when.iter().map(Cow::from).chain(self.set.values().map(Expression::text))
+    }
+
+    /// The characters in those.
     pub fn length(&self) -> usize {
-        let sets = self.set.values().map(|expression| expression.text().chars().count());
-        self.when.iter().map(|when| when.chars().count()).chain(sets).sum()
+        self.texts().map(|text| text.chars().count()).sum()
     }
 }

@@ -7,10 +7,18 @@ use flockd_scenario::columns::Column;
 use flockd_scenario::message::Message;
 use flockd_scenario::{Checks, Scenario, Species, is_same, limits};
 
+use super::entries::outdated;
 use super::flock::{Flock, NO_RULE};
 use super::state::World;
 use crate::model::Model;
 use crate::{messages as msg, model};
+
+/// What has changed a scenario.
+enum Source {
+    Edit,
+    /// They change only numbers.
+    Formulas,
+}
 
 impl World {
     /// Goes on under `new` and its formulas. `recounted` tells which species had their `count` written, if only with
@@ -27,7 +35,7 @@ impl World {
         if checks == Checks::All && formulas.are_timed() {
             self.check_room_ahead(&new, &formulas)?;
         }
-        let notes = self.change_scenario(new, recounted)?;
+        let notes = self.change_scenario(new, Source::Edit, recounted)?;
         self.formulas = formulas;
         Ok(notes)
     }
@@ -37,7 +45,7 @@ impl World {
         let Some(new) = self.formulas.applied(&self.scenario, self.tick) else { return };
         // A server's cap is no part of the state, so it must not decide this. Only a world that is full refuses.
         let capacity = std::mem::replace(&mut self.capacity, limits::BOIDS as usize);
-        if self.change_scenario(new, |_| false).is_ok() {
+        if self.change_scenario(new, Source::Formulas, |_| false).is_ok() {
             self.formulas.mark_applied(self.tick);
         }
         self.capacity = capacity;
@@ -74,7 +82,12 @@ impl World {
         }
     }
 
-    fn change_scenario(&mut self, new: Scenario, recounted: impl Fn(&str) -> bool) -> Result<Vec<Message>, Problem> {
+    fn change_scenario(
+        &mut self,
+        new: Scenario,
+        source: Source,
+        recounted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Message>, Problem> {
         let (old, new) = (self.scenario.clone(), Arc::new(new));
         let counts = self.counts_under(&new, &recounted);
         let born = new.species.keys().zip(&counts).map(|(name, count)| count.saturating_sub(self.alive(name))).sum();
@@ -107,6 +120,10 @@ impl World {
         let mut notes = self.follow_fields(&old, &old_model);
         let broken = self.broken_entries();
         self.follow_play();
+        match source {
+            Source::Edit => self.compile_players(),
+            Source::Formulas => self.compile_players_that(outdated((&old, &old_model), (&new, &self.model))),
+        }
         notes.extend(Some(self.broken_entries()).filter(|&now| now > broken).map(msg::entries_no_longer_fit));
 
         for (species, (name, now)) in new.species.iter().enumerate() {

@@ -7,13 +7,14 @@ use flockd_protocol::Problem;
 use flockd_protocol::api::Participant;
 use flockd_protocol::play::{EntryReview, PlayerEntry};
 use flockd_scenario::input::{Fault, Faults};
-use flockd_scenario::{Checks, Entry, PlayerRule};
+use flockd_scenario::{Checks, Entry, PlayerRule, Scenario, Species};
 
 use super::flock::{NO_RULE, PLAYERS_RULE};
 use super::game::Player;
 use super::state::World;
 use crate::cancel::CancelToken;
 use crate::messages as msg;
+use crate::model::Model;
 use crate::model::game::PlayerProgram;
 
 /// The share of a tick that a player's rules may take for each of their boids.
@@ -77,11 +78,17 @@ impl World {
 
     /// Compiles every player's rules for the scenario as it now is.
     pub(crate) fn compile_players(&mut self) {
+        self.compile_players_that(|_| true);
+    }
+
+    pub(super) fn compile_players_that(&mut self, is_chosen: impl Fn(&[PlayerRule]) -> bool) {
         for at in 0..self.game.players.len() {
             let Player { species, rules, .. } = &self.game.players[at];
-            let rules = rules.as_ref().filter(|_| self.scenario.takes_rules(species));
-            let program = rules.map(|rules| Arc::new(self.compile_rules(self.species_of(at), rules)));
-            self.game.players[at].program = program;
+            if rules.as_deref().is_some_and(&is_chosen) {
+                let rules = rules.as_ref().filter(|_| self.scenario.takes_rules(species));
+                let program = rules.map(|rules| Arc::new(self.compile_rules(self.species_of(at), rules)));
+                self.game.players[at].program = program;
+            }
         }
     }
 
@@ -154,5 +161,29 @@ impl World {
                 }
             }
         }
+    }
+}
+
+/// Tells which rules may read a number that the formulas have changed from `old` to `new`. Only those are compiled again,
+/// since formulas apply in every tick, and compiling 200 entries takes longer than one.
+pub(super) fn outdated<'a>(
+    (old, old_model): (&Scenario, &Model),
+    (new, model): (&'a Scenario, &Model),
+) -> impl Fn(&[PlayerRule]) -> bool + use<'a> {
+    let is_alike =
+        |(old, new): (&Species, &Species)| (old.view_angle, &old.variables) == (new.view_angle, &new.variables);
+    let reads_alike = (&old.definitions, &old.fields) == (&new.definitions, &new.fields)
+        && old.species.values().zip(new.species.values()).all(is_alike)
+        && old_model.species.iter().zip(&model.species).all(|(old, new)| old.columns == new.columns);
+    let changed = new.parameters.iter().filter(|(name, value)| old.parameters.get(*name) != Some(value));
+    let mut names = Vec::from_iter(changed.map(|(name, _)| name));
+    let definitions = new.definitions.values().map(|it| it.text());
+    let mut shared = definitions.chain(new.fields.values().filter_map(|it| Some(it.formula.as_ref()?.text())));
+    if shared.any(|text| names.iter().any(|name| text.contains(*name))) {
+        names.extend(new.definitions.keys().chain(new.fields.keys()));
+    }
+    move |rules| {
+        let mut texts = rules.iter().flat_map(PlayerRule::texts);
+        !reads_alike || texts.any(|text| names.iter().any(|name| text.contains(*name)))
     }
 }

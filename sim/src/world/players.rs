@@ -125,7 +125,7 @@ impl World {
         copy
     }
 
-    /// Drops the players whose species the scenario no longer offers, and the game with its table. Compiles the others' rules.
+    /// Drops the players whose species the scenario no longer offers, and the game with its table.
     pub(crate) fn follow_play(&mut self) {
         let scenario = &self.scenario;
         match &scenario.play {
@@ -135,7 +135,6 @@ impl World {
                 .retain(|it| play.species.contains(&it.species) && scenario.species.contains_key(&it.species)),
             None => self.game = Game::default(),
         }
-        self.compile_players();
     }
 
     /// The commands that would enter the same players, with the same choices, in another world.

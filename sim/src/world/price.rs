@@ -10,6 +10,7 @@ use flockd_protocol::TICKS_PER_SECOND;
 use flockd_protocol::state::GrassCells;
 use flockd_scenario::{Scenario, limits};
 
+use super::entries::outdated;
 use super::flock::Flock;
 use super::game::Player;
 use super::{Projection, Site, World};
@@ -35,17 +36,18 @@ const RANKING: f64 = 3.0;
 /// Making one boid.
 const MAKING: f64 = 450.0;
 /// Compiling one character of a player's rules.
-const COMPILING: f64 = 400.0;
+const COMPILING: f64 = 500.0;
 /// A boid's search for a way out of obstacles.
 const WAY_OUT: f64 = 2e4;
 /// A tick, at 60 a second.
 const TICK: f64 = PAIRS_A_SECOND / TICKS_PER_SECOND as f64;
 const PAIRS_A_SECOND: f64 = 3e9;
 /// A player's rules run on a whole vector for each of their boids, which takes as long as this many boids in step.
-const LANES: f64 = 8.0;
+const LANES: f64 = 10.0;
 /// How much denser than in an even spread boids are taken to be, for a player's rules.
 const CROWDING: f64 = 4.0;
-/// The players among whom an entry is priced, so that the answer is the same for the first to enter and the last.
+/// The players among whom an entry is priced, so that the answer is the same for the first to enter and the last. All
+/// their boids are taken to be in reach, as they are when they crowd at one food.
 const CLASS: usize = 40;
 /// A next tick that would cost less than this with every boid at one position is not sampled.
 const NEGLIGIBLE: f64 = 4e6;
@@ -73,10 +75,14 @@ impl World {
             return self.price_of(self, &counts, NEGLIGIBLE, &|species, at| self.flocks[species].boids.position(at));
         };
         let made = projection.placed.iter().sum::<usize>().saturating_sub(self.population());
-        Price(self.price_in(&projection, NEGLIGIBLE).0 + made as f64 * MAKING + self.price_of_compiling().0)
+        let World { scenario, model, .. } = &projection.projected;
+        let is_outdated = outdated((&self.scenario, &self.model), (scenario, model));
+        let again = self.game.players.iter().filter(|player| player.rules.as_deref().is_some_and(&is_outdated));
+        let length: usize = again.filter_map(|player| Some(player.program.as_ref()?.length)).sum();
+        Price(self.price_in(&projection, NEGLIGIBLE).0 + made as f64 * MAKING + length as f64 * COMPILING)
     }
 
-    /// What compiling all players' rules again adds to each change of the scenario.
+    /// What compiling all players' rules again adds to each edit of the scenario.
     pub fn price_of_compiling(&self) -> Price {
         Price(self.programs().map(|program| program.length as f64 * COMPILING).sum())
     }
@@ -160,12 +166,19 @@ impl World {
 
     /// The share of a tick that a player's rules take for one boid. It depends on the scenario alone.
     pub(super) fn share_of_tick(&self, program: &PlayerProgram) -> f64 {
-        let count = |species: usize| {
-            let name = &self.model.species[species].name;
-            let played = self.scenario.play.iter().filter(|play| play.species.contains(name));
-            self.scenario.species[name].most() as usize + played.map(|play| CLASS * play.boids as usize).sum::<usize>()
+        let name = |species: usize| &self.model.species[species].name;
+        let spread = |species: usize| self.scenario.species[name(species)].most() as usize;
+        let heaped = |species: usize| {
+            let played = self.scenario.play.iter().filter(|play| play.species.contains(name(species)));
+            played.map(|play| CLASS * play.boids as usize).sum()
         };
-        self.price_of_boid(program, &count) / TICK
+        let of_class = |search: &Search| match search {
+            Search::Around { .. } | Search::NearestSeen { target: IndexId::Species(_), .. } => {
+                self.targets(*search, &heaped, 0.0)
+            }
+            _ => 0.0,
+        };
+        (self.price_of_boid(program, &spread) + LANES * program.searches.iter().map(of_class).sum::<f64>()) / TICK
     }
 
     /// The price of a player's rules for one boid for which every condition is tried, given the `count` of each species.

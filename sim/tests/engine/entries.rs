@@ -190,10 +190,20 @@ fn a_bad_entry_says_where_and_why_and_changes_nothing() {
 fn a_costly_entry_is_refused_at_its_costliest_rule_however_many_have_entered() {
     let total = |nth: u32| format!("sum(prey, 600, sin({nth} * other.distance) * exp(other.speed)) > 0");
     let heavy = Vec::from_iter((1..=4).map(total)).join(" or ");
-    let rules = json!([{ "when": "sees(predator)", "do": ["evade"] }, { "when": heavy, "do": ["wander"] }]);
+    let rules = json!([{ "when": "sees(predator)", "do": ["evade"] }, { "when": &heavy, "do": ["wander"] }]);
     let refusals = [0, 60].map(|players| enter(&mut cup(players, json!({})), 99, rules.clone()).unwrap_err());
     assert!(refusals[0].contains("rules.1") && refusals[0].contains("may take 0.25%"), "{}", refusals[0]);
     assert_eq!(refusals[0], refusals[1]);
+    // A small radius saves nothing among boids that crowd at the food.
+    let nearby = json!([{ "when": heavy.replace("600", "25") }]);
+    assert!(enter(&mut cup(0, json!({})), 1, nearby).is_err());
+    let rich = [
+        "distance(predator) < 90 and mean(predator, 150, other.speed) > 2",
+        "neighbors(prey, 40) > 5 or collision_ahead",
+        "length(mean(prey, 80, other.offset, other.teammate)) > 30",
+        "neighbors > 3 and sees(predator) and sees(food)",
+    ];
+    enter(&mut cup(0, json!({})), 1, rich.iter().map(|when| json!({ "when": when })).collect()).unwrap();
 }
 
 #[test]
@@ -241,6 +251,49 @@ fn young_follow_their_parent_s_player_s_rules_and_rules_read_values_that_follow_
     assert!(owned_by(&world, 1).len() > 2 && heading(&world, Some(1)) == [1, 0]);
     world.advance(3);
     assert_eq!(heading(&world, Some(1)), [0, 1]);
+}
+
+#[test]
+fn whatever_number_a_formula_changes_rules_do_what_they_would_if_they_were_entered_afresh() {
+    let conditions = [
+        "speed > pace",
+        "neighbors(prey, reach) > 2",
+        "hurry > 0",
+        "glow > 0.5",
+        "slope > 0.5",
+        "sum(prey, 60, other.seen) > 1",
+        "sees(predator) or collision_ahead or neighbors > 2",
+        "mood > 0.5",
+    ];
+    let more = json!({
+        "parameters": { "pace": 1, "reach": 9, "haste": 1 }, "definitions": { "hurry": "speed - haste" },
+        "fields": { "glow": { "formula": "sin(x + 99 * haste)" }, "slope": { "formula": "x / 600", "range": [0, 1] } },
+        "species": { "prey": { "variables": { "mood": { "range": [0, 1] } } } },
+    });
+    let scenario = built_in("worksheet_cup").patch(&more).unwrap();
+    for (path, formula) in [
+        ("parameters.pace", "tick % 4"),
+        ("parameters.reach", "1 + 90 * (tick % 2)"),
+        ("parameters.haste", "tick % 4"),
+        ("species.prey.view_angle", "10 + 160 * (tick % 2)"),
+        ("species.prey.sight", "10 + 160 * (tick % 2)"),
+        ("species.prey.max_speed", "1 + tick % 4"),
+        ("species.predator.catching.rest", "tick % 2"),
+    ] {
+        let mut world = World::new(scenario.set("formulas", json!({ path: formula })).unwrap(), 1);
+        for (when, player) in conditions.into_iter().zip(1..) {
+            let rules =
+                json!([{ "when": when, "do": ["cohesion"] }, { "do": ["arrive"], "set": { "mood": "x / 600" } }]);
+            enter(&mut world, player, rules).unwrap();
+        }
+        let mut reloaded = world.clone();
+        world.advance(30);
+        for _ in 0..30 {
+            reloaded.advance(1);
+            reloaded = World::load(&reloaded.save()).unwrap();
+        }
+        assert!(world.save() == reloaded.save(), "{path}");
+    }
 }
 
 #[test]
