@@ -91,14 +91,16 @@ def test_gymnasiums_wrappers_count_the_same_returns_and_lengths():
     observations, _ = env.reset(seed=1)
     assert observations.shape == (env.num_envs, 4) == (20, 4)
     env.action_space.seed(1)
-    ends = []
+    ends, has_lived = [], np.ones(env.num_envs, np.bool_)
     for nth in range(1, 23):
         _, _, terminated, truncated, infos = env.step(env.action_space.sample())
         assert not terminated.any()
+        has_lived &= infos["alive"]
         if truncated.any():
             ends.append(nth)
             assert truncated.all()
-            assert infos["episode"]["r"] == pytest.approx(infos["score"])
+            assert has_lived.any()
+            assert infos["episode"]["r"][has_lived] == pytest.approx(infos["score"][has_lived])
             assert set(infos["episode"]["l"]) == {10}
     assert ends == [10, 21]
 
@@ -112,8 +114,8 @@ def test_an_episode_whose_agents_die_out_is_terminated():
 
 
 def test_a_policy_meets_students_rules_in_a_live_round_with_the_observations_of_its_training(serve):
-    server = serve("worksheet_cup", "--paused", "--seed", "1", "--set", "play.observe.danger=distance(predator)")
-    env = flockd.BatchedEnv("worksheet_cup", 1, players=1, set={"play.observe.danger": "distance(predator)"})
+    server = serve("worksheet_cup", "--paused", "--seed", "1", "--set", 'play.observe={danger="distance(predator)"}')
+    env = flockd.BatchedEnv("worksheet_cup", 1, players=1, set={"play.observe": {"danger": "distance(predator)"}})
     seen, entries = [], []
 
     def policy(observations):
