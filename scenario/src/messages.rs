@@ -192,7 +192,7 @@ crate::messages! {
     choose_from(listed): "Choose from: {listed}.",
     document_too_large(limit): "the text is over the limit of {limit} MiB. Make it shorter.",
     wrong_encoding(line, encoding): "line {line} is not {encoding} text. Save the file with the encoding UTF-8.",
-    document_empty(): "it is empty. Save the file, or start from `flockd scenarios meadow`.",
+    document_empty(): "it is empty. Save the file. For a scenario, you can start from `flockd scenarios meadow`.",
     rich_text(): "This is a rich text file. Save it as plain text.",
     control_character(): "This line has a control character. Save the file with the encoding UTF-8.",
     code_fence(): "This line is a code fence, as copied from a chat or a web page. Remove it, and the one at the end.",
