@@ -47,7 +47,7 @@ impl Setup {
             return Ok(Self { blank: sweep::blank(&design, &sweep), work: Work::Sweep(sweep), design });
         };
         let source = file.open(0)?;
-        let scenario = source.start.scenario().clone().into();
+        let scenario = source.start.scenario().clone();
         let tournament = Tournament::new(scenario, entrants, design.seeds, Some(design.ticks), design.engine)?;
         Ok(Self { blank: blank_tournament(&design, &tournament), work: Work::Tournament(tournament, source), design })
     }
