@@ -54,6 +54,10 @@ trails="--look exposure --opacity 0.85"
     picture survive --ticks 700 --hide births --set species.starlings.size=20 --set species.hawks.size=44
     picture designers --ticks 1500 --hide births --set species.grazers.size=24 --set species.grazers.color=rainbow \
         --set species.foxes.size=40
+    picture worksheet_cup --ticks 600 --hide births --fade 25 --set species.prey.count=60 --set species.prey.size=26 \
+        --set species.prey.color=rainbow --set species.predator.size=44
+    picture pack --ticks 600 --hide births --fade 40 --set species.deer.size=28 --set species.wolves.size=52 \
+        --set 'species.wolves.color=#4fc3f7'
     picture herding --ticks 120 --set species.sheep.size=28 --set species.dogs.count=3 --set species.dogs.size=50 \
         --set species.dogs.color=rainbow
     picture reynolds --ticks 300 --fade 14 --set species.birds.count=1200 --set world.width=800 --set world.height=500
