@@ -23,7 +23,7 @@ test("a first visit offers every scenario with a picture and a lesson, and a rel
     await until(`the picture of ${name}`, () => card.locator("img").evaluate((image) => image.naturalWidth > 0));
     assert.notEqual(await card.locator("span").textContent(), description, `${name} has no lesson`);
   }
-  await gallery.getByRole("button", { name: /^Worksheet/ }).click();
+  await gallery.getByRole("button", { name: /^Worksheet Four/ }).click();
   await wasTold(host, /Switched to Worksheet.*Invite/);
   assert.equal((await server.room("GET")).scenario_name, "worksheet");
   assert.doesNotMatch(host.url(), /welcome/);
