@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use flockd_scenario::message::Syntax;
 
-const CATALOGS: [&[(&str, &[&str], &str)]; 6] = [
+const CATALOGS: [&[(&str, &[&str], &str)]; 7] = [
     flockd_scenario::messages::CATALOG,
     flockd_sim::messages::CATALOG,
     flockd_render::messages::CATALOG,
     flockd_lab::messages::CATALOG,
     flockd_room::messages::CATALOG,
+    flockd_service::messages::CATALOG,
     flockd_server::messages::CATALOG,
 ];
 

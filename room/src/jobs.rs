@@ -59,6 +59,10 @@ impl Job {
         matches!(self.task, Task::Tick(_))
     }
 
+    pub fn is_measuring(&self) -> bool {
+        matches!(self.task, Task::Measure(_))
+    }
+
     /// Returns nothing if it was canceled halfway.
     pub fn run(self, log: &dyn Log) -> Option<Done> {
         let Self { task, cancel } = self;

@@ -14,22 +14,18 @@
 
 mod access;
 mod addresses;
-mod clock;
 mod cluster;
 mod connections;
-mod experiments;
-mod feed;
+mod experiment_threads;
 mod http;
-mod library;
 mod limits;
 mod listeners;
 mod main_room;
 pub mod messages;
-mod rooms;
 mod sharing;
-mod stats;
 mod store;
-mod threads;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -37,22 +33,23 @@ use std::time::Duration;
 pub use access::{Key, WebAddress};
 use cluster::Cluster;
 pub use cluster::Nats;
-use experiments::{Lab, LocalQueue};
+use flockd_service::experiments::{Lab, LocalQueue};
 use flockd_protocol::api::Address;
 use flockd_room::{BoidQuota, Defaults};
 use http::{App, Settings, Shared};
-use library::StoredLibrary;
+use flockd_service::library::StoredLibrary;
 use listeners::Listeners;
 pub use listeners::listen;
 pub use main_room::{MainRoom, Opened, Opening};
-use rooms::{Peers, Rooms, Services};
+use flockd_service::rooms::{Peers, Rooms, Services};
 use sharing::{Sharing, Switch, default_policy};
-use stats::Stats;
-use store::{Collection, RecordStore, Sqlite, SqliteRecords, Store};
-pub use store::{DataFolder, StoreError, write_private};
+use flockd_service::stats::Stats;
+use flockd_service::store::{Collection, RecordStore, Store};
+pub use flockd_service::store::StoreError;
+use store::{Sqlite, SqliteRecords};
+pub use store::{DataFolder, write_private};
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, watch};
-use tokio_util::task::TaskTracker;
 
 /// What retention leaves of one room's history.
 const HISTORY_ON_DISK: u64 = 256 << 20;
@@ -130,7 +127,7 @@ impl Server {
             None => {
                 let database = Arc::new(database.map_or_else(Sqlite::in_memory, Ok)?);
                 let records = |collection| SqliteRecords::new(database.clone(), collection);
-                let lab = Lab::new(records(Collection::Experiments), Box::new(LocalQueue::new()));
+                let lab = Lab::new(records(Collection::Experiments), Box::new(LocalQueue::default()));
                 (database.clone(), lab, records(Collection::Library))
             }
         };
@@ -143,13 +140,13 @@ impl Server {
         _ = library.sync().await;
         let services = Services {
             store,
-            library: library.clone(),
+            library,
             defaults,
             quota: BoidQuota::new(config.max_boids),
-            stats: Arc::new(Stats::new()),
+            stats: Arc::new(Stats::default()),
         };
         let peers = cluster.clone().map(|cluster| cluster as Arc<dyn Peers>);
-        let rooms = Arc::new(Rooms::new(services, config.max_rooms, peers));
+        let rooms = Rooms::new(services, config.max_rooms, peers);
         let settings = Settings {
             is_switchable: listeners.can_switch() && config.public_url.is_none() && cluster.is_none(),
             key: config.key,
@@ -160,10 +157,9 @@ impl Server {
             saved: on_disk || cluster.is_some(),
         };
         let (sharing, switches) = Sharing::new(config.share);
-        let app = Arc::new(Shared::new(settings, sharing, rooms.clone(), lab, TaskTracker::new()));
-        rooms.recover().await?;
-        tokio::spawn(experiments::run(app.lab.clone(), rooms.clone(), app.stopping.clone()));
-        tokio::spawn(library.run(app.stopping.clone()));
+        let app = Shared::start(settings, sharing, rooms, lab);
+        app.rooms.recover(false).await?;
+        tokio::spawn(experiment_threads::run(app.service.clone()));
         let router = http::router(app.clone());
         if let Some(cluster) = cluster {
             tokio::spawn(cluster::run(
@@ -202,7 +198,6 @@ impl Server {
         let app = self.app;
         tokio::select! {
             () = connections::accept(self.listeners, self.switches, app.clone(), self.router) => {}
-            () = app.rooms.practice.sweep() => {}
             () = stop => {}
             () = app.quitting.cancelled() => {}
         }

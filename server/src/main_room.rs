@@ -10,8 +10,8 @@ use flockd_room::{Cause, Change, Read, RoomArgs, RunStart};
 use flockd_scenario::Scenario;
 use flockd_sim::recording::{Origin, Recording};
 
-use crate::rooms::{Rooms, random_seed};
-use crate::threads::blocking;
+use flockd_service::rooms::{Rooms, random_seed};
+use flockd_service::runtime::blocking;
 
 const NAME: &str = "main";
 /// How often, and how long apart, a node looks for the room that another is making at the same moment.

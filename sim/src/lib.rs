@@ -29,6 +29,8 @@ mod steer;
 mod world;
 
 pub use cancel::CancelToken;
+#[cfg(target_family = "wasm")]
+pub use cancel::with_deadline;
 pub use math::random::{mix, tie_order};
 pub use math::vectors::Vectors;
 pub use measure::neighbors::{Neighbor, Neighborhood};

@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use axum::extract::ws::Message;
 use flockd_protocol::message::{ServerMessage, View};
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
@@ -12,10 +11,10 @@ use tokio::time::{Instant, sleep};
 
 use super::chunks::{ChunkPosition, pack, split};
 use super::nats::id_of;
-use crate::feed::{Format, Viewer, text};
-use crate::rooms::RoomHandle;
-use crate::stats::Stats;
-use crate::threads::lock;
+use flockd_service::feed::{Format, Message, Viewer};
+use flockd_service::rooms::RoomHandle;
+use flockd_service::stats::Stats;
+use flockd_service::runtime::lock;
 
 /// How long a node's viewers count after it last spoke of them.
 const REPORT_LIFETIME: Duration = Duration::from_secs(3);
@@ -73,7 +72,7 @@ impl Broadcasts {
 
     async fn broadcast(self: Arc<Self>, room: RoomHandle, mut reports: mpsc::Receiver<ViewerReport>) {
         // Its frames count where they reach people, so its own figures go nowhere.
-        let mut viewer = Viewer::new(room.feed.clone(), Format::Binary, Arc::new(Stats::new()));
+        let mut viewer = Viewer::new(room.feed.clone(), Format::Binary, Arc::new(Stats::default()));
         viewer.set_view(View { activity: true, ..View::default() });
         room.wake();
         let mut nodes = HashMap::new();
@@ -107,12 +106,12 @@ impl Broadcasts {
             viewer.ack(u64::MAX, Format::Binary);
             viewer.catch_up(&mut out).await;
             if out.is_empty() && spoke.elapsed() > QUIET {
-                out.push(Message::Text(text(&ServerMessage::Heartbeat {})));
+                out.push(ServerMessage::Heartbeat {}.into());
             }
             for message in out.drain(..) {
                 spoke = Instant::now();
                 let is_frame = matches!(message, Message::Binary(_));
-                for (position, chunk) in split(&message.into_data()) {
+                for (position, chunk) in split(message.data()) {
                     number += 1;
                     let header = ChunkHeader { owner: self.node.clone(), number, is_frame, position };
                     _ = self.nats.publish(subject_of(&room.name), pack(&header, chunk).into()).await;

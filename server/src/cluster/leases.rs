@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
 use super::nats::{broker, connected, id_of, within};
 use super::streams::{Streams, failure, is_wrong_sequence};
-use crate::store::StoreError;
+use flockd_service::store::StoreError;
 
 const BUCKET: &str = "flockd_leases";
 /// The bucket's size, where the account demands one. It is enough for thousands of rooms.

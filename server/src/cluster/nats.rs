@@ -11,7 +11,7 @@ use futures_util::stream::FuturesUnordered;
 use percent_encoding::percent_decode_str;
 use tokio::time::{sleep, timeout};
 
-use crate::store::StoreError;
+use flockd_service::store::StoreError;
 
 /// How long NATS may take over one request.
 pub const TIMEOUT: Duration = Duration::from_secs(2);

@@ -21,8 +21,8 @@ use super::nats::{TIMEOUT, id_of};
 use super::node::{Claim, Cluster};
 use super::requests::{Request, listed, mapped};
 use crate::messages as msg;
-use crate::rooms::{Rooms, between_owners};
-use crate::threads::lock;
+use flockd_service::rooms::{Rooms, between_owners};
+use flockd_service::runtime::lock;
 
 #[derive(Clone)]
 struct Owner {

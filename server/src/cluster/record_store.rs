@@ -7,7 +7,7 @@ use futures_util::future::{BoxFuture, join_all};
 
 use super::nats::{TIMEOUT, broker, connected, within};
 use super::streams::{Streams, failure, is_wrong_sequence};
-use crate::store::{Collection, KeyedRecord, RecordStore, StoreError};
+use flockd_service::store::{Collection, KeyedRecord, RecordStore, StoreError};
 
 /// The stream's size, where the account demands one.
 const BYTES: i64 = 64 << 20;

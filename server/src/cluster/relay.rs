@@ -20,8 +20,8 @@ use super::broadcast::{ChunkHeader, ViewerReport, subject_of};
 use super::chunks::{Joiner, unpack};
 use super::directory::Directory;
 use super::requests::{Owners, Request};
-use crate::feed::{Feed, Publisher};
-use crate::threads::{blocking, lock};
+use flockd_service::feed::{Feed, Publisher};
+use flockd_service::runtime::{blocking, lock};
 
 /// How often the owner is told who is watching here.
 const REPORT: Duration = Duration::from_millis(400);
@@ -67,7 +67,7 @@ impl Relays {
     pub fn feed(self: &Arc<Self>, room: &str) -> Feed {
         let mut relays = lock(&self.relays);
         let relay = relays.entry(room.into()).or_insert_with(|| {
-            let publisher = Publisher::new();
+            let publisher = Publisher::default();
             let feed = publisher.feed();
             tokio::spawn(self.clone().follow(room.into(), publisher));
             Relay { feed, wanted: Instant::now() }

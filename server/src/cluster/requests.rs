@@ -13,7 +13,7 @@ use super::calls::Calls;
 use super::chunks::{pack, unpack};
 use super::directory::{Directory, REFRESH};
 use super::nats::{TIMEOUT, connected};
-use crate::rooms::between_owners;
+use flockd_service::rooms::between_owners;
 
 pub type Headers = Vec<(String, Vec<u8>)>;
 

@@ -10,7 +10,7 @@ use futures_util::TryStreamExt;
 use serde_json::{Value, json};
 
 use super::nats::{broker, id_of, retry_until_answered};
-use crate::store::StoreError;
+use flockd_service::store::StoreError;
 
 const PREFIX: &str = "flockd_room_";
 /// Later formats have the messages of format 1, with other named values in them.

@@ -17,9 +17,9 @@ use tokio::time::{sleep, timeout};
 
 use super::nats::{TIMEOUT, connected, within};
 use super::streams::{Streams, failure, is_wrong_sequence};
-use crate::experiments::{Claim, Queue, Ticket};
-use crate::store::StoreError;
-use crate::threads::lock;
+use flockd_service::experiments::{Claim, Queue, Ticket};
+use flockd_service::store::StoreError;
+use flockd_service::runtime::lock;
 
 const STREAM: &str = "flockd_runs";
 const PREFIX: &str = "flockd.runs.";

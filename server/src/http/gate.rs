@@ -7,14 +7,14 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use bytes::Bytes;
 use flockd_protocol::Problem;
 use flockd_room::people::Actor;
 use flockd_scenario::limits;
+use flockd_service::routes::RawBody;
 use http_body_util::LengthLimitError;
 
-use super::app::App;
-use super::reply::{Refusal, Refused, Result};
+use super::state::App;
+use flockd_service::routes::reply::{Refusal, Refused, Result};
 use crate::messages as msg;
 
 pub const HEALTH: &str = "/healthz";
@@ -27,10 +27,6 @@ const BODY_TIME: Duration = Duration::from_secs(20);
 
 const POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; connect-src 'self' ws: wss:; object-src 'none'; \
     base-uri 'none'; frame-ancestors 'self'";
-
-/// A request's body, read whole.
-#[derive(Clone, Default)]
-pub struct RawBody(pub Bytes);
 
 /// Checks `Host` and `Origin`, and sets the headers that every reply has.
 pub async fn check(State(app): State<App>, mut request: Request, next: Next) -> Response {
@@ -67,10 +63,11 @@ pub async fn check(State(app): State<App>, mut request: Request, next: Next) -> 
     response
 }
 
-/// Reads the body within its limits, for handlers to find as a [`RawBody`].
+/// Reads the body within its limits, and who has sent it, for handlers to find as a [`RawBody`] and an [`Actor`].
 pub async fn read_body(State(app): State<App>, request: Request, next: Next) -> Result<Response> {
     let (mut parts, body) = request.into_parts();
-    let is_host = app.settings.key.actor(&parts.headers) == Actor::Host;
+    let actor = app.settings.key.actor(&parts.headers);
+    let is_host = actor == Actor::Host;
     let limit = match is_host {
         true if ["/recording", "/v1/tracks"].iter().any(|end| parts.uri.path().ends_with(end)) => FILE_BYTES,
         true if parts.uri.path().ends_with("/picture") => limits::PICTURE_BYTES,
@@ -90,5 +87,6 @@ pub async fn read_body(State(app): State<App>, request: Request, next: Next) -> 
         Err(_) => Err(Problem::new(408, "too_slow", msg::body_too_slow(BODY_TIME.as_secs()))),
     };
     parts.extensions.insert(RawBody(bytes?));
+    parts.extensions.insert(actor);
     Ok(next.run(Request::from_parts(parts, Body::empty())).await)
 }

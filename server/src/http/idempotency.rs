@@ -16,10 +16,10 @@ use bytes::Bytes;
 use flockd_room::people::{Actor, digest};
 use flockd_room::storage::{RetryKey, key_reused};
 
-use super::app::App;
-use super::gate::RawBody;
-use super::reply::Result;
-use crate::threads::lock;
+use super::state::App;
+use flockd_service::routes::RawBody;
+use flockd_service::routes::reply::Result;
+use flockd_service::runtime::lock;
 
 pub const HEADER: HeaderName = HeaderName::from_static("idempotency-key");
 /// Keys remembered, for the host and as many again for guests, so that no guest can push out the host's.

@@ -3,7 +3,8 @@
 use std::io::Read;
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
+use axum::Extension;
+use axum::extract::Request;
 use axum::http::request::Parts;
 use axum::http::{Method, header};
 use axum::response::{IntoResponse, Redirect, Response};
@@ -14,9 +15,9 @@ use flockd_scenario::input::excerpt;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use utoipa_swagger_ui::Config;
 
-use super::app::App;
+use super::state::App;
 use super::assets::INDEX;
-use super::reply::Result;
+use flockd_service::routes::reply::Result;
 use crate::messages as msg;
 
 /// The explorer styles its elements inline.
@@ -24,7 +25,7 @@ const EXPLORER_POLICY: &str =
     "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'self'";
 
 /// Whatever no route takes: a file of the page, or a room's short address.
-pub async fn serve(State(app): State<App>, request: Request) -> Result<Response> {
+pub async fn serve(Extension(app): Extension<App>, request: Request) -> Result<Response> {
     let (request, _) = request.into_parts();
     let name = request.uri.path().trim_start_matches('/');
     if [Method::GET, Method::HEAD].contains(&request.method) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::http::{HeaderMap, HeaderName, Method, header};
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
@@ -14,31 +14,17 @@ use tower_http::compression::predicate::{Predicate, SizeAbove};
 use tower_http::compression::{CompressionLayer, CompressionLevel};
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
-use super::app::App;
-use super::extract::Who;
-use super::openapi::Api;
-use super::reply::{Refusal, Result};
-use super::{
-    commands, experiments, forward, gate, history, idempotency, page, play, poll, reads, rooms, server, socket, tracks,
-    worlds,
-};
+use super::state::App;
+use flockd_service::routes::extract::Who;
+use flockd_service::routes::{self, poll};
+use flockd_service::routes::reply::{Refusal, Result};
+use super::{forward, gate, idempotency, page, server, socket};
 use crate::messages as msg;
 
 pub fn router(app: App) -> Router {
-    let sessions = Arc::<poll::Sessions>::default();
-    app.tasks.spawn(poll::sweep(app.clone(), sessions.clone()));
-    let mut api = Api::new();
-    rooms::routes(&mut api);
+    let mut api = routes::api();
     server::routes(&mut api);
-    reads::routes(&mut api);
-    tracks::routes(&mut api);
-    commands::routes(&mut api);
-    worlds::routes(&mut api);
-    play::routes(&mut api);
-    history::routes(&mut api);
-    experiments::routes(&mut api);
     socket::routes(&mut api);
-    poll::routes(&mut api);
     let allowing = app.clone();
     let cors = CorsLayer::new()
         .allow_origin(AllowOrigin::predicate(move |origin, _| {
@@ -61,11 +47,11 @@ pub fn router(app: App) -> Router {
         .route("/docs/{*file}", get(page::explorer))
         .method_not_allowed_fallback(wrong_method)
         .fallback(page::serve)
-        .with_state(app.clone());
+        .with_state(app.service.clone());
     // Around the routes rather than on them, since the gate may take a prefix off the path.
     Router::new()
         .fallback_service(routes)
-        .layer(Extension(sessions))
+        .layer(Extension(app.clone()))
         .layer(from_fn_with_state((app.clone(), Arc::default()), idempotency::remember))
         .layer(from_fn_with_state(app.clone(), forward::to_owner))
         .layer(from_fn_with_state(app.clone(), gate::read_body))
@@ -79,12 +65,12 @@ async fn wrong_method(request: Request) -> Refusal {
     Problem::new(405, "method_not_allowed", detail).into()
 }
 
-async fn health(State(app): State<App>) -> Result<&'static str> {
+async fn health(Extension(app): Extension<App>) -> Result<&'static str> {
     app.rooms.peers.as_ref().map_or(Ok(()), |peers| peers.health())?;
     Ok("ok\n")
 }
 
-async fn metrics(State(app): State<App>, Who(actor): Who) -> Result<([(HeaderName, &'static str); 1], String)> {
+async fn metrics(Extension(app): Extension<App>, Who(actor): Who) -> Result<([(HeaderName, &'static str); 1], String)> {
     if actor != Actor::Host && app.is_public() {
         return Err(host_only(msg::to_read_server_metrics()).into());
     }

@@ -1,27 +1,31 @@
-//! Routes for the server itself: where phones can join, letting them, quitting, and its palettes.
+//! Routes for the server itself: where phones can join, letting them, and quitting.
 
-use axum::extract::State;
+use axum::Extension;
+use fast_qr::QRBuilder;
+use fast_qr::convert::Builder;
+use fast_qr::convert::svg::SvgBuilder;
 use flockd_protocol::Problem;
-use flockd_protocol::api::{DrawingStyle, NoPhones, Role, ServerInfo, Sharing};
-use flockd_render::Style;
+use flockd_protocol::api::{NoPhones, Role, ServerInfo, Sharing};
 use flockd_room::people::Actor;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::app::App;
-use super::extract::{Body, Host, Params, Who};
-use super::openapi::Api;
-use super::reply::{Json, Result};
+use super::state::App;
+use flockd_service::routes::extract::{Body, Host, InRoom, Params, Who};
+use flockd_service::routes::openapi::Api;
+use flockd_service::routes::reply::{File, Json, Result};
 use crate::{addresses, messages as msg};
 
 pub fn routes(api: &mut Api) {
+    api.tag = "Rooms";
+    api.add("GET /rooms/{room}/qr.svg", "get_qr_code", "A QR code of the room's address", qr_code)
+        .gives("image/svg+xml", json!({}));
     api.tag = "Server";
     api.add("GET /server", "get_server", "The version, and where phones can join", server);
     api.add("PUT /server/sharing", "set_sharing", "Let phones join, or disconnect them", set_sharing)
         .example(json!({ "on": true }));
     api.add("POST /server/quit", "quit_server", "Save every room and stop the server", quit);
-    api.add("GET /style", "get_style", "The colors that the choices of `flockd render` come to", style);
 }
 
 fn info(app: &App, role: Role) -> ServerInfo {
@@ -50,7 +54,7 @@ fn info(app: &App, role: Role) -> ServerInfo {
     }
 }
 
-async fn server(State(app): State<App>, Who(actor): Who) -> Json<ServerInfo> {
+async fn server(Extension(app): Extension<App>, Who(actor): Who) -> Json<ServerInfo> {
     info(&app, if actor == Actor::Host { Role::Host } else { Role::Guest }).into()
 }
 
@@ -60,7 +64,7 @@ fn check_switchable(app: &App) -> Result<()> {
     if app.settings.is_switchable { Ok(()) } else { Err(Problem::conflict(detail).into()) }
 }
 
-async fn set_sharing(State(app): State<App>, _: Host, Body(sharing): Body<Sharing>) -> Result<Json<ServerInfo>> {
+async fn set_sharing(Extension(app): Extension<App>, _: Host, Body(sharing): Body<Sharing>) -> Result<Json<ServerInfo>> {
     check_switchable(&app)?;
     app.sharing.switch(sharing.on).await.map_err(|error| {
         let port = app.settings.port;
@@ -69,26 +73,27 @@ async fn set_sharing(State(app): State<App>, _: Host, Body(sharing): Body<Sharin
     Ok(info(&app, Role::Host).into())
 }
 
-async fn quit(State(app): State<App>, _: Host) -> Result<Json<ServerInfo, 202>> {
+async fn quit(Extension(app): Extension<App>, _: Host) -> Result<Json<ServerInfo, 202>> {
     check_switchable(&app)?;
     app.quitting.cancel();
     Ok(info(&app, Role::Host).into())
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct StyleQuery {
-    /// As `--palette` takes it.
-    #[schemars(length(max = 500))]
-    palette: Option<String>,
-    /// As `--background` takes it.
-    #[schemars(length(max = 20))]
-    background: Option<String>,
-    /// As `--hide` takes it. It is only checked.
-    #[schemars(length(max = 200))]
-    hide: Option<String>,
+struct QrQuery {
+    /// Which of the server's `addresses`, from 0.
+    #[serde(default)]
+    address: u32,
 }
 
-async fn style(Params(StyleQuery { palette, background, hide }): Params<StyleQuery>) -> Result<Json<DrawingStyle>> {
-    let hide = Vec::from_iter(hide.iter().flat_map(|names| names.split(',')));
-    Ok(Style::from_value(json!({ "palette": palette, "background": background, "hide": hide }))?.for_a_page().into())
+async fn qr_code(Extension(app): Extension<App>, InRoom(room): InRoom, Params(query): Params<QrQuery>) -> Result<File> {
+    let addresses = app.addresses();
+    let address = addresses.get(query.address as usize).ok_or_else(|| match addresses.len() {
+        0 if app.sharing.is_on() => Problem::conflict(msg::no_network()),
+        0 => Problem::conflict(msg::not_shared()),
+        count => Problem::invalid(msg::no_such_address(query.address, count - 1)),
+    })?;
+    let code = QRBuilder::new(format!("{}{}", address.url, room.code)).build();
+    let code = code.map_err(|_| Problem::conflict(msg::address_too_long()))?;
+    Ok(File { media_type: "image/svg+xml", name: None, bytes: SvgBuilder::default().margin(3).to_str(&code).into() })
 }

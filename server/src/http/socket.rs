@@ -4,10 +4,12 @@ use std::collections::VecDeque;
 use std::pin::pin;
 use std::time::Duration;
 
-use axum::extract::State;
+use axum::Extension;
+use axum::extract::FromRequestParts;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade};
 use axum::http::header;
+use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use flockd_protocol::Problem;
 use flockd_protocol::api::{Applied, Batch};
@@ -24,19 +26,18 @@ use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tungstenite::error::ProtocolError;
 
-use super::app::App;
-use super::extract::{Params, Who};
+use super::state::App;
+use flockd_service::routes::extract::{Params, Who};
 use super::gate::MESSAGE_BYTES;
-use super::link::{Link, to_socket_message};
-use super::openapi::{Api, Describe};
-use super::reply::{Refusal, Result};
-use crate::feed::{Format, Viewer};
+use flockd_service::routes::link::{HEARTBEAT, Link};
+use flockd_service::routes::openapi::{Api, Describe};
+use flockd_service::routes::reply::{Refusal, Result};
+use flockd_service::feed::{self, Format, Viewer};
 use crate::messages as msg;
 use crate::sharing::Admission;
 
 /// The library's default is 128 KiB for each socket, which a crowd cannot afford. It is zeroed for each read.
 const READ_BUFFER: usize = 512;
-pub const HEARTBEAT: Duration = Duration::from_secs(2);
 const PING: Duration = Duration::from_secs(10);
 /// A client that sends nothing for this long, not even a pong, is gone.
 const SILENCE: Duration = Duration::from_secs(45);
@@ -74,17 +75,25 @@ struct StreamQuery {
     view: View,
 }
 
-type Upgrade = std::result::Result<WebSocketUpgrade, WebSocketUpgradeRejection>;
+/// The handshake or what is wrong with it, and what ends the socket when sharing stops.
+struct Upgrade(std::result::Result<WebSocketUpgrade, WebSocketUpgradeRejection>, Admission);
+
+impl<S: Send + Sync> FromRequestParts<S> for Upgrade {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        Ok(Self(WebSocketUpgrade::from_request_parts(parts, state).await, parts.extensions.remove().unwrap_or_default()))
+    }
+}
 
 impl Describe for Upgrade {}
 
 async fn upgrade(
-    State(app): State<App>,
+    Extension(app): Extension<App>,
     link: Link,
     Who(actor): Who,
     Params(query): Params<StreamQuery>,
-    Admission(unshared): Admission,
-    upgrade: Upgrade,
+    Upgrade(upgrade, Admission(unshared)): Upgrade,
 ) -> Result<Response> {
     let upgrade = match upgrade {
         Ok(upgrade) => upgrade,
@@ -129,7 +138,7 @@ struct Session {
     viewer: Viewer,
     socket: WebSocket,
     actor: Actor,
-    out: Vec<Message>,
+    out: Vec<feed::Message>,
     /// One command is under way at a time, so they apply in the order sent, `step` included.
     waiting: VecDeque<(Value, Actor, Batch)>,
     running: Option<BoxFuture<'static, (Value, std::result::Result<Applied, Problem>)>>,
@@ -207,11 +216,11 @@ impl Session {
                         return None;
                     }
                     if !std::mem::take(&mut has_sent) && !self.viewer.view().hidden {
-                        self.out.push(to_socket_message(&ServerMessage::Heartbeat {}));
+                        self.out.push(ServerMessage::Heartbeat {}.into());
                     }
                     if now.saturating_duration_since(pinged) >= PING {
                         pinged = now;
-                        self.out.push(Message::Ping(Default::default()));
+                        self.out.push(feed::Message::Ping(Default::default()));
                     }
                     self.flush().await?;
                 }
@@ -233,7 +242,12 @@ impl Session {
     /// Sends what is in `out`. Returns none if the client is gone, or takes too long.
     async fn flush(&mut self) -> Option<()> {
         for message in self.out.drain(..) {
-            self.app.stats().bytes.inc_by(message.clone().into_data().len() as u64);
+            self.app.stats().bytes.inc_by(message.data().len() as u64);
+            let message = match message {
+                feed::Message::Text(json) => Message::Text(json.try_into().ok()?),
+                feed::Message::Binary(frame) => Message::Binary(frame),
+                feed::Message::Ping(data) => Message::Ping(data),
+            };
             timeout(SEND_DEADLINE, self.socket.send(message)).await.ok()?.ok()?;
         }
         Some(())
@@ -243,7 +257,7 @@ impl Session {
         let size = message.clone().into_data().len();
         if self.actor != Actor::Host {
             while let Err(wait) =
-                self.message_budget.spend(MESSAGE_RATE, 1.0 + (size >> 10) as f64, crate::clock::now())
+                self.message_budget.spend(MESSAGE_RATE, 1.0 + (size >> 10) as f64, flockd_service::runtime::now())
             {
                 sleep(Duration::from_secs_f64(wait)).await;
             }
@@ -324,12 +338,12 @@ impl Session {
 
     fn answer(&mut self, id: Value, outcome: std::result::Result<Applied, Problem>) {
         let error = outcome.as_ref().err().cloned().inspect(|problem| self.app.stats().refused(&problem.code));
-        self.out.push(to_socket_message(&ServerMessage::Result { id, applied: outcome.ok(), error }));
+        self.out.push(ServerMessage::Result { id, applied: outcome.ok(), error }.into());
     }
 
     fn refuse(&mut self, error: Problem) {
         self.app.stats().refused(&error.code);
-        self.out.push(to_socket_message(&ServerMessage::Error { error }));
+        self.out.push(ServerMessage::Error { error }.into());
     }
 }
 

@@ -9,7 +9,7 @@ use rusqlite::Connection;
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite_migration::{M, Migrations};
 
-use super::error::StoreError;
+use flockd_service::store::StoreError;
 
 /// Marks the file as ours: "flkd".
 const APPLICATION_ID: i32 = 0x666c_6b64;

@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::error::StoreError;
+use flockd_service::store::StoreError;
 use super::sqlite::Sqlite;
 use crate::access::Key;
 

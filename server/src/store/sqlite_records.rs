@@ -6,10 +6,10 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use rusqlite::{Connection, Row, params};
 
-use super::error::StoreError;
-use super::record_store::{Collection, KeyedRecord, RecordStore};
+use flockd_service::store::StoreError;
+use flockd_service::store::{Collection, KeyedRecord, RecordStore};
 use super::sqlite::{Sqlite, crc};
-use crate::threads::blocking;
+use flockd_service::runtime::blocking;
 
 pub(crate) struct SqliteRecords {
     database: Arc<Sqlite>,

@@ -123,7 +123,7 @@ export async function servedTexts(api) {
 /** Each code of the server's, with the names of its arguments and its English. */
 export function messageCodes() {
   const codes = new Map([["verbatim", { args: ["text"], english: "{text}" }]]);
-  for (const crate of ["room", "scenario", "sim", "server", "lab"]) {
+  for (const crate of ["room", "scenario", "sim", "service", "server", "lab"]) {
     for (const [, code, args, text] of read(`${crate}/src/messages.rs`).matchAll(
       /^ +(\w+)\((.*?)\)(?: in "[^"]*")?: (".*"),$/gm,
     )) {
