@@ -7,6 +7,7 @@ mod check;
 mod completions;
 mod crowd;
 mod draft;
+mod export;
 mod failure;
 mod figure;
 mod files;
@@ -70,6 +71,8 @@ enum Subcommand {
     Measure(measure::Args),
     /// Draw a picture or an animation
     Render(render::Args),
+    /// Write one HTML file that runs a world with no server
+    Export(export::Args),
     /// Rerun a recording and check its hashes
     Replay(replay::Args),
     /// Measure the speed of the engine
@@ -98,6 +101,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
         Subcommand::Tournament(args) => tournament::run(args),
         Subcommand::Measure(args) => measure::run(args),
         Subcommand::Render(args) => render::run(args),
+        Subcommand::Export(args) => export::run(args),
         Subcommand::Replay(args) => replay::run(args),
         Subcommand::Bench(args) => bench::run(args),
         Subcommand::Completions(args) => completions::run(args, Cli::command()),

@@ -10,8 +10,19 @@ use rustybuzz::{Direction, Face, UnicodeBuffer, ttf_parser};
 use tiny_skia::{Path, PathBuilder, Transform};
 use unicode_bidi::{Level, ParagraphBidiInfo};
 
-static FONT: LazyLock<Face> =
-    LazyLock::new(|| Face::from_slice(dejavu::sans::regular(), 0).expect("the font is built in"));
+static FONT: LazyLock<Face> = LazyLock::new(|| Face::from_slice(font_file(), 0).expect("the font is built in"));
+
+#[cfg(not(target_family = "wasm"))]
+use dejavu::sans::regular as font_file;
+
+/// A browser downloads the font apart from the code, and gives the function that returns it.
+#[cfg(target_family = "wasm")]
+pub static FONT_FILE: std::sync::OnceLock<fn() -> &'static [u8]> = std::sync::OnceLock::new();
+
+#[cfg(target_family = "wasm")]
+fn font_file() -> &'static [u8] {
+    FONT_FILE.get().expect("the worker sets it first")()
+}
 
 /// The system's fonts, and their order of preference: upright, of normal weight and sans-serif first.
 static SYSTEM: LazyLock<(Database, Vec<ID>)> = LazyLock::new(|| {

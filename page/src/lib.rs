@@ -25,3 +25,6 @@ pub fn files() -> impl Iterator<Item = File> {
         Some(File { name, hash: file.metadata.sha256_hash(), bytes: file.data })
     })
 }
+
+/// The page that runs with no server, before a world is put into it. It is empty unless the build was given a site.
+pub static BLANK_WEB_PAGE: &str = include_str!(concat!(env!("OUT_DIR"), "/flockd.html"));

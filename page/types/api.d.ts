@@ -132,26 +132,6 @@ export interface components {
         MetricUnit: "number" | "count" | "boids" | "share" | "length" | "speed" | "degrees" | "ticks" | "aspect_ratio" | "standard_deviation";
         MetricKind: "statistic" | "level" | "total";
         MetricNeeds: "feeding" | "catching" | "breeding" | "death" | "hunters" | "age" | "grass" | "fields" | "rules" | "traits" | "variables" | "metrics";
-        ServerInfo: {
-            version: string;
-            shared: boolean;
-            addresses: components["schemas"]["Address"][];
-            reached: boolean;
-            saved: boolean;
-            role: components["schemas"]["Role"];
-            no_phones?: components["schemas"]["NoPhones"] | null;
-            switchable: boolean;
-            system?: string | null;
-        };
-        Address: {
-            url: string;
-            network: string;
-        };
-        Role: "host" | "guest";
-        NoPhones: "not_shared" | "no_network" | "unlikely_network" | "not_reached";
-        Sharing: {
-            on: boolean;
-        };
         DrawingStyle: {
             colors: string[];
             background?: string | null;
@@ -611,6 +591,14 @@ export interface components {
             description: string;
             saved: number;
         };
+        HandoutOptions: {
+            question: string;
+            only_sliders: boolean;
+            paused: boolean;
+        };
+        Handout: {
+            world: string;
+        };
         Edit: {
             type: "add_species";
             name: string;
@@ -919,7 +907,6 @@ export interface components {
             name?: string | null;
             paused: boolean;
         };
-        Format: "binary" | "json";
         View: {
             area?: number[] | null;
             pixels?: number | null;
@@ -927,6 +914,27 @@ export interface components {
             hidden: boolean;
             activity: boolean;
         };
+        ServerInfo: {
+            version: string;
+            shared: boolean;
+            addresses: components["schemas"]["Address"][];
+            reached: boolean;
+            saved: boolean;
+            role: components["schemas"]["Role"];
+            no_phones?: components["schemas"]["NoPhones"] | null;
+            switchable: boolean;
+            system?: string | null;
+        };
+        Address: {
+            url: string;
+            network: string;
+        };
+        Role: "host" | "guest";
+        NoPhones: "not_shared" | "no_network" | "unlikely_network" | "not_reached";
+        Sharing: {
+            on: boolean;
+        };
+        Format: "binary" | "json";
         Problem: {
             status: number;
             title: string;

@@ -36,6 +36,7 @@ pub use cluster::Nats;
 use flockd_service::experiments::{Lab, LocalQueue};
 use flockd_protocol::api::Address;
 use flockd_room::{BoidQuota, Defaults};
+pub use http::blank_web_page;
 use http::{App, Settings, Shared};
 use flockd_service::library::StoredLibrary;
 use listeners::Listeners;

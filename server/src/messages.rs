@@ -19,6 +19,8 @@ flockd_scenario::messages! {
     body_broke_off(): "The body broke off. Send it again.",
     body_too_slow(seconds): "The body took over {seconds} seconds. Send it again.",
     no_such_route(method, path): "There is no `{method} {path}`. /docs lists every route.",
+    no_web_part(): "This flockd was built without its WebAssembly part. Use a released program, or run `scripts/site site` in the source folder and set FLOCKD_SITE to that folder.",
+    cannot_read_site(path, error): "FLOCKD_SITE: cannot read {path}: {error}. Give the folder that scripts/site wrote.",
     no_network(): "This computer is on no network. Join the Wi-Fi that the phones are on.",
     not_shared(): "Phones cannot join, since the server listens on this computer only. The host can let them, or start it with --share.",
     no_such_address(address, last) in "address": "there is no address {address}. Give 0 to {last}.",

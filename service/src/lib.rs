@@ -6,6 +6,7 @@
 
 pub mod experiments;
 pub mod feed;
+pub mod handout;
 pub mod library;
 pub mod messages;
 pub mod rooms;

@@ -60,6 +60,13 @@ flockd_scenario::messages! {
     not_a_form(error): "The body is not a form with files: {error}. Send it again.",
     too_many_files(limit): "The form has more files than the limit of {limit}. Join some.",
 
+    // handout
+    link_damaged(): "This link is cut short or damaged. Copy all of it, or ask for the world as a file.",
+    link_is_newer(): "A newer flockd made this link. Reload the page, or open the link on a site that is up to date.",
+    handout_too_large(limit): "This world takes more than {limit} MiB, which is all that a link or a web page may hold.",
+    too_many_for_a_browser(boids, limit): "This world can have {boids} boids, and a browser takes {limit}. Give it fewer.",
+    not_a_blank_page(): "FLOCKD_SITE has a flockd.html that scripts/site did not write. Run that again.",
+
     // library
     library_storage_failed(error): "The library's storage has failed: {error}.",
 

@@ -7,7 +7,7 @@ import test from "node:test";
 
 const WEB = new URL("../../page/web/", import.meta.url);
 /** From the bottom up. The last is the folder of `main.js`. */
-const LAYERS = ["stream", "net", "ui", "draw", "room", "play", "rules", "lab", "host", "views", "."];
+const LAYERS = ["stream", "net", "ui", "draw", "room", "play", "rules", "lab", "host", "views", "standalone", "."];
 
 /** The files that each file imports: at once, on demand, or only for their types. */
 const imports = new Map(

@@ -1,6 +1,7 @@
-// What the host has on every screen: Scenarios, Invite and Quit.
+// What the host has on every screen: Scenarios, Share, Invite and Quit.
 
 import { request } from "../net/api.js";
+import { backend } from "../net/backend.js";
 import { confirm, openDialog } from "../ui/dialog.js";
 import { showNotice } from "../ui/notice-page.js";
 import { t } from "../ui/text.js";
@@ -17,7 +18,7 @@ import { locksOf } from "./policy.js";
 /**
  * @typedef {object} BarProps
  * @property {string} secret the host's key
- * @property {() => Promise<Room>} room the one that Scenarios and Invite are about
+ * @property {() => Promise<Room>} room the one that the buttons are about
  * @property {Policy} [policy] that room's
  * @property {Choosing["chosen"]} chosen
  */
@@ -27,7 +28,7 @@ function askToQuit(secret, { saved }) {
   const act = async () => {
     if (!(await attempt(request("POST", "server/quit", { secret })))) return;
     const next = saved ? t("Start flockd again to carry on where you stopped.") : "";
-    showNotice(t("flockd has stopped"), `${t("You can close this tab.")} ${next}`, { leadsOn: false });
+    showNotice(t("flockd has stopped"), `${t("You can close this tab.")} ${next}`, { action: null });
   };
   confirm(
     { question: t("Quit flockd?"), yes: t("Quit"), icon: "power", act },
@@ -48,7 +49,10 @@ function takeWelcome() {
 }
 
 export const hostButtons = component((/** @type {Life} */ life, /** @type {BarProps} */ { secret, room, chosen }) => {
-  const server = life.poll(5000, () => /** @type {Promise<ServerInfo>} */ (request("GET", "server", { secret })));
+  const server = life.poll(5000, async () =>
+    backend.isLocal ? null : /** @type {ServerInfo} */ (await request("GET", "server", { secret })),
+  );
+  const share = async () => (await import("./share.js")).openSharing(await room());
   const gallery = async (isFirstVisit = false) =>
     (await import("./gallery.js")).openGallery({ room: await room(), chosen, isFirstVisit });
   const invite = async () => {
@@ -61,26 +65,30 @@ export const hostButtons = component((/** @type {Life} */ life, /** @type {BarPr
     const locks = locksOf(policy)
       .map(([, , words]) => words)
       .join(" ");
-    const unsaved = h(
-      "span",
-      { class: "unsaved", title: t("This server saves nothing. Its rooms are lost when it stops.") },
-      t("Not saving"),
-    );
+    const loss = backend.isLocal
+      ? t("This browser does not keep your work. Save it as a file.")
+      : t("This server saves nothing. Its rooms are lost when it stops.");
     return h(
       "div",
       { class: "host-buttons" },
-      info?.saved === false && unsaved,
+      !(info?.saved ?? backend.isSaving) && h("span", { class: "unsaved", title: loss }, t("Not saving")),
       button(t("Scenarios"), () => attempt(gallery()), {
         icon: "picture",
         title: t("Scenarios"),
         "aria-label": t("Scenarios"),
       }),
-      button(t("Invite"), () => attempt(invite()), {
-        icon: locks ? "lock" : "qr",
-        class: locks ? "button locked" : "button",
-        title: locks || t("Invite the class"),
-        "aria-label": t("Invite the class"),
+      button(t("Share"), () => attempt(share()), {
+        icon: "share",
+        title: t("Share this world"),
+        "aria-label": t("Share"),
       }),
+      !backend.isLocal &&
+        button(t("Invite"), () => attempt(invite()), {
+          icon: locks ? "lock" : "qr",
+          class: locks ? "button locked" : "button",
+          title: locks || t("Invite the class"),
+          "aria-label": t("Invite the class"),
+        }),
       info?.switchable &&
         button(t("Quit"), () => askToQuit(secret, info), {
           icon: "power",

@@ -1,5 +1,6 @@
 // The Build tab: the world's title, a card for each species, and the rest of the scenario in folds. Or all as text.
 
+import { backend } from "../net/backend.js";
 import { build, editSliders, removePart } from "../room/edits.js";
 import { field, fieldsOf } from "../room/fields.js";
 import { flockOf } from "../room/scenario.js";
@@ -153,8 +154,8 @@ function cards(room) {
     h(
       "div",
       {},
-      fold(t("Sliders for the class"), () => [
-        note(t("The button beside any number makes it a slider, which students may move.")),
+      fold(backend.isLocal ? t("Sliders") : t("Sliders for the class"), () => [
+        note(t("The button beside any number makes it a slider, which anyone may move.")),
         h(
           "ul",
           { class: "rule-cards" },

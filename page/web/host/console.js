@@ -1,5 +1,6 @@
 // What the host's page of a room has beyond a student's.
 
+import { backend } from "../net/backend.js";
 import { clockControls, pauseOrResume, step } from "../room/clock.js";
 import { loadSchema } from "../room/scenario.js";
 import { showToClass } from "../room/showing.js";
@@ -7,7 +8,7 @@ import { icon } from "../ui/icons.js";
 import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
 import { h } from "../ui/view.js";
-import { button, loading } from "../ui/widgets.js";
+import { button, loading, section } from "../ui/widgets.js";
 import { hostButtons } from "./bar.js";
 import { listenForPictures } from "./pictures.js";
 import { placeTools } from "./place-tools.js";
@@ -41,7 +42,7 @@ function banner(room, kind) {
     "div",
     { class: "banner" },
     icon("screen"),
-    h("p", { role: "status" }, words[kind]),
+    h("p", { role: "status" }, backend.isLocal ? backend.question : words[kind]),
     button(label, back, { icon: "back" }),
   );
 }
@@ -84,6 +85,12 @@ export function hostConsole(tools, tabs, scores) {
       load: () => import("./teach.js").then((it) => () => it.teachSection(scores)),
     },
     {
+      id: "game",
+      label: t("Game"),
+      icon: "flag",
+      load: () => import("./game.js").then((it) => () => section(it.gameGroups(scores))),
+    },
+    {
       id: "rewind",
       label: t("Rewind"),
       icon: "history",
@@ -97,7 +104,10 @@ export function hostConsole(tools, tabs, scores) {
   if (!(policy.shown_room ?? policy.compared_room)) openFirst(Object.keys(scenario.species).length === 0);
   if (policy.shown_experiment != null && !policy.shown_room) tabs.open("lab");
   return {
-    tabs: offered,
+    tabs: () =>
+      offered.filter(
+        ({ id }) => id !== (backend.isLocal ? "teach" : "game") && (id !== "game" || room.status.scenario.play),
+      ),
     buttons: () => hostButtons({ secret: room.key ?? "", room: async () => room, policy: room.status.policy, chosen }),
     clock: () => clockControls(room),
     banner: (/** @type {Parameters<typeof banner>[1]} */ kind) => banner(room, kind),

@@ -1,6 +1,7 @@
 // The host's own worlds and the built-in scenarios, as pictures to choose from. docs/remake.sh draws the built-in ones.
 
 import { asRefusal } from "../net/api.js";
+import { backend } from "../net/backend.js";
 import { showToClass } from "../room/showing.js";
 import { openDialog } from "../ui/dialog.js";
 import { FaultLine } from "../ui/fault-line.js";
@@ -136,8 +137,11 @@ const gallery = component(
 
     /** The card for a new world is on the first. @param {LibraryEntry[]} worlds */
     const shelves = (worlds) => {
-      const all = lessons().map(([subject, about]) => ({ subject, cards: Object.entries(about).map(builtInCard) }));
-      if (worlds.length > 0) all.unshift({ subject: t("Your worlds"), cards: worlds.map(ownCard) });
+      const all = (backend.isFile ? [] : lessons()).map(([subject, about]) => ({
+        subject,
+        cards: Object.entries(about).map(builtInCard),
+      }));
+      if (worlds.length > 0 || backend.isFile) all.unshift({ subject: t("Your worlds"), cards: worlds.map(ownCard) });
       return [
         h(
           "nav",
@@ -157,6 +161,9 @@ const gallery = component(
           fileButton(t("Open a scenario or a recording"), open, { accept: ".toml,.json,.flock" }),
         ),
         fault.view(),
+        backend.isLocal &&
+          Boolean(own.value?.length) &&
+          note(t("Your worlds are kept in this browser only. Download those that you need.")),
         own.value && shelves(own.value),
       );
   },

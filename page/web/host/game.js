@@ -1,5 +1,6 @@
 // A game as the host runs it: its rounds and its scores.
 
+import { backend } from "../net/backend.js";
 import { leaderboard } from "../play/leaderboard.js";
 import { ticksPerSecond } from "../play/round.js";
 import { policySwitch } from "../room/policy-switch.js";
@@ -60,7 +61,7 @@ export function gameGroups(scores) {
     rounds({ key: usual, room, usual }),
     group(
       t("Scores"),
-      policySwitch(room, "leaderboard", t("Show the leaderboard")),
+      !backend.isLocal && policySwitch(room, "leaderboard", t("Show the leaderboard")),
       leaderboard(scores, { designs: Infinity }),
       row(button(t("Save as CSV"), save, { icon: "download" })),
     ),

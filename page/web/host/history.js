@@ -148,11 +148,7 @@ const forks = component((/** @type {Life} */ life, /** @type {{ room: Room }} */
   return () =>
     group(
       t("What if?"),
-      note(
-        t(
-          "A fork is a copy of the world from this moment. Change one thing in it, and the class sees the two side by side.",
-        ),
-      ),
+      note(t("A fork is a copy of the world from this moment. Change one thing in it, and see the two side by side.")),
       form(
         fork,
         labeled(t("Name of the fork"), bound(state, "name", { placeholder: t("optional"), autocapitalize: "off" })),
@@ -169,7 +165,7 @@ export const timelineOf = (room) => timeline({ scrubber: scrubberOf(room) });
 export function historySection(room) {
   const scrubber = scrubberOf(room);
   return section(
-    note(t("Drag the timeline to go back. The world pauses there, and every screen follows.")),
+    note(t("Drag the timeline to go back. The world pauses there.")),
     bookmarks(scrubber),
     forks({ room }),
     changes(scrubber),

@@ -1,6 +1,7 @@
 // What can be done with an experiment: start, stop, show it, watch one of its runs, and take it home.
 
 import { apiUrl } from "../net/api.js";
+import { backend } from "../net/backend.js";
 import { showRun, showToClass } from "../room/showing.js";
 import { confirm } from "../ui/dialog.js";
 import { download } from "../ui/download.js";
@@ -61,7 +62,7 @@ export function takeHome(room, experiment) {
     row(
       link(t("Figure"), "figure.png"),
       // Chrome blocks the download of an SVG from a page that came over plain HTTP. From a tab of its own it can be saved.
-      isSecureContext || design.entries
+      isSecureContext || backend.isLocal || design.entries
         ? link("SVG", "figure.svg")
         : linkButton("picture", "SVG", address("figure.svg?inline=true"), { target: "_blank" }),
       link(t("Table"), "table.csv"),
@@ -99,7 +100,7 @@ export function mainActions(room, feed, experiment) {
   const main = { class: "button main" };
   return [
     room.isHost && [
-      !isShown && button(t("Show the class"), show, { icon: "screen", ...main }),
+      !isShown && !backend.isLocal && button(t("Show the class"), show, { icon: "screen", ...main }),
       state === "predicting" && button(t("Close the vote and run"), () => change("start"), { icon: "play", ...main }),
       state === "done" &&
         isWithheld(room, experiment) &&

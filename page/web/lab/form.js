@@ -1,6 +1,7 @@
 // From a question to an experiment: what to change and to measure, and how long that will take.
 
 import { asRefusal, request } from "../net/api.js";
+import { backend } from "../net/backend.js";
 import { whenChanged } from "../net/emitter.js";
 import { METRICS } from "../net/metrics.js";
 import { Throttle } from "../net/pacing.js";
@@ -194,6 +195,7 @@ const form = component(
           row(
             button(t("Run"), () => create(false), { icon: "play", class: "button main grow" }),
             room.isHost &&
+              !backend.isLocal &&
               change !== nothing &&
               button(t("Ask the class first"), () => create(true), { icon: "people" }),
           ),

@@ -1,5 +1,6 @@
 // The Experiment tab: the form and the list, or one experiment.
 
+import { backend } from "../net/backend.js";
 import { whenChanged } from "../net/emitter.js";
 import { policySwitch } from "../room/policy-switch.js";
 import { barred } from "../room/rights.js";
@@ -96,6 +97,7 @@ export const labSection = component((/** @type {Life} */ life, /** @type {{ room
       barred(room) ? note(barred(room)) : experimentForm({ room, made: (experiment) => feed.show(experiment) }),
       section(
         room.isHost &&
+          !backend.isLocal &&
           policySwitch(
             room,
             "experiments",

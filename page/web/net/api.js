@@ -1,5 +1,7 @@
 // The REST API. Every address is relative to the page, so that it works under a proxy's sub-path.
 
+import { backend } from "./backend.js";
+
 /** @import { Problem } from "./types.js" */
 
 /** The server said no, or could not be reached. */
@@ -41,7 +43,8 @@ export const roomPath = (name) => `rooms/${encodeURIComponent(name)}`;
  * @typedef {object} RequestOptions
  * @property {string | null} [secret] the host's key or a participant's token
  * @property {unknown} [body] sent as JSON, or as it is if it is a file or a form
- * @property {number} [patience] milliseconds to wait
+ * @property {number} [patience] milliseconds to wait for a server
+ * @property {string} [base] what the path is under, if not the API
  */
 
 /**
@@ -50,13 +53,13 @@ export const roomPath = (name) => `rooms/${encodeURIComponent(name)}`;
  * @param {RequestOptions} options
  * @returns {Promise<{ headers: Headers, bytes: ArrayBuffer }>}
  */
-export async function exchange(method, path, { secret, body, patience = 60_000 }) {
+export async function exchange(method, path, { secret, body, patience = 60_000, base = "api/v1/" }) {
   const abort = new AbortController();
   const timer = setTimeout(() => abort.abort(), patience);
   let response;
   let bytes;
   try {
-    response = await fetch(apiUrl(path), {
+    response = await backend.fetch(base + path, {
       method,
       cache: "no-store",
       signal: abort.signal,

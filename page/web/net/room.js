@@ -3,6 +3,7 @@
 import { FrameError } from "../stream/bits.js";
 import { Decoder } from "../stream/decoder.js";
 import { asRefusal, Refusal, request, roomPath } from "./api.js";
+import { backend } from "./backend.js";
 import { Emitter } from "./emitter.js";
 import { mergePatch } from "./merge-patch.js";
 import { recall, remember } from "./storage.js";
@@ -37,6 +38,8 @@ export class Room extends Emitter {
   roster = [];
   /** @type {Transport | null} */
   transport = null;
+  /** The connection through which this page plays. @type {Room} */
+  seat = this;
   /** Settles once the last edit has been answered. @type {Promise<unknown>} */
   edited = Promise.resolve();
 
@@ -150,6 +153,16 @@ export class Room extends Emitter {
     return request(method, `${this.path}/${route}`, { secret: this.secret, body });
   }
 
+  /** Lets the host play too, on a second connection that is a participant's. */
+  async takeSeat() {
+    if (this.seat !== this) return;
+    this.seat = new Room(this.name, { joins: true, view: { controls_only: true } });
+    this.seat.on("applied", () => this.emit("applied"));
+    await this.seat.ready;
+    this.participant = this.seat.participant;
+    this.emit("status");
+  }
+
   /** @param {View} changes */
   setView(changes) {
     const view = { ...this.#view, ...changes };
@@ -185,7 +198,8 @@ export class Room extends Emitter {
         ? new SocketTransport(socket, this.#credentials, this.#view, this.#listener)
         : new PollTransport(this.path, this.#credentials, this.#view, this.#listener);
       if (this.#closed) this.transport.close();
-      else if (this.transport instanceof PollTransport) this.#upgradeLater(this.transport, UPGRADE_MS.first);
+      else if (this.transport instanceof PollTransport && !backend.isLocal)
+        this.#upgradeLater(this.transport, UPGRADE_MS.first);
     } catch (error) {
       this.#lose(asRefusal(error).code === "not_found" ? "gone" : "lost");
     } finally {
@@ -213,9 +227,10 @@ export class Room extends Emitter {
     const patience = 5000;
     const { key } = this.#credentials;
     // If the server now has another key, starting over makes this page a guest's and says why.
-    if (key && (await request("GET", "server", { secret: key, patience })).role !== "host") location.reload();
+    if (key && !backend.isLocal && (await request("GET", "server", { secret: key, patience })).role !== "host")
+      location.reload();
     if (!this.joins) return request("GET", this.path, { patience });
-    const seat = `token ${this.name}`;
+    const seat = `token ${backend.workspace}${this.name}`;
     try {
       const { token, ...participant } = await request("POST", `${this.path}/join`, { secret: recall(seat), patience });
       remember(seat, token);
@@ -254,7 +269,7 @@ export class Room extends Emitter {
   #receive(message) {
     switch (message.type) {
       case "hello":
-        return reloadIfOutdated(message.page);
+        return backend.isLocal || reloadIfOutdated(message.page);
       case "room":
         return this.#setStatus(message.room);
       case "room_patch":
@@ -283,7 +298,7 @@ export class Room extends Emitter {
   }
 
   #watch() {
-    if (!this.transport || document.hidden) return;
+    if (!this.transport || document.hidden || backend.isLocal) return;
     this.#silence += WATCH_MS;
     const flowing = this.rate >= 10 && !this.#view.controls_only;
     if (this.#silence > DEAD_MS) this.transport.close();

@@ -4,7 +4,8 @@
 const fallback = new Map();
 
 /** Two servers may share one origin under different sub-paths. */
-const prefix = `flockd ${new URL(".", document.baseURI).pathname} `;
+export const SCOPE = `flockd ${location.pathname.replace(/[^/]*$/, "")}`;
+const prefix = `${SCOPE} `;
 
 /** @param {string} name */
 export function recall(name) {

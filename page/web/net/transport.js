@@ -1,6 +1,7 @@
-// The two ways to carry a room's stream: a WebSocket, or long polls where a network blocks that.
+// The two ways to carry a room's stream: a WebSocket, or long polls where a network blocks that or a worker answers.
 
 import { apiUrl, exchange, parseJson, Refusal, request } from "./api.js";
+import { backend } from "./backend.js";
 
 /** @import { Applied, Command, View } from "./types.js" */
 
@@ -39,6 +40,7 @@ export class SocketTransport {
    * @returns {Promise<WebSocket | null>}
    */
   static dial(path, view) {
+    if (backend.isLocal) return Promise.resolve(null);
     const url = apiUrl(`${path}/stream?${new URLSearchParams({ v: "1", view: JSON.stringify(view) })}`);
     return new Promise((resolve) => {
       const socket = new WebSocket(url.href.replace(/^http/, "ws"));

@@ -15,6 +15,7 @@
  * @typedef {Api["EditApplied"]} EditApplied
  * @typedef {Api["EntryReview"]} EntryReview
  * @typedef {Api["Evaluation"]} Evaluation
+ * @typedef {Api["HandoutOptions"]} HandoutOptions
  * @typedef {Api["Experiment"]} Experiment
  * @typedef {Api["ExperimentSummary"]} ExperimentSummary
  * @typedef {Api["Explanation"]} Explanation

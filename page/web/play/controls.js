@@ -1,6 +1,7 @@
 // What a game lays over a player's world: the way in, their score, and what became of their boid.
 
 import { pageUrl } from "../net/api.js";
+import { backend } from "../net/backend.js";
 import { barred } from "../room/rights.js";
 import { confirm, openDialog } from "../ui/dialog.js";
 import { served, t } from "../ui/text.js";
@@ -117,10 +118,11 @@ function hostButtons(room) {
   const floating = { class: "button floating" };
   return row(
     button(t("Start a round"), () => attempt(room.command({ type: "start_round" })), { icon: "flag", ...floating }),
-    linkButton("fly", t("Play in a new tab"), pageUrl({ room: room.name, view: "play" }), {
-      target: "_blank",
-      ...floating,
-    }),
+    !backend.isLocal &&
+      linkButton("fly", t("Play in a new tab"), pageUrl({ room: room.name, view: "play" }), {
+        target: "_blank",
+        ...floating,
+      }),
   );
 }
 
@@ -134,7 +136,7 @@ export function gameControls(tools, openRules) {
   const scores = new Scores(stage, { top: room.isHost ? 30 : 5, milliseconds: 1000 });
   const player = new Player(stage, scores);
   markOwnBoids(new Pilot(player, tools));
-  if (room.isHost) new NameTags(stage);
+  if (room.isHost && !backend.isLocal) new NameTags(stage);
   return {
     player,
     scores,
@@ -144,6 +146,6 @@ export function gameControls(tools, openRules) {
       fateLine({ player }),
     ],
     middle: () => countdown({ room }),
-    bottom: () => (room.isHost ? hostButtons(room) : wayIn(player, openRules)),
+    bottom: () => [wayIn(player, openRules), room.isHost && hostButtons(room)],
   };
 }

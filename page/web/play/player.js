@@ -95,7 +95,7 @@ export class Player extends Emitter {
   async enter(choice) {
     // Nobody can play what they cannot see.
     if (preferences.controlsOnly) preferences.set("controlsOnly", false);
-    const reply = await this.room.command({ type: "play", ...choice });
+    const reply = await this.room.seat.command({ type: "play", ...choice });
     this.#isLeaving = false;
     if (this.boids.length === 0) this.#waitsUntil = reply.tick + PATIENCE;
     this.scores.refresh();
@@ -106,7 +106,7 @@ export class Player extends Emitter {
   async leave() {
     this.#isLeaving = true;
     try {
-      await this.room.command({ type: "leave" });
+      await this.room.seat.command({ type: "leave" });
     } catch (error) {
       this.#isLeaving = false;
       throw error;

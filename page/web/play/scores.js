@@ -63,7 +63,7 @@ export class Scores extends Emitter {
       const { scenario, players, round } = room.status;
       const report =
         scenario.play && (players || round)
-          ? await room.request("GET", `scores?top=${round?.over ? IN_RESULT : top}`)
+          ? await room.seat.request("GET", `scores?top=${round?.over ? IN_RESULT : top}`)
           : null;
       if (!report && !this.report) return;
       this.report = report;

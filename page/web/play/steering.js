@@ -36,7 +36,7 @@ export class Steering {
    */
   offer(boids, goal) {
     const now = performance.now();
-    if (now - this.#sentAt < GAP_MS || this.#inFlight >= MOST_IN_FLIGHT || !this.room.transport) return;
+    if (now - this.#sentAt < GAP_MS || this.#inFlight >= MOST_IN_FLIGHT || !this.room.seat.transport) return;
     const written = `${goal.x} ${goal.y}`;
     for (const id of this.#sent.keys()) if (!boids.includes(id)) this.#sent.delete(id);
     const id = boids.find((id) => !this.#sent.has(id)) ?? [...this.#sent].find(([, last]) => last !== written)?.[0];
@@ -51,7 +51,7 @@ export class Steering {
   async #send(id, goal) {
     this.#inFlight++;
     try {
-      await this.room.transport?.command({ type: "steer", id, ...goal });
+      await this.room.seat.transport?.command({ type: "steer", id, ...goal });
     } catch (error) {
       const { code, retryAfter } = asRefusal(error);
       if (retryAfter > 0) {

@@ -1,6 +1,7 @@
 // The charts with their choice of species, their downloads and the list of changes.
 
 import { poster } from "../draw/poster.js";
+import { backend } from "../net/backend.js";
 import { download, saveFile } from "../ui/download.js";
 import { t } from "../ui/text.js";
 import { attempt } from "../ui/toast.js";
@@ -15,7 +16,7 @@ import { RealAnimals } from "./tracks.js";
 
 /** @import { Room } from "../net/room.js" */
 
-export const chartsSection = component((_, /** @type {{ rooms: Room[] }} */ { rooms }) => {
+export const chartsSection = component((_, /** @type {{ rooms: Room[], isBrief?: boolean }} */ { rooms, isBrief }) => {
   const [room] = rooms;
   const histories = historiesOf(rooms);
   let wanted = "";
@@ -54,10 +55,14 @@ export const chartsSection = component((_, /** @type {{ rooms: Room[] }} */ { ro
         rooms.map(table),
         button("PNG", savePicture, { icon: "download" }),
       ),
-      room.isHost && rooms.length === 1 && fold(t("Compare with real animals"), () => real.view()),
+      room.isHost && !isBrief && rooms.length === 1 && fold(t("Compare with real animals"), () => real.view()),
       liveCharts({ histories, species: species(), tracks: real.tracks }),
       rooms.length > 1 && note(t("Where a chart is shaded, the two rooms had not yet forked.")),
-      note(t("Triangles mark changes. Among many, students’ changes are dots.")),
-      eventList(latestChanges(mergedChanges(histories)).map(eventItem)),
+      note(
+        backend.isLocal
+          ? t("Triangles mark changes.")
+          : t("Triangles mark changes. Among many, students’ changes are dots."),
+      ),
+      !isBrief && eventList(latestChanges(mergedChanges(histories)).map(eventItem)),
     );
 });

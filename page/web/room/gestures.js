@@ -1,5 +1,6 @@
 // Mouse, pen and touch on the stage: taps and drags go to the tools, and what they leave pans and zooms.
 
+import { IS_FRAMED } from "../net/backend.js";
 import { press } from "../ui/presses.js";
 
 /** @import { Point } from "../draw/camera.js" */
@@ -12,6 +13,7 @@ import { press } from "../ui/presses.js";
  * @property {(at: Point, reach: number, isRepeat: boolean) => void} tap a repeat is the second half of a double tap
  * @property {(at: Point, reach: number) => Drag | null} grab null leaves the drag to pan the view
  * @property {(at: Point, reach: number) => string} cursor
+ * @property {(at: Point, reach: number) => boolean} [holds] whether a drag from there may be meant for the world
  */
 
 /** Pixels that a pointer may wander and still be tapping. */
@@ -58,8 +60,15 @@ export function listenForGestures(stage, hand) {
     else letGo(false);
   });
 
+  // In a frame, one finger scrolls the page around it, unless it has come down on something that it can drag.
+  const scrollsPage = () => IS_FRAMED && pointers.size < 2 && !drag;
+  stage.addEventListener("touchstart", (event) => {
+    if (!IS_FRAMED || !pressedAt || !event.cancelable) return;
+    if (hand?.holds?.(camera.toWorld(pressedAt), REACH.touch / camera.scale)) event.preventDefault();
+  });
+
   // Chrome would take the end of a quick drag for a fling, and the next tap on a button for stopping that.
-  stage.addEventListener("touchmove", (event) => event.cancelable && event.preventDefault());
+  stage.addEventListener("touchmove", (event) => event.cancelable && !scrollsPage() && event.preventDefault());
 
   // A tap has done its work by now. The click that a browser makes of it would land on whatever that work has put
   // under the finger, such as the panel.
@@ -110,6 +119,7 @@ export function listenForGestures(stage, hand) {
   stage.addEventListener(
     "wheel",
     (event) => {
+      if (IS_FRAMED && !event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
       const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 32);
       // A trackpad's pinch arrives as small wheel steps with the control key.

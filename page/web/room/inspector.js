@@ -1,6 +1,7 @@
 // Ask why: a boid's reason in words, its rules with their live values, its forces, its formulas, and its traits and chances.
 
 import { colorOfField, seriesColor } from "../draw/palette.js";
+import { backend } from "../net/backend.js";
 import { icon } from "../ui/icons.js";
 import { preferences } from "../ui/preferences.js";
 import { t } from "../ui/text.js";
@@ -239,6 +240,7 @@ export function inspector(follower) {
         boid && h("small", {}, named(boid.species)),
       ),
       room.isHost &&
+        !backend.isLocal &&
         id !== null &&
         button(t("Spotlight"), light, {
           icon: "spotlight",

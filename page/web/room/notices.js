@@ -1,5 +1,6 @@
 // What a viewer should know about the picture: that it is stale, paused, slowed, or only a sample.
 
+import { backend } from "../net/backend.js";
 import { whenChanged } from "../net/emitter.js";
 import { preferences } from "../ui/preferences.js";
 import { plain } from "../ui/refusals.js";
@@ -21,7 +22,7 @@ function noticesOf(room) {
   const [usual, times] = [scenario.speed ?? 1, rounded(speed)];
   const troubles = [
     room.link === "stale" && t("The connection is slow. This picture is out of date."),
-    room.link === "lost" && t("Connection lost. Reconnecting…"),
+    room.link === "lost" && !backend.isLocal && t("Connection lost. Reconnecting…"),
     notice && plain(notice_reason, notice),
   ];
   const facts = [

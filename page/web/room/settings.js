@@ -1,7 +1,8 @@
 // Choices that change only this screen.
 
-import { pageUrl } from "../net/api.js";
+import { backend } from "../net/backend.js";
 import { openDialog } from "../ui/dialog.js";
+import { allRooms } from "../ui/notice-page.js";
 import { preferences } from "../ui/preferences.js";
 import { credit, LANGUAGE, LANGUAGES, switchLanguage, t } from "../ui/text.js";
 import { h } from "../ui/view.js";
@@ -37,16 +38,17 @@ const preference = (name, label, help) => toggle(label, preferences[name], (on) 
 /** @param {Stage} stage */
 const ofWorld = ({ camera, room }) => [
   preference("colorByRule", t("Color by rule"), t("Each boid takes the color and shape of the rule that it follows.")),
-  preference(
-    "controlsOnly",
-    t("Controls only"),
-    t("For weak Wi-Fi: leaves out the boids. Food, predators and sliders still work."),
-  ),
+  !backend.isLocal &&
+    preference(
+      "controlsOnly",
+      t("Controls only"),
+      t("For weak Wi-Fi: leaves out the boids. Food, predators and sliders still work."),
+    ),
   preference("stills", t("Still pictures"), t("A new picture each second, in place of motion.")),
   row(
     button(t("Zoom in"), () => camera.zoom(1.5), { icon: "plus", "data-repeats": true }),
     button(t("Zoom out"), () => camera.zoom(1 / 1.5), { icon: "minus", "data-repeats": true }),
-    linkButton("grid", t("All rooms"), pageUrl({ view: "rooms" })),
+    allRooms(),
   ),
   fold(t("Keys"), () => keyList(room.isHost)),
 ];
@@ -64,5 +66,8 @@ export function openSettings(stage) {
     note(credit()),
     preference("light", t("Light theme")),
     stage && ofWorld(stage),
+    backend.isLocal &&
+      !backend.isFile &&
+      row(linkButton("why", t("Manual"), "manual/index.html", { target: "_blank" })),
   ]);
 }

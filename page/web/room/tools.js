@@ -124,6 +124,12 @@ export class Tools extends Emitter {
     return grab ? grab(at, reach) : this.grabFood(at, reach);
   }
 
+  /** @type {(at: Point, reach: number) => boolean} */
+  holds(at, reach) {
+    const { id, steers, grab } = this.current;
+    return Boolean(steers || (grab && id !== "why")) || nearest(this.room.world.food, at, reach) !== null;
+  }
+
   /** @type {(at: Point, reach: number) => string} */
   cursor(at, reach) {
     return this.current.steers || nearest(this.room.world.food, at, reach) === null ? "crosshair" : "grab";

@@ -40,10 +40,10 @@ export class Practice {
   async start() {
     const { room: home, entry } = this.work;
     const number = this.work.keep();
-    const { name, run } = await home.request("POST", "practice", entry);
+    const { name, run } = await home.seat.request("POST", "practice", entry);
     [this.current, this.tried] = [{ number, run }, undefined];
     if (name === this.room?.name) return;
-    const room = new Room(name, { token: home.secret });
+    const room = new Room(name, { token: home.seat.secret });
     room.on("link", () => room.link === "gone" && room === this.room && this.close());
     room.on("status", redraw);
     await room.ready;

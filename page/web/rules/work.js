@@ -162,7 +162,7 @@ export class Work {
   async check() {
     const { entry } = this;
     /** @type {Pick<EntryReview, "errors" | "warnings">} */
-    const review = await this.room.request("POST", "entries/check", entry).catch((error) => {
+    const review = await this.room.seat.request("POST", "entries/check", entry).catch((error) => {
       // Rules that are too many or too long are refused before they are reviewed.
       if (!error.faults?.length) throw error;
       return { errors: error.faults, warnings: [] };

@@ -86,7 +86,7 @@ function files(work) {
     );
   };
   const open = async (/** @type {File[]} */ [file]) => {
-    const review = await attempt(room.request("POST", "entries/check", file));
+    const review = await attempt(room.seat.request("POST", "entries/check", file));
     if (!review) return;
     work.replace(review.entry);
     for (const { name, key } of choicesOf(room, work.species)) {
@@ -108,7 +108,7 @@ const bench = component(
     const { room } = player;
     const work = new Work(room, game);
     const practice = new Practice(work);
-    const entries = pollEntries(life, room, 2000);
+    const entries = pollEntries(life, room.seat, 2000);
     life.onEnd(() => practice.close());
     life.on(
       room,

@@ -1,12 +1,13 @@
 // Putting a view on the page, or a few words in its place.
 
 import { pageUrl } from "../net/api.js";
+import { backend, IS_FRAMED } from "../net/backend.js";
 import { t } from "./text.js";
 import { h, mount, redraw } from "./view.js";
 import { linkButton } from "./widgets.js";
 
 /** @import { Room } from "../net/room.js" */
-/** @import { View } from "./view.js" */
+/** @import { Children, View } from "./view.js" */
 
 let unmount = () => document.querySelector("main")?.remove();
 
@@ -20,11 +21,18 @@ export function showMain(title, draw) {
   unmount = mount(document.body, draw);
 }
 
-/** @type {(title: string, text: string, options?: { leadsOn?: boolean }) => void} */
-export function showNotice(title, text, { leadsOn = true } = {}) {
-  const rooms = leadsOn && linkButton("grid", t("All rooms"), pageUrl({ view: "rooms" }));
-  showMain(title, () => h("main", { class: "notice-page" }, h("h1", {}, title), h("p", {}, text), rooms));
+/**
+ * @param {string} title
+ * @param {string} text
+ * @param {{ action?: Children }} options the way on, which is to the list of rooms unless another is given
+ */
+export function showNotice(title, text, { action = allRooms() } = {}) {
+  showMain(title, () => h("main", { class: "notice-page" }, h("h1", {}, title), h("p", {}, text), action));
 }
+
+/** A page with no server has no such list, and no other site may frame it. */
+export const allRooms = () =>
+  !backend.isLocal && !IS_FRAMED && linkButton("grid", t("All rooms"), pageUrl({ view: "rooms" }));
 
 /**
  * Redraws the page whenever a room changes.

@@ -1,5 +1,6 @@
 // How this viewer likes to see things. None of it changes what anyone else sees.
 
+import { IS_FRAMED } from "../net/backend.js";
 import { Emitter } from "../net/emitter.js";
 import { recall, remember } from "../net/storage.js";
 import { redraw } from "./view.js";
@@ -65,3 +66,5 @@ reducedMotion.addEventListener("change", () => {
   preferences.calm = reducedMotion.matches;
   preferences.emit("change");
 });
+
+document.documentElement.classList.toggle("framed", IS_FRAMED);

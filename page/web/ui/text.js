@@ -1,6 +1,7 @@
 // Every text of the page, in the reader's language. `languages/` has a catalog for each, and docs/page.md its format.
 
 import { Refusal } from "../net/api.js";
+import { backend } from "../net/backend.js";
 import { recall, remember } from "../net/storage.js";
 
 /** @import { Coded } from "../net/types.js" */
@@ -34,7 +35,7 @@ let isLoaded = false;
 export async function loadCatalog() {
   if (isLoaded) return;
   try {
-    catalog = await (await fetch(new URL(`languages/${LANGUAGE}.json`, document.baseURI))).json();
+    catalog = await (await backend.fetch(`languages/${LANGUAGE}.json`)).json();
   } catch {
     throw Refusal.offline();
   }

@@ -1,5 +1,6 @@
 // Numbers and names as people read them.
 
+import { backend } from "../net/backend.js";
 import { LOCALE, served, t, worded } from "./text.js";
 
 /** @import { Coded, RoomEvent } from "../net/types.js" */
@@ -89,7 +90,14 @@ export const titleOf = ({ title, scenario_name: name }) => title ?? served(capit
 export const deed = (action) => worded(action, named);
 
 /** @param {RoomEvent} event */
-export const doer = ({ by, who }) => (by === "participant" ? who : by === "host" ? t("The host") : t("A guest"));
+export const doer = ({ by, who }) =>
+  by === "participant"
+    ? who
+    : by === "host" && !backend.isLocal
+      ? t("The host")
+      : by === "host"
+        ? t("You")
+        : t("A guest");
 
 /** @param {RoomEvent} event */
 export const sentence = (event) => `${doer(event)} ${deed(event.action) ?? event.what}`;

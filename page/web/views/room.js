@@ -1,6 +1,7 @@
 // A room for someone who takes part: a student's view, which for the host grows into the console.
 
 import { Stage } from "../draw/stage.js";
+import { backend } from "../net/backend.js";
 import { whenChanged } from "../net/emitter.js";
 import { Room } from "../net/room.js";
 import { toolHint, toolPicker } from "../room/dock.js";
@@ -23,7 +24,7 @@ import { h, redraw } from "../ui/view.js";
 import { button, dot, iconButton, loading, row } from "../ui/widgets.js";
 import { titleOf } from "../ui/words.js";
 import { Shown } from "./shown.js";
-import { topBar } from "./top-bar.js";
+import { question, topBar } from "./top-bar.js";
 
 /** @import { gameControls } from "../play/controls.js" */
 /** @import { Player } from "../play/player.js" */
@@ -37,7 +38,7 @@ import { topBar } from "./top-bar.js";
  */
 function placeOf(stage) {
   const { name, status, participant: you, isHost } = stage.room;
-  const about = [
+  const about = !backend.isLocal && [
     h("span", { class: "you" }, you && dot(you.color), you?.name ?? (isHost ? t("Host") : t("Guest"))),
     // The server's count takes a moment to include this page.
     h("span", { class: "viewers" }, icon("eye"), t("{count} viewers", { count: Math.max(status.viewers, 1) })),
@@ -90,7 +91,7 @@ function tabsOf({ room, hidesWorld }, ofHost, rules) {
     rules && takesRules && room.participant
       ? [{ id: "rules", label: t("Rules"), icon: "pencil", isWide: true, load: rules }]
       : [];
-  const tabs = ofHost ?? [...ofPlayer, ...(hidesWorld ? [] : ofGuest)];
+  const tabs = [...ofPlayer, ...(ofHost ?? (hidesWorld ? [] : ofGuest))];
   const mayExperiment = room.isHost || (room.status.policy.experiments && room.participant);
   return mayExperiment ? [...tabs, { id: "lab", label: t("Experiment"), icon: "lab", isWide: true, load: lab }] : tabs;
 }
@@ -109,6 +110,9 @@ export async function showRoom(name, identity) {
   const [hostModule] = await Promise.all([room.isHost ? import("../host/console.js") : null, arrival(room)]);
 
   withdrawOutdatedMessages(room);
+  const joinAnyGame = () => backend.isLocal && room.status.scenario.play && room.takeSeat();
+  room.on("status", joinAnyGame);
+  joinAnyGame();
   const stage = new Stage(room, { framing: "roomy" });
   const { camera } = stage;
   const follower = new Follower(stage);
@@ -128,7 +132,7 @@ export async function showRoom(name, identity) {
   };
   const shown = new Shown(stage);
   /** @type {Tabs} */
-  const tabs = new Tabs(() => tabsOf(shown, host?.tabs, game && loadRules(game.player)));
+  const tabs = new Tabs(() => tabsOf(shown, host?.tabs(), game && loadRules(game.player)));
   const host = game && hostModule?.hostConsole(tools, tabs, game.scores);
 
   /** Whether a boid's explanation takes the place of the open tab's panel. */
@@ -187,7 +191,7 @@ export async function showRoom(name, identity) {
     return h("section", { class: "panel", "aria-label": t("Ask why"), tabindex: 0, onkeydown }, inspector);
   };
 
-  showMain(name, () => {
+  showMain(backend.isLocal ? titleOf(room.status) : name, () => {
     const isAsking = asksWhy && (follower.id ?? follower.goneId) !== null;
     const tab = isAsking ? undefined : tabs.current;
     const bare = fullScreen?.isOver ? null : fullScreen;
@@ -211,7 +215,7 @@ export async function showRoom(name, identity) {
           iconButton("fit", t("Show the whole world"), () => camera.frame("whole")),
         !stage.isCovered && iconButton("expand", t("Full screen"), goFullScreen, { class: "icon-button spare" }),
       ),
-      host?.banner(shown.kind),
+      host?.banner(shown.kind) || question(),
       stage,
       h(
         "div",

@@ -1,6 +1,8 @@
 // The bar along the top of every view that someone holds.
 
 import { pageUrl } from "../net/api.js";
+import { backend, IS_FRAMED } from "../net/backend.js";
+import { icon } from "../ui/icons.js";
 import { t } from "../ui/text.js";
 import { h } from "../ui/view.js";
 import { iconButton } from "../ui/widgets.js";
@@ -14,11 +16,11 @@ import { iconButton } from "../ui/widgets.js";
  * @returns {View}
  */
 export function topBar({ title, about, stage }, ...buttons) {
-  const home = h(
-    "a",
-    { href: pageUrl({ view: "rooms" }), "aria-label": t("All rooms"), title: t("All rooms") },
-    h("img", { src: "icon.svg", alt: "" }),
-  );
+  const logo = h("img", { src: document.querySelector("link[rel=icon]")?.getAttribute("href"), alt: "" });
+  const home =
+    backend.isLocal || IS_FRAMED
+      ? h("span", {}, logo)
+      : h("a", { href: pageUrl({ view: "rooms" }), "aria-label": t("All rooms"), title: t("All rooms") }, logo);
   const settings = async () => (await import("../room/settings.js")).openSettings(stage);
   return h(
     "div",
@@ -28,3 +30,8 @@ export function topBar({ title, about, stage }, ...buttons) {
     iconButton("settings", t("Settings"), settings),
   );
 }
+
+/** What the author of the link has asked. */
+export const question = () =>
+  backend.question.trim() &&
+  h("div", { class: "banner question", role: "note", tabindex: 0 }, icon("why"), h("p", {}, backend.question));

@@ -20,7 +20,7 @@ pub use history::{Bookmark, Destination, ForkedFrom, Moment, NewBookmark, NewFor
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-pub use worlds::{EditApplied, Library, LibraryEntry, Undone};
+pub use worlds::{EditApplied, Handout, HandoutOptions, Library, LibraryEntry, Undone};
 
 use crate::AnyCommand;
 use crate::play::Round;

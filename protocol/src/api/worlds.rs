@@ -48,3 +48,23 @@ pub struct Undone {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rewind: Option<Destination>,
 }
+
+/// What the author of a link or a web page chooses.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct HandoutOptions {
+    /// It is shown above the world.
+    #[schemars(length(max = 500))]
+    pub question: String,
+    /// Whether the world comes with only its sliders and charts.
+    pub only_sliders: bool,
+    /// Whether it opens paused.
+    pub paused: bool,
+}
+
+/// A world to hand out.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Handout {
+    /// The scenario, the seed and the options. In a link, this follows `#world=`.
+    pub world: String,
+}

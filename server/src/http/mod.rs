@@ -11,5 +11,6 @@ mod socket;
 mod state;
 
 pub use forward::for_peers;
+pub use page::blank_web_page;
 pub use router::router;
 pub use state::{App, Settings, Shared};

@@ -1,6 +1,8 @@
 //! Addresses for people: the page, a room's short address, and the API explorer.
 
+use std::borrow::Cow;
 use std::io::Read;
+use std::path::Path;
 use std::sync::Arc;
 
 use axum::Extension;
@@ -12,6 +14,8 @@ use flate2::read::GzDecoder;
 use flockd_protocol::Problem;
 use flockd_room::people::names::CODE_LENGTH;
 use flockd_scenario::input::excerpt;
+use flockd_service::routes::extract::Host;
+use flockd_service::runtime::blocking;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use utoipa_swagger_ui::Config;
 
@@ -37,6 +41,23 @@ pub async fn serve(Extension(app): Extension<App>, request: Request) -> Result<R
         }
     }
     Err(unknown(&request.method, request.uri.path()).into())
+}
+
+/// The page that runs with no server, before a world is put into it: that of the site in `FLOCKD_SITE`, or else the one
+/// that this program was built with.
+pub fn blank_web_page() -> std::result::Result<Cow<'static, str>, Problem> {
+    let Some(site) = std::env::var_os("FLOCKD_SITE") else {
+        let built_in = Some(flockd_page::BLANK_WEB_PAGE).filter(|page| !page.is_empty());
+        return built_in.map(Cow::from).ok_or_else(|| Problem::not_found(msg::no_web_part()));
+    };
+    let path = Path::new(&site).join("flockd.html");
+    let unreadable = |error: std::io::Error| msg::cannot_read_site(path.display().to_string(), error.to_string());
+    std::fs::read_to_string(&path).map(Cow::from).map_err(|error| Problem::not_found(unreadable(error)))
+}
+
+/// The host's page puts a world into it. It goes as text, so that nothing runs it beside the host's key.
+pub async fn blank(_: Host) -> Result<Cow<'static, str>> {
+    Ok(blocking(blank_web_page).await?)
 }
 
 /// Where a path of one word leads. The answer is relative, so that it holds under a proxy's sub-path.

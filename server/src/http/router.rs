@@ -42,6 +42,7 @@ pub fn router(app: App) -> Router {
         .finish()
         .route(gate::HEALTH, get(health))
         .route("/metrics", get(metrics))
+        .route("/flockd.html", get(page::blank))
         .route("/docs", get(page::explorer))
         .route("/docs/", get(page::explorer))
         .route("/docs/{*file}", get(page::explorer))

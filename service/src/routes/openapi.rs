@@ -14,6 +14,8 @@ use serde_json::{Value, json};
 use super::app::App;
 use super::portable;
 
+/// A browser serves no document, and so is spared the schemas that only it needs.
+const IS_WRITTEN: bool = cfg!(not(target_family = "wasm"));
 const PREFIX: &str = "/api/v1";
 const ABOUT: &str = "A flocking world that many people share live. Guests need no key to read, move food, spawn \
     predators and set steering values; everything else takes the host's key. A change applies whole or not at all.";
@@ -104,8 +106,14 @@ impl Api {
         *entry = json!({ "operationId": id, "tags": [self.tag], "summary": summary, "parameters": parameters });
         entry["responses"] = REFUSALS.iter().map(refusal).collect();
         let mut operation = Operation { entry, generator: &mut self.generator };
-        H::describe(&mut operation);
+        if IS_WRITTEN {
+            H::describe(&mut operation);
+        }
         operation
+    }
+
+    pub fn router(self) -> Router<App> {
+        self.router
     }
 
     /// The routes, with `/openapi.json` among them.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use flockd_protocol::Problem;
-use flockd_protocol::api::{EditApplied, Library, LibraryEntry, Undone};
+use flockd_protocol::api::{self, EditApplied, HandoutOptions, Library, LibraryEntry, RoomSummary, Undone};
 use flockd_render::thumbnail;
 use flockd_room::people::Actor;
 use flockd_room::{Change, Direction, Read, SavedWorld};
@@ -19,6 +19,7 @@ use super::extract::RawBody;
 use super::openapi::{Api, Operation};
 use super::reads::{Syntax, scenario_file};
 use super::reply::{File, Json, Result};
+use crate::handout::Handout;
 use crate::messages as msg;
 
 pub fn routes(api: &mut Api) {
@@ -34,6 +35,8 @@ pub fn routes(api: &mut Api) {
     api.add("GET /library/{name}/picture.png", "get_world_picture", "A small picture of it", picture)
         .gives("image/png", json!({}));
     api.add("DELETE /library/{name}", "remove_world", "Remove one", remove);
+    api.add("POST /rooms/{room}/handout", "make_handout", "A room's scenario and seed, for a link", handout)
+        .example(json!({ "question": "What keeps the flock together?", "only_sliders": true }));
     api.tag = "Changing";
     api.add("POST /rooms/{room}/edits", "edit", "Take one step of building a world", edit)
         .example(json!({ "type": "add_species", "name": "red fox" }));
@@ -97,6 +100,20 @@ async fn store(app: &App, name: String, old: Option<SavedWorld>) -> Result<()> {
     let store =
         |app: App| async move { app.library().sync().await.inspect_err(|_| app.library().worlds.revert(&name, old)) };
     Ok(app.detached(store).await?)
+}
+
+async fn handout(
+    State(app): State<App>,
+    _: Host,
+    InRoom(room): InRoom,
+    Body(options): Body<HandoutOptions>,
+) -> Result<Json<api::Handout>> {
+    let scenario: Arc<Scenario> = room.ask(&Actor::Host, Read::Scenario { live: false }).await?;
+    let RoomSummary { status, .. } = room.ask(&Actor::Host, Read::Summary).await?;
+    let scenario = Scenario { title: status.title, ..Arc::unwrap_or_clone(scenario) };
+    let handout = Handout { name: status.saved_as.unwrap_or(status.scenario_name), scenario, seed: status.seed, options };
+    let write = move |_: &_| Ok(api::Handout { world: handout.write()? }.into());
+    Ok(app.work(acquire(&app.permits.making).await, write).await?)
 }
 
 async fn edit(_: Host, room: InRoom, Body(edit): Body<Edit>) -> Result<Json<EditApplied>> {

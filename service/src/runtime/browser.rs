@@ -34,9 +34,12 @@ pub struct Platform {
     pub seed: [u8; 32],
 }
 
+/// A deadline, and a number of its own.
+type Timer = (Time, u64);
+
 static PLATFORM: OnceLock<(Platform, Mutex<StdRng>)> = OnceLock::new();
-/// Each sleeper by its deadline and its number, and the last number that was given out.
-static TIMERS: Mutex<(BTreeMap<(Time, u64), Waker>, u64)> = Mutex::new((BTreeMap::new(), 0));
+/// Each sleeper, and the last number that was given out.
+static TIMERS: Mutex<(BTreeMap<Timer, Waker>, u64)> = Mutex::new((BTreeMap::new(), 0));
 
 thread_local! {
     static TASKS: (RefCell<LocalPool>, LocalSpawner) = {
@@ -81,7 +84,7 @@ pub fn cores() -> usize {
 
 /// It ends in a later turn, however short it is. So a room that is always behind still lets requests in.
 pub struct Sleep {
-    key: (Time, u64),
+    key: Timer,
     has_begun: bool,
 }
 

@@ -33,6 +33,9 @@ pub enum StoreError {
     /// JetStream is at a limit of its storage.
     #[error("the JetStream store is full. Remove a room, or raise the storage limit in NATS")]
     BrokerFull,
+    /// A browser's database refused.
+    #[error("this browser did not keep it ({0}). Download what you need")]
+    Browser(String),
     /// Another program has had the database locked for seconds.
     #[error("another program keeps the database locked. Close that program, or end its transaction")]
     Locked,

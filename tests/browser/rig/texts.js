@@ -7,7 +7,7 @@ const ROOT = new URL("../../../", import.meta.url);
 const read = (path) => readFileSync(new URL(path, ROOT), "utf8");
 
 /** Capitalized words that are no text: the names of keys, of headers and of what is dragged. */
-const TECHNICAL = /^(Escape|Enter|Tab|Shift|Arrow\w+|Content-\w+|Ctrl \+ .|Path2D|Files)$/;
+const TECHNICAL = /^(Escape|Enter|Tab|Shift|Arrow\w+|Content-\w+|Ctrl \+ .|Path2D|Files|Authorization|Bearer )$/;
 /** From which argument on these take texts. */
 const TAKE_TEXTS = { h: 2, button: 0, iconButton: 1, note: 0, pill: 0, group: 0, fold: 0, labeled: 0, toast: 0 };
 
@@ -28,7 +28,7 @@ export function pageTexts() {
   const [texts, loose] = [new Set(), []];
   const files = readdirSync(new URL("page/web", ROOT), { recursive: true }).map((file) => file.replaceAll("\\", "/"));
   for (const file of files
-    .filter((file) => /^(main|(ui|draw|room|play|rules|lab|host|views)\/.*)\.js$/.test(file))
+    .filter((file) => /^(main|(ui|draw|room|play|rules|lab|host|views|standalone)\/.*)\.js$/.test(file))
     .sort()) {
     const visit = (node) => {
       if (ts.isCallExpression(node) && node.expression.getText().startsWith("console.")) return;
