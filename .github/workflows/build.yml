@@ -24,7 +24,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: git config --global --add safe.directory "$PWD"
-      - run: rustup component add clippy rustfmt && rustup target add wasm32-unknown-unknown
+      - run: rustup component add clippy rustfmt rust-src
       - run: scripts/test
 
   build:
@@ -39,7 +39,7 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
-      - run: rustup toolchain install 1.95 --profile minimal --target ${{ matrix.targets }} && rustup default 1.95
+      - run: rustup toolchain install 1.95 --profile minimal --component rust-src --target ${{ matrix.targets }} && rustup default 1.95
       - run: scripts/release ${{ matrix.system }}
       - uses: actions/upload-artifact@v6
         with:

@@ -1,5 +1,6 @@
 // Writes the site into a folder. scripts/site builds the engine, and then runs this.
 
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -8,7 +9,12 @@ import { gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
 import { manual } from "./manual.js";
 
-const [folder, enginePath, fontPath] = process.argv.slice(2);
+const [folder] = process.argv.slice(2);
+/** @type {{ target_directory: string, packages: { name: string, manifest_path: string }[] }} */
+const cargo = JSON.parse(String(execFileSync("cargo", ["metadata", "--locked", "--format-version=1", "--filter-platform=wasm32-unknown-unknown"], { maxBuffer: 2 ** 28 })));
+const ENGINE = join(cargo.target_directory, "wasm32-unknown-unknown/browser/flockd_worker.wasm");
+/** The program's own font, so that lettering comes out the same. */
+const FONTS = join(cargo.packages.find(({ name }) => name === "dejavu")?.manifest_path ?? "", "../assets/dejavu-fonts-ttf-2.37");
 const WEB = fileURLToPath(new URL("../web/", import.meta.url));
 /** The page's oldest browsers. Those that cannot run the engine must still get as far as saying so. */
 const TARGET = ["chrome90", "firefox90", "safari15"];
@@ -34,8 +40,8 @@ const languages = readdirSync(join(WEB, "languages")).map((file) => file.replace
 
 /** What standalone/files.js reads. @type {[string, Buffer][]} */
 const packed = Object.entries({
-  "engine.wasm": readFileSync(enginePath),
-  "font.ttf": readFileSync(fontPath),
+  "engine.wasm": readFileSync(ENGINE),
+  "font.ttf": readFileSync(join(FONTS, "ttf/DejaVuSans.ttf")),
   ...Object.fromEntries(languages.map((tag) => [`languages/${tag}.json`, webFile(`languages/${tag}.json`)])),
 }).map(([name, bytes]) => [name, gzipSync(bytes, { level: 9 })]);
 /** Its name changes with what it holds, so no cache mixes two versions. */
@@ -72,6 +78,7 @@ const frontPage = page({
   head: [
     `<meta name="flockd-files" content="${files}">`,
     '<link rel="icon" href="icon.svg" type="image/svg+xml">',
+    `<link rel="preload" href="${files}/engine.wasm.packed" as="fetch" crossorigin>`,
     `<link rel="stylesheet" href="${files}/page.css">`,
     `<script defer src="${files}/old-browser.js"></script>`,
     `<script defer src="${files}/page.js"></script>`,
@@ -106,7 +113,7 @@ const site = {
   "flockd.html": blankPage,
   ...Object.fromEntries(["icon.svg", ...pictures].map((name) => [name, webFile(name)])),
   ...manual(),
-  "LICENSE-DejaVu.txt": readFileSync(join(dirname(fontPath), "../LICENSE")),
+  "LICENSE-DejaVu.txt": readFileSync(join(FONTS, "LICENSE")),
 };
 const kept = { version: digest(Object.values(site)).slice(0, 12), files: Object.keys(site) };
 site["offline.js"] = `const SITE = ${JSON.stringify(kept)};\n${readFileSync(new URL("offline.js", import.meta.url))}`;

@@ -12,7 +12,7 @@ import "./ui/preferences.js";
 
 /** @import { RoomSummary } from "./net/types.js" */
 
-/** These are for other people's eyes, so they never read the host's key. */
+/** These are for other people's eyes, so they never read the host's key. The server lets other sites frame these alone. */
 const PUBLIC_VIEWS = ["projector", "wall", "student", "play"];
 
 const query = new URLSearchParams(location.search);

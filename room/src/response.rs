@@ -13,6 +13,7 @@ use flockd_protocol::state::{FieldCells, State};
 use flockd_scenario::Scenario;
 use flockd_sim::World;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{CallId, Download, ExperimentSource, ForkJob, Practice, QueryJob, messages as msg};
@@ -42,7 +43,7 @@ macro_rules! responses {
             $($(#[$attribute])* $other(Box<$other_type>),)*
         }
 
-        $(responses!(@convert $variant($type), |json| serde_json::from_value(json).ok());)*
+        $(responses!(@convert $variant($type), from_json);)*
         $(responses!(@convert $other($other_type), |_| None);)*
     };
     (@convert $variant:ident($type:ty), $from_json:expr) => {
@@ -102,6 +103,11 @@ responses! {
         #[serde(skip)] Fork(ForkJob),
         #[serde(skip)] Practice(Practice),
     }
+}
+
+/// A browser has neither other nodes nor retries, and is spared the code that reads their answers.
+fn from_json<T: DeserializeOwned>(json: Value) -> Option<T> {
+    if cfg!(target_family = "wasm") { None } else { serde_json::from_value(json).ok() }
 }
 
 fn mismatch() -> Problem {

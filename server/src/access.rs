@@ -119,6 +119,13 @@ impl Gate {
         self.origins.iter().any(|allowed| allowed == "*" || allowed == origin)
     }
 
+    /// The other origins, as a Content-Security-Policy lists them.
+    pub fn other_origins(&self) -> impl Iterator<Item = &str> {
+        // Any other letter could end the list, and begin a directive.
+        let is_plain = |origin: &&str| origin.chars().all(|it| it.is_ascii_alphanumeric() || ":/.-_*[]".contains(it));
+        self.origins.iter().map(String::as_str).filter(is_plain)
+    }
+
     /// The path of `--public-url`, for proxies that pass it on.
     pub fn prefix(&self) -> &str {
         self.public.as_ref().map_or("", |address| &address.path)

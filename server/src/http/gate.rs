@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::{Request, State};
-use axum::http::{HeaderValue, header};
+use axum::http::{HeaderValue, Uri, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use flockd_protocol::Problem;
@@ -28,6 +28,9 @@ const BODY_TIME: Duration = Duration::from_secs(20);
 const POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; connect-src 'self' ws: wss:; object-src 'none'; \
     base-uri 'none'; frame-ancestors 'self'";
 
+/// As in the page's `main.js`.
+const PUBLIC_VIEWS: [&str; 4] = ["projector", "wall", "student", "play"];
+
 /// Checks `Host` and `Origin`, and sets the headers that every reply has.
 pub async fn check(State(app): State<App>, mut request: Request, next: Next) -> Response {
     let path = request.uri().path_and_query().map_or("", |path| path.as_str());
@@ -42,12 +45,17 @@ pub async fn check(State(app): State<App>, mut request: Request, next: Next) -> 
     }
     // A load balancer's check has no `Host`, or a container's name, and its answer gives nothing away.
     let verdict = if request.uri().path() == HEALTH { Ok(()) } else { app.gate.check(request.headers()) };
+    let may_be_framed = is_for_guests(request.uri());
     let mut response = match verdict {
         Ok(()) => next.run(request).await,
         Err(problem) => Refusal::from(problem).into_response(),
     };
     if let Some(Refused(code)) = response.extensions().get() {
         app.stats().refused(code);
+    }
+    if may_be_framed {
+        let policy = Vec::from_iter([POLICY].into_iter().chain(app.gate.other_origins())).join(" ");
+        response.headers_mut().extend(HeaderValue::try_from(policy).ok().map(|policy| (header::CONTENT_SECURITY_POLICY, policy)));
     }
     if !response.status().is_informational() {
         let standard = [
@@ -61,6 +69,13 @@ pub async fn check(State(app): State<App>, mut request: Request, next: Next) -> 
         }
     }
     response
+}
+
+/// Whether this is the page, in a view that never reads the host's key. The page too goes by the first `view`.
+fn is_for_guests(uri: &Uri) -> bool {
+    let pairs: Vec<(String, String)> = serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap_or_default();
+    let view = pairs.iter().find(|(key, _)| key == "view");
+    ["/", "/index.html"].contains(&uri.path()) && view.is_some_and(|(_, view)| PUBLIC_VIEWS.contains(&&**view))
 }
 
 /// Reads the body within its limits, and who has sent it, for handlers to find as a [`RawBody`] and an [`Actor`].

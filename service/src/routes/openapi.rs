@@ -3,7 +3,7 @@
 use axum::Router;
 use axum::handler::Handler;
 use axum::http::{Method, header};
-use axum::routing::{MethodFilter, get, on};
+use axum::routing::{MethodFilter, MethodRouter, get, on};
 use bytes::Bytes;
 use flockd_protocol::Problem;
 use flockd_scenario::Scenario;
@@ -83,11 +83,24 @@ impl Api {
     where
         H: Handler<T, App> + Signature<A>,
     {
+        let describe: fn(&mut Operation) = if IS_WRITTEN { H::describe } else { |_| {} };
+        self.add_route(route, id, summary, Box::new(|filter| on(filter, handler)), describe)
+    }
+
+    /// Apart from `add`, so that it is compiled once for all handlers.
+    fn add_route(
+        &mut self,
+        route: &str,
+        id: &str,
+        summary: &str,
+        handler: Box<dyn FnOnce(MethodFilter) -> MethodRouter<App>>,
+        describe: fn(&mut Operation),
+    ) -> Operation<'_> {
         let (method, path) = route.split_once(' ').expect("a route has a method and a path");
         let method: Method = method.parse().expect("a known method");
         let path = format!("{PREFIX}{path}");
         let filter = MethodFilter::try_from(method.clone()).expect("a known method");
-        self.router = std::mem::take(&mut self.router).route(&path, on(filter, handler));
+        self.router = std::mem::take(&mut self.router).route(&path, handler(filter));
 
         let known =
             [("room", "string", json!("main")), ("name", "string", json!("predator")), ("id", "integer", json!(0))];
@@ -106,9 +119,7 @@ impl Api {
         *entry = json!({ "operationId": id, "tags": [self.tag], "summary": summary, "parameters": parameters });
         entry["responses"] = REFUSALS.iter().map(refusal).collect();
         let mut operation = Operation { entry, generator: &mut self.generator };
-        if IS_WRITTEN {
-            H::describe(&mut operation);
-        }
+        describe(&mut operation);
         operation
     }
 

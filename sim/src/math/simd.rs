@@ -201,3 +201,16 @@ impl<S: Simd> Neg for Vec2<S> {
         Self { x: -self.x, y: -self.y }
     }
 }
+
+/// The smaller of two squares, which are neither negative nor NaN. WebAssembly's own `min` takes eight instructions on
+/// x86 to get those cases right, and the bits of squares sort as they do.
+#[inline(always)]
+pub fn smaller_square<S: Simd>(a: Floats<S>, b: Floats<S>) -> Floats<S> {
+    if cfg!(target_family = "wasm") { a.bitcast::<S::i32s>().min(b.bitcast::<S::i32s>()).bitcast() } else { a.min(b) }
+}
+
+/// Likewise the larger.
+#[inline(always)]
+pub fn larger_square<S: Simd>(a: Floats<S>, b: Floats<S>) -> Floats<S> {
+    if cfg!(target_family = "wasm") { a.bitcast::<S::i32s>().max(b.bitcast::<S::i32s>()).bitcast() } else { a.max(b) }
+}

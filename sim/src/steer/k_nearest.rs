@@ -8,7 +8,7 @@ use fearless_simd_macros::simd;
 use super::block::{Block, area_of};
 use super::candidates::{Batch, CandidateBuffer, Candidates, Gathering, Region, gather};
 use super::loops::{Candidate, Viewpoint, flags};
-use crate::math::simd::{Floats, Mask};
+use crate::math::simd::{larger_square, smaller_square, Floats, Mask};
 use crate::model::passes::{Cone, Zone};
 
 /// The largest k.
@@ -109,10 +109,10 @@ fn insert_sorted<S: Simd, const FLAGS: usize>(
         |Candidate { by, square, .. }| {
             let mut longer = (by & square.simd_ge(inner)).select(square, Floats::<S>::splat(by.token(), f32::INFINITY));
             for place in &mut in_registers {
-                (*place, longer) = (place.min(longer), place.max(longer));
+                (*place, longer) = (smaller_square::<S>(*place, longer), larger_square::<S>(*place, longer));
             }
             for place in &mut *rest {
-                (*place, longer) = (place.min(longer), place.max(longer));
+                (*place, longer) = (smaller_square::<S>(*place, longer), larger_square::<S>(*place, longer));
             }
         },
     );

@@ -11,7 +11,7 @@ use fearless_simd_macros::simd;
 
 use super::block::{Block, View};
 use super::candidates::{Batch, Candidates};
-use crate::math::simd::{Floats, Ints, Mask, Vec2, WIDEST};
+use crate::math::simd::{Floats, Ints, Mask, Vec2, WIDEST, larger_square, smaller_square};
 use crate::math::space::Space;
 use crate::model::passes::{Cone, Loop, Role};
 
@@ -291,11 +291,11 @@ impl<S: Simd, const TERMS: u8> Accumulators<S, TERMS> {
             #[inline(always)]
             |Candidate { by, d, square, velocity, .. }| {
                 if FLAGS & flags::SELF != 0 {
-                    *closest = by.select(closest.min(square), *closest);
+                    *closest = by.select(smaller_square::<S>(*closest, square), *closest);
                 }
                 if TERMS & INVERSE != 0 {
                     let inside = inverse.admit::<TERMS>(by, square);
-                    inverse.add_scaled(inside, d, square.max(CLOSEST).recip());
+                    inverse.add_scaled(inside, d, larger_square::<S>(square, viewpoint.block.floats(CLOSEST)).recip());
                 }
                 if TERMS & VELOCITIES != 0 {
                     let inside = velocities.admit::<TERMS>(by, square);
@@ -310,7 +310,7 @@ impl<S: Simd, const TERMS: u8> Accumulators<S, TERMS> {
                 }
                 if TERMS & UNIT != 0 {
                     let inside = offsets.admit::<TERMS>(by, square);
-                    offsets.add_scaled(inside, d, square.max(CLOSEST).sqrt().recip());
+                    offsets.add_scaled(inside, d, larger_square::<S>(square, viewpoint.block.floats(CLOSEST)).sqrt().recip());
                 }
             },
         );
@@ -354,6 +354,10 @@ impl<S: Simd> Accumulator<S> {
     fn add(&mut self, inside: Mask<S>, term: Vec2<S>) {
         if Floats::<S>::LEN == WIDEST {
             return self.total.add_where(inside, term);
+        }
+        if cfg!(target_family = "wasm") {
+            self.total = self.total + Vec2 { x: only::<S>(inside, term.x), y: only::<S>(inside, term.y) };
+            return;
         }
         // A product with 1 or 0 is exact, fused or not, and a zero of either sign leaves a sum from +0 as it is.
         let share = only::<S>(inside, Floats::<S>::splat(inside.token(), 1.0));

@@ -18,7 +18,7 @@ export const BINARY = process.env.FLOCKD_BIN ?? fileURLToPath(new URL("../../../
  * `api` and `room` call the REST API as the host, under `/api/v1/` and under the room `main`.
  */
 export async function startServer(t, scenario, options = {}) {
-  const { paused = true, port = 0, key = KEY, publicUrl = `http://${HOST}/`, data, args = [] } = options;
+  const { paused = true, port = 0, key = KEY, publicUrl = `http://${HOST}/`, data, args = [], environment } = options;
   let source = scenario;
   if (typeof scenario === "object") {
     source = join(temporaryFolder(t), "test.json");
@@ -33,7 +33,7 @@ export async function startServer(t, scenario, options = {}) {
       ...(publicUrl ? ["--public-url", publicUrl] : []),
       ...(paused ? ["--paused"] : []),
     ],
-    NO_BUS,
+    { ...NO_BUS, ...environment },
   );
   const bound = Number(await ready((output) => /http:\/\/127\.0\.0\.1:(\d+)\//.exec(output)?.[1]));
 
