@@ -9,21 +9,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { launchChromium, newDevice, onStage } from "../tests/browser/rig/browser.js";
 import { startRelay } from "../tests/browser/rig/network.js";
+import { withCleanup } from "../tests/browser/rig/programs.js";
 import { KEY, startServer } from "../tests/browser/rig/server.js";
 
 const SCREEN = { viewport: { width: 1280, height: 720 } };
 const SECONDS = 8;
 const FRAMES = 60;
-
-/** Runs `measure` with a stand-in for a test, which stops what it started. */
-async function withCleanup(measure) {
-  const hooks = [];
-  try {
-    return await measure({ after: (hook) => hooks.push(hook) });
-  } finally {
-    for (const hook of hooks) await hook();
-  }
-}
 
 /** The `benchmark` scenario with this many boids at its own density, after 400 ticks. */
 async function benchmarkServer(t, boids) {

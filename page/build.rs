@@ -11,7 +11,10 @@ fn main() {
         let path = Path::new(&site).join("flockd.html");
         println!("cargo::rerun-if-changed={}", path.display());
         fs::read(&path).unwrap_or_else(|error| {
-            panic!("FLOCKD_SITE: cannot read {}: {error}. Give the full path of what scripts/site wrote.", path.display())
+            panic!(
+                "FLOCKD_SITE: cannot read {}: {error}. Give the full path of what scripts/site wrote.",
+                path.display()
+            )
         })
     });
     let out = env::var_os("OUT_DIR").expect("Cargo sets it");

@@ -2,6 +2,7 @@
 
 mod drawing;
 mod drawing_life;
+mod exporting;
 mod fields;
 mod folder;
 mod manual;

@@ -47,7 +47,7 @@ pub struct Args {
     /// The address under which a proxy or another name reaches this server
     #[arg(long, value_name = "URL")]
     public_url: Option<WebAddress>,
-    /// Let pages of another origin call the API, or * for any. May be repeated
+    /// Let pages of another origin call the API and frame guests' views, or * for any. May be repeated
     #[arg(long, value_name = "ORIGIN", value_parser = origin)]
     allow_origin: Vec<String>,
     /// The host's key [default: a random one, kept in the data folder]

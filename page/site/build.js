@@ -11,10 +11,19 @@ import { manual } from "./manual.js";
 
 const [folder] = process.argv.slice(2);
 /** @type {{ target_directory: string, packages: { name: string, manifest_path: string }[] }} */
-const cargo = JSON.parse(String(execFileSync("cargo", ["metadata", "--locked", "--format-version=1", "--filter-platform=wasm32-unknown-unknown"], { maxBuffer: 2 ** 28 })));
+const cargo = JSON.parse(
+  String(
+    execFileSync("cargo", ["metadata", "--locked", "--format-version=1", "--filter-platform=wasm32-unknown-unknown"], {
+      maxBuffer: 2 ** 28,
+    }),
+  ),
+);
 const ENGINE = join(cargo.target_directory, "wasm32-unknown-unknown/browser/flockd_worker.wasm");
 /** The program's own font, so that lettering comes out the same. */
-const FONTS = join(cargo.packages.find(({ name }) => name === "dejavu")?.manifest_path ?? "", "../assets/dejavu-fonts-ttf-2.37");
+const FONTS = join(
+  cargo.packages.find(({ name }) => name === "dejavu")?.manifest_path ?? "",
+  "../assets/dejavu-fonts-ttf-2.37",
+);
 const WEB = fileURLToPath(new URL("../web/", import.meta.url));
 /** The page's oldest browsers. Those that cannot run the engine must still get as far as saying so. */
 const TARGET = ["chrome90", "firefox90", "safari15"];
@@ -116,7 +125,8 @@ const site = {
   "LICENSE-DejaVu.txt": readFileSync(join(FONTS, "LICENSE")),
 };
 const kept = { version: digest(Object.values(site)).slice(0, 12), files: Object.keys(site) };
-site["offline.js"] = `const SITE = ${JSON.stringify(kept)};\n${readFileSync(new URL("offline.js", import.meta.url))}`;
+const offline = String(readFileSync(new URL("offline.js", import.meta.url)));
+site["offline.js"] = offline.replace('{ version: "", files: [] }', JSON.stringify(kept));
 
 mkdirSync(folder, { recursive: true });
 for (const old of readdirSync(folder).filter((name) => /^files-[0-9a-f]{12}$/.test(name)))

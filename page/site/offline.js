@@ -1,6 +1,7 @@
-// The site's service worker: it keeps every file, so that the site works offline. build.js puts `SITE` before this.
-// biome-ignore-all lint/correctness/noUndeclaredVariables: that is `SITE`
+// The site's service worker: it keeps every file, so that the site works offline.
 
+/** build.js fills it in. @type {{ version: string, files: string[] }} */
+const SITE = { version: "", files: [] };
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 /** Several sites may share one origin. */
 const prefix = `flockd ${worker.registration.scope} `;

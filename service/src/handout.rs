@@ -107,7 +107,9 @@ fn too_large() -> Problem {
 
 fn check_boids(scenario: &Scenario) -> Result<(), Problem> {
     match scenario.most_boids() {
-        boids if boids > BROWSER_BOIDS as u64 => Err(Problem::invalid(msg::too_many_for_a_browser(boids, BROWSER_BOIDS))),
+        boids if boids > BROWSER_BOIDS as u64 => {
+            Err(Problem::invalid(msg::too_many_for_a_browser(boids, BROWSER_BOIDS)))
+        }
         _ => Ok(()),
     }
 }

@@ -18,8 +18,8 @@ use serde_json::Value;
 use tokio::sync::{Mutex, Notify};
 use tokio_util::sync::CancellationToken;
 
-use crate::store::{KeyedRecord, RecordStore, StoreError};
 use crate::runtime::blocking;
+use crate::store::{KeyedRecord, RecordStore, StoreError};
 use crate::{messages as msg, runtime};
 
 /// The least time between two writes, so that a drag makes few.

@@ -58,7 +58,9 @@ mod deadline {
 
     pub fn has_passed() -> bool {
         let looks = LOOKS.replace(LOOKS.get().wrapping_add(1));
-        if looks.is_multiple_of(LOOKS_PER_READING) && IS_LATE.with_borrow(|it| it.as_ref().is_some_and(|is_late| is_late())) {
+        if looks.is_multiple_of(LOOKS_PER_READING)
+            && IS_LATE.with_borrow(|it| it.as_ref().is_some_and(|is_late| is_late()))
+        {
             HAS_PASSED.set(true);
         }
         HAS_PASSED.get()

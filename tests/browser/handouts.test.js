@@ -133,7 +133,7 @@ test("a stranger's link is text, fetches nothing, and says what is wrong with it
     [linkHolding("[".repeat(100_000)), /cut short or damaged/],
     [changed({ question: "?".repeat(501) }), /500/],
     [changed(withFish({ count: 1_900_000 })), /a browser takes 1,100,000/],
-    [changed(withFish({ max_speed: -1 })), /-1/],
+    [changed(withFish({ max_speed: -1 })), /Fish.*speed: .*from 0 to/i],
     ["?scenario=medow", /Did you mean “meadow”/],
   ];
   for (const [address, message] of cases) {
@@ -162,7 +162,9 @@ test("a stranger's link is text, fetches nothing, and says what is wrong with it
 test("a link with ticks of minutes waits, can be stopped, and can then be fixed", async (t) => {
   const site = await hostSite(t);
   const fish = { count: 400_000, max_speed: 3, sight: 1000, behaviors: { alignment: {} } };
-  const page = await (await device(t, { ...DESK, reducedMotion: "reduce" })).visit(site.url + linkTo(t, { ...POND, species: { fish } }));
+  const page = await (await device(t, { ...DESK, reducedMotion: "reduce" })).visit(
+    site.url + linkTo(t, { ...POND, species: { fish } }),
+  );
   await wasTold(page, /very slow to compute/);
   assert.equal((await statusOf(page)).paused, true);
   await inRoom(page, "POST", "resume");
@@ -181,7 +183,9 @@ test("a world with a picture becomes a file, which works from a disk and can be 
   const laptop = await device(t, DESK);
   const author = await laptop.visit(site.url + linkTo(t, "portrait", "--paused", "--set=species.birds.count=50"));
   await (await openTab(author, "Watch")).locator("[type=file]").first().setInputFiles(`${SITE}/scenarios/million.png`);
-  await until("the picture", async () => Object.values((await statusOf(author)).scenario.fields).some((it) => it.picture));
+  await until("the picture", async () =>
+    Object.values((await statusOf(author)).scenario.fields).some((it) => it.picture),
+  );
   await press(author, "Share");
   await sees(author, "too large for a link");
   await author.getByRole("switch", { name: "Open it paused" }).check();
@@ -229,7 +233,8 @@ test("a teacher's own flockd gives a file, and a link to a site that she names",
   await sees(plain, /built without its WebAssembly part.*scripts\/site/);
 });
 
-const coursePage = (frame) => `<!doctype html><meta name="viewport" content="width=device-width">${frame}<p style="height: 300vh">`;
+const coursePage = (frame) =>
+  `<!doctype html><meta name="viewport" content="width=device-width">${frame}<p style="height: 300vh">`;
 
 test("one line puts a world into a course page, which still scrolls over it", async (t) => {
   const site = await hostSite(t);
@@ -274,7 +279,9 @@ test("one line puts a world into a course page, which still scrolls over it", as
 
 test("a file works in a learning platform's sandbox", async (t) => {
   const pages = { "/world.html": readFileSync(exported(t, POND)) };
-  pages["/index.html"] = coursePage('<iframe sandbox="allow-scripts" src="world.html" width="900" height="600"></iframe>');
+  pages["/index.html"] = coursePage(
+    '<iframe sandbox="allow-scripts" src="world.html" width="900" height="600"></iframe>',
+  );
   const platform = await hostSite(t, pages);
   const page = await (await device(t, LAPTOP)).newPage();
   await page.goto(`http://127.0.0.1:${platform.port}/`);

@@ -15,13 +15,18 @@ const OLDEST = { chrome: 90, safari: 15, safari_ios: 15, firefox: 90 };
 /** What some of those lack, and the page does without there. */
 const OPTIONAL = [
   // Scripts look for these before they use them.
+  "DecompressionStream",
   "Document.exitFullscreen",
   "Document.fullscreenElement",
   "Element.requestFullscreen",
   "HTMLDialogElement.close",
   "HTMLDialogElement.showModal",
+  "Navigator.storage",
   "Navigator.wakeLock",
+  "StorageManager.persist",
   "WakeLock.request",
+  // Every browser with DecompressionStream has this.
+  "ReadableStream.pipeThrough",
   // These come after a prefixed or plainer twin.
   "appearance",
   "overflow-wrap: anywhere",

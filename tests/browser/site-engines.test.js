@@ -14,7 +14,10 @@ const BUILT_IN = readdirSync(new URL("../../scenario/built_in/", import.meta.url
 );
 const ticksOf = (name) => (name === "million" ? 2 : 120);
 const NATIVE = Object.fromEntries(
-  BUILT_IN.map((name) => [name, JSON.parse(flockd("bench", name, "--warm-up=0", `--ticks=${ticksOf(name)}`, "--json")).hash]),
+  BUILT_IN.map((name) => [
+    name,
+    JSON.parse(flockd("bench", name, "--warm-up=0", `--ticks=${ticksOf(name)}`, "--json")).hash,
+  ]),
 );
 
 /** As the others are driven. */

@@ -34,15 +34,34 @@ static ROUTES: OnceLock<Router> = OnceLock::new();
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Incoming {
     /// The first message. Its body is 32 random bytes.
-    Start { cores: usize },
+    Start {
+        cores: usize,
+    },
     /// One entry of the workspace, before `Open`.
-    Entry { key: String },
-    Open { id: u32, opening: opening::Opening },
-    Request { id: u32, method: String, path: String, secret: Option<String>, media_type: String },
+    Entry {
+        key: String,
+    },
+    Open {
+        id: u32,
+        opening: opening::Opening,
+    },
+    Request {
+        id: u32,
+        method: String,
+        path: String,
+        secret: Option<String>,
+        media_type: String,
+    },
     /// Does a run of the experiment whose design is the body.
-    Perform { id: u32, run: u32 },
+    Perform {
+        id: u32,
+        run: u32,
+    },
     /// The reply to a call of the worker's.
-    Reply { call: u32, value: Value },
+    Reply {
+        call: u32,
+        value: Value,
+    },
 }
 
 fn receive(head: &[u8], body: Vec<u8>) {
@@ -78,7 +97,8 @@ fn reply(id: u32, value: Value, body: &[u8]) {
 async fn respond(id: u32, request: Request<Body>) {
     let Ok(response) = ROUTES.get().cloned().unwrap_or_default().oneshot(request).await;
     let (parts, body) = response.into_parts();
-    let headers = parts.headers.iter().map(|(name, value)| (name.to_string(), value.to_str().unwrap_or_default().into()));
+    let headers =
+        parts.headers.iter().map(|(name, value)| (name.to_string(), value.to_str().unwrap_or_default().into()));
     let value = json!({ "status": parts.status.as_u16(), "headers": Map::from_iter(headers) });
     reply(id, value, &axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default());
 }

@@ -64,20 +64,24 @@ async fn start_service() -> App {
     app
 }
 
-/// Returns the handout's options, whether the new run has an earlier one behind it, and whether it is too slow to begin.
+/// Returns the handout's name and options, whether the new run has an earlier one behind it, and whether it is too slow to begin.
 pub async fn open(Opening { handout, scenario, resumes, paused }: Opening) -> Result<Value, Problem> {
     let handout = handout.as_deref().map(Handout::read).transpose()?;
     let options = handout.as_ref().map_or_else(HandoutOptions::default, |it| it.options.clone());
+    let name = handout.as_ref().map(|it| it.origin().name).unwrap_or_default();
     let app = start_service().await;
     let is_stored = stores::Rooms::has(MAIN);
     let start = match (handout, scenario.as_deref()) {
         _ if resumes && is_stored => None,
         (Some(handout), _) => Some(RunStart::new(handout.origin(), handout.seed)),
-        (None, name) => Some(RunStart::new(app.library().worlds.origin_of(&name.unwrap_or(FIRST_SCENARIO).into())?, SEED)),
+        (None, name) => {
+            Some(RunStart::new(app.library().worlds.origin_of(&name.unwrap_or(FIRST_SCENARIO).into())?, SEED))
+        }
     };
     app.rooms.recover(paused || start.is_some()).await?;
     let is_slow = start.as_ref().is_some_and(|start| start.restored.world.price().time() > SLOW);
-    let answer = json!({ "options": options, "has_past": is_stored && start.is_some(), "is_slow": is_slow });
+    let answer =
+        json!({ "name": name, "options": options, "has_past": is_stored && start.is_some(), "is_slow": is_slow });
     let paused = paused || is_slow || options.paused;
     match start {
         None => _ = app.rooms.get(MAIN)?.ask::<RoomSummary>(&Actor::Host, Read::Summary).await?,
@@ -88,6 +92,9 @@ pub async fn open(Opening { handout, scenario, resumes, paused }: Opening) -> Re
             let cause = Cause::File(Some(start.restored.origin.name.clone()));
             room.ask::<Applied>(&Actor::Host, Change::StartRun(start.into(), cause)).await?;
             room.apply(&Actor::Host, RoomCommand::SetSpeed { speed }).await?;
+            let shown = ["shown_room", "compared_room", "shown_experiment", "shown_entry"];
+            let policy = shown.into_iter().map(|key| (key.into(), Value::Null)).collect();
+            room.apply(&Actor::Host, RoomCommand::SetPolicy { policy }).await?;
             if !paused {
                 room.apply(&Actor::Host, RoomCommand::Resume {}).await?;
             }

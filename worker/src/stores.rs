@@ -82,7 +82,8 @@ impl Store for Rooms {
 
     fn open(&self, room: &str) -> Result<Stored, StoreError> {
         let prefix = format!("slot/{room}/");
-        let text = |(name, value): (String, _)| String::from_utf8(value).map_err(|_| damaged(&name)).map(|it| (name, it));
+        let text =
+            |(name, value): (String, _)| String::from_utf8(value).map_err(|_| damaged(&name)).map(|it| (name, it));
         let slots = WORKSPACE.entries(&prefix, under(&prefix)).into_iter().map(text).collect::<Result<_, _>>()?;
         Ok(Stored { next: WORKSPACE.number(&format!("room/{room}")), slots })
     }
@@ -135,7 +136,11 @@ impl RecordStore for Experiments {
         ready(Ok(entries.into_iter().filter_map(record).collect())).boxed()
     }
 
-    fn write(&self, KeyedRecord { id, key, body }: KeyedRecord, replace: bool) -> BoxFuture<'_, Result<bool, StoreError>> {
+    fn write(
+        &self,
+        KeyedRecord { id, key, body }: KeyedRecord,
+        replace: bool,
+    ) -> BoxFuture<'_, Result<bool, StoreError>> {
         let ending = format!("/{id}/{key}");
         let is_written = replace || !lock(&WORKSPACE.0).range(under(EXPERIMENT)).any(|(it, _)| it.ends_with(&ending));
         if is_written {
@@ -170,7 +175,9 @@ impl RecordStore for Library {
     }
 
     fn write(&self, KeyedRecord { key, body, .. }: KeyedRecord, _: bool) -> BoxFuture<'_, Result<bool, StoreError>> {
-        Box::pin(async move { call("putWorld", json!(key), &body).await.map(|((), _)| true).map_err(StoreError::Browser) })
+        Box::pin(
+            async move { call("putWorld", json!(key), &body).await.map(|((), _)| true).map_err(StoreError::Browser) },
+        )
     }
 
     fn erase(&self, _: u32) -> BoxFuture<'_, Result<(), StoreError>> {

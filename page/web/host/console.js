@@ -42,7 +42,7 @@ function banner(room, kind) {
     "div",
     { class: "banner" },
     icon("screen"),
-    h("p", { role: "status" }, backend.isLocal ? backend.question : words[kind]),
+    h("p", { role: "status" }, backend.isLocal ? backend.questions.get(room.status.scenario_name) : words[kind]),
     button(label, back, { icon: "back" }),
   );
 }

@@ -66,7 +66,11 @@ function copyable(label, text, action, isMain) {
 
 const sharing = component((_, /** @type {{ room: Room }} */ { room }) => {
   const isSite = backend.isLocal && !backend.isFile;
-  const options = { question: backend.question, only_sliders: false, paused: false };
+  const options = {
+    question: backend.questions.get(room.status.scenario_name) ?? "",
+    only_sliders: false,
+    paused: false,
+  };
   const fault = new FaultLine({ keepsText: true });
   let site = isSite ? location.href : (recall("site") ?? "");
   let world = "";

@@ -9,8 +9,8 @@ export const backend = {
   workspace: "",
   /** Whether this browser keeps what is done here. A server says that in its own answers. */
   isSaving: true,
-  /** What the link that opened the page asks. */
-  question: "",
+  /** What the link that opened the page asks, by the name of its scenario. @type {Map<string, string>} */
+  questions: new Map(),
   /** @type {(path: string, options?: RequestInit) => Promise<Response>} */
   fetch: (path, options) => fetch(path, options),
 };

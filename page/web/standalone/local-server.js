@@ -10,7 +10,7 @@ import { Engine, runner } from "./engine.js";
 
 /**
  * @typedef {{ handout?: string, scenario?: string, resumes: boolean, paused: boolean }} Opening
- * @typedef {{ options: Required<HandoutOptions>, has_past: boolean, is_slow: boolean }} Opened
+ * @typedef {{ name: string, options: Required<HandoutOptions>, has_past: boolean, is_slow: boolean }} Opened
  */
 
 const WATCH_MS = 250;

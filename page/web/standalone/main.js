@@ -11,6 +11,7 @@ import { plain } from "../ui/refusals.js";
 import { LANGUAGE, loadCatalog, t } from "../ui/text.js";
 import { toast } from "../ui/toast.js";
 import { button, linkButton } from "../ui/widgets.js";
+import { capitalized, pathInWords } from "../ui/words.js";
 import { showRoom } from "../views/room.js";
 import { openDatabase } from "./database.js";
 import { LocalServer } from "./local-server.js";
@@ -46,7 +47,7 @@ function followVisibility(server) {
 }
 
 /** @type {(server: LocalServer, refusal: Refusal) => void} */
-function showRefusal(server, { code, faults, reason, message }) {
+function showRefusal(server, { code, faults: [fault], reason, message }) {
   const act = () => server.workspace.clear().then(() => location.reload());
   const afresh = () =>
     confirm(
@@ -57,8 +58,11 @@ function showRefusal(server, { code, faults, reason, message }) {
     code === "stopped"
       ? button(t("Start afresh"), afresh, { icon: "reset" })
       : !IS_FILE && linkButton("picture", t("See other worlds"), location.pathname);
-  const why = faults[0] ? plain(faults[0].reason, faults[0].message) : plain(reason, message);
-  showNotice(t("This world cannot be opened"), why, { action });
+  const why = [
+    fault?.path && pathInWords(fault.path),
+    fault ? plain(fault.reason, fault.message) : plain(reason, message),
+  ];
+  showNotice(t("This world cannot be opened"), capitalized(why.filter(Boolean).join(": ")), { action });
 }
 
 /**
@@ -94,7 +98,7 @@ async function start() {
   });
   if (!opened) return;
   history.replaceState({ workspace }, "");
-  backend.question = opened.options.question;
+  backend.questions.set(opened.name, opened.options.question.trim());
   await loadMetrics();
   if (opened.is_slow) toast(t("This world is very slow to compute, so it waits for Resume."));
   if (opened.options.only_sliders) return showSliders("main", KEY);

@@ -43,7 +43,7 @@ export async function showSliders(name, key) {
         { title: titleOf(room.status) },
         camera.isZoomedIn && iconButton("fit", t("Show the whole world"), () => camera.frame("whole")),
       ),
-      question(),
+      question(room),
       stage,
       h("div", { class: "overlay top" }, notices({ room })),
       h("div", { class: "overlay bottom" }, legend({ stage })),

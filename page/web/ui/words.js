@@ -90,17 +90,13 @@ export const titleOf = ({ title, scenario_name: name }) => title ?? served(capit
 export const deed = (action) => worded(action, named);
 
 /** @param {RoomEvent} event */
-export const doer = ({ by, who }) =>
-  by === "participant"
-    ? who
-    : by === "host" && !backend.isLocal
-      ? t("The host")
-      : by === "host"
-        ? t("You")
-        : t("A guest");
+export const doer = ({ by, who }) => (by === "participant" ? who : by === "host" ? t("The host") : t("A guest"));
 
 /** @param {RoomEvent} event */
-export const sentence = (event) => `${doer(event)} ${deed(event.action) ?? event.what}`;
+export function sentence(event) {
+  const what = deed(event.action) ?? event.what;
+  return backend.isLocal ? capitalized(what) : `${doer(event)} ${what}`;
+}
 
 /** @type {(x: number, y: number) => string} */
 export function direction(x, y) {

@@ -215,7 +215,7 @@ export async function showRoom(name, identity) {
           iconButton("fit", t("Show the whole world"), () => camera.frame("whole")),
         !stage.isCovered && iconButton("expand", t("Full screen"), goFullScreen, { class: "icon-button spare" }),
       ),
-      host?.banner(shown.kind) || question(),
+      host?.banner(shown.kind) || question(room),
       stage,
       h(
         "div",

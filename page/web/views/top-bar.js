@@ -8,6 +8,7 @@ import { h } from "../ui/view.js";
 import { iconButton } from "../ui/widgets.js";
 
 /** @import { Stage } from "../draw/stage.js" */
+/** @import { Room } from "../net/room.js" */
 /** @import { Children, View } from "../ui/view.js" */
 
 /**
@@ -31,7 +32,11 @@ export function topBar({ title, about, stage }, ...buttons) {
   );
 }
 
-/** What the author of the link has asked. */
-export const question = () =>
-  backend.question.trim() &&
-  h("div", { class: "banner question", role: "note", tabindex: 0 }, icon("why"), h("p", {}, backend.question));
+/**
+ * What the author of the link has asked, for as long as the room has her world.
+ * @param {Room} room
+ */
+export function question(room) {
+  const text = backend.questions.get(room.status.scenario_name);
+  return text && h("div", { class: "banner question", role: "note", tabindex: 0 }, icon("why"), h("p", {}, text));
+}

@@ -13,8 +13,8 @@ use super::chunks::{ChunkPosition, pack, split};
 use super::nats::id_of;
 use flockd_service::feed::{Format, Message, Viewer};
 use flockd_service::rooms::RoomHandle;
-use flockd_service::stats::Stats;
 use flockd_service::runtime::lock;
+use flockd_service::stats::Stats;
 
 /// How long a node's viewers count after it last spoke of them.
 const REPORT_LIFETIME: Duration = Duration::from_secs(3);

@@ -13,8 +13,8 @@ use tokio::time::{Instant, sleep};
 
 use super::chunks::{ChunkPosition, Joiner, pack, split, unpack};
 use super::nats::{TIMEOUT, broker};
-use flockd_service::store::StoreError;
 use flockd_service::runtime::lock;
+use flockd_service::store::StoreError;
 
 /// How often a reply is sent. The tries last longer than an owner that is cut off keeps its room.
 const REPLY_TRIES: u32 = 8;

@@ -9,8 +9,8 @@ use futures_util::future::{join, join_all};
 use super::leases::Leases;
 use super::nats::{TIMEOUT, broker, connected, id_of, within};
 use super::streams::{Description, Streams};
-use flockd_service::store::StoreError;
 use flockd_service::runtime::lock;
+use flockd_service::store::StoreError;
 
 /// How often a node looks for rooms, owners and lapsed leases.
 pub const REFRESH: Duration = Duration::from_millis(500);

@@ -21,8 +21,8 @@ use super::nats::{broker, retry_until_answered};
 use super::streams::{Streams, failure, is_wrong_sequence, subject_of};
 use super::writes::{decode, encode};
 use crate::store::Sqlite;
-use flockd_service::store::{Store, StoreError};
 use flockd_service::runtime::lock;
+use flockd_service::store::{Store, StoreError};
 
 /// The flags in the first byte of a message: it begins an append; it ends one; that append replaces all before it.
 const FIRST: u8 = 1;

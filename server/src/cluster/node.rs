@@ -27,12 +27,12 @@ use super::relay::Relays;
 use super::requests::{Headers, Owners, Request, listed, mapped};
 use super::streams::{Description, Streams};
 use super::work_queue::WorkQueue;
+use crate::messages as msg;
 use flockd_service::experiments::Lab;
 use flockd_service::feed::Feed;
-use crate::messages as msg;
 use flockd_service::rooms::{Peers, name_taken};
-use flockd_service::store::{Collection, RecordStore, Store, StoreError};
 use flockd_service::runtime::lock;
+use flockd_service::store::{Collection, RecordStore, Store, StoreError};
 
 /// The lease of a room that this node is making.
 pub struct Claim {

@@ -18,8 +18,8 @@ use tokio::time::{sleep, timeout};
 use super::nats::{TIMEOUT, connected, within};
 use super::streams::{Streams, failure, is_wrong_sequence};
 use flockd_service::experiments::{Claim, Queue, Ticket};
-use flockd_service::store::StoreError;
 use flockd_service::runtime::lock;
+use flockd_service::store::StoreError;
 
 const STREAM: &str = "flockd_runs";
 const PREFIX: &str = "flockd.runs.";

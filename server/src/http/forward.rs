@@ -11,9 +11,9 @@ use flockd_room::people::Actor;
 use percent_encoding::percent_decode_str;
 
 use super::state::App;
+use flockd_service::rooms::{AnyRoom, between_owners, home_of};
 use flockd_service::routes::RawBody;
 use flockd_service::routes::reply::{Json, Result};
-use flockd_service::rooms::{AnyRoom, between_owners, home_of};
 
 /// Marks a request that another node has passed on, so that it is not passed on again.
 #[derive(Clone)]

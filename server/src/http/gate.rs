@@ -14,8 +14,8 @@ use flockd_service::routes::RawBody;
 use http_body_util::LengthLimitError;
 
 use super::state::App;
-use flockd_service::routes::reply::{Refusal, Refused, Result};
 use crate::messages as msg;
+use flockd_service::routes::reply::{Refusal, Refused, Result};
 
 pub const HEALTH: &str = "/healthz";
 /// Bytes in a guest's request, and in any message on a socket.
@@ -55,7 +55,9 @@ pub async fn check(State(app): State<App>, mut request: Request, next: Next) -> 
     }
     if may_be_framed {
         let policy = Vec::from_iter([POLICY].into_iter().chain(app.gate.other_origins())).join(" ");
-        response.headers_mut().extend(HeaderValue::try_from(policy).ok().map(|policy| (header::CONTENT_SECURITY_POLICY, policy)));
+        response
+            .headers_mut()
+            .extend(HeaderValue::try_from(policy).ok().map(|policy| (header::CONTENT_SECURITY_POLICY, policy)));
     }
     if !response.status().is_informational() {
         let standard = [

@@ -19,10 +19,10 @@ use flockd_service::runtime::blocking;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use utoipa_swagger_ui::Config;
 
-use super::state::App;
 use super::assets::INDEX;
-use flockd_service::routes::reply::Result;
+use super::state::App;
 use crate::messages as msg;
+use flockd_service::routes::reply::Result;
 
 /// The explorer styles its elements inline.
 const EXPLORER_POLICY: &str =

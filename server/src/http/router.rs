@@ -15,11 +15,11 @@ use tower_http::compression::{CompressionLayer, CompressionLevel};
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
 use super::state::App;
-use flockd_service::routes::extract::Who;
-use flockd_service::routes::{self, poll};
-use flockd_service::routes::reply::{Refusal, Result};
 use super::{forward, gate, idempotency, page, server, socket};
 use crate::messages as msg;
+use flockd_service::routes::extract::Who;
+use flockd_service::routes::reply::{Refusal, Result};
+use flockd_service::routes::{self, poll};
 
 pub fn router(app: App) -> Router {
     let mut api = routes::api();

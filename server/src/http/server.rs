@@ -12,10 +12,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::state::App;
+use crate::{addresses, messages as msg};
 use flockd_service::routes::extract::{Body, Host, InRoom, Params, Who};
 use flockd_service::routes::openapi::Api;
 use flockd_service::routes::reply::{File, Json, Result};
-use crate::{addresses, messages as msg};
 
 pub fn routes(api: &mut Api) {
     api.tag = "Rooms";
@@ -64,7 +64,11 @@ fn check_switchable(app: &App) -> Result<()> {
     if app.settings.is_switchable { Ok(()) } else { Err(Problem::conflict(detail).into()) }
 }
 
-async fn set_sharing(Extension(app): Extension<App>, _: Host, Body(sharing): Body<Sharing>) -> Result<Json<ServerInfo>> {
+async fn set_sharing(
+    Extension(app): Extension<App>,
+    _: Host,
+    Body(sharing): Body<Sharing>,
+) -> Result<Json<ServerInfo>> {
     check_switchable(&app)?;
     app.sharing.switch(sharing.on).await.map_err(|error| {
         let port = app.settings.port;

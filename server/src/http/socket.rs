@@ -26,15 +26,15 @@ use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tungstenite::error::ProtocolError;
 
-use super::state::App;
-use flockd_service::routes::extract::{Params, Who};
 use super::gate::MESSAGE_BYTES;
+use super::state::App;
+use crate::messages as msg;
+use crate::sharing::Admission;
+use flockd_service::feed::{self, Format, Viewer};
+use flockd_service::routes::extract::{Params, Who};
 use flockd_service::routes::link::{HEARTBEAT, Link};
 use flockd_service::routes::openapi::{Api, Describe};
 use flockd_service::routes::reply::{Refusal, Result};
-use flockd_service::feed::{self, Format, Viewer};
-use crate::messages as msg;
-use crate::sharing::Admission;
 
 /// The library's default is 128 KiB for each socket, which a crowd cannot afford. It is zeroed for each read.
 const READ_BUFFER: usize = 512;
@@ -82,7 +82,10 @@ impl<S: Send + Sync> FromRequestParts<S> for Upgrade {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
-        Ok(Self(WebSocketUpgrade::from_request_parts(parts, state).await, parts.extensions.remove().unwrap_or_default()))
+        Ok(Self(
+            WebSocketUpgrade::from_request_parts(parts, state).await,
+            parts.extensions.remove().unwrap_or_default(),
+        ))
     }
 }
 

@@ -4,9 +4,9 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use flockd_service::store::StoreError;
 use super::sqlite::Sqlite;
 use crate::access::Key;
+use flockd_service::store::StoreError;
 
 const DATABASE: &str = "flockd.db";
 const KEY: &str = "host.key";

@@ -12,10 +12,10 @@ use flockd_sim::recording::Record;
 use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
 
 use super::database;
-use flockd_service::store::StoreError;
-use flockd_service::store::Store;
 use super::reserve::Reserve;
 use flockd_service::runtime::lock;
+use flockd_service::store::Store;
+use flockd_service::store::StoreError;
 
 /// Connections that only read, so that a long read holds up no write, and seldom another read.
 const READERS: usize = 3;

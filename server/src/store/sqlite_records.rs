@@ -6,10 +6,10 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use rusqlite::{Connection, Row, params};
 
-use flockd_service::store::StoreError;
-use flockd_service::store::{Collection, KeyedRecord, RecordStore};
 use super::sqlite::{Sqlite, crc};
 use flockd_service::runtime::blocking;
+use flockd_service::store::StoreError;
+use flockd_service::store::{Collection, KeyedRecord, RecordStore};
 
 pub(crate) struct SqliteRecords {
     database: Arc<Sqlite>,

@@ -15,8 +15,8 @@ use super::limits::{OF_HOST, OF_ONE_PARTICIPANT, OF_PARTICIPANTS};
 use super::queue::Queue;
 use super::setup::Setup;
 use crate::messages as msg;
-use crate::store::{KeyedRecord, RecordStore, StoreError};
 use crate::runtime::{blocking, lock, now};
+use crate::store::{KeyedRecord, RecordStore, StoreError};
 
 /// The key of an experiment's first record.
 const DESIGN: &str = "design";

@@ -7,8 +7,8 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, pending, ready};
 use tokio::sync::mpsc;
 
-use crate::store::StoreError;
 use crate::runtime::lock;
+use crate::store::StoreError;
 
 /// One run of one experiment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use bytes::Bytes;
-use flockd_room::Time;
 use flockd_protocol::api::{Event, RoomStatus, RosterEntry};
 use flockd_protocol::message::ServerMessage;
+use flockd_room::Time;
 use flockd_room::stream::{Audience, Snapshot, Source};
 use flockd_scenario::{Scenario, merge_patch};
 use serde::Serialize;

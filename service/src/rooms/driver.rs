@@ -8,7 +8,9 @@ use flockd_protocol::{Problem, RoomCommand};
 use flockd_room::people::Actor;
 use flockd_room::storage::{RetryKey, StorageError};
 use flockd_room::stream::Source;
-use flockd_room::{BoidQuota, Call, Change, Defaults, Done, Environment, Job, Load, Output, Request, Room, RoomArgs, Time};
+use flockd_room::{
+    BoidQuota, Call, Change, Defaults, Done, Environment, Job, Load, Output, Request, Room, RoomArgs, Time,
+};
 use flockd_scenario::message::Message;
 use flockd_sim::World;
 use futures_util::FutureExt;
@@ -18,9 +20,9 @@ use super::mailbox::{Caller, Mailbox};
 use super::writer::{Report, RoomLog, Writer};
 use crate::feed::{Feed, Publisher};
 use crate::library::StoredLibrary;
+use crate::runtime::{LowPriority, Receiver, Sender, give_way};
 use crate::stats::Stats;
 use crate::store::Store;
-use crate::runtime::{LowPriority, Receiver, Sender, give_way};
 use crate::{messages as msg, runtime};
 
 /// The longest that waiting requests keep the room from its clock.

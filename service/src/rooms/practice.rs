@@ -6,19 +6,19 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use crate::runtime::sleep;
 use flockd_protocol::Problem;
 use flockd_protocol::api::{Applied, RoomSummary};
 use flockd_room::limits::full;
 use flockd_room::people::{Actor, secret};
 use flockd_room::{BoidQuota, Cause, Change, Practice, Read};
 use futures_util::future::join_all;
-use crate::runtime::sleep;
 
 use super::driver::{Driver, Services};
 use super::handle::RoomHandle;
-use crate::{messages as msg, runtime};
-use crate::store::Unsaved;
 use crate::runtime::{blocking, lock};
+use crate::store::Unsaved;
+use crate::{messages as msg, runtime};
 
 /// No other room's name has this.
 const MARK: char = '~';

@@ -19,9 +19,9 @@ use super::driver::{Driver, Services};
 use super::handle::RoomHandle;
 use super::peers::{AnyRoom, Peers};
 use super::practice::{PracticeRooms, home_of};
-use crate::{messages as msg, runtime};
-use crate::store::StoreError;
 use crate::runtime::{blocking, lock};
+use crate::store::StoreError;
+use crate::{messages as msg, runtime};
 
 /// How long a server that starts waits for its rooms to catch up. Slower ones go on with that while it serves.
 const CATCHING_UP: Duration = Duration::from_millis(500);

@@ -16,8 +16,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::app::{App, acquire};
-use super::extract::{Body, Host, Id, InRoom, Name, Params, Who};
 use super::extract::RawBody;
+use super::extract::{Body, Host, Id, InRoom, Name, Params, Who};
 use super::openapi::{Api, Operation};
 use super::reply::{Accepted, Json, Result};
 use crate::messages as msg;

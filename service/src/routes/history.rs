@@ -9,8 +9,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::app::{App, acquire};
-use super::extract::{Body, Host, Id, InRoom, Params, Who};
 use super::extract::RawBody;
+use super::extract::{Body, Host, Id, InRoom, Params, Who};
 use super::openapi::Api;
 use super::reader::Reader;
 use super::reply::{Created, File, Json, Result};

@@ -12,8 +12,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::app::App;
-use super::extract::{Body, InRoom, Name, Params, Who};
 use super::extract::RawBody;
+use super::extract::{Body, InRoom, Name, Params, Who};
 use super::openapi::Api;
 use super::reader::Reader;
 use super::reply::{CSV, File, Json, Result};

@@ -13,8 +13,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::app::{App, acquire};
-use super::extract::{Host, MediaType, Params};
 use super::extract::RawBody;
+use super::extract::{Host, MediaType, Params};
 use super::openapi::Api;
 use super::reply::{File, Json, Result};
 use crate::messages as msg;

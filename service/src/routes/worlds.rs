@@ -14,8 +14,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::app::{App, acquire};
-use super::extract::{Body, Host, InRoom, Name, Params};
 use super::extract::RawBody;
+use super::extract::{Body, Host, InRoom, Name, Params};
 use super::openapi::{Api, Operation};
 use super::reads::{Syntax, scenario_file};
 use super::reply::{File, Json, Result};
@@ -111,7 +111,8 @@ async fn handout(
     let scenario: Arc<Scenario> = room.ask(&Actor::Host, Read::Scenario { live: false }).await?;
     let RoomSummary { status, .. } = room.ask(&Actor::Host, Read::Summary).await?;
     let scenario = Scenario { title: status.title, ..Arc::unwrap_or_clone(scenario) };
-    let handout = Handout { name: status.saved_as.unwrap_or(status.scenario_name), scenario, seed: status.seed, options };
+    let handout =
+        Handout { name: status.saved_as.unwrap_or(status.scenario_name), scenario, seed: status.seed, options };
     let write = move |_: &_| Ok(api::Handout { world: handout.write()? }.into());
     Ok(app.work(acquire(&app.permits.making).await, write).await?)
 }

@@ -8,7 +8,7 @@ use fearless_simd_macros::simd;
 use super::block::{Block, area_of};
 use super::candidates::{Batch, CandidateBuffer, Candidates, Gathering, Region, gather};
 use super::loops::{Candidate, Viewpoint, flags};
-use crate::math::simd::{larger_square, smaller_square, Floats, Mask};
+use crate::math::simd::{Floats, Mask, larger_square, smaller_square};
 use crate::model::passes::{Cone, Zone};
 
 /// The largest k.

@@ -310,7 +310,11 @@ impl<S: Simd, const TERMS: u8> Accumulators<S, TERMS> {
                 }
                 if TERMS & UNIT != 0 {
                     let inside = offsets.admit::<TERMS>(by, square);
-                    offsets.add_scaled(inside, d, larger_square::<S>(square, viewpoint.block.floats(CLOSEST)).sqrt().recip());
+                    offsets.add_scaled(
+                        inside,
+                        d,
+                        larger_square::<S>(square, viewpoint.block.floats(CLOSEST)).sqrt().recip(),
+                    );
                 }
             },
         );

@@ -87,3 +87,13 @@ export async function until(what, probe) {
     await sleep(40);
   }
 }
+
+/** For benchmarks: runs `measure` with a stand-in for a test, which stops what it started. */
+export async function withCleanup(measure) {
+  const hooks = [];
+  try {
+    return await measure({ after: (hook) => hooks.push(hook) });
+  } finally {
+    for (const hook of hooks) await hook();
+  }
+}

@@ -11,7 +11,8 @@ export const KEY = "the-teachers-key-0123456789";
 /** A shared server would ask the real desktop to stay awake. */
 const NO_BUS = { DBUS_SYSTEM_BUS_ADDRESS: "unix:path=no-bus", DBUS_SESSION_BUS_ADDRESS: "unix:path=no-bus" };
 
-export const BINARY = process.env.FLOCKD_BIN ?? fileURLToPath(new URL("../../../target/release/flockd", import.meta.url));
+export const BINARY =
+  process.env.FLOCKD_BIN ?? fileURLToPath(new URL("../../../target/release/flockd", import.meta.url));
 
 /**
  * Serves `scenario`, a built-in name or an object, until the test ends.

@@ -42,7 +42,12 @@ export async function hostSite(t, pages = {}) {
 
 /** What the real program prints. It is given the site, as a released one has it inside. */
 export const flockd = (...args) =>
-  execFileSync(BINARY, args, { env: { ...process.env, FLOCKD_SITE: SITE }, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 });
+  execFileSync(BINARY, args, {
+    env: { ...process.env, FLOCKD_SITE: SITE },
+    encoding: "utf8",
+    stdio: "pipe",
+    maxBuffer: 2 ** 28,
+  });
 
 /** Writes a file that lasts as long as the test, and gives its path. */
 export function fileOf(t, name, contents) {
