@@ -74,11 +74,14 @@ async function measureSpeed(t, browser) {
     "agentscript@0.10.27",
   ]);
   const root = `${PEER}node_modules/agentscript`;
-  const names = ["models/FlockModel.js", ...readdirSync(`${root}/src`).map((name) => `src/${name}`)];
-  const scripts = names
-    .filter((name) => name.endsWith(".js"))
-    .map((name) => [`/${name}`, readFileSync(`${root}/${name}`)]);
-  const site = await hostSite(t, { "/index.html": "<p>", ...Object.fromEntries(scripts) });
+  // The model imports from the package's source, of which a part is not published. Its bundle has the same.
+  const site = await hostSite(t, {
+    "/index.html": "<p>",
+    "/models/FlockModel.js": readFileSync(`${root}/models/FlockModel.js`),
+    "/bundle.js": readFileSync(`${root}/dist/agentscript2d.js`),
+    "/src/Model.js": 'export { Model as default } from "/bundle.js";',
+    "/src/utils.js": readFileSync(`${root}/src/utils.js`),
+  });
   const laptop = await newDevice(t, browser, { ...SCREEN, serviceWorkers: "block" });
   const page = await laptop.visit(site.url + linkTo(t, "benchmark", "--paused"));
   await onStage(page, ({ room }) => room.setView({ hidden: true }));

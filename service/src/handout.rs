@@ -68,8 +68,8 @@ impl Handout {
             return Err(Problem::invalid(msg::link_is_newer()));
         }
         // A link at the end of a sentence may come with its period or its bracket.
-        let code = rest.trim_end_matches(|letter: char| !letter.is_ascii_alphanumeric() && !"-_".contains(letter));
-        let packed = URL_SAFE_NO_PAD.decode(code).map_err(|_| damaged())?;
+        let code = rest.split(|letter: char| !letter.is_ascii_alphanumeric() && !"-_".contains(letter)).next();
+        let packed = URL_SAFE_NO_PAD.decode(code.unwrap_or_default()).map_err(|_| damaged())?;
         let mut json = Vec::new();
         ZlibDecoder::new(&packed[..]).take(BYTES as u64 + 1).read_to_end(&mut json).map_err(|_| damaged())?;
         if json.len() > BYTES {

@@ -61,8 +61,8 @@ test("a link opens the author's run for everyone, with her question and only her
   assert.ok(link.startsWith(`${site.url}#world=1.`) && link.length < 2000, link);
   await author.close();
 
-  // As at the end of a sentence in a mail.
-  const phone = await (await device(t, HANDHELD)).visit(`${link}).`);
+  // As a mail program may pass it on.
+  const phone = await (await device(t, HANDHELD)).visit(`${link.replace("=", "%3D")}>).`);
   await sees(phone, QUESTION);
   assert.equal(await hashAt50(phone), nativeHash("worksheet", "--seed=77", "--set=species.prey.max_speed=4.5"));
   assert.deepEqual([await phone.getByRole("tab").count(), await button(phone, "Scenarios").count()], [0, 0]);

@@ -50,7 +50,7 @@ function hashEach(runs) {
 }
 
 for (const [name, start] of Object.entries({ Chromium: startChromium, Firefox: startFirefox, WebKit: startWebKit })) {
-  test(`in ${name} every built-in gives the native hash, and so does a file from a disk`, async (t) => {
+  test(`in ${name} every built-in gives the native hash, a world is kept, and a file works from a disk`, async (t) => {
     const site = await hostSite(t);
     const browser = await start(t);
     const run = (script, ...args) => browser.run(`return (${script})(...arguments)`, args);
@@ -63,6 +63,25 @@ for (const [name, start] of Object.entries({ Chromium: startChromium, Firefox: s
     assert.ok(BUILT_IN.length >= 39);
     const all = BUILT_IN.map((name) => [name, ticksOf(name)]);
     assert.deepEqual(await hashesAt(site.url + linkTo(t, "worksheet", "--paused"), all), NATIVE);
+
+    const ask = async (...request) => {
+      await run((request) => {
+        window.reply = null;
+        document
+          .querySelector("flock-stage")
+          .room.request(...request)
+          .then((reply) => Object.assign(window, { reply }));
+      }, request);
+      return until("the reply", () => run(() => window.reply));
+    };
+    await hashesAt(site.url, []);
+    await ask("POST", "pause");
+    await ask("POST", "../../experiments", { room: "main", seeds: 2, ticks: 20 });
+    await until("the experiment", async () => (await ask("GET", "../../experiments/1")).state === "done");
+    const { state } = await ask("POST", "step", { ticks: 5, state: true });
+    await hashesAt(`${site.url}index.html`, []);
+    assert.equal((await ask("GET", "state")).hash, state.hash);
+
     const file = pathToFileURL(exported(t, "wolves", "--paused")).href;
     assert.deepEqual(await hashesAt(file, [["", 120]]), { "": NATIVE.wolves });
   });

@@ -179,6 +179,33 @@ test("a browser that keeps nothing, or is full, says so and still works", async 
   assert.equal(await hashOf(full), hash);
 });
 
+test("a worker that fails is opened again where it was, and damaged history can be dropped", async (t) => {
+  const { page } = await visiting(t, "");
+  await press(page, "Pause");
+  await buildWorld(page, "Warren");
+  await inRoom(page, "POST", "step", { ticks: 20 });
+  const hash = await hashOf(page);
+  await untilInGallery(page, "Warren");
+  await press(page, "Close");
+  await page.workers()[0].evaluate(() => setTimeout(() => new Array(-1)));
+  await press(page, "Open it again");
+  assert.equal(await hashOf(page), hash);
+
+  await page.evaluate(async () => {
+    const request = indexedDB.open("flockd /class/7b/");
+    await new Promise((resolve) => request.addEventListener("success", resolve));
+    const transaction = request.result.transaction("entries", "readwrite");
+    transaction.objectStore("entries").delete(IDBKeyRange.bound(["", "record/"], ["", "record0"]));
+    await new Promise((resolve) => transaction.addEventListener("complete", resolve));
+  });
+  await page.reload();
+  await sees(page, /damaged/);
+  await press(page, "Start afresh");
+  await Promise.all([page.waitForEvent("load"), press(page.getByRole("dialog"), "Start afresh")]);
+  await worldShown(page);
+  await untilInGallery(page, "Warren");
+});
+
 test("Ask why, lettering, charts' files, real animals and a fork work", async (t) => {
   const { page } = await visiting(t, linkTo(t, "portrait", "--paused", "--set", "species.birds.count=50"));
   await inRoom(page, "POST", "step", { ticks: 60 });
@@ -307,8 +334,8 @@ test("a world that nobody sees stands still", async (t) => {
   const tick = async () => (await inRoom(page, "GET", "../main")).tick;
   const before = await tick();
   await page.waitForTimeout(1000);
-  // Each request gives it one turn.
-  assert.ok((await tick()) - before < 30);
+  // The clock runs while a request is answered.
+  assert.ok((await tick()) - before < 10);
   await setHidden(false);
   await untilSeen(page, "motion", ({ tick }) => tick > before + 60);
 });

@@ -79,6 +79,8 @@ export const hostButtons = component((/** @type {Life} */ life, /** @type {BarPr
       }),
       button(t("Share"), () => attempt(share()), {
         icon: "share",
+        // A phone has no room for it beside Invite. Teach has it too.
+        class: backend.isLocal ? "button" : "button spare",
         title: t("Share this world"),
         "aria-label": t("Share"),
       }),

@@ -35,6 +35,7 @@ function banner(room, kind) {
     rules: t("The class sees a player’s rules."),
     figure: t("The class sees the experiment."),
   };
+  const alone = kind === "run" ? t("One run of the experiment.") : t("Two worlds side by side.");
   const figure = kind === "run" ? room.status.policy.shown_experiment : null;
   const back = () => attempt(showToClass(room, figure == null ? {} : { shown_experiment: figure }));
   const label = figure == null ? t("Back to the world") : t("Back to the figure");
@@ -42,7 +43,11 @@ function banner(room, kind) {
     "div",
     { class: "banner" },
     icon("screen"),
-    h("p", { role: "status" }, backend.isLocal ? backend.questions.get(room.status.scenario_name) : words[kind]),
+    h(
+      "p",
+      { role: "status" },
+      backend.isLocal ? backend.questions.get(room.status.scenario_name) || alone : words[kind],
+    ),
     button(label, back, { icon: "back" }),
   );
 }

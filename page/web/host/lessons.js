@@ -1,5 +1,6 @@
 // What each built-in scenario teaches.
 
+import { backend } from "../net/backend.js";
 import { t } from "../ui/text.js";
 
 /** These are loaded paused, since their lessons begin with a prediction. */
@@ -19,7 +20,7 @@ export const lessons = () => [
     },
   ],
   [
-    t("Games for a class"),
+    backend.isLocal ? t("Games") : t("Games for a class"),
     {
       hawks: t("Every student flies a hawk. Which starling is easiest to catch?"),
       survive: t("Every student flies a starling. Where are you safe from the hawks?"),

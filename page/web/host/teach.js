@@ -9,6 +9,7 @@ import { bound, button, dot, eventItem, eventList, group, labeled, note, row, se
 import { entryGroups } from "./entries.js";
 import { gameGroups } from "./game.js";
 import { policyControls } from "./policy.js";
+import { openSharing } from "./share.js";
 
 /** @import { Room } from "../net/room.js" */
 /** @import { RosterEntry } from "../net/types.js" */
@@ -74,6 +75,7 @@ export function teachSection(scores) {
     policyControls(room),
     row(
       button(t("Student’s view"), preview, { icon: "phone" }),
+      button(t("Share this world"), () => openSharing(room), { icon: "share" }),
       count > 0 && button(t("Clear {count} student predators", { count }), clear, { icon: "erase" }),
     ),
     group(t("Just now"), eventList(room.activity.slice(-6).reverse().map(eventItem))),

@@ -72,7 +72,7 @@ export class Engine {
   }
 
   /**
-   * While it sleeps it answers, but takes no turns of its own.
+   * While it sleeps it answers, but its clock stands still.
    * @param {boolean} sleeps
    */
   sleep(sleeps) {

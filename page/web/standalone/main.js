@@ -29,7 +29,7 @@ const canRun = () =>
   "DecompressionStream" in window && "WebAssembly" in window && WebAssembly.validate(new Uint8Array(VECTORS));
 
 /** Whatever follows `#` is taken for a link, so one that has lost its beginning is not passed over in silence. */
-const handout = meta("world") || location.hash.replace(/^#(world=)?/, "") || (location.hash ? "." : undefined);
+const handout = meta("world") || location.hash.replace(/^#(world(=|%3D))?/i, "") || (location.hash ? "." : undefined);
 const scenario = new URLSearchParams(location.search).get("scenario") ?? undefined;
 /** Each link has a workspace of its own, so it touches no other's work. Its end holds a checksum. */
 const workspace = handout ? `world ${handout.length} ${handout.slice(-24)}` : scenario ? `scenario ${scenario}` : "";

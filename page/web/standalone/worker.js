@@ -23,6 +23,9 @@ export function work() {
   let font;
   let timer = 0;
   let isAsleep = false;
+  /** The engine's clock leaves out the time between turns while it is asleep. */
+  let slept = 0;
+  let turnEndedAt = 0;
   /** A timer would wait four milliseconds. */
   const atOnce = new MessageChannel();
   let isTurnQueued = false;
@@ -30,7 +33,7 @@ export function work() {
   /** Addresses above 2 GiB arrive as negative numbers. @type {(at: number, length: number) => Uint8Array} */
   const memoryAt = (at, length) => new Uint8Array(engine.memory.buffer, at >>> 0, length >>> 0);
   const page = {
-    elapsed: () => performance.now(),
+    elapsed: () => performance.now() - slept,
     date: () => Date.now(),
     font_length: () => font.length,
     copy_font: (/** @type {number} */ to) => memoryAt(to, font.length).set(font),
@@ -48,6 +51,7 @@ export function work() {
     const transfer = outbox.map(({ body }) => body.buffer);
     if (isAnswered || outbox.length > 0) postMessage(outbox, { transfer });
     outbox = [];
+    turnEndedAt = performance.now();
     if (isAsleep || isTurnQueued) return;
     isTurnQueued = wait === 0;
     if (isTurnQueued) atOnce.port2.postMessage(null);
@@ -61,6 +65,7 @@ export function work() {
   /** @param {MessageEvent<{ module?: WebAssembly.Module, messages?: Message[], sleeps?: boolean, fontFile?: Uint8Array }>} event */
   self.onmessage = ({ data: { module, messages = [], sleeps, fontFile } }) => {
     if (module) engine = /** @type {Exports} */ (new WebAssembly.Instance(module, { page }).exports);
+    if (isAsleep) slept += performance.now() - turnEndedAt;
     isAsleep = sleeps ?? isAsleep;
     font = fontFile ?? font;
     for (const { head, body } of messages) {

@@ -91,7 +91,8 @@ async fn poll(
         );
         session.actor = actor;
     }
-    session.viewer.polled(now() - session.parked);
+    // A browser has no link that fewer boids would spare. There a poll is late only because a tick was slow.
+    session.viewer.polled(if cfg!(target_family = "wasm") { Duration::ZERO } else { now() - session.parked });
     session.viewer.set_view(query.view);
     let open = gather(&mut session.viewer, &mut out).await;
 
