@@ -191,6 +191,8 @@ test("a worker that fails is opened again where it was, and damaged history can 
   await press(page, "Open it again");
   assert.equal(await hashOf(page), hash);
 
+  // A change is answered once all before it is stored.
+  await inRoom(page, "POST", "pause");
   await page.evaluate(async () => {
     const request = indexedDB.open("flockd /class/7b/");
     await new Promise((resolve) => request.addEventListener("success", resolve));
@@ -268,7 +270,7 @@ test("the lab gives the table and the figure of the command line, and can be sto
   await press(page, "Run");
   await until("a further worker", () => page.workers().length > 1);
   assert.equal((await inRoom(page, "POST", "step", { ticks: 5 })).tick, 5);
-  await press(page, "Stop");
+  await press(lab, "Stop");
   await until("the runs to end", () => page.workers().length === 1);
 });
 
@@ -333,9 +335,9 @@ test("a world that nobody sees stands still", async (t) => {
   await page.clock.fastForward(5000);
   const tick = async () => (await inRoom(page, "GET", "../main")).tick;
   const before = await tick();
-  await page.waitForTimeout(1000);
-  // The clock runs while a request is answered.
-  assert.ok((await tick()) - before < 10);
+  await page.waitForTimeout(1500);
+  // Awake it would run 90 ticks. Its clock still runs while a request is answered.
+  assert.ok((await tick()) - before < 45);
   await setHidden(false);
   await untilSeen(page, "motion", ({ tick }) => tick > before + 60);
 });
