@@ -1,4 +1,4 @@
-//! The flockd server: rooms that tick, and the HTTP, WebSocket and page through which people share them.
+//! The flockd server: the HTTP, WebSocket and page through which people share rooms, and the stores that keep those.
 //!
 //! It prints nothing and handles no signals: a [`Server`] is a value that is given a listener.
 //!
