@@ -64,16 +64,18 @@ async fn start_service() -> App {
     app
 }
 
-/// Returns the handout's name and options, whether the new run has an earlier one behind it, and whether it is too slow to begin.
+/// Returns the handout's name and options, whether the new run has an earlier one behind it, and whether it is too slow
+/// to begin.
 pub async fn open(Opening { handout, scenario, resumes, paused }: Opening) -> Result<Value, Problem> {
     let handout = handout.as_deref().map(Handout::read).transpose()?;
     let options = handout.as_ref().map_or_else(HandoutOptions::default, |it| it.options.clone());
-    let name = handout.as_ref().map(|it| it.origin().name).unwrap_or_default();
+    let shared = handout.map(|it| (it.origin(), it.seed));
+    let name = shared.as_ref().map(|(origin, _)| origin.name.clone()).unwrap_or_default();
     let app = start_service().await;
     let is_stored = stores::Rooms::has(MAIN);
-    let start = match (handout, scenario.as_deref()) {
+    let start = match (shared, scenario.as_deref()) {
         _ if resumes && is_stored => None,
-        (Some(handout), _) => Some(RunStart::new(handout.origin(), handout.seed)),
+        (Some((origin, seed)), _) => Some(RunStart::new(origin, seed)),
         (None, name) => {
             Some(RunStart::new(app.library().worlds.origin_of(&name.unwrap_or(FIRST_SCENARIO).into())?, SEED))
         }

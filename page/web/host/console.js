@@ -102,6 +102,11 @@ export function hostConsole(tools, tabs, scores) {
       load: () => history().then((it) => () => it.historySection(room)),
     },
   ];
+  /** With no class there is no Teach, and a game's rounds get a tab of their own. @param {Tab} tab */
+  const isOffered = ({ id }) => {
+    if (id === "teach") return !backend.isLocal;
+    return id !== "game" || (backend.isLocal && Boolean(room.status.scenario.play));
+  };
   // A screen with room beside the world begins with a tab open, and a world with nothing in it with Build.
   const openFirst = (/** @type {boolean} */ isEmpty) => tabs.open(isEmpty ? "build" : innerWidth > 1200 ? "watch" : "");
   const chosen = (/** @type {boolean} */ isNew) => (isNew || tabs.current?.isWide) && openFirst(isNew);
@@ -109,10 +114,7 @@ export function hostConsole(tools, tabs, scores) {
   if (!(policy.shown_room ?? policy.compared_room)) openFirst(Object.keys(scenario.species).length === 0);
   if (policy.shown_experiment != null && !policy.shown_room) tabs.open("lab");
   return {
-    tabs: () =>
-      offered.filter(
-        ({ id }) => id !== (backend.isLocal ? "teach" : "game") && (id !== "game" || room.status.scenario.play),
-      ),
+    tabs: () => offered.filter(isOffered),
     buttons: () => hostButtons({ secret: room.key ?? "", room: async () => room, policy: room.status.policy, chosen }),
     clock: () => clockControls(room),
     banner: (/** @type {Parameters<typeof banner>[1]} */ kind) => banner(room, kind),

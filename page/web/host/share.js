@@ -139,4 +139,4 @@ const sharing = component((_, /** @type {{ room: Room }} */ { room }) => {
 });
 
 /** @param {Room} room */
-export const openSharing = (room) => openDialog(t("Share this world"), () => sharing({ room }), "details sharing");
+export const openSharing = (room) => openDialog(t("Share this world"), () => sharing({ room }), "details");

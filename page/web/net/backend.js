@@ -17,3 +17,9 @@ export const backend = {
 
 /** Whether the page is inside another, such as a course page. */
 export const IS_FRAMED = window !== parent;
+
+/**
+ * What the server or the site has written into the page's head.
+ * @param {string} name
+ */
+export const meta = (name) => document.querySelector(`meta[name=flockd-${name}]`)?.getAttribute("content") ?? "";

@@ -3,7 +3,7 @@
 import { FrameError } from "../stream/bits.js";
 import { Decoder } from "../stream/decoder.js";
 import { asRefusal, Refusal, request, roomPath } from "./api.js";
-import { backend } from "./backend.js";
+import { backend, meta } from "./backend.js";
 import { Emitter } from "./emitter.js";
 import { mergePatch } from "./merge-patch.js";
 import { recall, remember } from "./storage.js";
@@ -325,7 +325,7 @@ export class Room extends Emitter {
 
 /** @param {string} page the version of the page that the server holds */
 function reloadIfOutdated(page) {
-  if (page === document.querySelector("meta[name=flockd-page]")?.getAttribute("content")) return;
+  if (page === meta("page")) return;
   // A stubborn cache must not cause a loop. The tab's history entry outlives a reload, even with storage blocked.
   if (history.state?.reloadedFor === page) return;
   history.replaceState({ reloadedFor: page }, "");

@@ -1,5 +1,7 @@
 // The page's own files. A site has them beside the page, and a saved web page has them inside it.
 
+import { meta } from "../net/backend.js";
+
 const inside = new Map(
   [...document.querySelectorAll("script[data-file]")].map((script) => [script.getAttribute("data-file"), script]),
 );
@@ -8,9 +10,6 @@ export const IS_FILE = inside.size > 0;
 
 /** A saved page is its own blank page. This module comes first, so nothing has been drawn yet. */
 const source = IS_FILE ? `<!doctype html>\n${document.documentElement.outerHTML}` : "";
-
-/** @param {string} name */
-export const meta = (name) => document.querySelector(`meta[name=flockd-${name}]`)?.getAttribute("content") ?? "";
 
 /**
  * The files are packed, since a static host may send them as they are.

@@ -1,9 +1,9 @@
 // The page with no server: of the site, and of a saved web page. docs/sharing.md lists its addresses.
 
 // biome-ignore-all assist/source/organizeImports: files.js must read the page before any other module draws on it
-import { IS_FILE, meta, readFile } from "./files.js";
+import { IS_FILE, readFile } from "./files.js";
 import { Refusal } from "../net/api.js";
-import { backend } from "../net/backend.js";
+import { backend, meta } from "../net/backend.js";
 import { loadMetrics } from "../net/metrics.js";
 import { confirm } from "../ui/dialog.js";
 import { showNotice } from "../ui/notice-page.js";

@@ -38,7 +38,7 @@ export async function showSliders(name, key) {
   showMain(titleOf(room.status), () =>
     h(
       "main",
-      { class: "room hosted only-sliders" },
+      { class: "room hosted" },
       topBar(
         { title: titleOf(room.status) },
         camera.isZoomedIn && iconButton("fit", t("Show the whole world"), () => camera.frame("whole")),

@@ -1,7 +1,7 @@
 // Every text of the page, in the reader's language. `languages/` has a catalog for each, and docs/page.md its format.
 
 import { Refusal } from "../net/api.js";
-import { backend } from "../net/backend.js";
+import { backend, meta } from "../net/backend.js";
 import { recall, remember } from "../net/storage.js";
 
 /** @import { Coded } from "../net/types.js" */
@@ -13,8 +13,7 @@ import { recall, remember } from "../net/storage.js";
  */
 
 /** The tags of the languages that the server has a catalog for. */
-export const LANGUAGES =
-  document.querySelector("meta[name=flockd-languages]")?.getAttribute("content")?.split(" ") ?? [];
+export const LANGUAGES = meta("languages").split(" ");
 
 const wishes = [new URLSearchParams(location.search).get("lang"), recall("language"), ...navigator.languages];
 /** @type {(wish: string | null) => string | undefined} */

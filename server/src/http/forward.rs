@@ -45,8 +45,7 @@ pub async fn to_owner(State(app): State<App>, request: Request, next: Next) -> R
     parts.headers.remove(header::ACCEPT_ENCODING);
     parts.headers.insert(header::HOST, HeaderValue::from_static("localhost"));
     let RawBody(body) = parts.extensions.remove().unwrap_or_default();
-    let removes =
-        is_whole_room && parts.method == Method::DELETE && app.settings.key.actor(&parts.headers) == Actor::Host;
+    let removes = is_whole_room && parts.method == Method::DELETE && parts.extensions.get() == Some(&Actor::Host);
     match peers.forward(&room, Request::from_parts(parts, body)).await {
         // While the store is full no node can take a room, and removing one is the way out.
         Err(_) if removes => {

@@ -75,9 +75,11 @@ pub async fn check(State(app): State<App>, mut request: Request, next: Next) -> 
 
 /// Whether this is the page, in a view that never reads the host's key. The page too goes by the first `view`.
 fn is_for_guests(uri: &Uri) -> bool {
+    if !["/", "/index.html"].contains(&uri.path()) {
+        return false;
+    }
     let pairs: Vec<(String, String)> = serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap_or_default();
-    let view = pairs.iter().find(|(key, _)| key == "view");
-    ["/", "/index.html"].contains(&uri.path()) && view.is_some_and(|(_, view)| PUBLIC_VIEWS.contains(&&**view))
+    pairs.iter().find(|(key, _)| key == "view").is_some_and(|(_, view)| PUBLIC_VIEWS.contains(&&**view))
 }
 
 /// Reads the body within its limits, and who has sent it, for handlers to find as a [`RawBody`] and an [`Actor`].

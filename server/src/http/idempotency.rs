@@ -6,6 +6,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
 
+use axum::Extension;
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::HeaderName;
@@ -54,6 +55,7 @@ impl Answers {
 
 pub async fn remember(
     State((app, answers)): State<(App, Arc<Answers>)>,
+    Extension(actor): Extension<Actor>,
     mut request: Request,
     next: Next,
 ) -> Result<Response> {
@@ -62,7 +64,6 @@ pub async fn remember(
     let Some(key) = request.headers().get(HEADER).filter(|_| changes) else {
         return Ok(next.run(request).await);
     };
-    let actor = app.settings.key.actor(request.headers());
     // These digests are stored, so what goes into them must stay as it is.
     let sender = match &actor {
         Actor::Host => "host".into(),
