@@ -39,7 +39,7 @@ def test_a_field_of_more_cells_than_one_request_holds_is_set_exactly(serve):
 
 
 def test_mistakes_read_as_those_of_a_world(serve):
-    server = serve("meadow", "--paused")
+    server = serve("meadow", "--paused", "--seed", "1")
     with flockd.connect(f"{server.url}#key={server.key}") as room:
         for mistake in lambda it: it.set("species.prey.max_speed", -1), lambda it: it.steer(9999, 1, 1):
             refusals = []
@@ -73,7 +73,7 @@ def test_with_no_address_it_finds_ones_own_server(serve):
 
 
 def test_a_lost_reply_an_idle_hang_up_and_a_restart_apply_each_command_once(serve, cable):
-    server = serve("meadow", "--paused")
+    server = serve("meadow", "--paused", "--seed", "1")
     link = cable(server.url)
     with flockd.connect(link.url, key=server.key) as room:
         link.replies_to_lose = 2
@@ -117,7 +117,7 @@ def test_a_policy_plays_in_a_room_with_the_observations_of_its_training(serve):
 
 
 def test_a_policy_plays_with_the_leaderboard_hidden(serve):
-    server = serve("hawks")
+    server = serve("hawks", "--seed", "1")
     hiding = urllib.request.Request(
         f"{server.url}api/v1/rooms/main/policy",
         b'{"leaderboard": false}',

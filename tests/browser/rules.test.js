@@ -112,6 +112,8 @@ test("she tries her rules in a world of her own, asks why, and sees how each rul
   const changes = ["play.round=240", "species.predator.count=20", "species.predator.catching.reach=60"];
   const server = await startServer(t, "worksheet_cup", { args: changes.flatMap((change) => ["--set", change]) });
   const phone = await writing(t, server);
+  // The server would draw a seed for each try, and how often she is caught depends on it.
+  await phone.route("**/practice", (route) => route.continue({ url: `${route.request().url()}?seed=1` }));
   await press(phone, "Code");
   const manual = readFileSync(new URL("../../docs/rules.md", import.meta.url), "utf8");
   await codeField(phone).fill(/```rules\s+([^`]*)/.exec(manual)[1]);

@@ -77,7 +77,7 @@ async fn no_route_gives_a_student_s_rules_to_another_until_the_host_shows_them()
     let sweep = server.as_host("POST /api/v1/experiments", sweep).await.ok()["id"].as_u64().unwrap() as u32;
     let ids = [tournament(&server, 1, 1).await, sweep, hers];
     finished(host.client(), ids[0]).await;
-    ann.practice(&entry(SECRET), None).await.unwrap();
+    ann.practice(&entry(SECRET), Some(1)).await.unwrap();
 
     let to_host = routes_that_tell(&server, super::KEY, &ids).await;
     for route in ["boids/{id}", "checkpoint", "entries", "entries.csv", "experiments/{id}/source", "recording"] {
@@ -173,7 +173,7 @@ async fn in_a_cluster_she_practices_and_the_host_ranks_through_any_node() {
     let nodes = [0; 2].map(|_| broker.node());
     nodes[0].host().send(RoomCommand::Load { scenario: "worksheet_cup".into(), seed: Some(1) }).await.unwrap();
     for node in &nodes {
-        let own = author(node, &entry("90")).await.practice(&entry("50"), None).await.unwrap();
+        let own = author(node, &entry("90")).await.practice(&entry("50"), Some(1)).await.unwrap();
         own.send(RoomCommand::Pause {}).await.unwrap();
         assert_eq!(own.entries().await.unwrap()[0].rules, Some(entry("50").rules));
         assert!(own.state().await.unwrap().boids.len() > 20);

@@ -26,7 +26,7 @@ async fn everything_comes_back_after_a_kill() {
     let folder = Arc::new(Folder::new());
     let link =
         |folder: &Folder| String::from_utf8(at_home(folder, "host --data data").output().unwrap().stdout).unwrap();
-    let server = Server::start_in(&folder, "serve worksheet --paused --data data --port 0");
+    let server = Server::start_in(&folder, "serve worksheet --paused --seed 1 --data data --port 0");
     let first_link = link(&folder);
     let client = Client::new(first_link.trim()).unwrap();
     let (room, token) = (client.room("main"), server.as_guest("POST join", "").await.ok());
@@ -226,7 +226,7 @@ async fn a_second_server_on_the_default_folder_saves_beside_it_and_says_how_to_c
 #[tokio::test]
 async fn a_log_that_cannot_be_written_costs_no_work() {
     let folder = Arc::new(Folder::new());
-    let line = format!("serve worksheet --paused --data data --port 0 --key {KEY} --log debug");
+    let line = format!("serve worksheet --paused --seed 1 --data data --port 0 --key {KEY} --log debug");
     let server = Server::start_after(&folder, "exec 2>/dev/full", &line);
     // A database that is locked for longer than a write waits makes the room's writer log.
     let outsider = rusqlite::Connection::open(folder.path("data/flockd.db")).unwrap();
@@ -270,7 +270,7 @@ async fn a_damaged_room_is_named_and_stops_alone() {
 #[tokio::test]
 async fn on_a_full_disk_a_refused_change_changes_nothing_and_pause_and_the_recording_work() {
     let folder = Arc::new(Folder::new());
-    let line = format!("serve worksheet --paused --data data --port 0 --key {KEY}");
+    let line = format!("serve worksheet --paused --seed 1 --data data --port 0 --key {KEY}");
     let server = Server::start_after(&folder, "trap '' XFSZ; ulimit -f 1000", &line);
     let spawn =
         async |room: &Room, nth: usize| room.send_once(&nth.to_string(), Command::spawn("prey", 1.0, 1.0)).await;

@@ -44,11 +44,11 @@ async fn every_example_works_and_every_reply_agrees_with_the_document() {
     assert_eq!(document["openapi"], "3.1.0");
     let host = server.host();
     for (number, (route, operation)) in operations(&document).enumerate() {
-        // A fresh room for each, in which the id 1 names one of everything.
+        // A fresh room for each, in which the id 1 names one of everything. On some seeds that boid is soon caught.
         let name = format!("room-{number}");
         let room = host
             .client()
-            .create_room(&serde_json::from_value(json!({ "name": name, "paused": true })).unwrap())
+            .create_room(&serde_json::from_value(json!({ "name": name, "seed": 1, "paused": true })).unwrap())
             .await
             .unwrap();
         let joined = server.as_guest(&format!("POST /api/v1/rooms/{name}/join"), "").await.ok();

@@ -60,7 +60,11 @@ async fn until_health_is(node: &Server, status: u16) {
 async fn make_room(node: &Server, name: &str, boids: u32) -> Room {
     let species = json!({ "a": { "count": boids, "max_speed": 2 } });
     let scenario = json!({ "world": { "width": 9000, "height": 9000 }, "food": [{}], "species": species });
-    node.host().client().create_room(&NewRoom { name: name.into(), scenario, seed: None, paused: true }).await.unwrap()
+    node.host()
+        .client()
+        .create_room(&NewRoom { name: name.into(), scenario, seed: Some(1), paused: true })
+        .await
+        .unwrap()
 }
 
 #[tokio::test(flavor = "multi_thread")]

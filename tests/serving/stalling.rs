@@ -43,7 +43,7 @@ async fn in_time(test: impl Future<Output = ()>) {
 async fn pause_undo_the_list_other_rooms_and_removal_do_not_wait_for_it() {
     let folder = Arc::new(Folder::new());
     write_scenario(&folder);
-    let server = start(&folder, "slow.json --paused");
+    let server = start(&folder, "slow.json --paused --seed 1");
     let room = server.host();
     in_time(async {
         let heap = Command::Spawn {
@@ -81,7 +81,7 @@ async fn pause_undo_the_list_other_rooms_and_removal_do_not_wait_for_it() {
 async fn neither_a_stop_nor_a_start_waits_for_it() {
     let folder = Arc::new(Folder::new());
     write_scenario(&folder);
-    let server = start(&folder, "slow.json --paused");
+    let server = start(&folder, "slow.json --paused --seed 1");
     in_time(async {
         server.host().step(1).await.unwrap();
         stall(&server, far_sight()).await;

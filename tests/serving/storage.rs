@@ -13,7 +13,7 @@ use super::{Daemon, KEY, Server, at_home, eventually};
 use crate::folder::Folder;
 
 fn line() -> String {
-    format!("serve worksheet --paused --data data --port 0 --key {KEY}")
+    format!("serve worksheet --paused --seed 1 --data data --port 0 --key {KEY}")
 }
 
 /// The server must refuse the folder with these words, and leave the database and its log as they are.
@@ -52,7 +52,7 @@ async fn an_emptied_database_is_never_taken_for_a_new_one() {
 async fn a_database_that_is_cut_short_is_called_that() {
     let folder = Arc::new(Folder::new());
     let server = Server::start_in(&folder, &line());
-    let new = NewRoom { name: "large".into(), scenario: "benchmark".into(), seed: None, paused: true };
+    let new = NewRoom { name: "large".into(), scenario: "benchmark".into(), seed: Some(1), paused: true };
     server.host().client().create_room(&new).await.unwrap();
     assert!(server.interrupt().success());
     let good = folder.bytes("data/flockd.db");
@@ -98,7 +98,7 @@ async fn a_room_can_be_removed_when_no_file_can_grow() {
     let folder = Arc::new(Folder::new());
     let server = Server::start_after(&folder, "trap '' XFSZ; ulimit -f 1000", &line());
     let room = server.host();
-    let new = NewRoom { name: "other".into(), scenario: "worksheet".into(), seed: None, paused: true };
+    let new = NewRoom { name: "other".into(), scenario: "worksheet".into(), seed: Some(1), paused: true };
     let other = room.client().create_room(&new).await.unwrap();
     while room.send(Command::spawn("prey", 1.0, 1.0)).await.is_ok() {}
     other.remove().await.unwrap();
