@@ -22,12 +22,12 @@ export const lessons = () => [
   [
     backend.isLocal ? t("Games") : t("Games for a class"),
     {
-      hawks: t("Every student flies a hawk. Which starling is easiest to catch?"),
-      survive: t("Every student flies a starling. Where are you safe from the hawks?"),
-      designers: t("Students design a species and release it. Whose has the most children?"),
-      worksheet_cup: t("Every student writes the rules of five prey. Whose eat most and get away?"),
-      pack: t("Every student writes the rules of three wolves. Whose work best together?"),
-      herding: t("Students are sheepdogs, and bring the sheep into the pen together."),
+      hawks: t("Every player flies a hawk. Which starling is easiest to catch?"),
+      survive: t("Every player flies a starling. Where are you safe from the hawks?"),
+      designers: t("Players design a species and release it. Whose has the most children?"),
+      worksheet_cup: t("Every player writes the rules of five prey. Whose eat most and get away?"),
+      pack: t("Every player writes the rules of three wolves. Whose work best together?"),
+      herding: t("Players are sheepdogs, and bring the sheep into the pen together."),
     },
   ],
   [
