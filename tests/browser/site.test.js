@@ -41,6 +41,16 @@ async function visiting(t, address, kind = ONLINE) {
   return { site, laptop, page: await laptop.visit(site.url + address) };
 }
 
+/** As on a slow network, the font comes only when `isDue` has ended. */
+async function visitingBeforeFont(t, address, isDue) {
+  const page = await (await device(t, ONLINE)).newPage();
+  const due = isDue(page);
+  await page.route("**/font.ttf", (route) => due.then(() => route.continue()));
+  await page.goto((await hostSite(t)).url + address, { waitUntil: "commit" });
+  await worldShown(page);
+  return page;
+}
+
 const button = (page, name) => page.getByRole("button", { name, exact: true });
 const hashOf = async (page) => (await inRoom(page, "GET", "state")).hash;
 
@@ -180,7 +190,7 @@ test("a browser that keeps nothing, or is full, says so and still works", async 
 });
 
 test("a worker that fails is opened again where it was, and damaged history can be dropped", async (t) => {
-  const { page } = await visiting(t, "");
+  const page = await visitingBeforeFont(t, "", worldShown);
   await press(page, "Pause");
   await buildWorld(page, "Warren");
   await inRoom(page, "POST", "step", { ticks: 20 });
@@ -206,6 +216,13 @@ test("a worker that fails is opened again where it was, and damaged history can 
   await Promise.all([page.waitForEvent("load"), press(page.getByRole("dialog"), "Start afresh")]);
   await worldShown(page);
   await untilInGallery(page, "Warren");
+});
+
+test("a world with lettering that opens before its font has come waits for it", async (t) => {
+  const firstWorkerEnds = async (page) => (await page.waitForEvent("worker")).waitForEvent("close");
+  const page = await visitingBeforeFont(t, linkTo(t, "portrait", "--paused"), firstWorkerEnds);
+  assert.equal(await hashOf(page), (await (await startServer(t, "portrait")).state()).hash);
+  assert.equal(await button(page, "Open it again").count(), 0);
 });
 
 test("Ask why, lettering, charts' files, real animals and a fork work", async (t) => {

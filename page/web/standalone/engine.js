@@ -13,7 +13,7 @@ import { work } from "./worker.js";
  * @typedef {object} Owner
  * @property {Record<string, Service>} [services] what the worker may call
  * @property {(changes: Message[]) => void} [store] takes the `put` and `delete` messages of one turn
- * @property {() => void} [crashed]
+ * @property {(hadFont: boolean) => void} [crashed]
  */
 
 const SOURCE = URL.createObjectURL(new Blob([`(${work})()`], { type: "text/javascript" }));
@@ -43,8 +43,7 @@ export class Engine {
     this.#worker.onmessage = ({ data }) => this.#receive(data);
     this.#worker.onmessageerror = this.#worker.onerror = (/** @type {Event} */ event) => {
       event.preventDefault();
-      this.end();
-      owner.crashed?.();
+      this.#crash(true);
     };
     const start = { head: { type: "start", cores: CORES }, body: crypto.getRandomValues(new Uint8Array(32)) };
     const stored = [...entries].map(([key, body]) => ({ head: { type: "entry", key }, body }));
@@ -88,6 +87,12 @@ export class Engine {
     this.#pending.clear();
   }
 
+  /** @param {boolean} hadFont */
+  #crash(hadFont) {
+    this.end();
+    this.#owner.crashed?.(hadFont);
+  }
+
   /** @param {Message[]} messages */
   #receive(messages) {
     this.isBusy = false;
@@ -96,6 +101,7 @@ export class Engine {
     for (const { head, body } of messages) {
       if (head.type === "call") this.#serve(head, body);
       if (head.type === "cancel") this.#calls.get(head.call)?.abort();
+      if (head.type === "crashed") this.#crash(head.hadFont);
       if (head.type !== "reply") continue;
       this.#pending.get(head.id)?.resolve({ value: head.value, body });
       this.#pending.delete(head.id);

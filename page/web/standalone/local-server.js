@@ -80,10 +80,10 @@ export class LocalServer extends Emitter {
   /** @param {Opening} opening */
   #start(opening) {
     [this.hasCrashed, this.#silence] = [false, 0];
-    const { font, loadedFont } = this.#program;
-    const crashed = () => {
+    const { font } = this.#program;
+    const crashed = (/** @type {boolean} */ hadFont) => {
       // A world with lettering needs the font at once.
-      if (!loadedFont) return font.then(() => this.#start({ ...opening, resumes: this.#opening.resumes }));
+      if (!hadFont) return font.then(() => this.#start({ ...opening, resumes: this.#opening.resumes }));
       this.hasCrashed = true;
       this.emit("change");
     };

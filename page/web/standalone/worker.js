@@ -13,6 +13,7 @@
  * The worker is made from this function's text, so it may use nothing from outside itself.
  *
  * After each turn it posts the list of that turn's messages. A turn that the page has caused is always answered.
+ * An error ends it, and its last message is `crashed`.
  */
 export function work() {
   /** @type {Exports} */
@@ -77,4 +78,10 @@ export function work() {
     }
     turn(true);
   };
+
+  self.addEventListener("error", (event) => {
+    event.preventDefault();
+    postMessage([{ head: { type: "crashed", hadFont: Boolean(font) }, body: new Uint8Array() }]);
+    self.close();
+  });
 }
