@@ -35,21 +35,17 @@ const device = sharedBrowser();
 const ONLINE = { ...LAPTOP, serviceWorkers: "block" };
 const CLASS_WORDS = /\b(class|students?|projector|phones?|host|guests?|server|invite|viewers?|rooms?)\b/i;
 
-async function visiting(t, address, kind = ONLINE) {
+async function visiting(t, address, kind = ONLINE, prepare = undefined) {
   const site = await hostSite(t);
   const laptop = await device(t, kind);
-  return { site, laptop, page: await laptop.visit(site.url + address) };
+  return { site, laptop, page: await laptop.visit(site.url + address, prepare) };
 }
 
 /** As on a slow network, the font comes only when `isDue` has ended. */
-async function visitingBeforeFont(t, address, isDue) {
-  const page = await (await device(t, ONLINE)).newPage();
+const holdFont = (isDue) => (page) => {
   const due = isDue(page);
-  await page.route("**/font.ttf", (route) => due.then(() => route.continue()));
-  await page.goto((await hostSite(t)).url + address, { waitUntil: "commit" });
-  await worldShown(page);
-  return page;
-}
+  return page.route("**/font.ttf", (route) => due.then(() => route.continue()));
+};
 
 const button = (page, name) => page.getByRole("button", { name, exact: true });
 const hashOf = async (page) => (await inRoom(page, "GET", "state")).hash;
@@ -190,7 +186,7 @@ test("a browser that keeps nothing, or is full, says so and still works", async 
 });
 
 test("a worker that fails is opened again where it was, and damaged history can be dropped", async (t) => {
-  const page = await visitingBeforeFont(t, "", worldShown);
+  const { page } = await visiting(t, "", ONLINE, holdFont(worldShown));
   await press(page, "Pause");
   await buildWorld(page, "Warren");
   await inRoom(page, "POST", "step", { ticks: 20 });
@@ -220,7 +216,7 @@ test("a worker that fails is opened again where it was, and damaged history can 
 
 test("a world with lettering that opens before its font has come waits for it", async (t) => {
   const firstWorkerEnds = async (page) => (await page.waitForEvent("worker")).waitForEvent("close");
-  const page = await visitingBeforeFont(t, linkTo(t, "portrait", "--paused"), firstWorkerEnds);
+  const { page } = await visiting(t, linkTo(t, "portrait", "--paused"), ONLINE, holdFont(firstWorkerEnds));
   assert.equal(await hashOf(page), (await (await startServer(t, "portrait")).state()).hash);
   assert.equal(await button(page, "Open it again").count(), 0);
 });

@@ -95,7 +95,7 @@ async fn every_node_serves_every_room_alike() {
 async fn every_node_shows_grass_traits_and_what_formulas_change() {
     let (_broker, nodes) = cluster().await;
     let room = nodes[0].host();
-    room.send(RoomCommand::Load { scenario: "wolves".into(), seed: Some(1) }).await.unwrap();
+    room.send(RoomCommand::Load { scenario: "wolves".into(), seed: None }).await.unwrap();
     let bold = serde_json::json!({ "start": [0, 1] });
     room.send(Command::set("species.sheep.traits.bold", bold)).await.unwrap();
     room.send(Command::set("formulas.species.sheep.sight", "30 + tick")).await.unwrap();
@@ -122,7 +122,7 @@ async fn every_node_shows_grass_traits_and_what_formulas_change() {
 async fn every_node_sets_variables_and_shows_those_that_are_drawn() {
     let (_broker, nodes) = cluster().await;
     let room = nodes[0].host();
-    room.send(RoomCommand::Load { scenario: "epidemic".into(), seed: Some(1) }).await.unwrap();
+    room.send(RoomCommand::Load { scenario: "epidemic".into(), seed: None }).await.unwrap();
     let mut viewers =
         futures_util::future::try_join_all(nodes.iter().map(async |node| node.guest().stream().await)).await.unwrap();
     for (id, node) in (100..).zip(&nodes) {
@@ -147,7 +147,7 @@ async fn every_node_sets_variables_and_shows_those_that_are_drawn() {
 async fn every_node_takes_pictures_and_paint_and_shows_fields() {
     let (_broker, nodes) = cluster().await;
     let room = nodes[0].host();
-    room.send(RoomCommand::Load { scenario: "ants".into(), seed: Some(1) }).await.unwrap();
+    room.send(RoomCommand::Load { scenario: "ants".into(), seed: None }).await.unwrap();
     let mut viewers =
         futures_util::future::try_join_all(nodes.iter().map(async |node| node.guest().stream().await)).await.unwrap();
     for (nth, node) in (1..).zip(&nodes) {
